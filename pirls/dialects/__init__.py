@@ -1,0 +1,1 @@
+"""The registry of types, attributes and ops."""

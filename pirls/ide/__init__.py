@@ -1,0 +1,1 @@
+"""Editor features on plain data, with no knowledge of LSP."""

@@ -1,0 +1,1 @@
+"""The typed model, where text and JSON meet."""

@@ -1,0 +1,1 @@
+"""Rules: a model in, problems out."""
