@@ -1,0 +1,69 @@
+"""How a dialect describes itself."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, NamedTuple
+
+from pirls.ir.types import Type
+
+# What a payload, or one field of it, holds.
+Shape = Literal[
+    "bool",
+    "int",
+    "ints",
+    "int_lists",
+    "float",
+    "complex",
+    "str",
+    "strs",
+    "type",
+    "types",
+    "attribute",
+    "attributes",
+    "scalar",
+    "dense_tensor",
+    "process_mesh",
+    "tensor_dist",
+]
+Fields = tuple[tuple[str, Shape], ...]
+Payload = Shape | Fields | None  # the JSON's `D`: one item, a list of named fields, or nothing
+
+
+class TypeKind(NamedTuple):
+    kind: str
+    title: str
+    explanation: str
+    keyword: str  # how its text starts
+    payload: Payload = None
+    build: Callable[..., Type] | None = None  # from the payload's fields
+    dtype: str = ""  # for an element type, the dtype attribute that names it
+    size: int = 0  # for an element type, in bytes
+    has_json: bool = True
+
+
+class AttributeKind(NamedTuple):
+    kind: str
+    title: str
+    explanation: str
+    example: str
+    payload: Payload
+    spell: Callable[[Any], str] | None = None  # Paddle's print of a value that holds no other attribute
+    tag: str = ""  # `Int32` in `(Int32)1`
+    has_json: bool = True
+
+
+# generic: `: (operand types) -> result types`. branch: `-> result types {`. loop: `(cond=…, inputs=…) {`.
+OpForm = Literal["generic", "branch", "loop"]
+
+
+class Dialect(NamedTuple):
+    name: str
+    json_id: str  # what JSON writes before the dot
+    explanation: str
+    types: tuple[TypeKind, ...] = ()
+    attributes: tuple[AttributeKind, ...] = ()
+    open: bool = False  # users add its ops, so an unknown one is no error
+    op_forms: Mapping[str, OpForm] = {}
+    # For ops whose signatures Paddle does not publish.
+    attribute_kinds: Mapping[str, Mapping[str, str]] = {}
+    op_explanations: Mapping[str, str] = {}
+    interfaces: Mapping[str, str] = {}  # its traits and interfaces, with what each means

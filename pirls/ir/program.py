@@ -1,0 +1,21 @@
+"""A whole program."""
+
+from collections.abc import Iterator
+
+from pirls.ir.operations import Block, Operation, Region
+from pirls.ir.scope import Scope
+
+
+class Program:
+    def __init__(self, version: int, trainable: bool = True) -> None:
+        self.version = version  # of the JSON format, which tells the Paddle release
+        self.trainable = trainable
+        self.fragment = False  # a part of a program, or one from before Paddle 3.0
+        self.module = Operation("builtin.module")
+        self.block = Block(self.module)
+        self.scope = Scope()
+        self.module.regions = (Region([self.block]),)
+
+    def walk(self) -> Iterator[Operation]:
+        """Every op in order, each before the ops in its regions."""
+        return self.module.walk()
