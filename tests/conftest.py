@@ -1,0 +1,3 @@
+# These need Paddle or the network, so they run only when named on pytest's command line,
+# as `python dev.py paddle` and `python dev.py packaging` do.
+collect_ignore = ["oracle", "test_install.py"]

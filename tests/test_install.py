@@ -1,0 +1,58 @@
+"""pirls works outside the checkout, installed the ways users install it."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from dev import ROOT, executable
+
+
+def run(*command, cwd):
+    env = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHONPATH", "GIT_"))}
+    result = subprocess.run(command, cwd=cwd, env=env, capture_output=True, encoding="utf-8")
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def wheel(folder):
+    # `build` makes the wheel from the source distribution, so that is tested too.
+    run(sys.executable, "-m", "build", "--outdir", folder, ROOT, cwd=folder)
+    [path] = folder.glob("*.whl")
+    return path
+
+
+def git_url(folder):
+    """A repository of the work tree as it is now: the checkout's own HEAD lacks uncommitted changes."""
+    for name in run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).split(
+        "\0"
+    ):
+        if (ROOT / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    run(*git, "init", cwd=folder)
+    run(*git, "add", ".", cwd=folder)
+    run(*git, "commit", "--message=Snapshot", cwd=folder)
+    return f"git+{folder.as_uri()}"
+
+
+@pytest.mark.parametrize("source", [wheel, git_url])
+def test_installed_pirls_converts_text(source, tmp_path, tmp_path_factory):
+    environment = tmp_path / "venv"
+    python = executable(environment, "python")
+    run(sys.executable, "-m", "venv", environment, cwd=tmp_path)
+    run(python, "-m", "pip", "install", source(tmp_path_factory.mktemp("source")), cwd=tmp_path)
+    shutil.copy(ROOT / "examples/model.pir", tmp_path)
+
+    run(executable(environment, "pirls"), "convert", "model.pir", "-o", "model.json", cwd=tmp_path)
+
+    # Reading text takes the grammar, and typing its attributes as Paddle does takes the catalog.
+    converted = json.loads((tmp_path / "model.json").read_bytes())
+    assert converted == json.loads((ROOT / "examples/model.json").read_bytes())
+    package = run(python, "-c", "import pirls; print(pirls.__path__[0])", cwd=tmp_path).strip()
+    assert environment.resolve() in (tmp_path / package).resolve().parents
+    assert (tmp_path / package / "py.typed").exists()
