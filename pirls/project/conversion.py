@@ -1,0 +1,79 @@
+"""Writes a document's program as text or JSON. The command line, the server and the API all come here."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from pirls.dialects.releases import Release, release_of_version
+from pirls.ir.findings import NAME, START, Diagnostic, Error, Finding, Refusal, counted, in_file
+from pirls.ir.program import Program
+from pirls.ir.source import collection_paused
+from pirls.project.document import Document, Form
+
+Style = Literal["exact", "paddle"]
+
+
+class Converted(NamedTuple):
+    text: str
+    warnings: list[Finding]
+
+
+def failure(path: str, errors: Iterable[Diagnostic]) -> Error:
+    """The exception for errors in a file. Its message is the first of them."""
+    findings = [in_file(path, error) for error in sorted(errors)]
+    rest = f" (and {counted(len(findings) - 1, 'more error')})" if len(findings) > 1 else ""
+    return Error(f"{findings[0]}{rest}", findings)
+
+
+def sole_program(document: Document, path: str) -> Program:
+    """The document's program, provided that all of it could be read and that there is no other."""
+    if errors := [error for error in document.source.errors() if error.severity == "error"]:
+        raise failure(path, errors)
+    programs = document.source.programs
+    if len(programs) != 1:
+        span = document.source.locate(programs[1].module, NAME) if programs else START
+        message = f"expected one program, but found {len(programs):,}"
+        advice = "; copy the one that you want to a file of its own" if programs else ""
+        raise failure(path, [Diagnostic(span, "error", "program-count", message + advice)])
+    return programs[0]
+
+
+def convert(
+    document: Document,
+    path: str,
+    *,
+    to: Form,
+    paddle: Release | None = None,
+    style: Style = "exact",
+    indent: bool = False,
+) -> Converted:
+    """`path` only names the document in findings. Lint findings never stop a conversion."""
+    source = document.source
+    program = _for_release(sole_program(document, path), paddle, path)
+    table = document.table(program)
+    warnings = source.errors()
+    # Paddle's print leaves out whatever reading a print had to assume.
+    if (source.form, to, style) != ("text", "text", "paddle"):
+        warnings = [*warnings, *source.assumptions(program)]
+    # The writers are imported late because a run needs only one.
+    with collection_paused():
+        if to == "text":
+            from pirls.text.printer import print_program
+
+            text = print_program(program, table, exact=style == "exact")
+        else:
+            from pirls.serial.writer import write_json, writing_warnings
+
+            try:
+                text = write_json(program, table, indent=indent)
+            except Refusal as refusal:
+                raise failure(path, map(document.place, refusal.problems)) from None
+            warnings = [*warnings, *map(document.place, writing_warnings(program, table))]
+    return Converted(text, [in_file(path, warning) for warning in sorted(warnings)])
+
+
+def _for_release(program: Program, target: Release | None, path: str) -> Program:
+    if target is None or target.version == program.version:
+        return program
+    known = release_of_version(program.version)
+    origin = f"Paddle {known.name}" if known.version == program.version else f"format {program.version}"
+    raise Error(f"{path} is for {origin}, and pirls cannot move a program to Paddle {target.name}")
