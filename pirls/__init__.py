@@ -1,0 +1,21 @@
+"""Read, check and write PaddlePaddle's IR (PIR). Only the names in `__all__` are public."""
+
+from typing import TYPE_CHECKING
+
+__all__ = ["Error", "Finding", "Program", "check", "dumps", "load", "loads"]
+
+if TYPE_CHECKING:
+    from pirls.ir.findings import Error, Finding
+    from pirls.project.api import check, dumps, load, loads
+    from pirls.project.views import Program
+else:
+    # Every import of a submodule runs this file, so the API is loaded on first use.
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module 'pirls' has no attribute {name!r}")
+        from pirls.project import api
+
+        return getattr(api, name)
+
+    def __dir__():
+        return __all__

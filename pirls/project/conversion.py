@@ -24,15 +24,22 @@ def failure(path: str, errors: Iterable[Diagnostic]) -> Error:
     return Error(f"{findings[0]}{rest}", findings)
 
 
+def no_program(document: Document) -> Diagnostic:
+    cause = "holds no PIR program" if any(map(str.strip, document.source.lines)) else "is empty"
+    return Diagnostic(START, "error", "program-count", f"the input {cause}")
+
+
 def sole_program(document: Document, path: str) -> Program:
     """The document's program, provided that all of it could be read and that there is no other."""
     if errors := [error for error in document.source.errors() if error.severity == "error"]:
         raise failure(path, errors)
     programs = document.source.programs
-    if len(programs) != 1:
-        span = document.source.locate(programs[1].module, NAME) if programs else START
+    if not programs:
+        raise failure(path, [no_program(document)])
+    if len(programs) > 1:
+        span = document.source.locate(programs[1].module, NAME)
         message = f"expected one program, but found {len(programs):,}"
-        advice = "; copy the one that you want to a file of its own" if programs else ""
+        advice = "; copy the one that you want to a file of its own"
         raise failure(path, [Diagnostic(span, "error", "program-count", message + advice)])
     return programs[0]
 

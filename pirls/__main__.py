@@ -1,0 +1,5 @@
+import sys
+
+from pirls.cli.main import main
+
+sys.exit(main())

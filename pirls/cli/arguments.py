@@ -1,0 +1,30 @@
+"""Arguments that several commands take."""
+
+import argparse
+
+from pirls.dialects.releases import RELEASES, Release, release_named
+
+
+def release(name: str) -> Release:
+    if found := release_named(name):
+        return found
+    known = ", ".join(known.name for known in RELEASES)
+    raise argparse.ArgumentTypeError(f"unknown Paddle release {name!r} (choose from {known})")
+
+
+def add_target(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--paddle", type=release, metavar="X.Y", help="the target Paddle release (default: the input's)"
+    )
+
+
+def input_name(path: str) -> str:
+    from pirls.project.files import STDIN_NAME
+
+    return STDIN_NAME if path == "-" else path
+
+
+def read_input(path: str) -> str:
+    from pirls.project.files import read_stdin, read_text
+
+    return read_stdin() if path == "-" else read_text(path)

@@ -1,0 +1,29 @@
+"""Messages for a person at a terminal."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import TextIO
+
+USAGE_ERROR = 2
+Paint = Callable[[str, str], str]  # (text, role) to text
+_COLOURS = {"error": "1;31", "warning": "1;33", "hint": "1;36", "margin": "34", "path": "1"}
+
+
+def painter(stream: TextIO) -> Paint:
+    # Windows's old console, unlike Windows Terminal, would show the codes themselves.
+    understood = os.environ.get("TERM") != "dumb" and (os.name != "nt" or "WT_SESSION" in os.environ)
+    if stream.isatty() and understood and not os.environ.get("NO_COLOR"):
+        return lambda text, role: f"\x1b[{_COLOURS[role]}m{text}\x1b[0m"
+    return lambda text, role: text
+
+
+def visible(text: str) -> str:
+    """Text from a file or its name, with whatever would not show, or would steer a terminal, escaped."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def complain(message: str, severity: str = "error") -> None:
+    print(f"{painter(sys.stderr)(severity, severity)}: {visible(message)}", file=sys.stderr)

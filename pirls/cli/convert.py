@@ -1,0 +1,102 @@
+"""Convert a program between text and JSON."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from pirls.cli.arguments import add_target, input_name, read_input, release
+from pirls.cli.console import complain, painter
+from pirls.cli.reports import full
+
+if TYPE_CHECKING:
+    from pirls.ir.findings import Finding
+    from pirls.project.document import Form
+
+_FORM_OF_SUFFIX: dict[str, Form] = {".json": "json", ".pir": "text", ".txt": "text"}
+_MOST_ERRORS_SHOWN = 20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("input", metavar="IN", help="a file of text or JSON, or - for standard input")
+    parser.add_argument(
+        "-o", "--output", metavar="OUT", default="-", help="the file to write (default: standard output)"
+    )
+    parser.add_argument(
+        "--to",
+        choices=["json", "text"],
+        help="the form to write (default: what OUT's extension says, else the other form than IN's)",
+    )
+    add_target(parser)
+    parser.add_argument(
+        "--from-paddle",
+        type=release,
+        metavar="X.Y",
+        help="the release that printed a text (default: its header's, else the one that fits best)",
+    )
+    parser.add_argument(
+        "--style",
+        choices=["exact", "paddle"],
+        default="exact",
+        help="for text: exact loses nothing, paddle is Paddle's own print (default: exact)",
+    )
+    parser.add_argument("--indent", action="store_true", help="for JSON: indent it as Paddle's readable form")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from pirls.ir.findings import Error
+    from pirls.project.conversion import convert
+    from pirls.project.document import Document, Options
+
+    name = input_name(arguments.input)
+    lines: Sequence[str] = ()
+    try:
+        document = Document(read_input(arguments.input), Options(arguments.from_paddle, arguments.paddle))
+        lines = document.source.lines
+        to = _output_form(arguments, document.source.form)
+        converted = convert(
+            document, name, to=to, paddle=arguments.paddle, style=arguments.style, indent=arguments.indent
+        )
+    except Error as error:
+        if not error.findings:
+            raise
+        _show(name, error.findings[:_MOST_ERRORS_SHOWN], lines)
+        hidden = len(error.findings) - _MOST_ERRORS_SHOWN
+        rest = f" (and has {hidden:,} more errors)" if hidden > 0 else ""
+        complain(f"{name} could not be converted{rest}; nothing was written")
+        return 1
+    _show(name, converted.warnings, lines)
+    _write(arguments.output, converted.text)
+    return 0
+
+
+def _output_form(arguments: argparse.Namespace, source: Form) -> Form:
+    from pirls.ir.findings import Error
+
+    other: Form = "text" if source == "json" else "json"
+    form: Form = arguments.to or _FORM_OF_SUFFIX.get(os.path.splitext(arguments.output)[1].lower(), other)
+    if form == "text" and arguments.indent:
+        raise Error("--indent is for JSON, but the output would be text; use --to json")
+    if form == "json" and arguments.style == "paddle":
+        raise Error("--style paddle is for text, but the output would be JSON; use --to text")
+    return form
+
+
+def _show(name: str, findings: list[Finding], lines: Sequence[str]) -> None:
+    from pirls.project.checking import Checked
+
+    sys.stderr.writelines(full([Checked(name, findings, lines)], painter(sys.stderr)))
+
+
+def _write(path: str, text: str) -> None:
+    from pirls.project.files import write_text
+
+    if path != "-":
+        write_text(path, text)
+        return
+    sys.stdout.write(text)
+    if sys.stdout.isatty() and not text.endswith("\n"):  # Paddle's JSON ends without one
+        print()

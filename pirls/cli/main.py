@@ -1,0 +1,83 @@
+"""The `pirls` command."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from pirls.cli import check, convert, serve
+from pirls.cli.console import USAGE_ERROR, complain
+
+# Each has a docstring, `add_arguments(parser)` and `run(arguments)`, which imports whatever is slow.
+_COMMANDS = {"check": check, "convert": convert, "serve": serve}
+# What a shell reports for a program that these signals end.
+_INTERRUPTED, _BROKEN_PIPE = 130, 141
+
+
+class _ShowVersion(argparse.Action):
+    """Unlike argparse's own, looks the version up only when asked: that is slow."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print("pirls", version("pirls"))
+        parser.exit()
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="pirls",
+        description="A language server and toolchain for PaddlePaddle's IR (PIR).",
+        epilog="Exit status: 0 no errors, 1 errors in the input, 2 wrong usage or an unusable path.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, module in _COMMANDS.items():
+        command = commands.add_parser(
+            name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def _run(argv: Sequence[str] | None) -> int:
+    parser = _parser()
+    arguments = parser.parse_args(argv)
+    if "run" not in arguments:
+        parser.print_help(sys.stderr)
+        return USAGE_ERROR
+    from pirls.ir.findings import Error
+
+    try:
+        status: int = arguments.run(arguments)
+    except Error as error:
+        complain(str(error))
+        status = 1 if error.findings else USAGE_ERROR
+    sys.stdout.flush()
+    return status
+
+
+def _discard_output() -> None:
+    """Python flushes once more as it exits, and would report the same failure again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    try:
+        return _run(argv)
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        _discard_output()
+        return _BROKEN_PIPE
+    except OSError as error:  # users' files report their own failures, so this is standard output
+        _discard_output()
+        complain(f"{error.filename or 'cannot write the output'}: {error.strerror}")
+        return USAGE_ERROR

@@ -1,0 +1,86 @@
+"""The functions of `import pirls`."""
+
+import os
+import warnings
+from functools import partial
+from typing import Literal, get_args
+
+from pirls.dialects.releases import RELEASES, Release, release_named
+from pirls.ir.findings import Error, Finding
+from pirls.project.checking import check_file, findings_of
+from pirls.project.conversion import Style, convert
+from pirls.project.document import Form, Options
+from pirls.project.files import discover, read_text
+from pirls.project.views import Program
+
+__all__ = ["Error", "Finding", "Program", "check", "dumps", "load", "loads"]
+
+
+def load(path: str | os.PathLike[str], *, from_paddle: str | None = None) -> Program:
+    """Read the one program in a file of text or JSON.
+
+    `from_paddle`, such as "3.1", is the release that printed a text.
+    """
+    name = _path(path)
+    options = Options(from_paddle=_release(from_paddle, "from_paddle"))
+    return Program(read_text(name), name, options)
+
+
+def loads(text: str, *, from_paddle: str | None = None) -> Program:
+    """Read the one program in a string of text or JSON."""
+    if not isinstance(text, str):
+        raise Error(f"expected a str, but got {type(text).__name__}")
+    options = Options(from_paddle=_release(from_paddle, "from_paddle"))
+    return Program(text.removeprefix("\ufeff"), "<string>", options)
+
+
+def dumps(
+    program: Program,
+    *,
+    to: Literal["json", "text"] = "json",
+    paddle: str | None = None,
+    style: Literal["exact", "paddle"] = "exact",
+) -> str:
+    """Write a program as JSON or text, for the release `paddle`. What had to be assumed is a warning."""
+    if not isinstance(program, Program):
+        raise Error(f"expected a Program from load() or loads(), but got {type(program).__name__}")
+    _require_choice("to", to, get_args(Form))
+    _require_choice("style", style, get_args(Style))
+    target = _release(paddle, "paddle")
+    converted = convert(program._document_for(target), program._path, to=to, paddle=target, style=style)
+    for warning in converted.warnings:
+        warnings.warn(str(warning), stacklevel=2)
+    return converted.text
+
+
+def check(program_or_path: Program | str | os.PathLike[str], *, paddle: str | None = None) -> list[Finding]:
+    """What is wrong with a program, a file, or the PIR files under a folder."""
+    target = _release(paddle, "paddle")
+    if isinstance(program_or_path, Program):
+        return findings_of(program_or_path._document_for(target), program_or_path._path)
+    return [
+        finding
+        for path in discover(_path(program_or_path))
+        for finding in check_file(path, partial(read_text, path), Options(paddle=target)).findings
+    ]
+
+
+def _path(path: str | os.PathLike[str]) -> str:
+    try:
+        return os.fsdecode(path)
+    except TypeError:
+        raise Error(f"expected a path, but got {type(path).__name__}") from None
+
+
+def _release(name: str | None, parameter: str) -> Release | None:
+    if name is None:
+        return None
+    release = release_named(name) if isinstance(name, str) else None
+    if release is None:
+        _require_choice(parameter, name, tuple(known.name for known in RELEASES))
+    return release
+
+
+def _require_choice(parameter: str, value: object, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise Error(f"{parameter} must be one of {', '.join(map(repr, choices))}, but is {value!r}")

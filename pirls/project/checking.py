@@ -1,0 +1,33 @@
+"""Checks one file, for the command line and the API."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from pirls.ir.findings import Error, Finding, in_file
+from pirls.project.conversion import no_program
+from pirls.project.document import Document, Options
+
+
+class Checked(NamedTuple):
+    path: str
+    findings: list[Finding]
+    lines: Sequence[str] = ()  # none if the file is not text
+
+
+def findings_of(document: Document, path: str) -> list[Finding]:
+    diagnostics = document.diagnostics()
+    if not diagnostics and not document.source.programs:
+        diagnostics = [no_program(document)]
+    return [in_file(path, diagnostic) for diagnostic in diagnostics]
+
+
+def check_file(path: str, read: Callable[[], str], options: Options) -> Checked:
+    """Raises `Error` only if the path cannot be read."""
+    try:
+        text = read()
+    except Error as error:
+        if not error.findings:
+            raise
+        return Checked(path, error.findings)
+    document = Document(text, options)
+    return Checked(path, findings_of(document, path), document.source.lines)

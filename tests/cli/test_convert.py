@@ -1,0 +1,88 @@
+import json
+import os
+
+import pytest
+
+from dev import ROOT
+
+PAIRS = ROOT / "tests/data/pairs"
+
+
+def test_json_comes_back_through_files(pirls, tmp_path):
+    assert pirls("convert", "model.json", "-o", "out.pir") == (0, "", "")
+    assert pirls("convert", "out.pir", "-o", "out.json") == (0, "", "")
+    assert (tmp_path / "out.json").read_bytes() == (tmp_path / "model.json").read_bytes()
+
+
+def test_json_comes_back_through_pipes_in_any_locale(pirls):
+    original = (PAIRS / "3.3.1/strings.json").read_bytes()
+    assert not original.isascii()
+    env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONIOENCODING": "ascii"}
+    _, text, _ = pirls("convert", "-", input=original, env=env)
+    assert pirls("convert", "-", input=text.encode(), env=env) == (0, original.decode(), "")
+
+
+def test_paddle_style(pirls, tmp_path):
+    expected = (tmp_path / "model.pir").read_bytes().decode()
+    assert pirls("convert", "model.json", "--style", "paddle") == (0, expected, "")
+
+
+def test_indent(pirls):
+    path = PAIRS / "3.3.1/arrays_untrainable_indented.json"
+    assert pirls("convert", path, "--to", "json", "--indent") == (0, path.read_bytes().decode(), "")
+
+
+@pytest.mark.parametrize(
+    ("args", "start"),
+    [
+        (["-o", "out.JSON"], '{"base_code"'),
+        (["-o", "out.model"], "// pir version="),
+        (["-o", "out.json", "--to", "text"], "// pir version="),
+    ],
+)
+def test_output_form(pirls, tmp_path, args, start):
+    assert pirls("convert", "model.json", *args)[0] == 0
+    assert (tmp_path / args[1]).read_text().startswith(start)
+
+
+@pytest.mark.parametrize("flag", ["--from-paddle", "--paddle"])
+def test_the_release_of_a_print_can_be_named(pirls, flag):
+    status, out, _ = pirls("convert", PAIRS / "3.1.1/lenet.pir", flag, "3.1")
+    assert (status, json.loads(out)["base_code"]["version"]) == (0, 2)
+
+
+def test_assumptions_are_warnings_beside_the_output(pirls):
+    status, out, err = pirls("convert", PAIRS / "3.3.1/lenet.pir")
+    assert (status, json.loads(out)["base_code"]["version"]) == (0, 4)
+    assert "warning[" in err
+    assert "3.3" in err
+
+
+@pytest.mark.parametrize(
+    ("name", "rule"), [("broken.pir", "syntax-error"), ("undefined.pir", "undefined-value")]
+)
+def test_a_failed_conversion_writes_nothing(pirls, tmp_path, name, rule):
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    for output in ("model.json", "new.json", "-"):
+        status, out, err = pirls("convert", name, "-o", output)
+        assert (status, out) == (1, "")
+        assert err.startswith(f"{name}:2:")
+        assert f"error[{rule}]" in err
+        assert "^" in err
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_broken_model_can_be_converted_to_text_for_a_look(pirls, tmp_path):
+    text = (tmp_path / "model.json").read_bytes().replace(b'"I":[{"%":', b'"I":[{"%":777', 1)
+    assert pirls("check", "-", input=text)[0] == 1
+    assert pirls("convert", "-", input=text)[0] == 0
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/stdout"), reason="needs /dev/stdout")
+def test_dev_stdout_is_written_to_and_not_replaced(pirls, tmp_path):
+    _, expected, _ = pirls("convert", "model.json")
+    assert pirls("convert", "model.json", "-o", "/dev/stdout") == (0, expected, "")
+    (tmp_path / "log").write_text("earlier\n")
+    with open(tmp_path / "log", "ab") as log:
+        pirls("convert", "model.json", "-o", "/dev/stdout", stdout=log)
+    assert (tmp_path / "log").read_text() == "earlier\n" + expected
