@@ -1,0 +1,119 @@
+"""Paths to places in well-formed JSON text, and back. A container is indexed when it is first entered."""
+
+import json
+import re
+from bisect import bisect_right
+from functools import cached_property
+from typing import NamedTuple
+
+from pirls.ir.findings import Span
+from pirls.ir.source import LINE_BREAK
+from pirls.serial.nodes import Path
+
+_GAP = re.compile(r"[\s,:]*")
+_DECODE = json.JSONDecoder().raw_decode
+# The containers from the root down to the list of ops each span the file, so one pass indexes them all.
+_SPINE = 6
+
+
+class NodeAt(NamedTuple):
+    path: Path
+    span: Span  # of the key when `on_key`, else of the value
+    on_key: bool
+
+
+class _Child(NamedTuple):
+    key_start: int  # in a list, the key is empty
+    key_end: int
+    start: int
+    end: int
+    key: str | int
+
+
+class _Container(NamedTuple):
+    children: list[_Child]
+    by_key: dict[str | int, _Child]  # the last of a repeated key, which is the one that is read
+    end: int
+
+
+class Locator:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._containers: dict[int, _Container] = {}
+
+    def span(self, start: int, end: int) -> Span:
+        return Span(*self._position(start), *self._position(end))
+
+    def extent(self, path: Path) -> tuple[int, int]:
+        """The offsets of a node, or of the nearest one around it that exists."""
+        node = self._root
+        for key in path:
+            container = self._container(node.start)
+            if container is None or key not in container.by_key:
+                break
+            node = container.by_key[key]
+        return node.start, node.end
+
+    def node_at(self, line: int, column: int) -> NodeAt | None:
+        starts = self._line_starts
+        if not 0 <= line < len(starts) or column < 0:
+            return None
+        offset = starts[line] + column
+        node = self._root
+        if not node.start <= offset < node.end or self._position(offset)[0] != line:
+            return None
+        path: list[str | int] = []
+        while container := self._container(node.start):
+            index = bisect_right(container.children, offset, key=lambda child: child.key_start)
+            if not index:
+                break
+            child = container.children[index - 1]
+            if container.by_key[child.key] is not child:
+                break
+            if offset < child.key_end:
+                return NodeAt((*path, child.key), self.span(child.key_start, child.key_end), True)
+            if not child.start <= offset < child.end:
+                break
+            path.append(child.key)
+            node = child
+        return NodeAt(tuple(path), self.span(node.start, node.end), False)
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        if "\n" not in self._text and "\r" not in self._text:
+            return [0]
+        return [0, *(match.end() for match in LINE_BREAK.finditer(self._text))]
+
+    def _position(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self._line_starts, offset) - 1
+        return line, offset - self._line_starts[line]
+
+    @cached_property
+    def _root(self) -> _Child:
+        start = self._skip_gap(0)
+        return _Child(start, start, start, self._end(start, _SPINE), "")
+
+    def _skip_gap(self, offset: int) -> int:
+        gap = _GAP.match(self._text, offset)
+        assert gap
+        return gap.end()
+
+    def _end(self, start: int, levels: int) -> int:
+        container = self._container(start, levels) if levels >= 0 else None
+        return container.end if container else _DECODE(self._text, start)[1]
+
+    def _container(self, start: int, levels: int = 0) -> _Container | None:
+        """Index the container that opens here, and so many levels below it."""
+        text = self._text
+        if text[start] not in "[{":
+            return None
+        if start not in self._containers:
+            children: list[_Child] = []
+            at = self._skip_gap(start + 1)
+            while text[at] not in "]}":
+                key, key_end = _DECODE(text, at) if text[start] == "{" else (len(children), at)
+                value = self._skip_gap(key_end)
+                children.append(_Child(at, key_end, value, self._end(value, levels - 1), key))
+                at = self._skip_gap(children[-1].end)
+            self._containers[start] = _Container(children, {child.key: child for child in children}, at + 1)
+        return self._containers[start]

@@ -1,0 +1,185 @@
+"""A JSON file as a `Source`."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, Literal
+
+from pirls.dialects.op_table import PARAMETER_FLAGS, PARAMETER_RESULT_FLAGS
+from pirls.dialects.releases import NEWEST
+from pirls.ir.findings import NAME, Diagnostic, Part, Span, counted, shortened
+from pirls.ir.operations import Argument, Operation
+from pirls.ir.program import Program
+from pirls.ir.source import Change, spliced, split_lines
+from pirls.serial.locator import Locator
+from pirls.serial.locator import NodeAt as NodeAt
+from pirls.serial.nodes import Path
+from pirls.serial.reader import Reader
+from pirls.serial.syntax import BadSyntax, parse, unreadable_token
+
+_LONGEST_UNDERLINE = 400  # a larger node is marked at its first character
+_ATTRIBUTE_LISTS = ("A", "OA", "DA", "QA")
+_PARAMETER_FIELDS = {"A": (*PARAMETER_FLAGS, "parameter_name"), "OA": tuple(PARAMETER_RESULT_FLAGS)}
+
+
+class JsonSource:
+    form: Literal["text", "json"] = "json"
+
+    def __init__(self, text: str) -> None:
+        self._read(text)
+
+    def _read(self, text: str) -> None:
+        self.__dict__.clear()
+        self.lines = split_lines(text)
+        self._text = text = " " + text[1:] if text.startswith("\ufeff") else text
+        self._locator = Locator(text)
+        self._root: Any = None
+        self._reader: Reader | None = None
+        self._syntax_errors: list[Diagnostic] = []
+        try:
+            self._root = parse(text)
+        except BadSyntax as error:
+            self._syntax_errors = [self._syntax_error(error)]
+        else:
+            self._reader = Reader(self._root)
+
+    def _syntax_error(self, error: BadSyntax) -> Diagnostic:
+        return Diagnostic(self._underline(error.start, error.end), "error", "syntax-error", error.message)
+
+    @property
+    def programs(self) -> Sequence[Program]:
+        return [self._reader.program] if self._reader else []
+
+    def errors(self) -> list[Diagnostic]:
+        if not self._reader:
+            return list(self._syntax_errors)
+        found = [
+            Diagnostic(self._span(error.path), "error", "invalid-structure", error.message)
+            for error in self._reader.errors
+        ]
+        if (version := self._reader.program.version) > NEWEST.version:
+            message = (
+                f"format version {version} is newer than pirls knows, "
+                f"so it is read as version {NEWEST.version} (Paddle {NEWEST.name})"
+            )
+            found.append(Diagnostic(self._span(("base_code", "version")), "warning", "newer-format", message))
+        return found
+
+    def assumptions(self, program: Program) -> list[Diagnostic]:
+        if not self._reader or not (ignored := self._reader.ignored_keys):
+            return []
+        others = f" (and {counted(len(ignored) - 1, 'other key')})" if len(ignored) > 1 else ""
+        message = (
+            f'the key "{shortened(str(ignored[0][-1]))}" is not part of the format, and is left out{others}'
+        )
+        return [Diagnostic(self._span(ignored[0]), "warning", "not-saved", message)]
+
+    def edit(self, span: Span, text: str) -> Change | None:
+        first, after, replacement = spliced(self.lines, span, text)
+        self._read("\n".join([*self.lines[:first], *replacement, *self.lines[after:]]))
+        return None
+
+    def node_at(self, line: int, column: int) -> NodeAt | None:
+        """The innermost node at a position. Malformed JSON has none."""
+        try:
+            return self._locator.node_at(line, column) if self._reader else None
+        except RecursionError:
+            return None
+
+    def value_at(self, path: Path) -> Any:
+        """The parsed JSON at a path, or None if there is none."""
+        node = self._root
+        for key in path:
+            if isinstance(node, dict):
+                node = node.get(key)
+            elif isinstance(node, list) and isinstance(key, int) and 0 <= key < len(node):
+                node = node[key]
+            else:
+                return None
+        return node
+
+    def locate(self, op: Operation, part: Part) -> Span:
+        assert self._reader
+        paths = self._reader.paths
+        if isinstance(part.key, Argument):
+            return self._span((*paths[part.key], "#"))
+        return self._span((*paths[op], *_path_of(part, self.value_at(paths[op]))))
+
+    def part_at(self, line: int, column: int) -> tuple[Operation, Part] | None:
+        node = self.node_at(line, column)
+        path = node.path if node else ()
+        for length in range(len(path), 1, -1):
+            owner = self._owners.get(path[:length])
+            if isinstance(owner, Argument):
+                return owner.op, Part("argument", owner)
+            if owner:
+                part = _part_of(path[length:], owner, self.value_at(path[:length]))
+                return (owner, part) if part else None
+        return None
+
+    @cached_property
+    def _owners(self) -> dict[Path, Operation | Argument]:
+        return {path: owner for owner, path in self._reader.paths.items()} if self._reader else {}
+
+    def _span(self, path: Path) -> Span:
+        try:
+            return self._underline(*self._locator.extent(path))
+        except RecursionError:  # the text only just parsed, from higher up the stack
+            return self._syntax_error(unreadable_token(self._text)).span
+
+    def _underline(self, start: int, end: int) -> Span:
+        return self._locator.span(start, end if end - start <= _LONGEST_UNDERLINE else start + 1)
+
+
+def _attribute_paths(node: Any) -> dict[str, Path]:
+    """Where each of an op's attributes is. A parameter's flags are bare items of a list."""
+    paths: dict[str, Path] = {}
+    for key in _ATTRIBUTE_LISTS if isinstance(node, dict) else ():
+        entries = node.get(key)
+        if node.get("#") == "p" and key in _PARAMETER_FIELDS:
+            paths.update((name, (key, index)) for index, name in enumerate(_PARAMETER_FIELDS[key]))
+        elif isinstance(entries, list):
+            for index, entry in enumerate(entries):
+                if isinstance(entry, dict) and isinstance(entry.get("N"), str):
+                    paths.setdefault(entry["N"], (key, index))
+    return paths
+
+
+def _path_of(part: Part, node: Any) -> Path:
+    """From an op's node to one of its parts."""
+    if not isinstance(node, dict):
+        return ()
+    kind, key = part
+    if kind in ("result", "result_type") and isinstance(key, int):
+        position = () if isinstance(node.get("O"), dict) else (key,)
+        return ("O", *position, "%" if kind == "result" else "TT")
+    if kind in ("operand", "operand_type") and isinstance(key, int):
+        return ("I", key, "%")
+    if isinstance(key, str) and (path := _attribute_paths(node).get(key)):
+        return (*path, "AT" if kind == "attribute" else "N")
+    whole = {"attributes": "A", "operands": "I", "results": "O"}.get(kind, "#")
+    return (whole if whole in node else "#",)
+
+
+def _part_of(path: Path, op: Operation, node: Any) -> Part | None:
+    """The part of an op that a path from its node leads into."""
+    if op.broken:
+        return NAME if path == ("#",) and op.name else None
+    match path:
+        case ("#",):
+            return NAME
+        case ("O", int(index), *rest):
+            return Part("result_type" if rest[:1] == ["TT"] else "result", index)
+        case ("O", str(key), *_):
+            return Part("result_type" if key == "TT" else "result", 0)
+        case ("I", int(index), *_) if index < len(op.operands):
+            return Part("operand", index)
+        case ("I",):
+            return Part("operands")
+        case ("O",):
+            return Part("results")
+        case (key,) if key in _ATTRIBUTE_LISTS:
+            return Part("attributes")
+    for name, place in _attribute_paths(node).items():
+        if path[:2] == place and name in op.attributes:
+            return Part("attribute_name" if path[2:] == ("N",) else "attribute", name)
+    return None
