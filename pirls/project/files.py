@@ -120,7 +120,7 @@ def discover(path: str) -> list[str]:
     for folder, children, names in os.walk(path, onerror=lambda error: found.append(error.filename)):
         children[:] = sorted(name for name in children if name[0] != "." and name != "node_modules")
         paths = (os.path.normpath(os.path.join(folder, name)) for name in sorted(names) if name[0] != ".")
-        found += filter(_is_pir_file, paths)
+        found.extend(filter(_is_pir_file, paths))
     return found
 
 
