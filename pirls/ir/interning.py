@@ -1,10 +1,12 @@
 """One shared object for each distinct type or attribute, so that `is` compares and hashing is free."""
 
+from threading import Lock
 from typing import Any, ClassVar, TypeVar
 from weakref import WeakValueDictionary
 
 _T = TypeVar("_T", bound="Interned")
 _ALIVE: WeakValueDictionary[tuple[object, ...], Any] = WeakValueDictionary()
+_ADDING = Lock()  # the server reads each file on its own thread
 
 
 class Interned:
@@ -17,8 +19,10 @@ class Interned:
         identity = (cls, values if key is None else key)
         instance: _T | None = _ALIVE.get(identity)
         if instance is None:
-            instance = _ALIVE[identity] = object.__new__(cls)
-            instance.__dict__.update(zip(cls.FIELDS, values, strict=True))
+            fresh = object.__new__(cls)
+            fresh.__dict__.update(zip(cls.FIELDS, values, strict=True))
+            with _ADDING:
+                instance = _ALIVE.setdefault(identity, fresh)
         return instance
 
     def _values(self) -> tuple[Any, ...]:

@@ -78,7 +78,8 @@ def spliced(lines: Sequence[str], span: Span, text: str) -> tuple[int, int, list
 def collection_paused() -> Iterator[None]:
     """Building a model makes no garbage, yet the collector would scan it again and again as it grows."""
     was_enabled = gc.isenabled()
-    gc.disable()
+    if was_enabled:  # else another thread's pause could end in between, and this one never would
+        gc.disable()
     try:
         yield
     finally:
