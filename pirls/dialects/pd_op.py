@@ -150,6 +150,7 @@ PD_OP = Dialect(
         "OpYamlInfo": "It publishes its signature.",
         "InferMeta": "It infers its result types.",
         "InferSymbolicShape": "It infers symbolic shapes.",
+        "CacheGradOpSymbolicShape": "It records the symbolic shapes of its gradient op.",
         "Vjp": "It builds its gradient.",
         "Decomp": "It can be rewritten in primitive ops.",
         "DecompVjp": "Its gradient can be rewritten in primitive ops.",

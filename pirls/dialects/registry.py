@@ -44,7 +44,13 @@ DIALECTS = {
         _named("py_op", "A user's Python op. Its name ends in a hash that changes with each run.", open=True),
         _named("custom_engine", "A subgraph that a hardware plug-in runs.", open=True),
         _named("dist_op", "Ops that move tensors between meshes."),
-        _named("onednn_op", "Ops that oneDNN runs. The predictor's passes put them in."),
+        _named("onednn_op", "Ops that oneDNN runs. The predictor's passes put them in.")._replace(
+            interfaces={
+                "OneDNN": "It runs on a oneDNN kernel.",
+                "OneDNNOnly": "It has no kernel but oneDNN's.",
+                "OneDNNDynamicFallback": "It may fall back to a plain CPU kernel at run time.",
+            }
+        ),
         _named("cinn_op", "Ops of the CINN compiler.", open=True)._replace(
             op_forms={"group": "branch", "fusion": "branch"}
         ),
