@@ -1,0 +1,99 @@
+"""Describes types and attributes: a kind of them, or one in particular."""
+
+import json
+import math
+
+from pirls.dialects.descriptors import AttributeKind, TypeKind
+from pirls.dialects.registry import (
+    ATTRIBUTE_DIALECTS,
+    ATTRIBUTE_IDS,
+    ATTRIBUTE_KINDS,
+    TYPE_DIALECTS,
+    TYPE_IDS,
+    TYPE_KINDS,
+)
+from pirls.dialects.spelling import spell_attribute, spell_type
+from pirls.ide.description import Code, Description, literal
+from pirls.ir.attributes import Attribute
+from pirls.ir.findings import counted
+from pirls.ir.types import DenseTensor, DistTensor, ShapedType, TensorArray, Type
+from pirls.serial.payloads import NoJsonForm, encode_attribute, encode_type
+
+_MOST_ELEMENTS = 2**63 - 1
+
+
+def describe_kind(kind: TypeKind | AttributeKind) -> Description:
+    if isinstance(kind, TypeKind):
+        role, dialect, id = "A type", TYPE_DIALECTS[kind.kind], TYPE_IDS[kind.kind]
+    else:
+        role, dialect, id = "An attribute", ATTRIBUTE_DIALECTS[kind.kind], ATTRIBUTE_IDS[kind.kind]
+    identity = f"{role} of dialect {literal(dialect.name)}"
+    identity += f", id {literal(id)}." if kind.has_json else "."
+    if isinstance(kind.payload, tuple):
+        identity += f" `D` lists {', '.join(literal(name) for name, _ in kind.payload)}."
+    return [f"**{kind.title}**: {kind.explanation}", identity]
+
+
+def describe_constant(constant: Type | Attribute, expected: str = "") -> Description:
+    """`expected` is the kind that a signature gives an attribute, which its spelling then leaves out."""
+    return [*meaning_of(constant, expected), json_form(constant)]
+
+
+def meaning_of(constant: Type | Attribute, expected: str = "") -> Description:
+    if isinstance(constant, Type):
+        spelling = Code("pir", spell_type(constant, exact=True))
+    else:
+        spelling = Code("pir", spell_attribute(constant, True, expected))
+    if constant.kind == "opaque":
+        role = "A type" if isinstance(constant, Type) else "An attribute"
+        return [spelling, f"{role} that pirls does not know. It is kept as it is written."]
+    if isinstance(constant, Type):
+        return [spelling, *describe_kind(TYPE_KINDS[constant.kind]), *_measures(constant)]
+    return [spelling, *describe_kind(ATTRIBUTE_KINDS[constant.kind])]
+
+
+def json_form(constant: Type | Attribute) -> str | Code:
+    try:
+        node = encode_type(constant) if isinstance(constant, Type) else encode_attribute(constant)
+    except NoJsonForm:
+        return "It has no JSON form."
+    return as_json(node)
+
+
+def as_json(node: object) -> Code:
+    """As Paddle writes it."""
+    return Code("json", json.dumps(node, sort_keys=True, ensure_ascii=False, separators=(",", ":")))
+
+
+def _measures(type: Type) -> list[str]:
+    if isinstance(type, DistTensor):
+        local = DenseTensor(type.tensor.dtype, type.local_dims)
+        return [f"Rank {len(type.tensor.dims)}, {_size(type.tensor)}. On each process: {_size(local)}."]
+    if isinstance(type, DenseTensor):
+        return [f"Rank {len(type.dims)}, {_size(type)}."]
+    if isinstance(type, ShapedType) and not isinstance(type, TensorArray):
+        # Paddle's print leaves a CSR tensor without dims.
+        return [f"Rank {len(type.dims)}. If it were dense: {_size(type)}."] if type.dims else []
+    kind = TYPE_KINDS[type.kind]
+    return [f"{counted(kind.size, 'byte')} an element."] if kind.size else []
+
+
+def _size(tensor: ShapedType) -> str:
+    elements = math.prod(dim for dim in tensor.dims if dim >= 0)
+    if elements > _MOST_ELEMENTS:
+        return "more elements than Paddle can count"
+    unknown = sum(dim < 0 for dim in tensor.dims) if elements else 0
+    size = counted(elements, "element")
+    element = TYPE_KINDS.get(tensor.dtype.kind)
+    if element and element.size:
+        size += f", {_bytes(elements * element.size)}"
+    if unknown:
+        size += f", times the unknown {'dim' if unknown == 1 else 'dims'}"
+    return size
+
+
+def _bytes(count: int) -> str:
+    for power, unit in ((40, "TiB"), (30, "GiB"), (20, "MiB"), (10, "KiB")):
+        if count >> power:
+            return f"{count:,} bytes ({count / (1 << power):,.1f} {unit})"
+    return counted(count, "byte")

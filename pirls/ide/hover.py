@@ -1,0 +1,91 @@
+"""What the thing under the cursor is."""
+
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+from pirls.dialects.op_table import OpTable
+from pirls.ide.constants import as_json, describe_constant, meaning_of
+from pirls.ide.description import Description, literal
+from pirls.ide.json_nodes import PARAMETER_SLOTS, describe_key, describe_node
+from pirls.ide.ops import describe_attribute_name, describe_op, describe_value
+from pirls.ir.attributes import Attribute
+from pirls.ir.findings import Part, Span
+from pirls.ir.operations import Argument, Operation
+from pirls.project.document import Document
+
+if TYPE_CHECKING:
+    from pirls.serial.source import JsonSource
+    from pirls.text.source import TextSource
+
+
+class Hover(NamedTuple):
+    span: Span
+    description: Description
+
+
+def hover_at(document: Document, line: int, column: int) -> Hover | None:
+    in_form = _in_json if document.source.form == "json" else _in_text
+    return in_form(document, line, column)
+
+
+def _in_text(document: Document, line: int, column: int) -> Hover | None:
+    source = cast("TextSource", document.source)
+    pointed = source.part_at(line, column)
+    if found := source.constant_at(line, column):
+        span, constant = found
+        if pointed and pointed[1].kind == "attribute" and isinstance(constant, Attribute):
+            op, part = pointed
+            return Hover(span, _describe_attribute(op, str(part.key), constant, _table(document, op)))
+        return Hover(span, describe_constant(constant))
+    if pointed and (description := _describe_part(document, *pointed)):
+        return Hover(source.locate(*pointed), description)
+    return None
+
+
+def _in_json(document: Document, line: int, column: int) -> Hover | None:
+    source = cast("JsonSource", document.source)
+    node = source.node_at(line, column)
+    if node is None:
+        return None
+    description = (describe_key if node.on_key else describe_node)(node.path, source.value_at)
+    if description is None and not node.on_key and node.path[-1:] in (("#",), ("%",), ("N",)):
+        pointed = source.part_at(line, column)
+        description = _describe_part(document, *pointed) if pointed else None
+    return Hover(node.span, description) if description else None
+
+
+def _describe_part(document: Document, op: Operation, part: Part) -> Description | None:
+    table = _table(document, op)
+    match part:
+        case Part("name") if op.block and op.name:
+            return describe_op(op.name, table)
+        case Part("attribute_name", str(name)):
+            return describe_attribute_name(op.name, name, table)
+        case Part("argument", Argument() as argument):
+            return describe_value(argument, table)
+        case Part("result", int(index)):
+            return describe_value(op.results[index], table)
+        case Part("operand", int(index)):
+            value = op.operands[index]
+            return describe_value(value, table) if value else ["The null value: this operand is left out."]
+    return None
+
+
+def _describe_attribute(op: Operation, name: str, attribute: Attribute, table: OpTable) -> Description:
+    """An op's attribute, or an element of it."""
+    expected = table.attribute_kinds(op.name).get(name, "")
+    if attribute.kind != "array":
+        expected = expected.removesuffix("[]")
+    key = next((key for key, slots in PARAMETER_SLOTS.items() if name in slots), None)
+    if op.name == "builtin.parameter" and key:
+        match attribute.plain():
+            case [bool(bare)] | bool(bare) | str(bare):
+                where = f"A parameter saves it bare, in {literal(key)}:"
+                saved = as_json(bare if isinstance(bare, str) else int(bare))
+                return [*meaning_of(attribute, expected), where, saved]
+    return describe_constant(attribute, expected)
+
+
+def _table(document: Document, op: Operation) -> OpTable:
+    while op.block:
+        op = op.block.op
+    return document.table(next(program for program in document.source.programs if program.module is op))

@@ -1,0 +1,142 @@
+"""Describes ops, their attributes' names and their values."""
+
+from pirls.dialects import catalog
+from pirls.dialects.op_table import ANNOTATIONS, OpTable
+from pirls.dialects.registry import (
+    ATTRIBUTE_IDS,
+    ATTRIBUTE_KINDS,
+    INTERFACES,
+    dialect_of,
+    op_explanation,
+    op_json_id,
+)
+from pirls.dialects.releases import RELEASES
+from pirls.dialects.signatures import AttributeSpec, Port, Signature
+from pirls.dialects.spelling import spell_attribute, spell_type
+from pirls.ide.description import Code, Description, bullets, literal
+from pirls.ir.attributes import from_plain
+from pirls.ir.findings import shortened
+from pirls.ir.operations import Argument, Unresolved, Value, best_type
+
+_WIDEST_SIGNATURE = 70
+_COMMON_ATTRIBUTES = {
+    "persistable": "For each result, whether it outlives a run.",
+    "stop_gradient": "For each result, whether gradients stop there.",
+    "trainable": "For each result, whether an optimizer updates it.",
+    "struct_name": "The layer that made the op.",
+    "op_dist_attr": "How the op is spread over a mesh.",
+    "op_role": "The op's part in training, such as forward or backward.",
+}
+
+
+def describe_op(name: str, table: OpTable) -> Description:
+    signature = table.signature(name)
+    described = signature if signature and signature.described else None
+    description: Description = [
+        Code("text", _spell_signature(described) if described else shortened(name, 200))
+    ]
+    if explanation := op_explanation(name):
+        description.append(explanation)
+    description.append(_origin(name, table))
+    if signature is None:
+        return description
+    if signature.inplace:
+        pairs = (f"{literal(result)} overwrites {literal(operand)}" for result, operand in signature.inplace)
+        description.append(f"In place: {', '.join(pairs)}.")
+    for heading, names in (("Traits:", signature.traits), ("Interfaces:", signature.interfaces)):
+        if names:
+            description += [heading, bullets(f"{literal(n)} {interface_meaning(n)}".rstrip() for n in names)]
+    return description
+
+
+def interface_meaning(name: str) -> str:
+    """Of a trait or an interface, by its class name in Paddle."""
+    return INTERFACES.get(name.removesuffix("Trait").removesuffix("Interface"), "")
+
+
+def _origin(name: str, table: OpTable) -> str:
+    dialect = dialect_of(name)
+    if dialect is None:
+        return "An op of a dialect that pirls does not know. It is kept as it is written."
+    json_id = "p" if name == "builtin.parameter" else op_json_id(name)
+    identity = f"Dialect {literal(dialect.name)}, id {literal(json_id)}."
+    if catalog.lookup(name, table.release):
+        return f"{identity} As in Paddle {table.release.name}."
+    if dialect.open or table.signature(name):
+        return f"{identity} {dialect.explanation}"
+    others = ", ".join(release.name for release in RELEASES if catalog.lookup(name, release))
+    elsewhere = f" It exists in {others}." if others else ""
+    return f"{identity} Paddle {table.release.name} has no such op.{elsewhere}"
+
+
+def _spell_signature(signature: Signature) -> str:
+    operands = list(map(_spell_port, signature.operands))
+    attributes = list(map(_spell_spec, signature.attributes))
+    results = list(map(_spell_port, signature.results))
+
+    def spelled(start: str, separator: str, end: str) -> str:
+        def listed(items: list[str]) -> str:
+            return start + separator.join(items) + end if items else ""
+
+        braces = f" {{{listed(attributes)}}}" if attributes else ""
+        return f"{signature.name}({listed(operands)}){braces} -> ({listed(results)})"
+
+    one_line = spelled("", ", ", "")
+    return one_line if len(one_line) <= _WIDEST_SIGNATURE else spelled("\n  ", ",\n  ", "\n")
+
+
+def _spell_port(port: Port) -> str:
+    notes = (port.constant, port.optional and "optional", port.intermediate and "for the gradient")
+    noted = ", ".join(note for note in notes if note)
+    return f"{port.name}: {port.kind}" + (f" ({noted})" if noted else "")
+
+
+def _spell_spec(spec: AttributeSpec) -> str:
+    if spec.default is None:
+        return f"{spec.name}: {spec.kind}"
+    return f"{spec.name}: {spec.kind} = {spell_attribute(from_plain(spec.kind, spec.default))}"
+
+
+def describe_attribute_name(op_name: str, name: str, table: OpTable) -> Description:
+    signature = table.signature(op_name)
+    spec = next((spec for spec in signature.attributes if spec.name == name), None) if signature else None
+    kind = table.attribute_kinds(op_name).get(name)
+    heading = _spell_spec(spec) if spec else f"{name}: {kind}" if kind else name
+    description: Description = [Code("text", shortened(heading, 200))]
+    if spec:
+        description.append(f"An attribute of {literal(op_name)} in Paddle {table.release.name}.")
+    elif name in _COMMON_ATTRIBUTES:
+        description.append(_COMMON_ATTRIBUTES[name])
+    elif table.saves_by_signature(op_name) and name not in ANNOTATIONS:
+        description.append(f"Not in the signature of {literal(op_name)} in Paddle {table.release.name}.")
+    else:
+        description.append(f"An attribute of {literal(op_name)}.")
+    if kind:
+        declared = " The signature declares it as a Scalar." if spec and spec.is_scalar else ""
+        description.append(f"Kind: {_kind_in_words(kind)}.{declared}")
+    return description
+
+
+def _kind_in_words(kind: str) -> str:
+    if kind.endswith("[]"):
+        return f"array of {_kind_in_words(kind[:-2])}"
+    return f"{ATTRIBUTE_KINDS[kind].title} ({literal(ATTRIBUTE_IDS[kind])})"
+
+
+def describe_value(value: Value, table: OpTable) -> Description:
+    if isinstance(value, Unresolved):
+        return [f"{literal(value.label)} is not defined here."]
+    type = best_type(value)
+    heading = Code("pir", f"{value.label}: {spell_type(type, exact=True)}" if type else value.label)
+    op = value.op
+    if isinstance(value, Argument):
+        return [heading, f"A block argument of {literal(op.name)}."]
+    if op.broken:
+        return [heading, "Defined by an op that could not be read."]
+    index = op.results.index(value)
+    signature = table.signature(op.name)
+    if signature and len(signature.results) == len(op.results):
+        result = f"Result {literal(signature.results[index].name)}"
+    else:
+        result = f"Result {index + 1} of the {len(op.results)}" if len(op.results) > 1 else "The result"
+    return [heading, f"{result} of {literal(op.name)}."]

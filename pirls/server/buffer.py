@@ -1,0 +1,83 @@
+"""An editor's unsaved text, and the document that it holds if it is PIR."""
+
+import logging
+from collections.abc import Sequence
+from itertools import islice
+
+from lsprotocol import types as lsp
+
+from pirls.ir.findings import Span
+from pirls.ir.source import spliced, split_lines
+from pirls.project.document import Document, Form, form_of
+from pirls.serial.sniff import is_pir
+from pirls.server.positions import Encoding, Point
+
+_BOM = "\ufeff"
+_log = logging.getLogger(__name__)
+
+
+class Buffer:
+    """The lines are the truth. A document that cannot follow an edit is read anew when next needed."""
+
+    def __init__(self, text: str, encoding: Encoding, *, is_json: bool) -> None:
+        self._lines = split_lines(text)
+        self._encoding = encoding
+        self._is_json = is_json  # according to the editor, whatever the content
+        self._document: Document | None = None
+
+    def document(self) -> Document | None:
+        """None for JSON that is not PIR."""
+        if self._document is None:
+            text, form = "\n".join(self._lines).removeprefix(_BOM), self._form()
+            if form == "text" or is_pir(text):
+                self._document = Document(text, form=form)
+        return self._document
+
+    def change(self, change: lsp.TextDocumentContentChangeEvent) -> None:
+        document, self._document = self._document, None
+        if isinstance(change, lsp.TextDocumentContentChangeWholeDocument):
+            self._lines = split_lines(change.text)
+            return
+        start, end = sorted(map(self._point, (change.range.start, change.range.end)))
+        span = Span(*start, *end)
+        had_mark = self._mark(span.line)
+        first, after, replacement = spliced(self._lines, span, change.text)
+        self._lines[first:after] = replacement
+        # JSON is always read whole, so putting that off lets a burst of edits share one reading.
+        if document is None or "json" in (document.source.form, self._form()):
+            return
+        if had_mark or self._mark(span.line):
+            return
+        try:
+            document.edit(span, change.text)
+        except Exception:
+            _log.exception("Could not follow an edit, so the file will be read anew")
+        else:
+            self._document = document
+
+    def point(self, position: lsp.Position) -> Point:
+        """Where a position is in the document."""
+        line, column = self._point(position)
+        return line, max(column - self._mark(line), 0)
+
+    def ranges(self, spans: Sequence[Span]) -> list[lsp.Range]:
+        """Where the document's spans are in the editor."""
+        points = [
+            (line, column + self._mark(line)) for span in spans for line, column in (span[:2], span[2:])
+        ]
+        units = self._encoding.to_units(self._lines, points)
+        positions = [lsp.Position(point[0], units[point]) for point in points]
+        return list(map(lsp.Range, positions[::2], positions[1::2]))
+
+    def _point(self, position: lsp.Position) -> Point:
+        return self._encoding.to_code_points(self._lines, position.line, position.character)
+
+    def _mark(self, line: int) -> int:
+        """The length of a byte-order mark on this line, which the document does not see."""
+        return int(line == 0 and self._lines[0].startswith(_BOM))
+
+    def _form(self) -> Form:
+        if self._is_json:
+            return "json"
+        filled = filter(None, (line.removeprefix(_BOM).strip() for line in self._lines))
+        return form_of("".join(islice(filled, 2)))

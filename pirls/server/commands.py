@@ -1,0 +1,58 @@
+"""`pirls.convertToJson` and `pirls.convertToText`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+
+from pirls.dialects.releases import RELEASES, Release, release_named
+from pirls.ir.findings import Error, shortened
+from pirls.project.conversion import convert
+from pirls.project.document import Form
+from pirls.server.buffer import Buffer
+from pirls.server.files import OpenFile
+
+COMMANDS: dict[str, Form] = {"pirls.convertToJson": "json", "pirls.convertToText": "text"}
+
+
+async def execute(params: lsp.ExecuteCommandParams, files: Mapping[str, OpenFile]) -> dict[str, Any]:
+    if params.command not in COMMANDS:
+        known = " and ".join(COMMANDS)
+        raise JsonRpcInvalidParams(f"there is no command {shortened(params.command)}; pirls has {known}")
+    uri, paddle = _read_arguments(params.command, params.arguments or ())
+    if uri not in files:
+        raise JsonRpcInvalidParams(f"{uri} is not open in the editor")
+    name = unquote(urlsplit(uri).path).rpartition("/")[2]
+    return await files[uri].ask(lambda buffer: _convert(buffer, name, COMMANDS[params.command], paddle))
+
+
+def _read_arguments(command: str, arguments: Sequence[Any]) -> tuple[str, Release | None]:
+    match arguments:
+        case [{"uri": str(uri), **rest}] if rest.keys() <= {"paddle"}:
+            return uri, _release(rest.get("paddle"))
+    example = '{"uri": "file:///model.pir", "paddle": "3.3"}'
+    raise JsonRpcInvalidParams(f"{command} takes one argument, such as {example}, where `paddle` is optional")
+
+
+def _release(name: object) -> Release | None:
+    release = release_named(name) if isinstance(name, str) else None
+    if release is None and name is not None:
+        known = ", ".join(f'"{release.name}"' for release in RELEASES)
+        raise JsonRpcInvalidParams(
+            f"`paddle` must be one of the strings {known}, not {shortened(repr(name))}"
+        )
+    return release
+
+
+def _convert(buffer: Buffer, name: str, to: Form, paddle: Release | None) -> dict[str, Any]:
+    document = buffer.document()
+    if document is None:
+        raise JsonRpcException(f"{name} is JSON, but not a PIR program", lsp.LSPErrorCodes.RequestFailed)
+    try:
+        text, warnings = convert(document, name, to=to, paddle=paddle)
+    except Error as error:
+        findings = [finding._asdict() for finding in error.findings]
+        raise JsonRpcException(str(error), lsp.LSPErrorCodes.RequestFailed, {"findings": findings}) from None
+    return {"text": text, "warnings": list(map(str, warnings))}

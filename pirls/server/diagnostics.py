@@ -1,0 +1,24 @@
+"""A buffer's diagnostics, in LSP's terms."""
+
+from lsprotocol import types as lsp
+
+from pirls.server.buffer import Buffer
+
+_SEVERITIES = {
+    "error": lsp.DiagnosticSeverity.Error,
+    "warning": lsp.DiagnosticSeverity.Warning,
+    "hint": lsp.DiagnosticSeverity.Hint,
+}
+
+
+def diagnose(buffer: Buffer) -> list[lsp.Diagnostic] | None:
+    """None for JSON that is not PIR."""
+    document = buffer.document()
+    if document is None:
+        return None
+    found = document.diagnostics()
+    ranges = buffer.ranges([diagnostic.span for diagnostic in found])
+    return [
+        lsp.Diagnostic(range, message, _SEVERITIES[severity], code=rule, source="pirls")
+        for range, (_, severity, rule, message) in zip(ranges, found, strict=True)
+    ]

@@ -1,0 +1,117 @@
+"""Builds the language server and runs it."""
+
+import logging
+from collections.abc import Callable
+from importlib.metadata import PackageNotFoundError, version
+from typing import Any
+
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+
+from pirls.server import commands
+from pirls.server.buffer import Buffer
+from pirls.server.files import OpenFile
+from pirls.server.hover import hover
+from pirls.server.positions import Encoding
+
+# Requests about one open file. Each answers on that file's worker.
+_Feature = Callable[[Buffer, Any, lsp.ClientCapabilities], object]
+_FEATURES: dict[str, _Feature] = {lsp.TEXT_DOCUMENT_HOVER: hover}
+
+_log = logging.getLogger(__name__)
+
+
+class Server(LanguageServer):
+    def __init__(self) -> None:
+        super().__init__("pirls", _version())
+        self.files: dict[str, OpenFile] = {}
+
+    def take_over(self, method: str) -> Callable[[Any], Any]:
+        """Like `feature`, but pygls's own handler does not run first."""
+        del self.protocol.fm.builtin_features[method]
+        return self.feature(method)
+
+    def shutdown(self) -> None:
+        for file in self.files.values():
+            file.abandon()
+        super().shutdown()  # type: ignore[no-untyped-call]
+
+
+def create_server() -> Server:
+    server = Server()
+    _add_synchronization(server)
+    _add_commands(server)
+    for method, feature in _FEATURES.items():
+        _add_feature(server, method, feature)
+    return server
+
+
+def serve() -> None:
+    """Speak LSP on standard input and output, and log to standard error."""
+    handler = logging.StreamHandler()
+    handler.addFilter(_is_worth_logging)
+    logging.basicConfig(format="%(levelname)s %(name)s: %(message)s", handlers=[handler])
+    create_server().start_io()
+
+
+def _add_synchronization(server: Server) -> None:
+    """pygls's documents split the whole text on each edit, and at more line breaks than LSP has."""
+
+    @server.take_over(lsp.TEXT_DOCUMENT_DID_OPEN)
+    def did_open(params: lsp.DidOpenTextDocumentParams) -> None:
+        item = params.text_document
+        if earlier := server.files.pop(item.uri, None):
+            earlier.close()
+        encoding = Encoding(server.server_capabilities.position_encoding or "utf-16")
+        server.files[item.uri] = OpenFile(item, encoding, server.text_document_publish_diagnostics)
+
+    @server.take_over(lsp.TEXT_DOCUMENT_DID_CHANGE)
+    def did_change(params: lsp.DidChangeTextDocumentParams) -> None:
+        if file := server.files.get(params.text_document.uri):
+            file.change(params.content_changes, params.text_document.version)
+
+    @server.take_over(lsp.TEXT_DOCUMENT_DID_CLOSE)
+    def did_close(params: lsp.DidCloseTextDocumentParams) -> None:
+        if file := server.files.pop(params.text_document.uri, None):
+            file.close()
+
+
+def _add_commands(server: Server) -> None:
+    """pygls's dispatch cannot cancel a command, and keeps every result for ever."""
+
+    @server.take_over(lsp.WORKSPACE_EXECUTE_COMMAND)
+    async def execute(params: lsp.ExecuteCommandParams) -> object:
+        return await commands.execute(params, server.files)
+
+    # pygls advertises the names that it finds here.
+    server.protocol.fm.commands.update(dict.fromkeys(commands.COMMANDS, execute))
+
+
+def _add_feature(server: Server, method: str, feature: _Feature) -> None:
+    @server.feature(method)
+    async def answer(params: Any) -> object:
+        file = server.files.get(params.text_document.uri)
+        if file is None:
+            return None
+        try:
+            return await file.ask(lambda buffer: feature(buffer, params, server.client_capabilities))
+        except JsonRpcException:
+            raise
+        except Exception:
+            _log.exception("%s failed on %s", method, params.text_document.uri)
+            return None
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """A refusal is an answer to the client, though pygls logs it with a traceback."""
+    error = record.exc_info[1] if record.exc_info else None
+    refusals = (lsp.ErrorCodes.InvalidParams, lsp.LSPErrorCodes.RequestFailed)
+    return not (isinstance(error, JsonRpcException) and error.code in refusals)
+
+
+def _version() -> str:
+    try:
+        return version("pirls")
+    except PackageNotFoundError:  # run from a folder of sources
+        return "unknown"

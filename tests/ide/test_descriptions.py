@@ -1,0 +1,33 @@
+from pirls.dialects import catalog
+from pirls.dialects.op_table import op_table
+from pirls.dialects.releases import RELEASES
+from pirls.ide.description import Code, as_plain_text, literal
+from pirls.ide.ops import describe_attribute_name, describe_op, interface_meaning
+
+SIGNATURES = {
+    catalog.lookup(name, release): release for release in RELEASES for name in catalog.op_names(release)
+}
+
+
+def test_every_trait_and_interface_is_explained():
+    names = {name for signature in SIGNATURES for name in signature.traits + signature.interfaces}
+    assert "InplaceTrait" in names
+    assert [name for name in names if not interface_meaning(name)] == []
+
+
+def test_every_op_and_attribute_can_be_described():
+    for signature, release in SIGNATURES.items():
+        table = op_table(release)
+        heading = describe_op(signature.name, table)[0].text
+        for spec in signature.attributes:
+            spelled = describe_attribute_name(signature.name, spec.name, table)[0].text
+            assert spelled.startswith(f"{spec.name}: {spec.kind}")
+            assert spelled in heading
+
+
+def test_a_literal_stays_on_one_line():
+    assert literal("a\n\n# b") == r"`a\n\n# b`"
+
+
+def test_plain_text_indents_code():
+    assert as_plain_text([Code("pir", "a\nb"), "Prose."]) == "    a\n    b\n\nProse."
