@@ -1,6 +1,5 @@
 """Describes types and attributes: a kind of them, or one in particular."""
 
-import json
 import math
 
 from pirls.dialects.descriptors import AttributeKind, TypeKind
@@ -36,7 +35,7 @@ def describe_kind(kind: TypeKind | AttributeKind) -> Description:
 
 def describe_constant(constant: Type | Attribute, expected: str = "") -> Description:
     """`expected` is the kind that a signature gives an attribute, which its spelling then leaves out."""
-    return [*meaning_of(constant, expected), json_form(constant)]
+    return [*meaning_of(constant, expected), _json_form(constant)]
 
 
 def meaning_of(constant: Type | Attribute, expected: str = "") -> Description:
@@ -52,17 +51,13 @@ def meaning_of(constant: Type | Attribute, expected: str = "") -> Description:
     return [spelling, *describe_kind(ATTRIBUTE_KINDS[constant.kind])]
 
 
-def json_form(constant: Type | Attribute) -> str | Code:
+def _json_form(constant: Type | Attribute) -> str | Code:
     try:
-        node = encode_type(constant) if isinstance(constant, Type) else encode_attribute(constant)
+        return Code(
+            "json", encode_type(constant) if isinstance(constant, Type) else encode_attribute(constant)
+        )
     except NoJsonForm:
         return "It has no JSON form."
-    return as_json(node)
-
-
-def as_json(node: object) -> Code:
-    """As Paddle writes it."""
-    return Code("json", json.dumps(node, sort_keys=True, ensure_ascii=False, separators=(",", ":")))
 
 
 def _measures(type: Type) -> list[str]:

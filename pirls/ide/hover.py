@@ -1,16 +1,18 @@
 """What the thing under the cursor is."""
 
+import json
 from typing import TYPE_CHECKING, NamedTuple, cast
 
-from pirls.dialects.op_table import OpTable
-from pirls.ide.constants import as_json, describe_constant, meaning_of
-from pirls.ide.description import Description, literal
+from pirls.ide.constants import describe_constant, meaning_of
+from pirls.ide.description import Code, Description, literal
 from pirls.ide.json_nodes import PARAMETER_SLOTS, describe_key, describe_node
 from pirls.ide.ops import describe_attribute_name, describe_op, describe_value
 from pirls.ir.attributes import Attribute
 from pirls.ir.findings import Part, Span
 from pirls.ir.operations import Argument, Operation
+from pirls.ir.program import Program
 from pirls.project.document import Document
+from pirls.serial.omissions import unsaved_attributes
 
 if TYPE_CHECKING:
     from pirls.serial.source import JsonSource
@@ -34,7 +36,7 @@ def _in_text(document: Document, line: int, column: int) -> Hover | None:
         span, constant = found
         if pointed and pointed[1].kind == "attribute" and isinstance(constant, Attribute):
             op, part = pointed
-            return Hover(span, _describe_attribute(op, str(part.key), constant, _table(document, op)))
+            return Hover(span, _describe_attribute(document, op, str(part.key), constant))
         return Hover(span, describe_constant(constant))
     if pointed and (description := _describe_part(document, *pointed)):
         return Hover(source.locate(*pointed), description)
@@ -54,7 +56,7 @@ def _in_json(document: Document, line: int, column: int) -> Hover | None:
 
 
 def _describe_part(document: Document, op: Operation, part: Part) -> Description | None:
-    table = _table(document, op)
+    table = document.table(_program(document, op))
     match part:
         case Part("name") if op.block and op.name:
             return describe_op(op.name, table)
@@ -70,22 +72,26 @@ def _describe_part(document: Document, op: Operation, part: Part) -> Description
     return None
 
 
-def _describe_attribute(op: Operation, name: str, attribute: Attribute, table: OpTable) -> Description:
+def _describe_attribute(document: Document, op: Operation, name: str, attribute: Attribute) -> Description:
     """An op's attribute, or an element of it."""
+    program = _program(document, op)
+    table = document.table(program)
     expected = table.attribute_kinds(op.name).get(name, "")
     if attribute.kind != "array":
         expected = expected.removesuffix("[]")
+    if name in unsaved_attributes(op.name, table, program.trainable):
+        return [*meaning_of(attribute, expected), f"Paddle does not save {literal(name)} in JSON."]
     key = next((key for key, slots in PARAMETER_SLOTS.items() if name in slots), None)
     if op.name == "builtin.parameter" and key:
         match attribute.plain():
             case [bool(bare)] | bool(bare) | str(bare):
+                saved = json.dumps(bare if isinstance(bare, str) else int(bare), ensure_ascii=False)
                 where = f"A parameter saves it bare, in {literal(key)}:"
-                saved = as_json(bare if isinstance(bare, str) else int(bare))
-                return [*meaning_of(attribute, expected), where, saved]
+                return [*meaning_of(attribute, expected), where, Code("json", saved)]
     return describe_constant(attribute, expected)
 
 
-def _table(document: Document, op: Operation) -> OpTable:
+def _program(document: Document, op: Operation) -> Program:
     while op.block:
         op = op.block.op
-    return document.table(next(program for program in document.source.programs if program.module is op))
+    return next(program for program in document.source.programs if program.module is op)

@@ -8,15 +8,16 @@ from pirls.dialects.registry import ATTRIBUTES_BY_ID, DIALECTS, TYPES_BY_ID
 from pirls.dialects.releases import RELEASES
 from pirls.ide.constants import describe_constant, describe_kind
 from pirls.ide.description import Description, literal
-from pirls.serial.payloads import Malformed, decode_attribute, decode_type
+from pirls.serial.nodes import Malformed, Path
+from pirls.serial.payloads import decode_attribute, decode_type
 
-Path = tuple[str | int, ...]
 ValueAt = Callable[[Path], Any]
 
 _DIALECT_IDS = ", ".join(f"{d.json_id} `{d.name}`" for d in DIALECTS.values() if d.json_id != d.name)
 _VERSIONS = ", ".join(f"{release.version} is Paddle {release.name}" for release in RELEASES)
 KEYS = {
-    "#": f"The id of an op, type, attribute, region or block. A number before a dot is a dialect: {_DIALECT_IDS}.",
+    "#": "The id of an op, type, attribute, region or block. "
+    f"A number before a dot is a dialect: {_DIALECT_IDS}.",
     "%": "The id of a value. Results count up from 1, block arguments down from -1, and 0 is the null value.",
     "I": "The op's operands (inputs).",
     "O": "The op's results (outputs).",

@@ -8,7 +8,7 @@ from lsprotocol import types as lsp
 
 from pirls.ir.findings import Span
 from pirls.ir.source import spliced, split_lines
-from pirls.project.document import Document, Form, form_of
+from pirls.project.document import Document, Form, Options, form_of
 from pirls.serial.sniff import is_pir
 from pirls.server.positions import Encoding, Point
 
@@ -28,10 +28,13 @@ class Buffer:
     def document(self) -> Document | None:
         """None for JSON that is not PIR."""
         if self._document is None:
-            text, form = "\n".join(self._lines).removeprefix(_BOM), self._form()
-            if form == "text" or is_pir(text):
-                self._document = Document(text, form=form)
+            self._document = self.read(Options())
         return self._document
+
+    def read(self, options: Options) -> Document | None:
+        """A new document, as if the text had been saved and opened."""
+        text, form = "\n".join(self._lines).removeprefix(_BOM), self._form()
+        return Document(text, options, form) if form == "text" or is_pir(text) else None
 
     def change(self, change: lsp.TextDocumentContentChangeEvent) -> None:
         document, self._document = self._document, None

@@ -10,7 +10,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pirls.dialects.releases import RELEASES, Release, release_named
 from pirls.ir.findings import Error, shortened
 from pirls.project.conversion import convert
-from pirls.project.document import Form
+from pirls.project.document import Form, Options
 from pirls.server.buffer import Buffer
 from pirls.server.files import OpenFile
 
@@ -47,7 +47,8 @@ def _release(name: object) -> Release | None:
 
 
 def _convert(buffer: Buffer, name: str, to: Form, paddle: Release | None) -> dict[str, Any]:
-    document = buffer.document()
+    # The open document settled its release when it opened; edits and the target may now choose another.
+    document = buffer.read(Options(paddle=paddle))
     if document is None:
         raise JsonRpcException(f"{name} is JSON, but not a PIR program", lsp.LSPErrorCodes.RequestFailed)
     try:

@@ -50,7 +50,8 @@ def test_a_tensor():
     assert hover(source).split("\n\n") == [
         "```pir\ntensor<32x16xf32>\n```",
         "**dense tensor**: A tensor with every element stored. A negative dim is unknown until run time.",
-        "A type of dialect `builtin`, id `0.t_dtensor`. `D` lists `dtype`, `dims`, `layout`, `lod`, `offset`.",
+        "A type of dialect `builtin`, id `0.t_dtensor`. "
+        "`D` lists `dtype`, `dims`, `layout`, `lod`, `offset`.",
         "Rank 2, 512 elements, 2,048 bytes (2.0 KiB).",
         '```json\n{"#":"0.t_dtensor","D":[{"#":"0.t_f32"},[32,16],"NCHW",[],0]}\n```',
     ]
@@ -91,6 +92,11 @@ def test_types(type, expected):
 )
 def test_an_attribute_shows_the_json_it_becomes(op, attribute, node):
     check(program(f'(%0) = "{op}" () {{{attribute}}} : () -> tensor<f32>'), f"```json\n{node}\n```")
+
+
+def test_an_attribute_that_is_never_saved():
+    shown = hover(program('() = "pd_op.relu" () {op_device:$0"cpu"} : () -> '))
+    assert shown.endswith("Paddle does not save `op_device` in JSON.")
 
 
 def test_an_op():
