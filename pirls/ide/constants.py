@@ -34,7 +34,7 @@ def describe_kind(kind: TypeKind | AttributeKind) -> Description:
 
 
 def describe_constant(constant: Type | Attribute, expected: str = "") -> Description:
-    """`expected` is the kind that a signature gives an attribute, which its spelling then leaves out."""
+    """`expected` is the kind that a signature gives the attribute, or its array. Text leaves that out."""
     return [*meaning_of(constant, expected), _json_form(constant)]
 
 
@@ -42,7 +42,8 @@ def meaning_of(constant: Type | Attribute, expected: str = "") -> Description:
     if isinstance(constant, Type):
         spelling = Code("pir", spell_type(constant, exact=True))
     else:
-        spelling = Code("pir", spell_attribute(constant, True, expected))
+        kind = expected if constant.kind == "array" else expected.removesuffix("[]")
+        spelling = Code("pir", spell_attribute(constant, exact=True, expected=kind))
     if constant.kind == "opaque":
         role = "A type" if isinstance(constant, Type) else "An attribute"
         return [spelling, f"{role} that pirls does not know. It is kept as it is written."]

@@ -48,10 +48,14 @@ def _in_json(document: Document, line: int, column: int) -> Hover | None:
     node = source.node_at(line, column)
     if node is None:
         return None
-    description = (describe_key if node.on_key else describe_node)(node.path, source.value_at)
-    if description is None and not node.on_key and node.path[-1:] in (("#",), ("%",), ("N",)):
-        pointed = source.part_at(line, column)
-        description = _describe_part(document, *pointed) if pointed else None
+    pointed = source.part_at(line, column)
+    if node.on_key:
+        description = describe_key(node.path, source.value_at)
+    else:
+        expected = _expected_kind(document, *pointed) if pointed else ""
+        description = describe_node(node.path, source.value_at, expected)
+        if description is None and pointed and node.path[-1] in ("#", "%", "N"):
+            description = _describe_part(document, *pointed)
     return Hover(node.span, description) if description else None
 
 
@@ -77,8 +81,6 @@ def _describe_attribute(document: Document, op: Operation, name: str, attribute:
     program = _program(document, op)
     table = document.table(program)
     expected = table.attribute_kinds(op.name).get(name, "")
-    if attribute.kind != "array":
-        expected = expected.removesuffix("[]")
     if name in unsaved_attributes(op.name, table, program.trainable):
         return [*meaning_of(attribute, expected), f"Paddle does not save {literal(name)} in JSON."]
     key = next((key for key, slots in PARAMETER_SLOTS.items() if name in slots), None)
@@ -89,6 +91,11 @@ def _describe_attribute(document: Document, op: Operation, name: str, attribute:
                 where = f"A parameter saves it bare, in {literal(key)}:"
                 return [*meaning_of(attribute, expected), where, Code("json", saved)]
     return describe_constant(attribute, expected)
+
+
+def _expected_kind(document: Document, op: Operation, part: Part) -> str:
+    kinds = document.table(_program(document, op)).attribute_kinds(op.name)
+    return kinds.get(str(part.key), "") if part.kind == "attribute" else ""
 
 
 def _program(document: Document, op: Operation) -> Program:

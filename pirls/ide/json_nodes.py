@@ -55,7 +55,7 @@ def describe_key(path: Path, value_at: ValueAt) -> Description | None:
     return description
 
 
-def describe_node(path: Path, value_at: ValueAt) -> Description | None:
+def describe_node(path: Path, value_at: ValueAt, expected: str) -> Description | None:
     """A value that is part of a type, an attribute, a parameter's flags or the envelope."""
     match path:
         case ("base_code", str()):
@@ -63,7 +63,7 @@ def describe_node(path: Path, value_at: ValueAt) -> Description | None:
         case (*_, "A" | "OA" as key, int(index)) if _id_at(path[:-2], value_at) == "p":
             slots = PARAMETER_SLOTS[str(key)]
             return [f"The parameter's {literal(slots[index])}."] if index < len(slots) else None
-    return _describe_innermost(path, value_at)
+    return _describe_innermost(path, value_at, expected)
 
 
 def _id_at(path: Path, value_at: ValueAt) -> str | None:
@@ -72,7 +72,7 @@ def _id_at(path: Path, value_at: ValueAt) -> str | None:
     return id if isinstance(id, str) else None
 
 
-def _describe_innermost(path: Path, value_at: ValueAt) -> Description | None:
+def _describe_innermost(path: Path, value_at: ValueAt, expected: str) -> Description | None:
     root = next((depth + 1 for depth, key in enumerate(path) if key in ("TT", "AT")), len(path) + 1)
     found: tuple[int, str, bool] | None = None
     is_type = "TT" in path[:root]
@@ -90,7 +90,7 @@ def _describe_innermost(path: Path, value_at: ValueAt) -> Description | None:
     kind = TYPES_BY_ID.get(id) if is_type else ATTRIBUTES_BY_ID.get(id)
     node = value_at(path[:depth])
     try:
-        description = describe_constant(decode_type(node) if is_type else decode_attribute(node))
+        description = describe_constant(decode_type(node) if is_type else decode_attribute(node), expected)
     except Malformed:
         return [*describe_kind(kind), "Its payload cannot be read."] if kind else None
     match path[depth:]:

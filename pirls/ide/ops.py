@@ -18,7 +18,7 @@ from pirls.ir.attributes import from_plain
 from pirls.ir.findings import shortened
 from pirls.ir.operations import Argument, Unresolved, Value, best_type
 
-_WIDEST_SIGNATURE = 70
+_WIDEST_LIST = 32
 _COMMON_ATTRIBUTES = {
     "persistable": "For each result, whether it outlives a run.",
     "stop_gradient": "For each result, whether gradients stop there.",
@@ -45,7 +45,7 @@ def describe_op(name: str, table: OpTable) -> Description:
         description.append(f"In place: {', '.join(pairs)}.")
     for heading, names in (("Traits:", signature.traits), ("Interfaces:", signature.interfaces)):
         if names:
-            description += [heading, bullets(f"{literal(n)} {interface_meaning(n)}".rstrip() for n in names)]
+            description += [heading, bullets(f"{literal(n)}: {interface_meaning(n)}" for n in names)]
     return description
 
 
@@ -70,19 +70,16 @@ def _origin(name: str, table: OpTable) -> str:
 
 
 def _spell_signature(signature: Signature) -> str:
-    operands = list(map(_spell_port, signature.operands))
-    attributes = list(map(_spell_spec, signature.attributes))
-    results = list(map(_spell_port, signature.results))
+    operands = _listed(list(map(_spell_port, signature.operands)))
+    attributes = _listed(list(map(_spell_spec, signature.attributes)))
+    results = _listed(list(map(_spell_port, signature.results)))
+    braces = f" {{{attributes}}}" if attributes else ""
+    return f"{signature.name}({operands}){braces} -> ({results})"
 
-    def spelled(start: str, separator: str, end: str) -> str:
-        def listed(items: list[str]) -> str:
-            return start + separator.join(items) + end if items else ""
 
-        braces = f" {{{listed(attributes)}}}" if attributes else ""
-        return f"{signature.name}({listed(operands)}){braces} -> ({listed(results)})"
-
-    one_line = spelled("", ", ", "")
-    return one_line if len(one_line) <= _WIDEST_SIGNATURE else spelled("\n  ", ",\n  ", "\n")
+def _listed(items: list[str]) -> str:
+    one_line = ", ".join(items)
+    return one_line if len(one_line) <= _WIDEST_LIST else "\n  " + ",\n  ".join(items) + "\n"
 
 
 def _spell_port(port: Port) -> str:

@@ -109,8 +109,8 @@ def test_an_op():
         "pd_op.relu_(x: tensor) -> (out: tensor)",
         "id `1.relu_`. As in Paddle 3.3.",
         "In place: `out` overwrites `x`.",
-        "- `InplaceTrait` It writes a result",
-        "- `InferMetaInterface` It infers",
+        "- `InplaceTrait`: It writes a result",
+        "- `InferMetaInterface`: It infers",
     )
 
 
@@ -167,7 +167,7 @@ def test_nothing_on_comments_or_blanks():
         ('"0.t_dt$0ensor"', ["tensor<10xf32>", "Rank 1, 10 elements, 40 bytes."]),
         ('"0.t_$0f32"', ["32-bit float"]),
         ("[84,$010]", ["The `dims` of:", "tensor<84x10xf32>"]),
-        ('"1.a_int$0array"', ["IntArray", "[-1,1,28,28]", "dialect `pd_op`"]),
+        ('"1.a_int$0array"', ["IntArray", "```pir\n[-1,1,28,28]\n", "dialect `pd_op`"]),
         ('"$0TT"', ["`TT`: The value's type."]),
         ('"$0OA"', ["results", "`persistable`, `stop_gradient`, `trainable`"]),
         ('"A":[0,1,$01,', ["The parameter's `need_clip`."]),
