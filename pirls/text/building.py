@@ -1,0 +1,82 @@
+"""Makes one op from its statement, now that the program's release is known."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from functools import lru_cache
+from types import MappingProxyType
+
+from pirls.dialects.op_table import OpTable
+from pirls.dialects.pd_op import DTYPES
+from pirls.ir.findings import Part, shortened
+from pirls.ir.operations import Attributes, Operation, Value
+from pirls.ir.types import Type
+from pirls.text.grammar import Mistake
+from pirls.text.literals import UnknownWord, settled
+from pirls.text.parts import extent_of
+from pirls.text.printer import assumed_loop_attributes
+from pirls.text.statements import NO_DETAILS, NO_ENTRIES, Entries, Statement
+
+
+class _BadAttribute(Exception):
+    def __init__(self, name: str, message: str) -> None:
+        self.name = name
+        self.message = message
+
+
+def _about_word(word: str, expected: str) -> str:
+    shown = shortened(word)
+    if expected.startswith("str"):
+        return f'a string needs quotes: "{shown}"'
+    if expected.startswith("bool"):
+        return f"expected `true` or `false`, but found `{shown}`"
+    if expected == "dtype":
+        close = get_close_matches(word, DTYPES, 1)
+        return f"`{shown}` is not a dtype" + (f"; did you mean `{close[0]}`?" if close else "")
+    return f"expected a value of kind {expected}, but found `{shown}`"
+
+
+@lru_cache(maxsize=1 << 14)
+def settled_attributes(table: OpTable, op_name: str, entries: Entries, dated: bool) -> Attributes:
+    kinds = table.attribute_kinds(op_name) if op_name else {}
+    attributes = {}
+    for name in table.in_saving_order(op_name, entries.values):
+        expected = kinds.get(name, "")
+        unquoted = dated or op_name == "builtin.get_parameter"
+        try:
+            attributes[name] = settled(
+                entries.values[name], expected, "str" if unquoted else "" if expected else "opaque"
+            )
+        except UnknownWord as unknown:
+            raise _BadAttribute(name, _about_word(unknown.word, expected)) from None
+    return MappingProxyType(attributes)
+
+
+def build_op(statement: Statement, table: OpTable, dated: bool, trainable: bool) -> Mistake | None:
+    """Sets `statement.op`, with no operands or regions yet. Returns what is wrong with it."""
+    name, details = statement.name, statement.details
+    op = statement.op = Operation("pd_op" + name[2:] if name.startswith("pd.") else name)
+    op.operand_types, types = statement.types
+    mistake = details.mistake
+    try:
+        op.attributes = settled_attributes(table, op.name, statement.entries, dated)
+    except _BadAttribute as bad:
+        mistake = Mistake(bad.message, *extent_of(statement, Part("attribute", bad.name)))
+    if details is not NO_DETAILS:
+        if details.form == "loop" and statement.entries is NO_ENTRIES:
+            op.attributes = MappingProxyType(assumed_loop_attributes(len(statement.results), trainable))
+        if details.order:
+            first = {name: op.attributes[name] for name in details.order if name in op.attributes}
+            op.attributes = MappingProxyType(first | dict(op.attributes))
+    if types is None:
+        op.types_are_stated = False
+        op.results = tuple(Value(name, None, op) for name in statement.results)
+    else:
+        op.results = tuple(
+            [Value(name, type, op) for name, type in zip(statement.results, types, strict=True)]
+        )
+    op.broken = mistake is not None
+    return mistake
+
+
+def loop_input_types(op: Operation) -> Sequence[Type | None]:
+    return [value and value.type for value in op.operands[1:]]

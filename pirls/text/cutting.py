@@ -1,0 +1,115 @@
+"""Cuts lines into statements. Nothing here raises: a line that cannot be read is a statement too."""
+
+import re
+from collections.abc import Sequence
+
+from pirls.text.grammar import Mistake, has_open_string
+from pirls.text.heads import head_of
+from pirls.text.masking import masked
+from pirls.text.phrases import quick_statement
+from pirls.text.statements import Details, Kind, Statement, parse_statement
+
+OP_START = re.compile(r"\s*\(\s*(?:%[^()\"]*)?\)\s*=")
+# No statement runs on into such a line, so one open quote cannot swallow the file.
+_ANCHOR = re.compile(rf'{OP_START.pattern}|[^"]*=\s*"\w|\s*\}}\s*(?:else\s*\{{\s*)?(?://.*)?$')
+_DAMAGED_OP = re.compile(r'\s*\(?\s*%|\s*\(\s*\)|[^"]*[)=]\s*"\w+[.(]')
+_DAMAGED_ELSE = re.compile(r"\s*\}\s*el|\s*else\s*\{")
+_HEADER = re.compile(r"\s*//\s*pir\s+\w+=")
+_ENDS_IN_BRACE = re.compile(r"\{\s*(?://.*)?$")
+_LOOP_OR_BRANCH = re.compile(r"pd_op\.(?:if|while|pylayer)|cinn_op\.(?:group|fusion)")
+_MOST_WRAPS = 64  # each costs a parse of everything before it
+
+
+def is_anchor(line: str) -> bool:
+    return bool(_ANCHOR.match(masked(line)))
+
+
+def cut(lines: Sequence[str], start: int, stop: int) -> list[Statement]:
+    """The statements of a range of lines that starts and ends at an anchor or an end of the file."""
+    statements = []
+    while start < stop:
+        statement = quick_statement(lines[start])
+        if statement is None:
+            statement = _statement(lines, start, stop)
+            statement.line, start = start, start + statement.text.count("\n") + 1
+        else:
+            statement.line, start = start, start + 1
+        statements.append(statement)
+    return statements
+
+
+def _statement(lines: Sequence[str], start: int, stop: int) -> Statement:
+    text = masked(lines[start])
+    if text != lines[start] and (statement := quick_statement(text)):
+        return statement
+    code = text.strip()
+    if not code or code.startswith("//"):
+        return Statement("header" if _HEADER.match(text) else "blank", text)
+    if code in ("{", "}"):
+        return Statement("open" if code == "{" else "close", text)
+    if code[0] not in "({}^%.…" and not _DAMAGED_OP.match(text) and not _DAMAGED_ELSE.match(text):
+        return Statement("prose", text)  # why it is no statement is worked out only if that matters
+    try:
+        return parse_statement(text)
+    except Mistake as mistake:
+        if not _DAMAGED_OP.match(text):
+            return _damaged_structure(text, mistake)
+        return _wrapped_op(text, mistake, lines, start + 1, stop)
+
+
+def _damaged_structure(text: str, mistake: Mistake) -> Statement:
+    kinds: dict[str, Kind] = {"^": "arguments", "}": "close"}
+    kind = "else" if _DAMAGED_ELSE.match(text) else kinds.get(text.lstrip()[0], "prose")
+    if kind == "else":
+        mistake = Mistake("expected `} else {`", len(text) - len(text.lstrip()), len(text.rstrip()))
+    head = head_of(text.replace("=", " ").replace(")", " ").replace('"', " "))
+    names = tuple(text[slice(*found)] for found in head.results) if kind == "arguments" else ()
+    return Statement(kind, text, Details(mistake=mistake), results=names)
+
+
+def _wrapped_op(first: str, mistake: Mistake, lines: Sequence[str], start: int, stop: int) -> Statement:
+    """An op that goes on in the next lines, or else is broken."""
+    text, blamed, attempts = first, (first, mistake), 0
+    in_string = has_open_string(first)
+    for index in range(start, stop):
+        if is_anchor(lines[index]) or attempts == _MOST_WRAPS:
+            break
+        line = lines[index] if in_string else masked(lines[index])
+        is_rest = line.lstrip().startswith((":", "->"))
+        if not mistake.unfinished:
+            if is_rest and blamed[0] == text:
+                blamed = f"{text}\n{line}", blamed[1]
+            break
+        text += "\n" + line
+        if not line.strip() or (in_string and '"' not in line):
+            continue
+        attempts += 1
+        try:
+            return parse_statement(text)
+        except Mistake as later:
+            mistake, in_string = later, has_open_string(text)
+            if (is_rest or later.start > len(text) - len(line.lstrip())) and not _DAMAGED_OP.match(line):
+                blamed = text, later
+    return _broken_op(*blamed)
+
+
+def _broken_op(text: str, mistake: Mistake) -> Statement:
+    head = head_of(text)
+    name = text[slice(*head.name)].strip('"')
+    holds_regions = _LOOP_OR_BRANCH.fullmatch(name) or "cond=" in text
+    opens = bool(_ENDS_IN_BRACE.search(text)) and ("->" in text or "inputs" in text or bool(holds_regions))
+    details = Details("branch" if holds_regions or opens else "generic", opens, mistake=mistake)
+    results = tuple(text[slice(*found)] for found in head.results)
+    operands = tuple(text[start:end] if text[start] == "%" else None for start, end in head.operands)
+    return Statement("op", text, details, name, results, operands)
+
+
+def mistake_of(statement: Statement) -> Mistake:
+    """Why a line that should be a statement is none."""
+    if statement.details.mistake:
+        return statement.details.mistake
+    try:
+        parse_statement(statement.text)
+    except Mistake as mistake:
+        return mistake
+    return Mistake("this line does not belong here", statement.indent, len(statement.text))

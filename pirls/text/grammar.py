@@ -1,0 +1,152 @@
+"""Runs Lark over a line or a phrase, and says in a user's words what it would not take."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+
+from pirls.ir.findings import shortened
+from pirls.ir.operations import MAX_NESTING
+
+Node = Tree[Token]
+Start = Literal["line", "attributes", "attribute", "signature", "type"]
+
+QUOTED = r'e"(?:\\.|[^"\\])*"|"[^"]*(?:(?<=\\)"[^"]*)*"'
+_BRACKET = re.compile(rf"{QUOTED}|([\[{{<])|([\]}}>])")
+_UNESCAPED_QUOTE = re.compile(r'(?<!\\)"')
+_FOUND = re.compile(rf"{QUOTED}|%?[\w.]+|->|.", re.DOTALL)
+
+# The first terminal of a group stands for everything that can start the same thing.
+_GROUPS = (
+    ("PLACE", "an attribute value"),
+    ("SHAPED", "a type"),
+    ("KEY", "an attribute name"),
+    ("VALUE", "a value such as `%0`"),
+    ("WORD", "an op name in quotes"),
+)
+_WORDS = {
+    "NUMBER": "a number",
+    "INTS": "a list of integers",
+    "OPEN": "`{` at the end of the line",
+    "$END": "the end of the line",
+    "_COND": "`cond=`",
+    "_INPUTS": "`inputs=`",
+    "_PROCESS_IDS": "`,process_ids:`",
+    "_DIMS_MAPPINGS": "`,dims_mappings:`",
+}
+
+
+class Mistake(Exception):
+    """Why some text cannot be read, with the offsets of the part to blame."""
+
+    def __init__(self, message: str, start: int, end: int, *, unfinished: bool = False) -> None:
+        super().__init__(message)
+        self.message = message
+        self.start = start
+        self.end = end
+        self.unfinished = unfinished  # the next line may hold the rest
+
+
+@cache
+def parser() -> Lark:
+    packaged = Path(__file__).with_name("pir.lark")
+    path = packaged if packaged.exists() else Path(__file__).parents[2] / "grammar" / "pir.lark"
+    starts = ["line", "attributes", "attribute", "signature", "type"]
+    return Lark(
+        path.read_text("utf-8"), parser="lalr", start=starts, keep_all_tokens=True, maybe_placeholders=False
+    )
+
+
+def parse(text: str, start: Start) -> Node:
+    _refuse_deep_nesting(text)
+    try:
+        return parser().parse(text, start)
+    except (UnexpectedToken, UnexpectedCharacters) as error:
+        raise _explained(text, error) from None
+
+
+def has_open_string(text: str) -> bool:
+    return len(_UNESCAPED_QUOTE.findall(text)) % 2 == 1
+
+
+def _refuse_deep_nesting(text: str) -> None:
+    if sum(map(text.count, "[{<")) <= MAX_NESTING:
+        return
+    depth = 0
+    for match in _BRACKET.finditer(text):
+        depth += bool(match[1]) - bool(match[2])
+        if depth > MAX_NESTING:
+            raise Mistake(f"brackets are nested more than {MAX_NESTING} deep", *match.span())
+
+
+def _explained(text: str, error: Any) -> Mistake:
+    at_end = isinstance(error, UnexpectedToken) and error.token.type == "$END"
+    position = error.token.end_pos or 0 if at_end else error.pos_in_stream
+    if has_open_string(text) and not at_end:
+        quote = position if text[position] == '"' else _opening_quote_before(text, position)
+        if quote is not None:
+            return Mistake("this string has no closing quote", quote, quote + 1, unfinished=True)
+    expected = _in_words(error.interactive_parser.accepts())
+    if at_end:
+        message = f"expected {expected}, but the line ends"
+        return Mistake(message, max(position - 1, 0), position, unfinished=True)
+    found = _FOUND.match(text, position)
+    assert found
+    return Mistake(f"expected {expected}, but found `{shortened(found[0], 30)}`", *found.span())
+
+
+def _opening_quote_before(text: str, position: int) -> int | None:
+    """A string that lacks its closing quote runs to the quote that opens the next one."""
+    quotes = [match.start() for match in _UNESCAPED_QUOTE.finditer(text, 0, position)]
+    return quotes[-2] if len(quotes) > 1 and quotes[-1] == position - 1 else None
+
+
+def _in_words(terminals: Iterable[str]) -> str:
+    names = set(terminals)
+    if "_KEYWORDS" in names:
+        return 'an op, such as `(%1) = "pd_op.relu" (%0) {} : (tensor<4xf32>) -> tensor<4xf32>`'
+    words = [next((words for first, words in _GROUPS if first in names), "")]
+    for name in sorted(names - {"NULL_VALUE"}):
+        pattern = None if name == "$END" else parser().get_terminal(name).pattern
+        if pattern and pattern.type == "str" and len(pattern.value) <= 2 and pattern.value != "@{":
+            words.append(f"`{pattern.value}`")
+    if "PLACE" not in names:
+        words += [phrase for name, phrase in _WORDS.items() if name in names]
+    *others, last = [word for word in words if word] or ["something else"]
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def nodes(node: Node, *rules: str) -> list[Node]:
+    return [child for child in node.children if isinstance(child, Tree) and child.data in rules]
+
+
+def child(node: Node, *rules: str) -> Node | None:
+    return next(iter(nodes(node, *rules)), None)
+
+
+def first_node(node: Node) -> Node:
+    return next(child for child in node.children if isinstance(child, Tree))
+
+
+def tokens(node: Node, *types: str) -> list[Token]:
+    return [child for child in node.children if isinstance(child, Token) and child.type in types]
+
+
+def first_token(node: Node | Token) -> Token:
+    while isinstance(node, Tree):
+        node = node.children[0]
+    return node
+
+
+def extent(node: Node | Token) -> tuple[int, int]:
+    last = node
+    while isinstance(last, Tree):
+        last = next(child for child in reversed(last.children) if isinstance(child, Token) or child.children)
+    return first_token(node).start_pos or 0, last.end_pos or 0
+
+
+def mistake_at(node: Node | Token, message: str) -> Mistake:
+    return Mistake(message, *extent(node))

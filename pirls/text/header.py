@@ -1,0 +1,28 @@
+"""The comment that states what Paddle's print leaves out of a whole program."""
+
+import re
+from typing import NamedTuple
+
+from pirls.ir.findings import shortened
+from pirls.text.grammar import Mistake
+
+_SETTING = re.compile(r"(\w+)=(\S*)")
+
+
+class Header(NamedTuple):
+    version: int | None = None
+    trainable: bool = True
+
+
+def read_header(text: str) -> Header:
+    header = Header()
+    for setting in _SETTING.finditer(text):
+        name, value = setting.groups()
+        if name == "version" and re.fullmatch(r"[0-9]{1,9}", value):
+            header = header._replace(version=int(value))
+        elif name == "trainable" and value in ("true", "false"):
+            header = header._replace(trainable=value == "true")
+        else:
+            expected = "expected `version=` with a number, or `trainable=` with true or false"
+            raise Mistake(f"{expected}, but found `{shortened(setting[0])}`", *setting.span())
+    return header

@@ -1,0 +1,114 @@
+"""The fast path. It only cuts a line into phrases and remembers them; Lark says what each one means."""
+
+import re
+from functools import lru_cache
+
+from pirls.ir.types import Type
+from pirls.text.constants import type_of
+from pirls.text.grammar import Mistake, parse
+from pirls.text.literals import Literal, Written
+from pirls.text.statements import (
+    NO_DETAILS,
+    Details,
+    Entries,
+    OpTypes,
+    Statement,
+    entries_of,
+    entry_of,
+    is_dated,
+    op_types_of,
+)
+
+_NULL = "<<NULL VALUE>>"
+_OPERAND = rf"(?:%\w+|{_NULL})"
+_HEAD = re.compile(
+    rf'[ \t]*\(((?:%\w+(?:, %\w+)*)?)\) = "([\w.()-]*)"(?: \[id:\d+\])? \(((?:{_OPERAND}(?:, {_OPERAND})*)?)\) (?=\{{)',
+    re.ASCII,
+)
+# Only what cannot hide a comma or a comment.
+_ATTRIBUTE = re.compile(r'\w+:(?:"[^"]*"|\[[^][{}"/]*\]|<[^<>,"/]*>|[^][,{}"/<>]+)', re.ASCII)
+_SIGNATURE = re.compile(r'\(([^(){}"/]*)\) -> ?([^(){}"/]*)')
+_DATED = Details(dated=True)
+_REMEMBERED = 1 << 14
+
+
+def quick_statement(text: str) -> Statement | None:
+    """An op that is laid out as Paddle prints it. None leaves the line to the grammar."""
+    head = _HEAD.match(text)
+    if head is None:
+        return None
+    tail = _tail(text[head.end() :])
+    if tail is None:
+        return None
+    entries, types, details = tail
+    defined, name, used = head.groups()
+    results = tuple(defined.split(", ")) if defined else ()
+    operands: tuple[str | None, ...] = tuple(used.split(", ")) if used else ()
+    if _NULL in used:
+        operands = tuple(None if operand == _NULL else operand for operand in operands)
+    if len(results) != len(types.results or ()) or len(operands) != len(types.operands or ()):
+        return None
+    if name.startswith("pd."):
+        details = _DATED
+    return Statement("op", text, details, _shared(name), results, operands, entries, types)
+
+
+@lru_cache(maxsize=4096)
+def _shared(name: str) -> str:
+    return name
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _tail(text: str) -> tuple[Entries, OpTypes, Details] | None:
+    attributes, colon, signature = text.rpartition("} : ")
+    # After a backslash, where a string ends depends on the rest of the line.
+    if not colon or "\\" in text:
+        return None
+    try:
+        entries, dated_entries = _entries(attributes + "}")
+        types, dated_types = _signature(signature)
+    except Mistake:
+        return None
+    return (
+        None if entries.elided else (entries, types, _DATED if dated_entries or dated_types else NO_DETAILS)
+    )
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _entries(text: str) -> tuple[Entries, bool]:
+    phrases = _ATTRIBUTE.findall(text)
+    if ",".join(phrases) == text[1:-1]:
+        values = dict(map(_entry, phrases))
+        if len(values) == len(phrases):
+            return Entries(values), ("(pd_op.D" in text or "rray[" in text) and is_dated(text)
+    node = parse(text, "attributes")
+    if node.children[-1].end_pos != len(text):  # type: ignore[union-attr]
+        raise Mistake("the brace is in a comment", 0, 0)
+    return entries_of(node, text), is_dated(text)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _entry(text: str) -> tuple[str, Written]:
+    key, quote, string = text.partition(':"')
+    if quote and len(string) > 1:
+        # Most attributes that differ do so only inside a string.
+        return _entry(key + ':""')[0], Literal("string", string[:-1])
+    return entry_of(parse(text, "attribute"), text)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _signature(text: str) -> tuple[OpTypes, bool]:
+    if plain := _SIGNATURE.fullmatch(text):
+        try:
+            operands, results = (
+                tuple(map(_type, part.split(", "))) if part else () for part in plain.groups()
+            )
+            return OpTypes(operands, results), is_dated(text)
+        except Mistake:
+            pass  # the cut fell inside a type
+    return op_types_of(parse(text, "signature"), text), is_dated(text)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _type(text: str) -> Type:
+    return type_of(parse(text, "type"), text)

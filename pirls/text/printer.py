@@ -1,0 +1,167 @@
+"""Prints a program as Paddle does, or in the exact style, which adds what that print loses."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from pirls.dialects.descriptors import OpForm
+from pirls.dialects.op_table import OpTable
+from pirls.dialects.registry import op_form
+from pirls.dialects.spelling import (
+    exact_string,
+    extras,
+    spell_attribute,
+    spell_name,
+    spell_op_name,
+    spell_type,
+)
+from pirls.ir.attributes import from_plain
+from pirls.ir.operations import NO_ATTRIBUTES, Argument, Attributes, Block, Operation, Unresolved, Value
+from pirls.ir.program import Program
+from pirls.ir.types import NULL_TYPE, Type
+
+INDENT = "    "
+_HIDDEN_BY_PADDLE = ("op_callstack", "sym_shape_str")
+_PLAIN_KEYWORD = re.compile(r"[\w.@]*\w", re.ASCII)
+
+
+def print_program(program: Program, table: OpTable, *, exact: bool) -> str:
+    printer = _Printer(program, table, exact)
+    if exact:
+        printer.lines.append(f"// pir version={program.version} trainable={str(program.trainable).lower()}")
+    printer.braced(program.block, "")
+    return "\n".join(printer.lines) + "\n"
+
+
+def assumed_loop_attributes(results: int, trainable: bool) -> Attributes:
+    """Paddle prints no attributes on a `while`."""
+    if not (trainable and results):
+        return NO_ATTRIBUTES
+    return {"stop_gradient": from_plain("bool[]", [False] * results)}
+
+
+def _type_of(value: Value | None) -> Type:
+    return (value and value.type) or NULL_TYPE
+
+
+def _form(op: Operation) -> OpForm:
+    """An op that lacks the shape of its own form takes the generic one, which can say anything."""
+    form = op_form(op.name)
+    regions = 2 if op.name == "pd_op.if" else 1
+    regular = len(op.regions) == regions and all(len(region.blocks) == 1 for region in op.regions)
+    return form if regular and (form != "loop" or op.operands) else "generic"
+
+
+class _Printer:
+    def __init__(self, program: Program, table: OpTable, exact: bool) -> None:
+        self.lines: list[str] = []
+        self._trainable = program.trainable
+        self._table = table
+        self._exact = exact
+        self._names: dict[object, str] = {}
+        self._counts: Counter[str] = Counter()
+
+    def braced(self, block: Block, indent: str) -> None:
+        self.lines.append(indent + "{")
+        self._block(block, indent)
+        self.lines.append(indent + "}")
+
+    def _block(self, block: Block, indent: str, inputs: Sequence[Value | None] | None = None) -> None:
+        positional = [argument for argument in block.arguments if argument.keyword is None]
+        if inputs is not None or (positional and self._exact):
+            assumed = dict(zip(positional, map(_type_of, inputs or ()), strict=False))
+            self.lines.append(f"{indent}^{', '.join(self._argument(a, assumed.get(a)) for a in positional)}")
+        if keywords := [argument for argument in block.arguments if argument.keyword is not None]:
+            self.lines.append(f"{indent}{INDENT}^kw:")
+            self.lines += [indent + INDENT * 2 + self._argument(argument, None) for argument in keywords]
+        for op in block.ops:
+            self._op(op, indent + INDENT)
+
+    def _argument(self, argument: Argument, assumed: Type | None) -> str:
+        name = self._name(argument)
+        lost = []
+        if argument.keyword is not None and name != f"%kwarg_{argument.keyword}":
+            lost.append(("key", exact_string(argument.keyword)))
+        if argument.type and argument.type_is_stated and argument.type is not assumed:
+            lost.append(("type", spell_type(argument.type, True)))
+        return f"{name} {self._attributes('', argument.attributes)}{extras(lost) if self._exact else ''}"
+
+    def _numbered(self, prefix: str) -> str:
+        self._counts[prefix] += 1
+        return f"%{prefix}{self._counts[prefix] - 1}"
+
+    def _name(self, value: Value | None) -> str:
+        if value is None:
+            return "<<NULL VALUE>>"
+        key = value.name if isinstance(value, Unresolved) else value
+        if key not in self._names:
+            self._names[key] = self._new_name(value)
+        return self._names[key]
+
+    def _new_name(self, value: Value) -> str:
+        if isinstance(value, Unresolved):
+            return self._numbered("undefined_")
+        if isinstance(value, Argument):
+            plain = value.keyword is not None and _PLAIN_KEYWORD.fullmatch(value.keyword)
+            return f"%kwarg_{value.keyword}" if plain else self._numbered("arg_")
+        if value.op.name == "cf.stack_create" and len(value.op.results) == 3:
+            return self._numbered(("stack_", "inlet_", "outlet_")[value.op.results.index(value)])
+        return self._numbered("")
+
+    def _values(self, values: Iterable[Value | None]) -> str:
+        return ", ".join(map(self._name, values))
+
+    def _types(self, types: Iterable[Type]) -> str:
+        return ", ".join([spell_type(type, self._exact) for type in types])
+
+    def _attributes(self, op_name: str, attributes: Attributes) -> str:
+        exact, kinds = self._exact, self._table.attribute_kinds(op_name) if op_name else {}
+        entries = [
+            f"{spell_name(name, exact)}:{spell_attribute(attributes[name], exact, kinds.get(name, ''))}"
+            for name in sorted(attributes)
+            if exact or name not in _HIDDEN_BY_PADDLE
+        ]
+        return f"{{{','.join(entries)}}}"
+
+    def _lost(self, op: Operation, form: OpForm) -> str:
+        """What the op's line would not say otherwise."""
+        if not self._exact:
+            return ""
+        lost = []
+        if form == "loop":
+            if dict(op.attributes) != assumed_loop_attributes(len(op.results), self._trainable):
+                lost.append(("attributes", self._attributes(op.name, op.attributes)))
+            types = list(map(_type_of, op.results))
+            if op.types_are_stated and types != list(map(_type_of, op.operands[1:])):
+                lost.append(("types", f"[{self._types(types)}]"))
+        order = list(op.attributes)
+        # A parameter's attributes have fixed places in JSON.
+        if op.name != "builtin.parameter" and order != self._table.in_saving_order(op.name, order):
+            lost.append(("order", f"[{','.join(map(exact_string, order))}]"))
+        if any(len(region.blocks) != 1 for region in op.regions):
+            lost.append(("blocks", f"[{','.join(str(len(region.blocks)) for region in op.regions)}]"))
+        return f" {extras(lost)}" if lost else ""
+
+    def _op(self, op: Operation, indent: str) -> None:
+        form = _form(op) if op.regions else "generic"
+        head = f"{indent}({self._values(op.results)}) = {spell_op_name(op.name, self._exact)}"
+        blocks = [block for region in op.regions for block in region.blocks]
+        if form == "loop":
+            operands = f"cond={self._name(op.operands[0])}, inputs={self._values(op.operands[1:])}"
+            self.lines.append(f"{head} ({operands}){self._lost(op, form)} {{ ")
+            self._block(blocks[0], indent, op.operands[1:])
+            self.lines.append(indent + "}")
+            return
+        head += f" ({self._values(op.operands)}) {self._attributes(op.name, op.attributes)}"
+        head += self._lost(op, form)
+        results = self._types(map(_type_of, op.results))
+        if form == "branch":
+            for index, block in enumerate(blocks):
+                self.lines.append(indent + "} else {" if index else f"{head} -> {results} {{")
+                self._block(block, indent)
+            self.lines.append(indent + "}")
+            return
+        operands = self._types(op.operand_types or map(_type_of, op.operands))
+        self.lines.append(f"{head} : ({operands}) -> {results}")
+        for block in blocks:
+            self.braced(block, indent)

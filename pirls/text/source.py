@@ -1,0 +1,238 @@
+"""A text file: its statements, the programs that they make, and the way from a program back to the text."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from operator import attrgetter
+from typing import Literal
+
+from pirls.dialects.fit import Usage, best_fits
+from pirls.dialects.op_table import Declarations, op_table
+from pirls.dialects.releases import NEWEST, Release, release_of_version
+from pirls.ir.attributes import Attribute
+from pirls.ir.findings import START, Diagnostic, Part, Span
+from pirls.ir.operations import Argument, Operation
+from pirls.ir.program import Program
+from pirls.ir.source import Change, spliced, split_lines
+from pirls.ir.types import Type
+from pirls.text.assumptions import assumptions
+from pirls.text.constant_lookup import constant_in
+from pirls.text.cutting import cut, is_anchor, mistake_of
+from pirls.text.grammar import Mistake
+from pirls.text.header import Header, read_header
+from pirls.text.heads import Extent
+from pirls.text.linking import Unit, link
+from pirls.text.masking import masked_column, original_column
+from pirls.text.parts import argument_extent, extent_of, head_parts, parsed_parts
+from pirls.text.splicing import is_plain, position_in, splice
+from pirls.text.statements import Statement
+from pirls.text.units import Bounds, find_programs, following, opens_program
+
+_LINE = attrgetter("line")
+
+
+class TextSource:
+    form: Literal["text", "json"] = "text"
+
+    def __init__(
+        self,
+        text: str,
+        from_paddle: Release | None = None,
+        paddle: Release | None = None,
+        declarations: Declarations = (),
+    ) -> None:
+        self._from_paddle = from_paddle
+        self._paddle = paddle
+        self._declarations = declarations
+        self.lines = split_lines(text)
+        self.statements = cut(self.lines, 0, len(self.lines))
+        self.units: list[Unit] = []
+        self._link()
+
+    @property
+    def programs(self) -> Sequence[Program]:
+        return [unit.program for unit in self.units]
+
+    def _link(self, keep_releases: bool = False) -> None:
+        for statement in self.statements:
+            statement.op = statement.block = None
+        found = list(find_programs(self.statements))
+        kept = [unit.fits for unit in self.units] if keep_releases and len(found) == len(self.units) else []
+        self.units = [self._unit(bounds, kept[index] if kept else ()) for index, bounds in enumerate(found)]
+        self._units_by_module = {unit.program.module: unit for unit in self.units}
+
+    def _unit(self, bounds: Bounds, fits: Sequence[Release]) -> Unit:
+        run = self.statements[bounds.start : bounds.stop]
+        header, mistakes = Header(), {}
+        if bounds.header:
+            try:
+                header = read_header(bounds.header.text)
+            except Mistake as mistake:
+                mistakes[bounds.header] = mistake
+        version = self._from_paddle.version if self._from_paddle else header.version
+        if version is None:
+            fits = fits or _best_fits(run)
+            version = (self._paddle if self._paddle in fits else fits[-1]).version  # type: ignore[union-attr]
+        else:
+            fits = ()
+        table = op_table(release_of_version(version), self._declarations)
+        unit = Unit(Program(version, header.trainable), table, run, bounds)
+        unit.fits, unit.mistakes = fits, mistakes
+        link(unit, self.statements, bounds)
+        return unit
+
+    def errors(self) -> list[Diagnostic]:
+        if not self.units:
+            return self._why_no_program()
+        found = [
+            self._syntax_error(statement, mistake)
+            for unit in self.units
+            for statement, mistake in unit.mistakes.items()
+        ]
+        for unit in self.units:
+            if unit.header and unit.program.version > NEWEST.version:
+                message = (
+                    f"format {unit.program.version} is newer than pirls knows; read as Paddle {NEWEST.name}'s"
+                )
+                span = self.span(unit.header, (0, len(unit.header.text)))
+                found.append(Diagnostic(span, "warning", "newer-format", message))
+        return sorted(found)
+
+    def _syntax_error(self, statement: Statement, mistake: Mistake) -> Diagnostic:
+        span = self.span(statement, (mistake.start, mistake.end))
+        return Diagnostic(span, "error", "syntax-error", mistake.message)
+
+    def _why_no_program(self) -> list[Diagnostic]:
+        said = list(following(self.statements, 0))
+        if broken := next((statement for statement in said if statement.kind == "op"), None):
+            return [self._syntax_error(broken, mistake_of(broken))]
+        if len(said) > 1 and said[0].kind == "open" and said[1].kind == "prose":
+            return [self._syntax_error(said[1], mistake_of(said[1]))]
+        cause = "it holds no PIR program" if any(line.strip() for line in self.lines) else "it is empty"
+        return [Diagnostic(START, "error", "no-program", f"nothing to read: {cause}")]
+
+    def assumptions(self, program: Program) -> list[Diagnostic]:
+        return [
+            Diagnostic(self.locate(problem.op, problem.part), problem.severity, problem.rule, problem.message)
+            for problem in assumptions(self._units_by_module[program.module])
+        ]
+
+    # From the model to the text
+
+    def unit_of(self, op: Operation) -> Unit:
+        while op.block is not None:
+            op = op.block.op
+        return self._units_by_module[op]
+
+    def span(self, statement: Statement, extent: Extent) -> Span:
+        return Span(*self._position(statement, extent[0], False), *self._position(statement, extent[1], True))
+
+    def _position(self, statement: Statement, offset: int, is_end: bool) -> tuple[int, int]:
+        text = statement.text
+        start = text.rfind("\n", 0, offset) + 1
+        line = statement.line + text.count("\n", 0, start)
+        if self._is_unchanged(statement, line, start):
+            return line, offset - start
+        return line, original_column(self.lines[line], offset - start, is_end=is_end)
+
+    def _is_unchanged(self, statement: Statement, line: int, start: int) -> bool:
+        return statement.text is self.lines[line] or statement.text.startswith(self.lines[line], start)
+
+    def locate(self, op: Operation, part: Part) -> Span:
+        unit = self.unit_of(op)
+        if isinstance(part.key, Argument):
+            statement = unit.statements[part.key]
+            beside = [other for other in part.key.owner.arguments if unit.statements[other] is statement]
+            return self.span(statement, argument_extent(statement, beside.index(part.key)))
+        statement = unit.statements[op]
+        return self.span(statement, extent_of(statement, part))
+
+    # From the text to the model
+
+    def index_at(self, line: int) -> int:
+        return max(bisect_right(self.statements, line, key=_LINE) - 1, 0)
+
+    def offset_at(self, line: int, column: int) -> tuple[Statement, int]:
+        line = min(line, len(self.lines) - 1)
+        statement = self.statements[self.index_at(line)]
+        start = sum(len(before) + 1 for before in statement.text.split("\n")[: line - statement.line])
+        unchanged = self._is_unchanged(statement, line, start)
+        return statement, start + (column if unchanged else masked_column(self.lines[line], column))
+
+    def part_at(self, line: int, column: int) -> tuple[Operation, Part] | None:
+        statement, offset = self.offset_at(line, column)
+        if statement.op:
+            for parts in (lambda: head_parts(statement), lambda: parsed_parts(statement.text)):
+                for part, (start, end) in parts().items():
+                    if start <= offset < end:
+                        return statement.op, part
+        elif statement.block and statement.kind in ("arguments", "keywords", "keyword"):
+            op = statement.block.op
+            for argument in statement.block.arguments:
+                if self.locate(op, Part("argument", argument)).contains(line, column):
+                    return op, Part("argument", argument)
+        return None
+
+    def constant_at(self, line: int, column: int) -> tuple[Span, Type | Attribute] | None:
+        statement, offset = self.offset_at(line, column)
+        found = constant_in(statement, offset)
+        return found and (self.span(statement, found[0]), found[1])
+
+    # Editing
+
+    def edit(self, span: Span, text: str) -> Change | None:
+        first, stop, replacement = spliced(self.lines, span, text)
+        is_small = stop - first <= len(self.lines) // 2
+        start, end, new = self._recut(first, stop, replacement)
+        old = self.statements[start:end]
+        line = old[0].line if old else self.statements[start - 1].end_line if start else 0
+        unit = self._unit_around(start, end) if all(map(is_plain, (*old, *new))) else None
+        block = self.statements[start - 1].block if unit else None
+        position = position_in(unit, block, line) if unit and block else 0
+        self.statements[start:end] = new
+        if shift := len(replacement) - (stop - first):
+            for statement in self.statements[start + len(new) :]:
+                statement.line += shift
+        if unit and block and is_small and opens_program(self.statements, self.index_at(unit.first.line)):
+            if change := splice(unit, block, position, old, new):
+                return change
+        # The release is settled when a program arrives, so that typing cannot flip it.
+        self._link(keep_releases=is_small)
+        return None
+
+    def _recut(self, first: int, stop: int, replacement: list[str]) -> tuple[int, int, list[Statement]]:
+        """Replaces lines, and returns the range of statements that changed, with their successors."""
+        statements, lines = self.statements, self.lines
+        start, end = self.index_at(first - 1), self.index_at(stop - 1) + 1
+        while start and not is_anchor(lines[statements[start].line]):
+            start -= 1
+        while end < len(statements) and not is_anchor(lines[statements[end].line]):
+            end += 1
+        last_line = statements[end - 1].end_line + len(replacement) - (stop - first)
+        lines[first:stop] = replacement
+        new = cut(lines, statements[start].line, last_line)
+        same = 0
+        while same < min(len(new), end - start) and new[same].text == statements[start + same].text:
+            same += 1
+        start, new = start + same, new[same:]
+        while new and start < end and new[-1].text == statements[end - 1].text:
+            new.pop()
+            end -= 1
+        return start, end, new
+
+    def _unit_around(self, start: int, end: int) -> Unit | None:
+        """The program in whose body these statements lie, if changing them cannot change its nesting."""
+        after = next((found for found in following(self.statements, end) if found.kind != "prose"), None)
+        if not start or after is None or after.kind not in ("op", "close", "else"):
+            return None
+        index = bisect_right(self.units, self.statements[start - 1].line, key=lambda unit: unit.first.line)
+        unit = self.units[index - 1] if index else None
+        return unit if unit and unit.well_nested and self.statements[end].line <= unit.last.line else None
+
+
+def _best_fits(run: Sequence[Statement]) -> list[Release]:
+    distinct = {
+        (statement.name, statement.entries, len(statement.operands), len(statement.results))
+        for statement in run
+        if statement.kind == "op" and not statement.details.mistake
+    }
+    return best_fits(Usage(name, frozenset(entries.values), *counts) for name, entries, *counts in distinct)

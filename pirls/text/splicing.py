@@ -1,0 +1,81 @@
+"""Applies an edit of plain op lines to a linked program, without linking it again."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from pirls.ir.operations import Block, Operation, Unresolved, Value
+from pirls.ir.source import Change
+from pirls.text.building import loop_input_types
+from pirls.text.cutting import mistake_of
+from pirls.text.linking import Unit
+from pirls.text.statements import Statement
+from pirls.text.units import is_titled_brace
+
+
+def is_plain(statement: Statement) -> bool:
+    """Whether the statement has no say in how its program nests, or in whether it is a fragment."""
+    if statement.kind != "op":
+        return statement.kind in ("blank", "prose", "symbolic") and not is_titled_brace(statement)
+    details = statement.details
+    return details.form == "generic" and not (details.dated or details.elided or details.blocks is not None)
+
+
+def position_in(unit: Unit, block: Block, line: int) -> int:
+    """How many of the block's ops are above a line."""
+    return bisect_left(block.ops, line, key=lambda op: unit.statements[op].line)
+
+
+def splice(
+    unit: Unit, block: Block, position: int, old: Sequence[Statement], new: Sequence[Statement]
+) -> Change | None:
+    """Every line number must be current. None means that the program has to be linked again."""
+    scope = unit.program.scope
+    removed = [statement.op for statement in old if statement.op]
+    touched = {block.op: None}
+    for statement in old:
+        unit.mistakes.pop(statement, None)
+    for op in removed:
+        touched.update(dict.fromkeys(_definers(op)))
+        scope.unbind(op)
+        del unit.statements[op]
+        op.block = None
+    added = []
+    for statement in new:
+        statement.block = block
+        if statement.kind == "op":
+            added.append(unit.add_op(statement, block))
+        elif statement.kind == "prose":
+            unit.mistakes[statement] = mistake_of(statement)
+    block.ops[position : position + len(removed)] = added
+    # An op's neighbour may have been the last of its block, or be so now.
+    touched.update(dict.fromkeys(block.ops[max(position - 1, 0) : position]))
+
+    users = dict.fromkeys(added)
+    definitions: dict[str | int, list[Value]] = {v.name: [] for op in removed for v in op.results}
+    for value in (value for op in added for value in op.results):
+        definitions.setdefault(value.name, []).append(value)
+    for name, values in definitions.items():
+        users.update(dict.fromkeys(scope.mentions(name)))
+        values += [value for value in scope.definitions.get(name, ()) if value.block is not None]
+        touched.update(dict.fromkeys(value.op for value in values))
+    loops = {op: loop_input_types(op) for op in users if unit.statements[op].details.form == "loop"}
+    for op in users:
+        scope.unbind(op)
+    for name, values in definitions.items():
+        scope.redefine(name, sorted(values, key=unit.line_of))
+    for op in users:
+        _bind(unit, op)
+    if any(loop_input_types(op) != before for op, before in loops.items()):
+        return None
+    for op in added:
+        touched.update(dict.fromkeys(_definers(op)))
+    return Change(unit.program, removed, [op for op in touched | users if op in unit.statements])
+
+
+def _bind(unit: Unit, op: Operation) -> None:
+    statement = unit.statements[op]
+    unit.program.scope.bind(op, statement.operands, lambda value: unit.line_of(value) < statement.line)
+
+
+def _definers(op: Operation) -> list[Operation]:
+    return [value.op for value in op.operands if value and not isinstance(value, Unresolved)]

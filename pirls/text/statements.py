@@ -1,0 +1,224 @@
+"""A logical line, and how Lark's tree of one becomes its meaning."""
+
+import re
+from typing import Literal, NamedTuple
+
+from pirls.dialects.descriptors import OpForm
+from pirls.ir.findings import counted, shortened
+from pirls.ir.operations import Block, Operation
+from pirls.ir.types import Type
+from pirls.text.constants import extras_of, field_of, string_of, type_of, written_value
+from pirls.text.grammar import (
+    QUOTED,
+    Mistake,
+    Node,
+    child,
+    extent,
+    first_node,
+    first_token,
+    mistake_at,
+    nodes,
+    parse,
+    tokens,
+)
+from pirls.text.literals import Written
+
+Kind = Literal[
+    "op",
+    "open",
+    "close",
+    "else",
+    "arguments",
+    "keywords",
+    "keyword",
+    "symbolic",
+    "elision",
+    "blank",  # or a comment
+    "header",
+    "prose",  # anything else; an error between a program's braces
+]
+_QUOTED_OR_COMMENT = re.compile(rf"{QUOTED}|//.*")
+_DATED = re.compile(r"\b(?:builtin|pd_op|pd)\.tensor<|\(pd_op\.DataType\)\w|\b(?:array|IntArray)\[")
+
+
+def is_dated(text: str) -> bool:
+    """Whether the text has a spelling from before Paddle 3.0."""
+    return bool(_DATED.search(text) and _DATED.search(_QUOTED_OR_COMMENT.sub('""', text)))
+
+
+class Entries:
+    """The attributes between one pair of braces. Lines that spell them alike share one object."""
+
+    __slots__ = ("elided", "values")
+
+    def __init__(self, values: dict[str, Written], elided: bool = False) -> None:
+        self.values = values
+        self.elided = elided
+
+
+NO_ENTRIES = Entries({})
+
+
+class OpTypes(NamedTuple):
+    operands: tuple[Type, ...] | None = None
+    results: tuple[Type, ...] | None = None
+
+
+class WrittenArgument(NamedTuple):
+    name: str
+    entries: Entries
+    type: Type | None
+    keyword: str | None
+
+
+class Details(NamedTuple):
+    """What few lines have."""
+
+    form: OpForm = "generic"
+    opens: bool = False  # the line ends in the brace that opens a region
+    dated: bool = False
+    elided: bool = False
+    order: tuple[str, ...] | None = None
+    blocks: tuple[int, ...] | None = None
+    arguments: tuple[WrittenArgument, ...] = ()
+    mistake: Mistake | None = None
+
+
+NO_DETAILS = Details()
+NO_TYPES = OpTypes()
+
+
+class Statement:
+    __slots__ = (
+        "block",
+        "details",
+        "entries",
+        "kind",
+        "line",
+        "name",
+        "op",
+        "operands",
+        "results",
+        "text",
+        "types",
+    )
+
+    def __init__(
+        self,
+        kind: Kind,
+        text: str,
+        details: Details = NO_DETAILS,
+        name: str = "",
+        results: tuple[str, ...] = (),
+        operands: tuple[str | None, ...] = (),
+        entries: Entries = NO_ENTRIES,
+        types: OpTypes = NO_TYPES,
+    ) -> None:
+        self.kind = kind
+        self.text = text  # its lines, with what a log added to them masked
+        self.details = details
+        self.name = name
+        self.results = results
+        self.operands = operands
+        self.entries = entries
+        self.types = types
+        self.line = 0
+        self.op: Operation | None = None
+        self.block: Block | None = None  # where an op on the next line would go
+
+    @property
+    def end_line(self) -> int:
+        return self.line + self.text.count("\n") + 1
+
+    @property
+    def indent(self) -> int:
+        return len(self.text) - len(self.text.lstrip())
+
+
+def parse_statement(text: str) -> Statement:
+    """Lark's reading of a whole logical line. Raises `Mistake`."""
+    line = parse(text, "line")
+    if not line.children:
+        return Statement("blank", text)
+    node = first_node(line)
+    if node.data == "op":
+        return _op(node, text)
+    kind: Kind = str(node.data)  # type: ignore[assignment]
+    arguments = tuple(_argument(found, kind != "arguments", text) for found in nodes(node, "argument"))
+    return Statement(kind, text, Details(elided=kind == "elision", arguments=arguments))
+
+
+def entry_of(node: Node, text: str) -> tuple[str, Written]:
+    key, value = nodes(node, "key", "value")
+    return string_of(first_token(key)), written_value(value, text)
+
+
+def entries_of(node: Node | None, text: str) -> Entries:
+    if node is None:
+        return NO_ENTRIES
+    if node.data != "attributes":
+        raise mistake_at(node, "expected attributes in `{…}`")
+    values: dict[str, Written] = {}
+    for attribute in nodes(node, "attribute"):
+        name, value = entry_of(attribute, text)
+        if name in values:
+            raise mistake_at(first_node(attribute), f"the attribute `{shortened(name)}` is given twice")
+        values[name] = value
+    return Entries(values, bool(tokens(node, "ELLIPSIS")))
+
+
+def op_types_of(node: Node, text: str) -> OpTypes:
+    """`node` is a `signature`, or a `branch`, which lists only results."""
+    *operands, results = (
+        tuple(type_of(type, text) for type in nodes(types, "type")) for types in nodes(node, "types")
+    )
+    return OpTypes(operands[0] if operands else None, results)
+
+
+def _argument(node: Node, by_keyword: bool, text: str) -> WrittenArgument:
+    name = str(first_token(node))
+    extras = extras_of(node, ("type", "key") if by_keyword else ("type",))
+    type = field_of(extras["type"], "type", text) if "type" in extras else None
+    keyword = name[1:].removeprefix("kwarg_") if by_keyword else None
+    if "key" in extras:
+        keyword = field_of(extras["key"], "str", text)
+    return WrittenArgument(name, entries_of(child(node, "attributes"), text), type, keyword)
+
+
+def _op(node: Node, text: str) -> Statement:
+    defined, named, used = nodes(node, "results", "name", "operands", "loop_operands")
+    typed = child(node, "signature", "branch")
+    form: OpForm = "loop" if typed is None else "branch" if typed.data == "branch" else "generic"
+    written = [first_token(operand) for operand in nodes(used, "operand")]
+    operands = tuple(str(t) if t.type == "VALUE" else None for t in written if t.type != "ELLIPSIS")
+    results = tuple(map(str, tokens(defined, "VALUE")))
+    extras = extras_of(node, ("order", "attributes", "types") if form == "loop" else ("order", "blocks"))
+    entries = entries_of(extras.get("attributes") or child(node, "attributes"), text)
+    if typed:
+        types = op_types_of(typed, text)
+    else:
+        types = OpTypes(None, field_of(extras["types"], "types", text) if "types" in extras else None)
+    if len(written) > len(operands):
+        types = types._replace(operands=None)
+    _match_counts("operand", len(operands), types.operands, used)
+    _match_counts("result", len(results), types.results, defined)
+    name = string_of(first_token(named))
+    details = Details(
+        form,
+        opens=bool(tokens(typed or node, "OPEN")),
+        dated=is_dated(text)
+        or name.startswith("pd.")
+        or (first_token(named).type, form) == ("WORD", "branch"),
+        elided=entries.elided or len(written) > len(operands),
+        order=field_of(extras["order"], "strs", text) if "order" in extras else None,
+        blocks=field_of(extras["blocks"], "ints", text) if "blocks" in extras else None,
+    )
+    if first_token(named).type == "WORD" and form == "generic":
+        raise mistake_at(named, f'an op\'s name needs quotes: "{shortened(name)}"')
+    return Statement("op", text, details, name, results, operands, entries, types)
+
+
+def _match_counts(role: str, count: int, types: tuple[Type, ...] | None, where: Node) -> None:
+    if types is not None and len(types) != count:
+        message = f"this op has {counted(count, role)}, but {counted(len(types), f'{role} type')}"
+        raise Mistake(message, *extent(where), unfinished=role == "result" and len(types) < count)
