@@ -26,7 +26,8 @@ from pirls.ir.findings import shortened
 from pirls.ir.operations import MAX_NESTING
 from pirls.ir.types import OpaqueType, SimpleType, Type
 from pirls.serial.floats import float_json
-from pirls.serial.nodes import Malformed, boolean, fields, integer, item, items, member, string, unexpected
+from pirls.serial.nodes import Malformed as Malformed
+from pirls.serial.nodes import boolean, fields, integer, item, items, member, string, unexpected
 
 _NOT_FINITE = {"NaN": math.nan, "INF": math.inf, "-INF": -math.inf}
 _SINGLE_PRECISION = ("f32", "c64", "float32", "complex64")

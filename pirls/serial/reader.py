@@ -195,7 +195,7 @@ class Reader:
                 message = f"the attribute `{shortened(name)}` is given twice, with different values"
                 raise Malformed(message, key, index, "N")
 
-    def _salvage(self, node: Any, op: Operation) -> list[int | None]:
+    def _salvage(self, node: Any, op: Operation) -> tuple[int, ...]:
         """Keep a broken op's values, so that it causes no errors elsewhere."""
         results = []
         for entry in _entries_with_ids(node, "O"):
@@ -204,7 +204,7 @@ class Reader:
                 type = self._type(entry.get("TT"))
             results.append(Value(entry["%"], type, op))
         op.results = tuple(results)
-        return [entry["%"] for entry in _entries_with_ids(node, "I")]
+        return tuple(entry["%"] for entry in _entries_with_ids(node, "I"))
 
     def _regions(self, node: dict[str, Any], op: Operation, depth: int) -> None:
         if depth > MAX_NESTING:
@@ -247,7 +247,7 @@ def _named_attribute(node: Any) -> tuple[str, Attribute]:
 def _flag(node: Any) -> Attribute:
     if type(node) not in (int, bool) or node not in (0, 1):
         raise unexpected(node, "0 or 1")
-    return _FLAGS[node == 1]
+    return _FLAGS[int(node)]
 
 
 def _parameter_attributes(node: Any) -> dict[str, Attribute]:
