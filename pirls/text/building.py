@@ -79,4 +79,4 @@ def build_op(statement: Statement, table: OpTable, dated: bool, trainable: bool)
 
 
 def loop_input_types(op: Operation) -> Sequence[Type | None]:
-    return [value and value.type for value in op.operands[1:]]
+    return [value.type if value else None for value in op.operands[1:]]

@@ -171,7 +171,7 @@ class _Linker:
             case "close":
                 self._outer_close(statement)
             case "else" if len(self._open) > 1 and not self._too_deep:
-                if block.op.name != "pd_op.if" and not block.op.broken or len(block.op.regions) > 1:
+                if (block.op.name != "pd_op.if" and not block.op.broken) or len(block.op.regions) > 1:
                     self._blame(statement, "`else` can only follow the first region of a `pd_op.if`")
                 self._open.pop()
                 self._open_region(block.op, statement)

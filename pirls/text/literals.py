@@ -61,9 +61,9 @@ def settled(written: Written, expected: str, unknown_words: str = "") -> Attribu
     if not inner and any(_is_fraction(item) for item in value):
         inner = "f32"
     items = tuple(settled(item, inner, unknown_words) for item in value)
-    if expected == "intarray" and all(isinstance(item, Literal) for item in value):
-        if all(item.kind == "i64" for item in items):
-            return Attribute("intarray", tuple(item.value for item in items))
+    untagged = all(isinstance(item, Literal) for item in value)
+    if expected == "intarray" and untagged and all(item.kind == "i64" for item in items):
+        return Attribute("intarray", tuple(item.value for item in items))
     return Attribute("array", items)
 
 

@@ -57,6 +57,13 @@ def parsed_parts(text: str) -> dict[Part, Extent]:
     return parts
 
 
+def part_at_offset(statement: Statement, offset: int) -> Part | None:
+    def among(parts: dict[Part, Extent]) -> Part | None:
+        return next((part for part, (start, end) in parts.items() if start <= offset < end), None)
+
+    return among(head_parts(statement)) or among(parsed_parts(statement.text))
+
+
 def extent_of(statement: Statement, part: Part) -> Extent:
     """Where the text lacks the part, the nearest thing that it has."""
     if statement.kind != "op":

@@ -22,7 +22,8 @@ from pirls.text.statements import (
 _NULL = "<<NULL VALUE>>"
 _OPERAND = rf"(?:%\w+|{_NULL})"
 _HEAD = re.compile(
-    rf'[ \t]*\(((?:%\w+(?:, %\w+)*)?)\) = "([\w.()-]*)"(?: \[id:\d+\])? \(((?:{_OPERAND}(?:, {_OPERAND})*)?)\) (?=\{{)',
+    rf'[ \t]*\(((?:%\w+(?:, %\w+)*)?)\) = "([\w.()-]*)"(?: \[id:\d+\])?'
+    rf" \(((?:{_OPERAND}(?:, {_OPERAND})*)?)\) (?=\{{)",
     re.ASCII,
 )
 # Only what cannot hide a comma or a comment.

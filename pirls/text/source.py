@@ -22,7 +22,7 @@ from pirls.text.header import Header, read_header
 from pirls.text.heads import Extent
 from pirls.text.linking import Unit, link
 from pirls.text.masking import masked_column, original_column
-from pirls.text.parts import argument_extent, extent_of, head_parts, parsed_parts
+from pirls.text.parts import argument_extent, extent_of, part_at_offset
 from pirls.text.splicing import is_plain, position_in, splice
 from pirls.text.statements import Statement
 from pirls.text.units import Bounds, find_programs, following, opens_program
@@ -161,10 +161,8 @@ class TextSource:
     def part_at(self, line: int, column: int) -> tuple[Operation, Part] | None:
         statement, offset = self.offset_at(line, column)
         if statement.op:
-            for parts in (lambda: head_parts(statement), lambda: parsed_parts(statement.text)):
-                for part, (start, end) in parts().items():
-                    if start <= offset < end:
-                        return statement.op, part
+            if part := part_at_offset(statement, offset):
+                return statement.op, part
         elif statement.block and statement.kind in ("arguments", "keywords", "keyword"):
             op = statement.block.op
             for argument in statement.block.arguments:
@@ -192,9 +190,9 @@ class TextSource:
         if shift := len(replacement) - (stop - first):
             for statement in self.statements[start + len(new) :]:
                 statement.line += shift
-        if unit and block and is_small and opens_program(self.statements, self.index_at(unit.first.line)):
-            if change := splice(unit, block, position, old, new):
-                return change
+        stays = unit and is_small and opens_program(self.statements, self.index_at(unit.first.line))
+        if stays and unit and block and (change := splice(unit, block, position, old, new)):
+            return change
         # The release is settled when a program arrives, so that typing cannot flip it.
         self._link(keep_releases=is_small)
         return None
