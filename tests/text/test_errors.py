@@ -1,0 +1,66 @@
+from pathlib import Path
+
+import pytest
+
+from pirls.project.document import Document
+
+PAIRS = Path(__file__).parents[1] / "data" / "pairs" / "3.3.1"
+DATA = '(%0) = "my.input" () {} : () -> tensor<4xf32>'
+USE = '(%2) = "my.output" (%1) {} : (tensor<4xf32>) -> tensor<4xf32>'
+
+
+def errors(text):
+    return [found for found in Document(text).diagnostics() if found.severity == "error"]
+
+
+@pytest.mark.parametrize(
+    ("line", "blamed", "message"),
+    [
+        ('(%1) = "my.op" (%0 {} : (f32) -> f32', ":", "expected `)` or `,`"),
+        ('(%1) = "my.op" (%0) {a:"x} : (f32) -> f32', '"', "this string has no closing quote"),
+        ('(%1) = "my.op" (%0) {a:} : (f32) -> f32', "}", "expected an attribute value"),
+        ('(%1) = "my.op" (%0) {a:1,a:2} : (f32) -> f32', "a", "`a` is given twice"),
+        ('(%1) = "my.op" (%0) {} : (f32) -> tensor<4xfloat32>', "float32", "did you mean `f32`?"),
+        ('(%1) = "my.op" (%0) {} : () -> f32', "(%0)", "1 operand, but 0 operand types"),
+        ("(%1) = my.op (%0) {} : (f32) -> f32", "my.op", "needs quotes"),
+        ('(%1) = "my.op" (%0) {a:99999999999999999999} : (f32) -> f32', "9" * 20, "does not fit"),
+        ('(%1) = "pd_op.cast" (%0) {dtype:flaot32} : (f32) -> f32', "flaot32", "did you mean `float32`?"),
+    ],
+)
+def test_a_broken_line_gives_one_error_in_plain_words(line, blamed, message):
+    (error,) = errors("\n".join(["{", DATA, line, USE, "}"]))
+    assert (error.rule, error.span.line) == ("syntax-error", 2)
+    assert line[error.span.column : error.span.end_column] == blamed
+    assert message in error.message
+
+
+@pytest.mark.parametrize("name", ["branches", "decode_loop", "pylayer_live"])
+def test_a_dropped_brace_gives_one_error_on_its_line(name):
+    lines = (PAIRS / f"{name}.pir").read_text("utf-8").split("\n")
+    for number, line in enumerate(lines):
+        for column in (column for column, c in enumerate(line) if c in "{}"):
+            broken = [*lines[:number], line[:column] + line[column + 1 :], *lines[number + 1 :]]
+            assert [error.span.line for error in errors("\n".join(broken))] == [number], broken[number]
+
+
+def test_a_value_is_not_visible_outside_its_region():
+    text = f"""{{
+        {DATA}
+        () = "my.holder" () {{}} : () ->
+        {{
+            (%1) = "my.input" () {{}} : () -> tensor<4xf32>
+        }}
+        {USE}
+    }}"""
+    assert [error.message for error in errors(text)] == [
+        "%1 is out of scope: it is defined inside a region of `my.holder`"
+    ]
+
+
+def test_a_print_warns_once_about_each_thing_that_it_lost():
+    line = '(%{}) = "my.op" () {{a:0.333333,stop_gradient:[true]}} : () -> f32'
+    source = Document("\n".join(["{", line.format(0), line.format(1), "}"])).source
+    found = {warning.rule: warning for warning in source.assumptions(source.programs[0])}
+    assert set(found) == {"assumed-release", "assumed-attribute-type", "rounded-float"}
+    assert "2 floats" in found["rounded-float"].message
+    assert found["rounded-float"].span.line == 1
