@@ -147,7 +147,9 @@ def _exact_number(number: complex, single: bool) -> str:
 def _exact_place(place: tuple[int, int, str]) -> str:
     match = _PLAIN_PLACE.fullmatch(spell_place(place))
     text, assumed = (
-        (match[0], place_named(match[1], int(match[2] or 0))) if match else ("Place(cpu)", (1, 0, ""))
+        (match[0], place_named(match[1] or "undefined", int(match[2] or 0)))
+        if match
+        else ("Place(cpu)", (1, 0, ""))
     )
     return text + _differences(ATTRIBUTE_KINDS["place"].payload, place, assumed)
 
@@ -168,6 +170,8 @@ def _exact_leaf(attribute: Attribute, expected: str) -> str | None:
             return (tag if expected == "tensorname" else "") + exact_string(value)
         case "scalar":
             number = _exact_number(value[1], value[0] in ("float32", "complex64"))
+            if value[0].endswith("float16") and isinstance(value[1], float):  # JSON may hold an integer here
+                number = repr(value[1])
             return tag + number + extras([("dtype", value[0])])
         case "place":
             return _exact_place(value)

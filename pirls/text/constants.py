@@ -274,16 +274,20 @@ def _untagged(node: Node, text: str) -> Written:
     return NULL_ATTRIBUTE if start == "<#AttrNull>" else Attribute("opaque", (str(start), ""))
 
 
+def _is_uint64(text: str) -> bool:
+    return text.isdecimal() and len(text) <= 20 and int(text) < 1 << 64
+
+
 def _scalar(node: Node, text: str) -> Attribute:
     atom = first_node(node)
-    numbers = list(map(_number, tokens(atom, "NUMBER")))
+    numbers = [token if _is_uint64(token) else _number(token) for token in tokens(atom, "NUMBER")]
     whole = len(numbers) == 1 and INTEGER.fullmatch(numbers[0])
     natural = "int64" if whole else ("bool", "float64", "complex128")[len(numbers)]
     dtype = _fields(node, {"dtype": "str"}, text).get("dtype", natural)
     value: complex
     if dtype == "bool" and first_token(atom) in ("true", "false"):
         value = first_token(atom) == "true"
-    elif dtype in DTYPES and "int" in dtype and whole:
+    elif dtype in DTYPES and whole and ("int" in dtype or dtype in ("float16", "bfloat16")):
         value = int(numbers[0])
     elif dtype in DTYPES and "float" in dtype and len(numbers) == 1:
         value = to_f32(float(numbers[0])) if dtype == "float32" else float(numbers[0])

@@ -100,6 +100,8 @@ class Generator:
             ("bool", True),
             ("int32", self.integer(32)),
             ("int64", self.integer()),
+            ("float16", 3),
+            ("bfloat16", 3.0),
             ("uint64", 2**64 - 1),
             ("float32", to_f32(self.finite())),
             ("float64", self.finite()),

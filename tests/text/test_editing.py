@@ -66,11 +66,14 @@ def test_an_edited_document_equals_a_fresh_one(name, seed):
         before = list(document.source.lines)
         span, text = random_edit(random, before)
         document.edit(span, text)
-        assert state(document) == state(Document("\n".join(document.source.lines), OPTIONS)), (span, text)
+        assert state(document) == state(Document("\n".join(document.source.lines), OPTIONS, "text")), (
+            span,
+            text,
+        )
         # Undoing most edits keeps the program whole enough for the next to be spliced in.
         if random.random() < 0.6:
             lines = document.source.lines
             stop = span.line + len(lines) - len(before)
             if span.line <= stop < len(lines):
                 document.edit(Span(span.line, 0, stop, len(lines[stop])), before[span.line])
-                assert state(document) == state(Document("\n".join(lines), OPTIONS)), (span, text)
+                assert state(document) == state(Document("\n".join(lines), OPTIONS, "text")), (span, text)

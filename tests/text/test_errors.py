@@ -16,7 +16,7 @@ def errors(text):
 @pytest.mark.parametrize(
     ("line", "blamed", "message"),
     [
-        ('(%1) = "my.op" (%0 {} : (f32) -> f32', ":", "expected `)` or `,`"),
+        ('(%1) = "my.op" (%0 {} : (f32) -> f32', ":", "expected `,` or `)`"),
         ('(%1) = "my.op" (%0) {a:"x} : (f32) -> f32', '"', "this string has no closing quote"),
         ('(%1) = "my.op" (%0) {a:} : (f32) -> f32', "}", "expected an attribute value"),
         ('(%1) = "my.op" (%0) {a:1,a:2} : (f32) -> f32', "a", "`a` is given twice"),
@@ -24,7 +24,11 @@ def errors(text):
         ('(%1) = "my.op" (%0) {} : () -> f32', "(%0)", "1 operand, but 0 operand types"),
         ("(%1) = my.op (%0) {} : (f32) -> f32", "my.op", "needs quotes"),
         ('(%1) = "my.op" (%0) {a:99999999999999999999} : (f32) -> f32', "9" * 20, "does not fit"),
-        ('(%1) = "pd_op.cast" (%0) {dtype:flaot32} : (f32) -> f32', "flaot32", "did you mean `float32`?"),
+        (
+            '(%1) = "pd_op.cast" (%0) {dtype:flaot32} : (f32) -> tensor<4xf32>',
+            "flaot32",
+            "did you mean `float32`?",
+        ),
     ],
 )
 def test_a_broken_line_gives_one_error_in_plain_words(line, blamed, message):
