@@ -9,7 +9,7 @@ from pirls.dialects.op_table import OpTable
 from pirls.dialects.pd_op import DTYPES
 from pirls.ir.findings import Part, shortened
 from pirls.ir.operations import Attributes, Operation, Value
-from pirls.ir.types import Type
+from pirls.ir.types import NULL_TYPE, Type
 from pirls.text.grammar import Mistake
 from pirls.text.literals import UnknownWord, settled
 from pirls.text.parts import extent_of
@@ -79,4 +79,4 @@ def build_op(statement: Statement, table: OpTable, dated: bool, trainable: bool)
 
 
 def loop_input_types(op: Operation) -> Sequence[Type | None]:
-    return [value.type if value else None for value in op.operands[1:]]
+    return [value.type if value else NULL_TYPE for value in op.operands[1:]]
