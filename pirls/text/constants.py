@@ -139,7 +139,10 @@ def type_of(node: Node, text: str) -> Type:
         return type
     payload = TYPE_KINDS[type.kind].payload if type.kind in TYPE_KINDS else None
     shapes = {name: shape for name, shape in payload if name != "dist"} if isinstance(payload, tuple) else {}
-    return type._replace(**_fields(node, shapes, text))
+    completed = type._replace(**_fields(node, shapes, text))
+    if str(completed) != str(type):
+        raise mistake_at(node, f"`@{{…}}` makes this {shortened(str(completed))}; change both, or remove one")
+    return completed
 
 
 def _plain_type(atom: Node, text: str) -> Type:
@@ -227,6 +230,8 @@ def written_value(node: Node, text: str) -> Written:
         return _untagged(node, text)
     kind = _TAGS.get(tag)
     if kind is None:
+        if "." not in tag and (close := get_close_matches(tag, _TAGS, 1, 0.75)):
+            raise mistake_at(tag, f"`{tag}` is not a tag; did you mean `{close[0]}`?")
         return Attribute("opaque", (text[slice(*extent(node))], ""))
     if kind == "type":
         return Attribute("type", type_of(node, text))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pirls.ir.findings import shortened
 from pirls.text.grammar import Mistake
 
-_SETTING = re.compile(r"(\w+)=(\S*)")
+_SETTING = re.compile(r"(?=\S)([^\s=]*)=?(\S*)")
 
 
 class Header(NamedTuple):
@@ -16,13 +16,13 @@ class Header(NamedTuple):
 
 def read_header(text: str) -> Header:
     header = Header()
-    for setting in _SETTING.finditer(text):
+    for setting in _SETTING.finditer(text, text.index("pir") + len("pir")):
         name, value = setting.groups()
-        if name == "version" and re.fullmatch(r"[0-9]{1,9}", value):
+        if name == "version" and re.fullmatch(r"[1-9][0-9]{0,8}", value):
             header = header._replace(version=int(value))
         elif name == "trainable" and value in ("true", "false"):
             header = header._replace(trainable=value == "true")
         else:
-            expected = "expected `version=` with a number, or `trainable=` with true or false"
+            expected = "expected `version=` with a number from 1 up, or `trainable=` with true or false"
             raise Mistake(f"{expected}, but found `{shortened(setting[0])}`", *setting.span())
     return header

@@ -29,6 +29,8 @@ def errors(text):
             "flaot32",
             "did you mean `float32`?",
         ),
+        ('(%1) = "my.op" (%0) {a:(Int46)1} : (f32) -> f32', "(Int46)", "did you mean `(Int64)`?"),
+        ('(%1) = "my.op" () {} : () -> tensor<2xb>@{dims:[9]}', "tensor<2xb>@{dims:[9]}", "tensor<9xb>"),
     ],
 )
 def test_a_broken_line_gives_one_error_in_plain_words(line, blamed, message):
@@ -68,3 +70,9 @@ def test_a_print_warns_once_about_each_thing_that_it_lost():
     assert set(found) == {"assumed-release", "assumed-attribute-type", "rounded-float"}
     assert "2 floats" in found["rounded-float"].message
     assert found["rounded-float"].span.line == 1
+
+
+@pytest.mark.parametrize("settings", ["version=4 trainable false", "version=0", "version=4 colour=red"])
+def test_a_bad_header_is_refused(settings):
+    (error,) = errors(f"// pir {settings}\n{{\n{DATA}\n}}")
+    assert (error.span.line, error.rule) == (0, "syntax-error")
