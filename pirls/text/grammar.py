@@ -85,8 +85,8 @@ def _refuse_deep_nesting(text: str) -> None:
 def _explained(text: str, error: Any) -> Mistake:
     at_end = isinstance(error, UnexpectedToken) and error.token.type == "$END"
     position = error.token.end_pos or 0 if at_end else error.pos_in_stream
-    if has_open_string(text) and not at_end:
-        quote = position if text[position] == '"' else _opening_quote_before(text, position)
+    if has_open_string(text):
+        quote = position if text[position : position + 1] == '"' else _opening_quote_before(text, position)
         if quote is not None:
             return Mistake("this string has no closing quote", quote, quote + 1, unfinished=True)
     expected = _in_words(error.interactive_parser.accepts())
@@ -101,6 +101,8 @@ def _explained(text: str, error: Any) -> Mistake:
 def _opening_quote_before(text: str, position: int) -> int | None:
     """A string that lacks its closing quote runs to the quote that opens the next one."""
     quotes = [match.start() for match in _UNESCAPED_QUOTE.finditer(text, 0, position)]
+    if quotes and not _UNESCAPED_QUOTE.search(text, position) and '\\"' in text[quotes[-1] : position]:
+        return quotes[-1]  # an escaped quote was taken for its end
     return quotes[-2] if len(quotes) > 1 and quotes[-1] == position - 1 else None
 
 

@@ -77,3 +77,14 @@ def test_the_fast_path_agrees_with_the_grammar():
             taken += 1
             assert meaning(quick) == meaning(parse_statement(line)), line
     assert taken > 500
+
+
+def test_paddles_strings_are_read_whatever_they_hold():
+    random = Random(3)
+    for _ in range(300):
+        # A comma or a brace after a quote, and a backslash before one, have two readings in Paddle's print.
+        string = "".join(random.choices(['"', "a", "\\b", "\n", "卷", " c", "a,", "a:(e)}"], k=4))
+        printed = string.replace('"', '\\"')
+        document = Document(f'{{\n    () = "my.op" () {{a:"{printed}",b:"x"}} : () -> \n}}\n')
+        assert document.diagnostics() == [], printed
+        assert next(document.source.programs[0].walk()).attributes["a"].value == string
