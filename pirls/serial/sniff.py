@@ -9,6 +9,8 @@ _STRING_OR_BRACKET = re.compile(STRING + r"?|[][{}]")
 _PADDLE_START = re.compile(r'\ufeff?\s*\{\s*"base_code"\s*:\s*\{\s*"magic"')
 # Any one is enough, so that a file stays PIR while another is being edited.
 _MARK = re.compile(r'"magic"\s*:\s*"pir"|"#"\s*:\s*"(?:region_0|block_0|0\.t_dtensor)"')
+# The first key only: further in, these words begin a program that other JSON holds.
+_DAMAGED_START = re.compile(r'[^:]{0,16}(?:base_code|:\s*\{\s*"magic"\s*:\s*"pir"\s*,)')
 _WINDOW = 1 << 16
 
 
@@ -25,4 +27,4 @@ def is_pir(text: str) -> bool:
         if depth <= 1 and token[0] in ('"base_code"', '"program"'):
             return True
     # A stray quote or bracket near the start upsets the count.
-    return "base_code" in head[:24] or bool(re.search(r'"magic"\s*:\s*"pir"', head[:32]))
+    return bool(_DAMAGED_START.match(head))
