@@ -51,8 +51,11 @@ def test_installed_pirls_converts_text(source, tmp_path, tmp_path_factory):
     run(executable(environment, "pirls"), "convert", "model.pir", "-o", "model.json", cwd=tmp_path)
 
     # Reading text takes the grammar, and typing its attributes as Paddle does takes the catalog.
-    converted = json.loads((tmp_path / "model.json").read_bytes())
-    assert converted == json.loads((ROOT / "examples/model.json").read_bytes())
+    converted, saved = (json.loads((at / "model.json").read_bytes()) for at in (tmp_path, ROOT / "examples"))
+    for root in (converted, saved):
+        [loop] = [op for op in root["program"]["regions"][0]["blocks"][0]["ops"] if op["#"] == "1.while"]
+        del loop["OA"]  # Paddle prints no attributes on a loop.
+    assert converted == saved
     package = run(python, "-c", "import pirls; print(pirls.__path__[0])", cwd=tmp_path).strip()
     assert environment.resolve() in (tmp_path / package).resolve().parents
     assert (tmp_path / package / "py.typed").exists()

@@ -34,6 +34,8 @@ def forget_what_the_print_loses(node):
     kind = node.get("#")
     if kind in ("0.a_f32", "0.a_f64") and "D" in node:
         node["D"] = f"{node['D']:.6g}"
+    if kind == "1.t_dense_tensor_array":
+        del node["D"][1]  # its dims
     if kind == "1.while":
         del node["A"], node["OA"]
     elif isinstance(kind, str) and kind != "p" and "A" in node:
@@ -61,6 +63,7 @@ def test_paddle_style_is_paddles_print(folder, subtests):
             assert_same(text, path.with_suffix(".pir").read_bytes().decode())
 
 
+@pytest.mark.filterwarnings(r"ignore:.*warning\[(rounded-float|assumed-default)\]")
 def test_paddles_print_converts_to_paddles_json(folder, release, subtests):
     for path in files(folder, "*.json"):
         with subtests.test(path.name):
