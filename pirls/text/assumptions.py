@@ -6,7 +6,7 @@ from decimal import Decimal
 from pirls.dialects.releases import release_of_version
 from pirls.ir.attributes import Attribute
 from pirls.ir.findings import NAME, Part, Problem, counted
-from pirls.ir.operations import Operation
+from pirls.ir.operations import Argument, Operation
 from pirls.ir.types import (
     DenseTensor,
     DistTensor,
@@ -64,6 +64,10 @@ def _about_program(unit: Unit) -> Iterator[Problem]:
         reason = f"{', '.join(others)} would fit as well" if others else "its signatures fit best"
         message = f"the text does not say which Paddle printed it; assumed {name} ({reason})"
         yield Problem("assumed-release", "warning", message + ". Choose with --from-paddle", program.module)
+    for value in program.scope.redefinitions:
+        part = Part("argument", value) if isinstance(value, Argument) else NAME
+        message = f"{value.label} is defined more than once; each use is taken to mean the latest definition"
+        yield Problem("redefined-value", "warning", message, value.op, part)
     ops = program.block.ops
     if unit.header is None and ops and not any("stop_gradient" in op.attributes for op in ops):
         message = "no op has `stop_gradient`, yet the program is assumed to be trainable"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from pirls.ir.findings import shortened
 from pirls.text.grammar import Mistake, has_open_string
 from pirls.text.heads import head_of
 from pirls.text.masking import masked
@@ -13,6 +14,7 @@ OP_START = re.compile(r"\s*\(\s*(?:%[^()\"]*)?\)\s*=")
 # No statement runs on into such a line, so one open quote cannot swallow the file.
 _ANCHOR = re.compile(rf'{OP_START.pattern}|[^"]*=\s*"\w|\s*\}}\s*(?:else\s*\{{\s*)?(?://.*)?$')
 _DAMAGED_OP = re.compile(r'\s*\(?\s*%|\s*\(\s*\)|[^"]*[)=]\s*"\w+[.(]')
+_BARE_RESULTS = re.compile(r"\s*(%[^()\"={}]*?)\s*=")
 _DAMAGED_ELSE = re.compile(r"\s*\}\s*el|\s*else\s*\{")
 _HEADER = re.compile(r"\s*//\s*pir\s+\w+=")
 _ENDS_IN_BRACE = re.compile(r"\{\s*(?://.*)?$")
@@ -54,6 +56,9 @@ def _statement(lines: Sequence[str], start: int, stop: int) -> Statement:
     except Mistake as mistake:
         if not _DAMAGED_OP.match(text):
             return _damaged_structure(text, mistake)
+        if bare := _BARE_RESULTS.match(text):
+            advice = f"an op's results go in parentheses: ({shortened(bare[1])})"
+            return _broken_op(text, Mistake(advice, *bare.span(1)))
         return _wrapped_op(text, mistake, lines, start + 1, stop)
 
 

@@ -4,7 +4,8 @@ import re
 
 from pirls.text.grammar import QUOTED
 
-_INVISIBLE = re.compile(rf"{QUOTED}|(\x1b\[[0-9;]*[A-Za-z]|[\ufeff\u200b])")
+_OPEN_STRING = r'"[^"]*(?:(?<=\\)"[^"]*)*$'
+_INVISIBLE = re.compile(rf"{_OPEN_STRING}|{QUOTED}|(\x1b\[[0-9;]*[A-Za-z]|[\ufeff\u200b])")
 _PREFIX = re.compile(
     r"(?:\d+: )?"  # CTest
     r"(?:[IWEF]\d{4,8} [\d:.]+ +\d+ [\w.-]+:\d+\] ?)?"  # glog

@@ -111,10 +111,16 @@ class TextSource:
         return [Diagnostic(START, "error", "no-program", f"nothing to read: {cause}")]
 
     def assumptions(self, program: Program) -> list[Diagnostic]:
-        return [
+        found = [
             Diagnostic(self.locate(problem.op, problem.part), problem.severity, problem.rule, problem.message)
             for problem in assumptions(self._units_by_module[program.module])
         ]
+        for stray in self.statements:
+            if stray.kind == "op" and stray.op is None:
+                span = self.span(stray, (stray.indent, len(stray.text)))
+                message = "this line looks like an op, but is outside any program, so it is left out"
+                found.append(Diagnostic(span, "warning", "not-saved", message))
+        return found
 
     # From the model to the text
 

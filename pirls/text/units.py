@@ -98,11 +98,13 @@ def _braced(statements: Sequence[Statement], start: int) -> tuple[int, bool]:
 def _is_surplus(statements: Sequence[Statement], start: int, index: int) -> bool:
     after = next(following(statements, index + 1), None)
     margin = statements[start].indent
-    return (
-        statements[index].indent > margin
-        and after is not None
-        and (after.kind == "close" or (after.kind == "op" and after.indent > margin))
-    )
+    if after is None or not (after.kind == "close" or (after.kind == "op" and after.indent > margin)):
+        return False
+    if statements[index].indent > margin:
+        return True
+    # At the margin it may end the program, unless the ops that follow end in a brace of their own.
+    end = next((later for later in following(statements, index + 1) if later.kind != "op"), None)
+    return after.kind == "op" and end is not None and end.kind == "close"
 
 
 def _braceless(statements: Sequence[Statement], start: int) -> tuple[int, bool]:

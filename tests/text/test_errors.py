@@ -31,6 +31,7 @@ def errors(text):
         ),
         ('(%1) = "my.op" (%0) {a:(Int46)1} : (f32) -> f32', "(Int46)", "did you mean `(Int64)`?"),
         ('(%1) = "my.op" () {} : () -> tensor<2xb>@{dims:[9]}', "tensor<2xb>@{dims:[9]}", "tensor<9xb>"),
+        ('%1 = "my.op" (%0) {} : (f32) -> f32', "%1", "results go in parentheses: (%1)"),
     ],
 )
 def test_a_broken_line_gives_one_error_in_plain_words(line, blamed, message):
@@ -76,3 +77,14 @@ def test_a_print_warns_once_about_each_thing_that_it_lost():
 def test_a_bad_header_is_refused(settings):
     (error,) = errors(f"// pir {settings}\n{{\n{DATA}\n}}")
     assert (error.span.line, error.rule) == (0, "syntax-error")
+
+
+def test_a_stray_brace_does_not_split_the_program():
+    found = errors("\n".join(["{", f"  {DATA}", "}", "  " + USE.replace("%1", "%0"), "}"]))
+    assert [(error.span.line, error.message) for error in found] == [(2, "this `}` closes nothing")]
+
+
+def test_converting_says_what_it_chose_and_what_it_left_out():
+    source = Document("\n".join(["// pir version=4", "{", DATA, DATA, "}", '%3 = "my.op" ()'])).source
+    found = [(warning.span.line, warning.rule) for warning in source.assumptions(source.programs[0])]
+    assert found == [(3, "redefined-value"), (5, "not-saved")]

@@ -83,7 +83,7 @@ def test_paddles_strings_are_read_whatever_they_hold():
     random = Random(3)
     for _ in range(300):
         # A comma or a brace after a quote, and a backslash before one, have two readings in Paddle's print.
-        string = "".join(random.choices(['"', "a", "\\b", "\n", "卷", " c", "a,", "a:(e)}"], k=4))
+        string = "".join(random.choices(['"', "a", "\\b", "\n", "卷", " c", "a,", "a:(e)}", "\x1b[0m"], k=4))
         printed = string.replace('"', '\\"')
         document = Document(f'{{\n    () = "my.op" () {{a:"{printed}",b:"x"}} : () -> \n}}\n')
         assert document.diagnostics() == [], printed
