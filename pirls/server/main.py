@@ -9,15 +9,14 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from pirls.server import commands
-from pirls.server.buffer import Buffer
+from pirls.server import commands, hover
+from pirls.server.feature import Feature
 from pirls.server.files import OpenFile
-from pirls.server.hover import hover
 from pirls.server.positions import Encoding
 
-# Requests about one open file. Each answers on that file's worker.
-_Feature = Callable[[Buffer, Any, lsp.ClientCapabilities], object]
-_FEATURES: dict[str, _Feature] = {lsp.TEXT_DOCUMENT_HOVER: hover}
+_FEATURES = [
+    *hover.FEATURES,
+]
 
 _log = logging.getLogger(__name__)
 
@@ -42,8 +41,8 @@ def create_server() -> Server:
     server = Server()
     _add_synchronization(server)
     _add_commands(server)
-    for method, feature in _FEATURES.items():
-        _add_feature(server, method, feature)
+    for feature in _FEATURES:
+        _add_feature(server, feature)
     return server
 
 
@@ -88,18 +87,18 @@ def _add_commands(server: Server) -> None:
     server.protocol.fm.commands.update(dict.fromkeys(commands.COMMANDS, execute))
 
 
-def _add_feature(server: Server, method: str, feature: _Feature) -> None:
-    @server.feature(method)
+def _add_feature(server: Server, feature: Feature) -> None:
+    @server.feature(feature.method, feature.options)
     async def answer(params: Any) -> object:
         file = server.files.get(params.text_document.uri)
         if file is None:
             return None
         try:
-            return await file.ask(lambda buffer: feature(buffer, params, server.client_capabilities))
+            return await file.ask(lambda buffer: feature.answer(buffer, params, server.client_capabilities))
         except JsonRpcException:
             raise
         except Exception:
-            _log.exception("%s failed on %s", method, params.text_document.uri)
+            _log.exception("%s failed on %s", feature.method, params.text_document.uri)
             return None
 
 
