@@ -50,6 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.ir.findings import Error
     from pirls.project.conversion import convert
     from pirls.project.document import Document, Options
+    from pirls.project.parameters import parameter_change
 
     name = input_name(arguments.input)
     lines: Sequence[str] = ()
@@ -69,6 +70,9 @@ def run(arguments: argparse.Namespace) -> int:
         complain(f"{name} could not be converted{rest}; nothing was written")
         return 1
     _show(name, converted.warnings, lines)
+    replaces_model = to == "json" and arguments.output != "-"
+    if replaces_model and (change := parameter_change(document.source.programs[0], arguments.output)):
+        complain(f"{arguments.output}: {change}", "warning")
     _write(arguments.output, converted.text)
     return 0
 

@@ -2,6 +2,8 @@
 
 import math
 
+from pirls.dialects import catalog
+from pirls.dialects.releases import NEWEST
 from pirls.ir.operations import Argument, Operation, Unresolved, Value
 from pirls.ir.types import DenseTensor, Type
 
@@ -23,14 +25,21 @@ def constant_of(value: Value | None) -> Constant | None:
     if op.name == "builtin.combine":
         elements = tuple(map(_element, op.operands))
         return elements if any(element is not None for element in elements) else None
-    if any(_may_change(user) for user in value.uses):
+    if any(_may_change(user, value) for user in value.uses):
         return None
     return _full(op, value.type) if op.name == "pd_op.full" else _int_array(op)
 
 
-def _may_change(user: Operation) -> bool:
+def _may_change(user: Operation, value: Value) -> bool:
     """An in-place op overwrites its operand, and a loop's input may be a placeholder."""
-    return user.name.endswith("_") or user.name == "pd_op.while"
+    if not user.name.endswith("_"):
+        return user.name == "pd_op.while"
+    signature = catalog.lookup(user.name, NEWEST)
+    if signature is None or len(signature.operands) != len(user.operands):
+        return True
+    overwritten = {operand for _, operand in signature.inplace}
+    ports = zip(signature.operands, user.operands, strict=True)
+    return any(operand is value and port.name in overwritten for port, operand in ports)
 
 
 def _plain(op: Operation, name: str) -> object:

@@ -7,7 +7,7 @@ from itertools import islice
 from lsprotocol import types as lsp
 
 from pirls.ir.findings import Span
-from pirls.ir.source import spliced, split_lines
+from pirls.ir.source import Edit, spliced, split_lines
 from pirls.project.document import Document, Form, Options, form_of
 from pirls.serial.sniff import is_pir
 from pirls.server.positions import Encoding, Point
@@ -71,6 +71,10 @@ class Buffer:
         units = self._encoding.to_units(self._lines, points)
         positions = [lsp.Position(point[0], units[point]) for point in points]
         return list(map(lsp.Range, positions[::2], positions[1::2]))
+
+    def text_edits(self, edits: Sequence[Edit]) -> list[lsp.TextEdit]:
+        ranges = self.ranges([edit.span for edit in edits])
+        return [lsp.TextEdit(range, edit.text) for range, edit in zip(ranges, edits, strict=True)]
 
     def _point(self, position: lsp.Position) -> Point:
         return self._encoding.to_code_points(self._lines, position.line, position.character)

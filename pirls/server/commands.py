@@ -6,11 +6,13 @@ from urllib.parse import unquote, urlsplit
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.uris import to_fs_path
 
 from pirls.dialects.releases import RELEASES, Release, release_named
 from pirls.ir.findings import Error, shortened
 from pirls.project.conversion import convert
 from pirls.project.document import Form, Options
+from pirls.project.parameters import parameter_change
 from pirls.server.buffer import Buffer
 from pirls.server.files import OpenFile
 
@@ -21,17 +23,19 @@ async def execute(params: lsp.ExecuteCommandParams, files: Mapping[str, OpenFile
     if params.command not in COMMANDS:
         known = " and ".join(COMMANDS)
         raise JsonRpcInvalidParams(f"there is no command {shortened(params.command)}; pirls has {known}")
-    uri, paddle = _read_arguments(params.command, params.arguments or ())
+    uri, paddle, replaces = _read_arguments(params.command, params.arguments or ())
     if uri not in files:
         raise JsonRpcInvalidParams(f"{uri} is not open in the editor")
     name = unquote(urlsplit(uri).path).rpartition("/")[2]
-    return await files[uri].ask(lambda buffer: _convert(buffer, name, COMMANDS[params.command], paddle))
+    to = COMMANDS[params.command]
+    return await files[uri].ask(lambda buffer: _convert(buffer, name, to, paddle, replaces))
 
 
-def _read_arguments(command: str, arguments: Sequence[Any]) -> tuple[str, Release | None]:
+def _read_arguments(command: str, arguments: Sequence[Any]) -> tuple[str, Release | None, str | None]:
     match arguments:
-        case [{"uri": str(uri), **rest}] if rest.keys() <= {"paddle"}:
-            return uri, _release(rest.get("paddle"))
+        case [{"uri": str(uri), **rest}] if rest.keys() <= {"paddle", "replaces"}:
+            if isinstance(replaces := rest.get("replaces"), str | None):
+                return uri, _release(rest.get("paddle")), replaces and to_fs_path(replaces)
     example = '{"uri": "file:///model.pir", "paddle": "3.3"}'
     raise JsonRpcInvalidParams(f"{command} takes one argument, such as {example}, where `paddle` is optional")
 
@@ -46,7 +50,9 @@ def _release(name: object) -> Release | None:
     return release
 
 
-def _convert(buffer: Buffer, name: str, to: Form, paddle: Release | None) -> dict[str, Any]:
+def _convert(
+    buffer: Buffer, name: str, to: Form, paddle: Release | None, replaces: str | None
+) -> dict[str, Any]:
     # The open document settled its release when it opened; edits and the target may now choose another.
     document = buffer.read(Options(paddle=paddle))
     if document is None:
@@ -56,4 +62,6 @@ def _convert(buffer: Buffer, name: str, to: Form, paddle: Release | None) -> dic
     except Error as error:
         findings = [finding._asdict() for finding in error.findings]
         raise JsonRpcException(str(error), lsp.LSPErrorCodes.RequestFailed, {"findings": findings}) from None
-    return {"text": text, "warnings": list(map(str, warnings))}
+    result = {"text": text, "warnings": list(map(str, warnings))}
+    change = parameter_change(document.source.programs[0], replaces) if replaces else None
+    return result | {"parameterChange": change} if change else result

@@ -2,6 +2,7 @@
 
 from lsprotocol import types as lsp
 
+from pirls.ir.findings import Diagnostic
 from pirls.server.buffer import Buffer
 
 _SEVERITIES = {
@@ -14,9 +15,10 @@ _SEVERITIES = {
 def diagnose(buffer: Buffer) -> list[lsp.Diagnostic] | None:
     """None for JSON that is not PIR."""
     document = buffer.document()
-    if document is None:
-        return None
-    found = document.diagnostics()
+    return translated(buffer, document.diagnostics()) if document else None
+
+
+def translated(buffer: Buffer, found: list[Diagnostic]) -> list[lsp.Diagnostic]:
     ranges = buffer.ranges([diagnostic.span for diagnostic in found])
     return [
         lsp.Diagnostic(range, message, _SEVERITIES[severity], code=rule, source="pirls")

@@ -9,12 +9,13 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from pirls.server import commands, hover
+from pirls.server import actions, commands, hover
 from pirls.server.feature import Feature
 from pirls.server.files import OpenFile
 from pirls.server.positions import Encoding
 
 _FEATURES = [
+    *actions.FEATURES,
     *hover.FEATURES,
 ]
 

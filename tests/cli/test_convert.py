@@ -86,3 +86,13 @@ def test_dev_stdout_is_written_to_and_not_replaced(pirls, tmp_path):
     with open(tmp_path / "log", "ab") as log:
         pirls("convert", "model.json", "-o", "/dev/stdout", stdout=log)
     assert (tmp_path / "log").read_text() == "earlier\n" + expected
+
+
+def test_replacing_a_model_warns_when_its_weights_would_bind_differently(pirls, tmp_path):
+    assert "weights" not in pirls("convert", "model.pir", "-o", "model.json")[2]
+    text = (tmp_path / "model.pir").read_text("utf-8")
+    (tmp_path / "renamed.pir").write_text(text.replace('parameter_name:"', 'parameter_name:"z', 1), "utf-8")
+    status, _, messages = pirls("convert", "renamed.pir", "-o", "model.json")
+    assert (status, "now gets the weights of" in messages) == (0, True)
+    (tmp_path / "empty.pir").write_text("{\n}\n")
+    assert "its weights file no longer fits" in pirls("convert", "empty.pir", "-o", "model.json")[2]

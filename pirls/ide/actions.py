@@ -1,0 +1,71 @@
+"""Edits that the editor offers for a range of text."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Literal, NamedTuple, cast
+
+from pirls.dialects.spelling import spell_type
+from pirls.ir.findings import Diagnostic, Part, Span, shortened
+from pirls.ir.operations import Block, Operation
+from pirls.ir.source import Edit
+from pirls.lint.liveness import is_removable
+from pirls.project.document import Document
+from pirls.text.renumbering import renumbering
+
+if TYPE_CHECKING:
+    from pirls.text.source import TextSource
+
+_MOST_STATEMENTS = 200  # of a selection, since the editor asks whenever it changes
+
+
+class Action(NamedTuple):
+    title: str
+    kind: Literal["quickfix", "refactor.rewrite"]
+    edits: list[Edit]
+    cures: Diagnostic | None = None
+
+
+def actions_in(document: Document, span: Span, *, asked: bool = True) -> list[Action]:
+    """Unless the user `asked`, there are only the actions that do not read the whole program."""
+    if document.source.form != "text":
+        return []
+    source = cast("TextSource", document.source)
+    first = source.index_at(span.line)
+    last = source.index_at(span.end_line - (span.end_column == 0 and span.end_line > span.line))
+    statements = source.statements[first : min(last + 1, first + _MOST_STATEMENTS)]
+    ops = [statement.op for statement in statements if statement.op]
+    actions = [action for op in ops for action in _fixes(document, source, op)]
+    if len(ops) == 1 and is_removable(ops[0], source.unit_of(ops[0]).table):
+        title = f"Delete the unused {shortened(ops[0].name)}"
+        actions.append(Action(title, "quickfix", [Edit(_whole_lines(source, ops[0]), "")]))
+    block = next((statement.block for statement in statements if statement.block), None)
+    if asked and block and (edits := renumbering(source, source.unit_of(block.op).program)):
+        actions.append(Action("Renumber values", "refactor.rewrite", edits))
+    return actions
+
+
+def _fixes(document: Document, source: "TextSource", op: Operation) -> Iterator[Action]:
+    for problem in document.problems(source.unit_of(op).program):
+        if problem.op is op and problem.rule == "operand-type-mismatch":
+            index = cast(int, problem.part.key)
+            value = op.operands[index]
+            assert value and value.type
+            edit = Edit(source.locate(op, Part("operand_type", index)), spell_type(value.type, True))
+            yield Action(f"Use {value.label} as {value.type}", "quickfix", [edit], document.place(problem))
+
+
+def _whole_lines(source: "TextSource", op: Operation) -> Span:
+    """The op's lines, with those of its regions."""
+    first = last = source.unit_of(op).statements[op]
+    for index in range(source.index_at(first.line) + 1, len(source.statements) if op.regions else 0):
+        statement = source.statements[index]
+        if _is_inside(statement.block, op) or (statement.kind == "close" and _is_inside(last.block, op)):
+            last = statement
+        elif statement.kind not in ("blank", "symbolic"):
+            break
+    return Span(first.line, 0, last.end_line, 0)
+
+
+def _is_inside(block: Block | None, op: Operation) -> bool:
+    while block and block.op is not op:
+        block = block.op.block
+    return block is not None

@@ -1,0 +1,41 @@
+"""Gives numbered values the numbers that Paddle would print."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import count
+
+from pirls.ir.findings import Part
+from pirls.ir.operations import Block, Operation, Unresolved, Value
+from pirls.ir.program import Program
+from pirls.ir.source import Edit, Source
+
+_NUMBERED = re.compile(r"(%(?:arg_|stack_|inlet_|outlet_)?)[0-9]+")
+
+
+def renumbering(source: Source, program: Program) -> list[Edit]:
+    """Names that a person chose stay, and an undefined name does not come to mean a value."""
+    numbers: defaultdict[str, Iterator[int]] = defaultdict(count)
+    names: dict[Value, str] = {}
+    edits = []
+    for value, op, part in _mentions(program.block):
+        numbered = _NUMBERED.fullmatch(value.label)
+        if numbered is None or isinstance(value, Unresolved):
+            continue
+        if value not in names:
+            candidates = (f"{numbered[1]}{number}" for number in numbers[numbered[1]])
+            names[value] = next(name for name in candidates if name not in program.scope.unresolved)
+        if names[value] != value.name:
+            edits.append(Edit(source.locate(op, part), names[value]))
+    return edits
+
+
+def _mentions(block: Block) -> Iterator[tuple[Value, Operation, Part]]:
+    for argument in block.arguments:
+        yield argument, block.op, Part("argument", argument)
+    for op in block.ops:
+        yield from ((value, op, Part("result", index)) for index, value in enumerate(op.results))
+        yield from ((value, op, Part("operand", index)) for index, value in enumerate(op.operands) if value)
+        for region in op.regions:
+            for inner in region.blocks:
+                yield from _mentions(inner)
