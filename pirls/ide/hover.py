@@ -1,22 +1,27 @@
 """What the thing under the cursor is."""
 
 import json
+from heapq import nsmallest
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from pirls.ide.constants import describe_constant, meaning_of
-from pirls.ide.description import Code, Description, literal
+from pirls.ide.description import Code, Description, bullets, literal
 from pirls.ide.json_nodes import PARAMETER_SLOTS, describe_key, describe_node
-from pirls.ide.ops import describe_attribute_name, describe_op, describe_value
+from pirls.ide.navigation import program_of, value_of
+from pirls.ide.ops import describe_attribute_name, describe_op, describe_value, spell_constant
 from pirls.ir.attributes import Attribute
-from pirls.ir.findings import Part, Span
-from pirls.ir.operations import Argument, Operation
-from pirls.ir.program import Program
+from pirls.ir.findings import Part, Span, counted
+from pirls.ir.operations import Operation, Unresolved, Value
+from pirls.lint.folding import constant_of
 from pirls.project.document import Document
 from pirls.serial.omissions import unsaved_attributes
 
 if TYPE_CHECKING:
     from pirls.serial.source import JsonSource
     from pirls.text.source import TextSource
+
+_LONGEST_CONSTANT = 110
+_MOST_USERS = 5
 
 
 class Hover(NamedTuple):
@@ -60,25 +65,40 @@ def _in_json(document: Document, line: int, column: int) -> Hover | None:
 
 
 def _describe_part(document: Document, op: Operation, part: Part) -> Description | None:
-    table = document.table(_program(document, op))
+    table = document.table(program_of(document, op))
     match part:
         case Part("name") if op.block and op.name:
             return describe_op(op.name, table)
         case Part("attribute_name", str(name)):
             return describe_attribute_name(op.name, name, table)
-        case Part("argument", Argument() as argument):
-            return describe_value(argument, table)
-        case Part("result", int(index)):
-            return describe_value(op.results[index], table)
-        case Part("operand", int(index)):
-            value = op.operands[index]
-            return describe_value(value, table) if value else ["The null value: this operand is left out."]
-    return None
+    if value := value_of(op, part):
+        return [*describe_value(value, table), *_describe_life(document, value)]
+    return ["The null value: this operand is left out."] if part.kind == "operand" else None
+
+
+def _describe_life(document: Document, value: Value) -> Description:
+    """What a value holds, and where it goes."""
+    if isinstance(value, Unresolved):
+        return []
+    constant = constant_of(value)
+    held = [] if constant is None else [f"Constant: {literal(spell_constant(constant, _LONGEST_CONSTANT))}"]
+    if not value.uses:
+        return [*held, "Not used."]
+    users = list(dict.fromkeys(value.uses))
+    if document.source.form == "text":
+        statements = cast("TextSource", document.source).unit_of(value.op).statements
+        first = nsmallest(_MOST_USERS, users, key=lambda user: statements[user].line)
+        listed = [f"{literal(user.name)} on line {statements[user].line + 1}" for user in first]
+    else:
+        listed = [literal(user.name) for user in users[:_MOST_USERS]]
+    if len(users) > len(listed):
+        listed.append(f"and {counted(len(users) - len(listed), 'more op')}")
+    return [*held, f"{counted(len(value.uses), 'use')}:", bullets(listed)]
 
 
 def _describe_attribute(document: Document, op: Operation, name: str, attribute: Attribute) -> Description:
     """An op's attribute, or an element of it."""
-    program = _program(document, op)
+    program = program_of(document, op)
     table = document.table(program)
     expected = table.attribute_kinds(op.name).get(name, "")
     if name in unsaved_attributes(op.name, table, program.trainable):
@@ -94,11 +114,5 @@ def _describe_attribute(document: Document, op: Operation, name: str, attribute:
 
 
 def _expected_kind(document: Document, op: Operation, part: Part) -> str:
-    kinds = document.table(_program(document, op)).attribute_kinds(op.name)
+    kinds = document.table(program_of(document, op)).attribute_kinds(op.name)
     return kinds.get(str(part.key), "") if part.kind == "attribute" else ""
-
-
-def _program(document: Document, op: Operation) -> Program:
-    while op.block:
-        op = op.block.op
-    return next(program for program in document.source.programs if program.module is op)

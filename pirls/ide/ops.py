@@ -17,6 +17,7 @@ from pirls.ide.description import Code, Description, bullets, literal
 from pirls.ir.attributes import from_plain
 from pirls.ir.findings import shortened
 from pirls.ir.operations import Argument, Unresolved, Value, best_type
+from pirls.lint.folding import Constant
 
 _WIDEST_LIST = 32
 _COMMON_ATTRIBUTES = {
@@ -70,9 +71,9 @@ def _origin(name: str, table: OpTable) -> str:
 
 
 def _spell_signature(signature: Signature) -> str:
-    operands = _listed(list(map(_spell_port, signature.operands)))
+    operands = _listed(list(map(spell_port, signature.operands)))
     attributes = _listed(list(map(_spell_spec, signature.attributes)))
-    results = _listed(list(map(_spell_port, signature.results)))
+    results = _listed(list(map(spell_port, signature.results)))
     braces = f" {{{attributes}}}" if attributes else ""
     return f"{signature.name}({operands}){braces} -> ({results})"
 
@@ -82,7 +83,7 @@ def _listed(items: list[str]) -> str:
     return one_line if len(one_line) <= _WIDEST_LIST else "\n  " + ",\n  ".join(items) + "\n"
 
 
-def _spell_port(port: Port) -> str:
+def spell_port(port: Port) -> str:
     notes = (port.constant, port.optional and "optional", port.intermediate and "for the gradient")
     noted = ", ".join(note for note in notes if note)
     return f"{port.name}: {port.kind}" + (f" ({noted})" if noted else "")
@@ -118,6 +119,15 @@ def _kind_in_words(kind: str) -> str:
     if kind.endswith("[]"):
         return f"array of {_kind_in_words(kind[:-2])}"
     return f"{ATTRIBUTE_KINDS[kind].title} ({literal(ATTRIBUTE_IDS[kind])})"
+
+
+def spell_constant(constant: Constant, longest: int) -> str:
+    """`?` is an element that is known only when the program runs."""
+    if isinstance(constant, tuple):
+        elements = ("?" if element is None else spell_constant(element, longest) for element in constant)
+        spelled = f"[{','.join(elements)}]"
+        return spelled if len(spelled) <= longest else f"{spelled[:longest].rpartition(',')[0]},…]"
+    return f"{constant:g}" if isinstance(constant, float) else str(constant).lower()
 
 
 def describe_value(value: Value, table: OpTable) -> Description:

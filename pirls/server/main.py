@@ -9,14 +9,18 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from pirls.server import actions, commands, hover
+from pirls.server import actions, commands, completion, formatting, hover, navigation, reading
 from pirls.server.feature import Feature
 from pirls.server.files import OpenFile
 from pirls.server.positions import Encoding
 
 _FEATURES = [
+    *formatting.FEATURES,
     *actions.FEATURES,
+    *completion.FEATURES,
     *hover.FEATURES,
+    *navigation.FEATURES,
+    *reading.FEATURES,
 ]
 
 _log = logging.getLogger(__name__)

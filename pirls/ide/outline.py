@@ -1,0 +1,194 @@
+"""The outline of a text file, and the ranges that fold."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from pirls.ir.findings import NAME, Span, counted, shortened
+from pirls.ir.operations import Block, Operation, Value, best_type
+from pirls.text.linking import Unit
+from pirls.text.source import TextSource
+from pirls.text.statements import Statement
+
+Kind = Literal["program", "group", "input", "output", "parameter", "control", "layer"]
+
+# The kind of symbol that an op is, and the attribute that names it.
+_NAMED_OPS: dict[str, tuple[Kind, str]] = {
+    "pd_op.data": ("input", "name"),
+    "pd_op.feed": ("input", "name"),
+    "pd_op.fetch": ("output", "name"),
+    "builtin.shadow_output": ("output", "output_name"),
+    "builtin.parameter": ("parameter", "parameter_name"),
+    "builtin.constant": ("parameter", "value"),
+}
+_GROUPS = {"input": "Inputs", "output": "Outputs", "parameter": "Parameters"}
+_LONGEST_NAME = 120
+_DEEPEST_LAYER = 32
+
+
+@dataclass
+class Symbol:
+    name: str
+    kind: Kind
+    span: Span
+    selection: Span
+    detail: str = ""
+    children: list["Symbol"] = field(default_factory=list)
+
+
+class Fold(NamedTuple):
+    line: int
+    last_line: int
+    kind: Literal["region", "comment", "parameters"]
+
+
+def outline(source: TextSource) -> list[Symbol]:
+    programs = [_Outliner(source, unit).program(number) for number, unit in enumerate(source.units, 1)]
+    return programs[0].children if len(programs) == 1 else programs
+
+
+def folds(source: TextSource) -> list[Fold]:
+    """A closing brace stays in view, so that `} else {` can start a fold of its own."""
+    found = [Fold(unit.first.line, _last_inner_line(unit.last), "region") for unit in source.units]
+    for unit in source.units:
+        for block, (first, last) in _block_bounds(source, unit).items():
+            if block is not unit.program.block:
+                found.append(Fold(first.end_line - 1, _last_inner_line(last), "region"))
+    for kind, grouped in groupby(source.statements, _run_kind):
+        if kind:
+            run = list(grouped)
+            found.append(Fold(run[0].line, run[-1].end_line - 1, kind))
+    # An editor keeps one fold for a line.
+    longest = {fold.line: fold for fold in sorted(found) if fold.last_line > fold.line}
+    return list(longest.values())
+
+
+def _run_kind(statement: Statement) -> Literal["comment", "parameters"] | None:
+    if statement.name == "builtin.parameter":
+        return "parameters"
+    return "comment" if statement.kind != "op" and statement.text.lstrip().startswith("//") else None
+
+
+def _last_inner_line(last: Statement) -> int:
+    return last.line - 1 if last.kind in ("close", "else") else last.end_line - 1
+
+
+def _block_bounds(source: TextSource, unit: Unit) -> dict[Block, tuple[Statement, Statement]]:
+    """The statements that open and close each block. One that is never closed ends with its last."""
+    bounds: dict[Block, tuple[Statement, Statement]] = {}
+    opened: list[tuple[Block, Statement]] = []
+    previous = unit.first
+    for statement in source.statements[
+        source.index_at(unit.first.line) : source.index_at(unit.last.line) + 1
+    ]:
+        block = statement.block
+        if block and not (opened and opened[-1][0] is block):
+            while opened and opened[-1][0] not in (block, block.op.block):
+                ended, first = opened.pop()
+                bounds[ended] = first, statement if statement.kind in ("close", "else") else previous
+            if not opened or opened[-1][0] is not block:
+                opened.append((block, statement))
+        previous = statement
+    return bounds | {block: (first, previous) for block, first in opened}
+
+
+def _text_of(op: Operation, attribute: str) -> str:
+    found = op.attributes.get(attribute)
+    return found.value.strip() if found and isinstance(found.value, str) else ""
+
+
+def _joined(first: Span, last: Span) -> Span:
+    return Span(*first[:2], *max(first[2:], last[2:]))
+
+
+def _group(name: str, members: list[Symbol], detail: str = "") -> Symbol:
+    span = _joined(members[0].span, members[-1].span)
+    return Symbol(name, "group", span, members[0].selection, detail, members)
+
+
+class _Outliner:
+    def __init__(self, source: TextSource, unit: Unit) -> None:
+        self._source = source
+        self._unit = unit
+        self._bounds = _block_bounds(source, unit)
+
+    def program(self, number: int) -> Symbol:
+        program, first = self._unit.program, self._span(self._unit.first)
+        ops = list(program.walk())
+        named = [self._named(op) for op in ops if op.name in _NAMED_OPS]
+        children = [
+            _group(title, members, str(len(members)))
+            for kind, title in _GROUPS.items()
+            if (members := [symbol for symbol in named if symbol.kind == kind])
+        ]
+        children += self._body(program.block.ops, ())
+        name = f"Program {number}" + (f": {title}" if (title := self._title()) else "")
+        span = _joined(first, self._span(self._unit.last))
+        return Symbol(name, "program", span, first, counted(len(ops), "op"), children)
+
+    def _title(self) -> str:
+        """What a log says just before the program, such as the pass that it follows."""
+        index = self._source.index_at(self._unit.first.line)
+        for statement in reversed(self._source.statements[max(index - 3, 0) : index + 1]):
+            if statement.kind == "prose" and (title := statement.text.strip(" \t=-{:")):
+                return shortened(title, _LONGEST_NAME)
+            if statement.kind in ("op", "close") and statement is not self._unit.first:
+                break
+        return ""
+
+    def _span(self, statement: Statement) -> Span:
+        return self._source.span(statement, (statement.indent, len(statement.text)))
+
+    def _whole(self, op: Operation) -> Span:
+        span = self._span(self._unit.statements[op])
+        ends = [self._bounds[b][1] for region in op.regions for b in region.blocks if b in self._bounds]
+        return _joined(span, self._span(ends[-1])) if ends else span
+
+    def _named(self, op: Operation) -> Symbol:
+        kind, attribute = _NAMED_OPS[op.name]
+        values: Sequence[Value | None] = op.operands if kind == "output" else op.results
+        value = values[0] if values else None
+        name = shortened(_text_of(op, attribute) or (value.label if value else op.name), _LONGEST_NAME)
+        detail = str(best_type(value) or "") if value else ""
+        return Symbol(name, kind, self._whole(op), self._source.locate(op, NAME), detail)
+
+    def _body(self, ops: Sequence[Operation], outer: Sequence[str]) -> list[Symbol]:
+        """Layers and control flow. An op that names no layer does not end the one around it."""
+        symbols: list[Symbol] = []
+        layers: list[tuple[str, Symbol]] = []
+        for op in ops:
+            path = [name for name in _text_of(op, "struct_name").split("/") if name.strip()][:_DEEPEST_LAYER]
+            if op.name in _NAMED_OPS or not (path or op.regions):
+                continue
+            if path[: len(outer)] == list(outer):
+                path = path[len(outer) :]
+            span = self._whole(op)
+            for depth, name in enumerate(path):
+                if depth == len(layers) or layers[depth][0] != name:
+                    del layers[depth:]
+                    layer = Symbol(
+                        shortened(name, _LONGEST_NAME), "layer", span, self._source.locate(op, NAME)
+                    )
+                    (layers[-1][1].children if layers else symbols).append(layer)
+                    layers.append((name, layer))
+                layers[depth][1].span = _joined(layers[depth][1].span, span)
+            del layers[len(path) :]
+            if op.regions:
+                (layers[-1][1].children if layers else symbols).append(self._control(op, [*outer, *path]))
+        return symbols
+
+    def _control(self, op: Operation, layer: Sequence[str]) -> Symbol:
+        name = shortened(op.name.strip(), _LONGEST_NAME) or "region"
+        detail = shortened(", ".join(result.label for result in op.results), _LONGEST_NAME)
+        children = list(self._regions(op, layer))
+        return Symbol(name, "control", self._whole(op), self._source.locate(op, NAME), detail, children)
+
+    def _regions(self, op: Operation, layer: Sequence[str]) -> Iterator[Symbol]:
+        blocks = [block for region in op.regions for block in region.blocks]
+        for index, block in enumerate(blocks):
+            inner = self._body(block.ops, layer)
+            if inner and op.name == "pd_op.if":
+                yield _group("else" if index else "then", inner)
+            else:
+                yield from inner

@@ -1,0 +1,115 @@
+"""The aids to reading text, in LSP's terms: inlay hints, outline, folding and semantic tokens."""
+
+from collections.abc import Iterator, Sequence
+
+from lsprotocol import types as lsp
+
+from pirls.ide.hints import hints_in
+from pirls.ide.outline import Symbol, folds, outline
+from pirls.ide.tokens import KINDS, tokens_in
+from pirls.ir.findings import Span
+from pirls.server.buffer import Buffer
+from pirls.server.feature import Feature
+from pirls.text.source import TextSource
+
+_SYMBOL_KINDS = {
+    "program": lsp.SymbolKind.Module,
+    "group": lsp.SymbolKind.Namespace,
+    "input": lsp.SymbolKind.Variable,
+    "output": lsp.SymbolKind.Field,
+    "parameter": lsp.SymbolKind.Constant,
+    "control": lsp.SymbolKind.Function,
+    "layer": lsp.SymbolKind.Class,
+}
+_LEGEND = lsp.SemanticTokensLegend(list(KINDS), ["declaration"])
+
+
+def inlay_hints(
+    buffer: Buffer, params: lsp.InlayHintParams, client: lsp.ClientCapabilities
+) -> list[lsp.InlayHint] | None:
+    if (source := _text(buffer)) is None:
+        return None
+    hints = hints_in(source, Span(*buffer.point(params.range.start), *buffer.point(params.range.end)))
+    ranges = buffer.ranges([Span(hint.line, hint.column, hint.line, hint.column) for hint in hints])
+    return [
+        lsp.InlayHint(range.start, hint.label, lsp.InlayHintKind.Parameter, padding_right=True)
+        if hint.kind == "name"
+        else lsp.InlayHint(range.start, hint.label, padding_left=True)
+        for hint, range in zip(hints, ranges, strict=True)
+    ]
+
+
+def symbols(
+    buffer: Buffer, params: lsp.DocumentSymbolParams, client: lsp.ClientCapabilities
+) -> list[lsp.DocumentSymbol] | list[lsp.SymbolInformation] | None:
+    if (source := _text(buffer)) is None:
+        return None
+    nested = [_nested(buffer, symbol) for symbol in outline(source)]
+    support = client.text_document.document_symbol if client.text_document else None
+    if support and support.hierarchical_document_symbol_support:
+        return nested
+    return list(_flat(params.text_document.uri, nested, None))
+
+
+def _nested(buffer: Buffer, symbol: Symbol) -> lsp.DocumentSymbol:
+    range, selection = buffer.ranges([symbol.span, symbol.selection])
+    children = [_nested(buffer, child) for child in symbol.children]
+    kind = _SYMBOL_KINDS[symbol.kind]
+    return lsp.DocumentSymbol(symbol.name, kind, range, selection, symbol.detail, children=children)
+
+
+def _flat(
+    uri: str, nested: Sequence[lsp.DocumentSymbol], holder: str | None
+) -> Iterator[lsp.SymbolInformation]:
+    for symbol in nested:
+        location = lsp.Location(uri, symbol.range)
+        yield lsp.SymbolInformation(location, symbol.name, symbol.kind, container_name=holder)
+        yield from _flat(uri, symbol.children or (), symbol.name)
+
+
+def folding_ranges(
+    buffer: Buffer, params: lsp.FoldingRangeParams, client: lsp.ClientCapabilities
+) -> list[lsp.FoldingRange] | None:
+    if (source := _text(buffer)) is None:
+        return None
+    kinds = {"comment": lsp.FoldingRangeKind.Comment, "parameters": lsp.FoldingRangeKind.Imports}
+    return [lsp.FoldingRange(fold.line, fold.last_line, kind=kinds.get(fold.kind)) for fold in folds(source)]
+
+
+def semantic_tokens(
+    buffer: Buffer,
+    params: lsp.SemanticTokensParams | lsp.SemanticTokensRangeParams,
+    client: lsp.ClientCapabilities,
+) -> lsp.SemanticTokens | None:
+    if (source := _text(buffer)) is None:
+        return None
+    first, last = 0, len(source.lines)
+    if isinstance(params, lsp.SemanticTokensRangeParams):
+        first, last = params.range.start.line, params.range.end.line
+    data: list[int] = []
+    previous_line = previous_start = 0
+    for span, kind, defines in tokens_in(source, first, last):
+        line, start, _, end = span
+        # Every encoding counts ASCII alike, but a byte-order mark may hide on the first line.
+        if line == 0 or not source.lines[line].isascii():
+            (range,) = buffer.ranges([span])
+            start, end = range.start.character, range.end.character
+        step = start - previous_start if line == previous_line else start
+        data += (line - previous_line, step, end - start, KINDS.index(kind), int(defines))
+        previous_line, previous_start = line, start
+    return lsp.SemanticTokens(data)
+
+
+def _text(buffer: Buffer) -> TextSource | None:
+    """An editor has these aids for JSON already."""
+    document = buffer.document()
+    return document.source if document and isinstance(document.source, TextSource) else None
+
+
+FEATURES = [
+    Feature(lsp.TEXT_DOCUMENT_INLAY_HINT, inlay_hints),
+    Feature(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL, symbols),
+    Feature(lsp.TEXT_DOCUMENT_FOLDING_RANGE, folding_ranges),
+    Feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, semantic_tokens, _LEGEND),
+    Feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE, semantic_tokens, _LEGEND),
+]
