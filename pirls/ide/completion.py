@@ -1,0 +1,167 @@
+"""What could be typed at the cursor."""
+
+import re
+from collections.abc import Iterator
+from itertools import count, islice
+from typing import NamedTuple
+
+from pirls.dialects.enumerations import allowed_values
+from pirls.dialects.pd_op import DTYPES, LAYOUTS, UNDEFINED_DTYPE
+from pirls.dialects.registry import TYPE_KINDS
+from pirls.dialects.signatures import AttributeSpec
+from pirls.dialects.spelling import spell_type
+from pirls.ide import candidates
+from pirls.ide.cursor import Cursor, Place, cursor_at
+from pirls.ide.op_lines import OpLines, field, initial_value
+from pirls.ir.findings import Span
+from pirls.ir.operations import Value, best_type
+from pirls.ir.source import Edit
+from pirls.ir.types import compatible
+from pirls.project.document import Document
+
+_VALUE_NAME = r"[\w@$.#-]*"
+_VALUES_OF_KIND = {
+    "bool": ("true", "false"),
+    "dtype": tuple("Undefined" if dtype == UNDEFINED_DTYPE else dtype for dtype in DTYPES),
+    "layout": LAYOUTS,
+    "place": ("Place(cpu)", "Place(gpu:0)", "Place(gpu_pinned)", "Place(xpu:0)", "Place(undefined:0)"),
+}
+_TYPE_FORMS = {
+    "tensor": f"tensor<{field('1')}x{field('f32')}>",
+    "vec": f"vec[{field('tensor<f32>')}]",
+    "pd_op.selectedrows": f"pd_op.selectedrows<{field('1')}x{field('f32')}>",
+    "pd_op.sparsecootensor": f"pd_op.sparsecootensor<{field('1')}x{field('f32')}>",
+    "pd_op.tensor_array": f"pd_op.tensor_array<{field('f32')}>",
+    **{name: name for name in ("cf.stack", "cf.inlet", "cf.outlet", "<<NULL TYPE>>")},
+}
+
+
+class Item(NamedTuple):
+    label: str
+    text: str  # may hold fields; see op_lines
+    detail: str = ""
+    also: Edit | None = None
+
+
+class Completions(NamedTuple):
+    place: Place
+    span: Span  # what each item replaces
+    items: list[Item]  # best first
+    lead: str = ""  # what the span holds before the start of a label
+
+
+def completions_at(document: Document, line: int, column: int) -> Completions | None:
+    cursor = cursor_at(document, line, column)
+    return _COMPLETERS[cursor.place](cursor) if cursor else None
+
+
+def _ending(pattern: str, text: str) -> str:
+    match = re.search(f"(?:{pattern})$", text)
+    return match[0] if match else ""
+
+
+def _fresh_names(cursor: Cursor) -> Iterator[str]:
+    module = candidates.module_at(cursor)
+    scope = cursor.source.unit_of(module).program.scope if module else None
+    for number in count(len(scope.definitions) if scope else 0):
+        name = f"%{number}"
+        if not scope or (name not in scope.definitions and name not in scope.unresolved):
+            yield name
+
+
+def _ops(cursor: Cursor) -> Completions:
+    lead = '"' if cursor.typed.startswith('"') else ""
+    span = cursor.around(cursor.typed, r'[\w.]*"?' if lead or cursor.typed else r'(?:"[\w.]*")?')
+    names = sorted(cursor.table.names(), key=lambda name: ("_grad" in name, name.startswith("onednn"), name))
+    text = cursor.source.lines[cursor.line]
+    rest = text[span.end_column :].strip()
+    if rest and not rest.startswith("//"):
+        return Completions("op", span, [Item(name, f'"{name}"') for name in names], lead)
+    head = text[: span.column]
+    written = re.search(r"[(%].*=\s*$", head)
+    own = re.findall(f"%{_VALUE_NAME}", head)
+    results = [*own, *islice(_fresh_names(cursor), 64)]
+    lines = OpLines(cursor.table, candidates.nearby(cursor), head[: len(head) - len(head.lstrip())])
+    items = []
+    for name in names:
+        line = lines.line(name)
+        assignment = f"({', '.join(results[: line.results])}) = "
+        if not written:
+            items.append(Item(name, assignment + line.text))
+        elif len(own) == line.results and written[0].startswith("("):
+            items.append(Item(name, line.text))
+        else:
+            edit = Edit(Span(cursor.line, written.start(), cursor.line, span.column), assignment)
+            items.append(Item(name, line.text, also=edit))
+    return Completions("op", span, items, lead)
+
+
+def _operands(cursor: Cursor) -> Completions:
+    typed = _ending(f"%?{_VALUE_NAME}", cursor.typed)
+    signature = cursor.table.signature(cursor.op_name)
+    ports = signature.operands[cursor.operand : cursor.operand + 1] if signature else ()
+    op = cursor.source.statements[cursor.source.index_at(cursor.line)].op
+    stated = (op.operand_types or ())[cursor.operand : cursor.operand + 1] if op else ()
+
+    def misfit(value: Value) -> tuple[bool, bool]:
+        type = best_type(value)
+        return (
+            not all(type and compatible(type, expected) for expected in stated),
+            not all(candidates.fits(port, type) for port in ports),
+        )
+
+    items = []
+    for value in sorted(candidates.starting_with(cursor, "%" + typed.removeprefix("%")), key=misfit):
+        type = best_type(value)
+        items.append(Item(value.label, value.label, spell_type(type) if type else ""))
+    if not typed and any(port.optional for port in ports):
+        items.append(Item("<<NULL VALUE>>", "<<NULL VALUE>>", "leave this operand out"))
+    return Completions("operand", cursor.around(typed, _VALUE_NAME if typed else f"%{_VALUE_NAME}"), items)
+
+
+def _attributes(cursor: Cursor) -> Completions:
+    signature = cursor.table.signature(cursor.op_name)
+    kinds = cursor.table.attribute_kinds(cursor.op_name)
+    on_any_op = cursor.table.attribute_kinds("")
+    specs = {spec.name: spec for spec in signature.attributes} if signature else {}
+    for name in (*(name for name in kinds if name not in on_any_op), "stop_gradient"):
+        specs.setdefault(name, AttributeSpec(name, kinds[name], (False,) if name in on_any_op else None))
+    has_value = re.match(r"\w*\s*:(?!\s*\()", cursor.after)
+    items = [
+        Item(name, name if has_value else f"{name}:{field(initial_value(cursor.op_name, spec))}", spec.kind)
+        for name, spec in specs.items()
+        if name not in cursor.present
+    ]
+    return Completions("attribute", cursor.around(_ending(r"\w*", cursor.typed), r"\w*"), items)
+
+
+def _values(cursor: Cursor) -> Completions:
+    kind = cursor.table.attribute_kinds(cursor.op_name).get(cursor.attribute, "")
+    if kind == "str":
+        lead = '"' if cursor.typed.startswith('"') else ""
+        span = cursor.around(cursor.typed, r'\w*"?' if cursor.typed else r'"\w*"')
+        allowed = allowed_values(cursor.op_name, cursor.attribute) or ()
+        return Completions("value", span, [Item(value, f'"{value}"') for value in allowed], lead)
+    typed = _ending(r"\w*(?:\([\w:]*)?", cursor.typed)
+    span = cursor.around(typed, r"[\w:]*\)?" if "(" in typed else r"\w*(?:\([\w:]*\))?")
+    values = _VALUES_OF_KIND.get(kind.removesuffix("[]") if "[" in cursor.typed else kind, ())
+    return Completions("value", span, [Item(value, value) for value in values])
+
+
+def _types(cursor: Cursor) -> Completions:
+    if shape := re.search(r"\w<(?:(?:-?\d+|\?)x)*([a-z]\w*|)$", cursor.typed):
+        elements = [
+            Item(kind.keyword, kind.keyword, kind.title) for kind in TYPE_KINDS.values() if kind.dtype
+        ]
+        return Completions("type", cursor.around(shape[1], r"\w*"), elements)
+    span = cursor.around(_ending(r"[\w.]*", cursor.typed), r"[\w.]*")
+    if re.search(r"<[^>]*$", cursor.typed):
+        return Completions("type", span, [])
+    op = cursor.source.statements[cursor.source.index_at(cursor.line)].op
+    values = [*filter(None, op.operands if op else ()), *candidates.nearby(cursor)]
+    seen = islice(dict.fromkeys(filter(None, map(best_type, values))), 20)
+    forms = {text: text for text in (spell_type(type, True) for type in seen)} | _TYPE_FORMS
+    return Completions("type", span, [Item(label, text) for label, text in forms.items()])
+
+
+_COMPLETERS = {"op": _ops, "operand": _operands, "attribute": _attributes, "value": _values, "type": _types}

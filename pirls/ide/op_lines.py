@@ -1,0 +1,139 @@
+"""The line that accepting an op inserts."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from pirls.dialects.enumerations import allowed_values
+from pirls.dialects.op_table import OpTable
+from pirls.dialects.registry import op_form
+from pirls.dialects.signatures import AttributeSpec, Port, Signature
+from pirls.dialects.spelling import spell_attribute, spell_type
+from pirls.ide.candidates import fits
+from pirls.ir.attributes import from_plain
+from pirls.ir.operations import Value, best_type
+
+# Text that the user is expected to overtype stands between two of these. No spelling holds one.
+FIELD = "\0"
+_BLANKS = {"bool": "false", "str": '""', "tensorname": '""', "dtype": "float32", "place": "Place(cpu)"}
+_BLANKS |= {"intarray": "[]", "layout": "NCHW"}
+_TYPES = {
+    "tensor": "tensor<f32>",
+    "selected_rows": "pd_op.selectedrows<1xf32>",
+    "tensor_array": "pd_op.tensor_array<f32>",
+    "sparse_coo": "pd_op.sparsecootensor<1xf32>",
+    "sparse_csr": "pd_op.",
+    "stack": "cf.stack",
+    "inlet": "cf.inlet",
+    "outlet": "cf.outlet",
+    "condition": "tensor<b>",
+}
+# The usual operands, attributes and results of ops for which Paddle publishes no signature.
+_USUAL = {
+    "builtin.combine": ("tensor", "", "tensor[]"),
+    "builtin.constant": ("", "value:tensorname", "tensor"),
+    "builtin.parameter": ("", "parameter_name:str", "tensor"),
+    "builtin.set_parameter": ("tensor", "parameter_name:str", ""),
+    "builtin.shadow_output": ("tensor", "output_name:str", ""),
+    "builtin.slice": ("tensor[]", "index:i32", "tensor"),
+    "builtin.split": ("tensor[]", "", "tensor"),
+    "cf.has_elements": ("stack", "", "condition"),
+    "cf.stack_create": ("", "", "stack inlet outlet"),
+    "cf.tuple_pop": ("outlet", "", "tensor"),
+    "cf.tuple_push": ("inlet tensor", "", ""),
+    "cf.yield": ("tensor", "", ""),
+}
+
+
+class OpLine(NamedTuple):
+    results: int
+    text: str  # from the op's name on
+
+
+def field(text: str) -> str:
+    return f'"{FIELD}{text[1:-1]}{FIELD}"' if text.startswith('"') else f"{FIELD}{text}{FIELD}"
+
+
+def as_plain(text: str) -> str:
+    return text.replace(FIELD, "")
+
+
+def as_snippet(text: str) -> str:
+    pieces = re.sub(r"[\\$]", r"\\\g<0>", text).split(FIELD)
+    for index in range(1, len(pieces), 2):
+        pieces[index] = f"${{{index // 2 + 1}:" + pieces[index].replace("}", r"\}") + "}"
+    return "".join(pieces)
+
+
+def initial_value(op_name: str, spec: AttributeSpec) -> str:
+    if spec.default is not None:
+        return spell_attribute(from_plain(spec.kind, spec.default), True, spec.kind)
+    if spec.kind == "str" and (allowed := allowed_values(op_name, spec.name)):
+        return f'"{allowed[0]}"'
+    return "[]" if spec.kind.endswith("[]") else _BLANKS.get(spec.kind, "0")
+
+
+@cache
+def _template(name: str, table: OpTable) -> tuple[Signature, str]:
+    signature = table.signature(name)
+    if not (signature and signature.described):
+        operands, attributes, results = map(str.split, _USUAL.get(name, ("tensor", "", "tensor")))
+        signature = Signature(
+            name,
+            tuple(Port("x", kind) for kind in operands),
+            tuple(AttributeSpec(*entry.partition(":")[::2]) for entry in attributes),
+            tuple(Port("out", kind) for kind in results),
+        )
+    specs = sorted(signature.attributes, key=lambda spec: spec.name)
+    return signature, ",".join(f"{spec.name}:{field(initial_value(name, spec))}" for spec in specs)
+
+
+def _usual_type(kind: str) -> str:
+    return f"vec[{_usual_type(kind[:-2])}]" if kind.endswith("[]") else _TYPES.get(kind, "tensor<f32>")
+
+
+class OpLines:
+    """Each operand starts as the nearest value that fits it."""
+
+    def __init__(self, table: OpTable, values: Sequence[Value], indent: str) -> None:
+        self._table = table
+        self._values = [(value.label, type) for value in values if (type := best_type(value))]
+        self._indent = indent
+        self._nearest: dict[tuple[str, str | None], tuple[str, str] | None] = {}
+
+    def _operand(self, port: Port) -> tuple[str, str]:
+        if port.optional:
+            return "<<NULL VALUE>>", "<<NULL TYPE>>"
+        key = port.kind, port.constant
+        if key not in self._nearest:
+            fitting = ((name, spell_type(type, True)) for name, type in self._values if fits(port, type))
+            self._nearest[key] = next(fitting, None)
+        return self._nearest[key] or (f"%{port.name}", _usual_type(port.kind))
+
+    def line(self, name: str) -> OpLine:
+        if op_form(name) != "generic":
+            return OpLine(1, self._with_regions(name))
+        signature, attributes = _template(name, self._table)
+        operands = [self._operand(port) for port in signature.operands]
+        first = operands[0][1] if operands and operands[0][1].startswith("tensor<") else _TYPES["tensor"]
+        results = (first if port.kind == "tensor" else _usual_type(port.kind) for port in signature.results)
+        names, types = (", ".join(field(operand[side]) for operand in operands) for side in (0, 1))
+        text = f'"{name}" ({names}) {{{attributes}}} : ({types}) -> {", ".join(map(field, results))}'
+        return OpLine(len(signature.results), text)
+
+    def _with_regions(self, name: str) -> str:
+        value, type = map(field, self._operand(Port("x", "tensor")))
+        condition = field("%cond")
+        body = [f'    () = "cf.yield" ({value}) {{}} : ({type}) -> ']
+        if op_form(name) == "loop":
+            lines = [
+                f'"{name}" (cond={condition}, inputs={value}) {{',
+                f"^{field('%item')} {{}}",
+                f'    () = "cf.yield" ({condition}, {field("%item")}) {{}} : (tensor<b>, {type}) -> ',
+            ]
+        elif name == "pd_op.if":
+            lines = [f'"{name}" ({condition}) {{}} -> {type} {{', *body, "} else {", *body]
+        else:
+            lines = [f'"{name}" ({value}) {{}} -> {type} {{', *body]
+        return f"\n{self._indent}".join([*lines, "}"])
