@@ -2,6 +2,7 @@
 
 import argparse
 
+from pirls.cli.console import complain
 from pirls.dialects.releases import RELEASES, Release, release_named
 
 
@@ -16,6 +17,18 @@ def add_target(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--paddle", type=release, metavar="X.Y", help="the target Paddle release (default: the input's)"
     )
+
+
+def input_files(paths: list[str]) -> list[str]:
+    from pirls.project.files import discover
+
+    files = []
+    for path in paths:
+        found = [path] if path == "-" else discover(path)
+        if not found:
+            complain(f"there are no PIR files in {path}", "warning")
+        files += found
+    return list(dict.fromkeys(files))
 
 
 def input_name(path: str) -> str:

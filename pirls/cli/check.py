@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from pirls.cli.arguments import add_target, input_name, read_input
+from pirls.cli.arguments import add_target, input_files, input_name, read_input
 from pirls.cli.console import USAGE_ERROR, complain, painter
 from pirls.cli.reports import FORMATS
 
@@ -35,18 +35,6 @@ def run(arguments: argparse.Namespace) -> int:
     return USAGE_ERROR if tally["unreadable"] else 1 if tally["error"] else 0
 
 
-def _files(paths: list[str]) -> list[str]:
-    from pirls.project.files import discover
-
-    files = []
-    for path in paths:
-        found = [path] if path == "-" else discover(path)
-        if not found:
-            complain(f"there are no PIR files in {path}", "warning")
-        files += found
-    return list(dict.fromkeys(files))
-
-
 def _check_all(arguments: argparse.Namespace, tally: Counter[str]) -> Iterator[Checked]:
     """One file at a time, so that a folder of models need not fit in memory."""
     from pirls.ir.findings import Error
@@ -54,7 +42,7 @@ def _check_all(arguments: argparse.Namespace, tally: Counter[str]) -> Iterator[C
     from pirls.project.document import Options
 
     options = Options(paddle=arguments.paddle)
-    for path in _files(arguments.paths):
+    for path in input_files(arguments.paths):
         try:
             checked = check_file(input_name(path), partial(read_input, path), options)
         except Error as error:

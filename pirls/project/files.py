@@ -33,24 +33,24 @@ def _reporting(action: str, path: str) -> Iterator[None]:
         raise Error(f"cannot {action} {path}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def read_text(path: str) -> str:
+def read_text(path: str, *, keep_mark: bool = False) -> str:
     with _reporting("read", path):
         data = Path(path).read_bytes()
-    return decode(data, path)
+    return decode(data, path, keep_mark=keep_mark)
 
 
-def read_stdin() -> str:
+def read_stdin(*, keep_mark: bool = False) -> str:
     if sys.stdin is None:
         raise Error("cannot read standard input: it is closed")
     with _reporting("read", "standard input"):
         data = sys.stdin.buffer.read()
-    return decode(data, STDIN_NAME)
+    return decode(data, STDIN_NAME, keep_mark=keep_mark)
 
 
-def decode(data: bytes, path: str) -> str:
+def decode(data: bytes, path: str, *, keep_mark: bool = False) -> str:
     """Line ends are kept, since Paddle prints those inside a string as they are."""
     try:
-        text = data.decode("utf-8-sig")
+        text = data.decode("utf-8" if keep_mark else "utf-8-sig")
     except UnicodeDecodeError as error:
         raise _not_text(error.object, error.start, path) from None
     if "\0" in text[:4]:  # valid UTF-8, but so is UTF-16 without its mark, and so are weights of zero

@@ -1,0 +1,72 @@
+"""Lay out PIR text as Paddle prints it, changing only white space."""
+
+import argparse
+import sys
+from collections import Counter
+
+from pirls.cli.arguments import input_files, input_name
+from pirls.cli.console import USAGE_ERROR, complain, visible
+
+_BOM = "\ufeff"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", metavar="PATH", help="a file, a folder, or - for standard input")
+    parser.add_argument("--check", action="store_true", help="write nothing; exit 1 if a file would change")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from pirls.ir.findings import Error, counted
+
+    tally: Counter[str] = Counter()
+    status = 0
+    for path in input_files(arguments.paths):
+        try:
+            tally[_format(path, arguments.check)] += 1
+        except Error as error:
+            complain(str(error))
+            for finding in error.findings:
+                if str(finding) != str(error):
+                    print(visible(str(finding)), file=sys.stderr)
+            status = max(status, 1 if error.findings else USAGE_ERROR)
+    if tally and arguments.paths != ["-"]:
+        sys.stdout.flush()
+        print(", ".join(f"{counted(n, 'file')} {what}" for what, n in tally.items()) + ".", file=sys.stderr)
+    return max(status, int("would change" in tally))
+
+
+def _format(path: str, check: bool) -> str:
+    """Returns what became of the file."""
+    from pirls.project.document import form_of
+    from pirls.project.files import read_stdin, read_text, write_text
+
+    before = after = read_stdin(keep_mark=True) if path == "-" else read_text(path, keep_mark=True)
+    text = before.removeprefix(_BOM)
+    is_json = form_of(text) == "json"
+    try:
+        if not is_json:
+            after = before[: len(before) - len(text)] + _formatted(text, input_name(path))
+    finally:
+        if path == "-" and not check:  # an editor that filters its buffer must get it back
+            sys.stdout.write(after)
+    if after == before:
+        return "skipped as JSON" if is_json else "unchanged"
+    if check:
+        print(f"would format {visible(input_name(path))}")
+        return "would change"
+    if path != "-":
+        write_text(path, after)
+    return "formatted"
+
+
+def _formatted(text: str, name: str) -> str:
+    from pirls.ir.findings import Error, in_file
+    from pirls.ir.source import apply_edits, collection_paused
+    from pirls.text.formatting import format_edits, obstacles
+    from pirls.text.source import TextSource
+
+    with collection_paused():
+        source = TextSource(text)
+    if errors := obstacles(source):
+        raise Error(f"{name} has errors, so it is left as it is", [in_file(name, error) for error in errors])
+    return apply_edits(text, format_edits(source))
