@@ -1,0 +1,30 @@
+// Puts pirls and its dependencies in dist/python, as pure Python that runs on 3.10 and later.
+import { execFileSync } from "node:child_process";
+import { readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { findPython } from "../src/python";
+
+const TARGET = "dist/python";
+const WHEELS = "build";
+// pip evaluates markers for the Python that runs it, so it would miss what only 3.10 needs.
+const FOR_OLDEST_PYTHON = ["exceptiongroup", "typing-extensions"];
+
+async function main(): Promise<void> {
+  const python = await findPython({ setting: process.env.PYTHON });
+  const pip = (...words: string[]) => execFileSync(python, ["-m", "pip", "--quiet", ...words], { stdio: "inherit" });
+  for (const folder of [TARGET, WHEELS]) rmSync(folder, { recursive: true, force: true });
+  pip("wheel", "--no-deps", "--wheel-dir", WHEELS, "..");
+  pip(
+    ...["install", "--target", TARGET, "--no-compile", "--only-binary=:all:"],
+    ...["--python-version=3.10", "--implementation=py", "--abi=none", "--platform=any"],
+    ...readdirSync(WHEELS).map((name) => join(WHEELS, name)),
+    ...FOR_OLDEST_PYTHON,
+  );
+  // These name folders of the machine that builds.
+  for (const name of readdirSync(TARGET)) {
+    if (name.endsWith(".dist-info")) rmSync(join(TARGET, name, "direct_url.json"), { force: true });
+  }
+  rmSync(join(TARGET, "bin"), { recursive: true, force: true });
+}
+
+void main();

@@ -1,0 +1,44 @@
+// The server's conversion commands.
+import * as vscode from "vscode";
+import { ExecuteCommandRequest, ResponseError } from "vscode-languageclient/node";
+import type { Server } from "./server";
+
+export interface Conversion {
+  text: string;
+  warnings: string[];
+  parameterChange?: string;
+}
+
+export async function convert(
+  server: Server,
+  document: vscode.TextDocument,
+  command: "pirls.convertToJson" | "pirls.convertToText",
+  replaces?: vscode.Uri,
+): Promise<Conversion> {
+  const client = await server.clientFor(document);
+  const argument = { uri: document.uri.toString(), replaces: replaces?.toString() };
+  return (await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [argument] })) as Conversion;
+}
+
+/** Like `convert`, but a failure moves the cursor to the first error. */
+export async function convertOrReveal(...request: Parameters<typeof convert>): Promise<Conversion> {
+  try {
+    return await convert(...request);
+  } catch (error) {
+    const data = (error instanceof ResponseError ? error.data : undefined) as Failure | undefined;
+    const first = data?.findings?.[0];
+    if (first) await reveal(request[1], first.line, first.column);
+    throw error;
+  }
+}
+
+interface Failure {
+  findings?: { line: number; column: number }[];
+}
+
+/** Findings count from 1 in code points, and VS Code from 0 in UTF-16 units. */
+async function reveal(document: vscode.TextDocument, line: number, column: number): Promise<void> {
+  const { text, lineNumber } = document.lineAt(Math.min(line, document.lineCount) - 1);
+  const place = new vscode.Position(lineNumber, [...text].slice(0, column - 1).join("").length);
+  await vscode.window.showTextDocument(document, { selection: new vscode.Range(place, place) });
+}

@@ -1,0 +1,34 @@
+// Which documents are PIR, and which one a command means.
+import { posix } from "node:path";
+import * as vscode from "vscode";
+import { isPir, WINDOW } from "./sniff";
+
+export const PREVIEW_SCHEME = "pirls-preview";
+const SYNC_LIMIT = 50 * 1024 * 1024;
+
+export function isModel(document: vscode.TextDocument): boolean {
+  if (!["json", "jsonc"].includes(document.languageId) || document.uri.scheme === PREVIEW_SCHEME) return false;
+  const length = document.offsetAt(new vscode.Position(document.lineCount, 0));
+  const slice = (start: number) =>
+    document.getText(new vscode.Range(document.positionAt(start), document.positionAt(start + WINDOW)));
+  return isPir(slice(0), slice(Math.max(0, length - WINDOW)));
+}
+
+export function nameOf(uri: vscode.Uri): string {
+  return posix.basename(uri.path);
+}
+
+/** Menus pass a file. From the palette it is the active tab, which extensions see even when it is huge. */
+export async function targetOf(argument: unknown): Promise<vscode.TextDocument> {
+  const tab = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+  const active = tab instanceof vscode.TabInputText ? tab.uri : vscode.window.activeTextEditor?.document.uri;
+  const uri = argument instanceof vscode.Uri ? argument : active;
+  if (!uri) throw new Error("Open a PIR file first.");
+  if (uri.scheme === "file") {
+    const size = await vscode.workspace.fs.stat(uri).then((stat) => stat.size, () => 0);
+    if (size > SYNC_LIMIT) {
+      throw new Error(`VS Code keeps files over 50 MB from extensions. Run "pirls convert" on ${nameOf(uri)}.`);
+    }
+  }
+  return vscode.workspace.openTextDocument(uri);
+}

@@ -1,0 +1,63 @@
+// Wires the commands and the server to VS Code.
+import * as vscode from "vscode";
+import { isModel, targetOf } from "./documents";
+import { exportJson } from "./export";
+import { showFailure } from "./messages";
+import { openAsText } from "./openAsText";
+import { Preview } from "./preview";
+import { Server } from "./server";
+
+let running: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel("PIR");
+  const server = (running = new Server(context, log));
+  const preview = new Preview(server);
+  const restartIfWanted = () => void (server.isWanted && server.restart().catch(showFailure));
+  context.subscriptions.push(
+    log,
+    preview.register(),
+    serveDocuments(server),
+    command("exportJson", "Cannot export: ", async (uri) => exportJson(server, log, await targetOf(uri))),
+    command("openAsText", "Cannot open as text: ", async (uri) => openAsText(server, log, await targetOf(uri))),
+    command("previewJson", "Cannot preview: ", async (uri) => preview.show(await targetOf(uri))),
+    command("restartServer", "", () => server.restart()),
+    vscode.commands.registerCommand("pirls.showLog", () => log.show(true)),
+    vscode.workspace.onDidGrantWorkspaceTrust(restartIfWanted),
+    vscode.workspace.onDidChangeConfiguration((event) => {
+      if (event.affectsConfiguration("pirls.pythonPath")) restartIfWanted();
+    }),
+  );
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}
+
+function command(name: string, failureLead: string, run: (argument: unknown) => Promise<void>): vscode.Disposable {
+  return vscode.commands.registerCommand(`pirls.${name}`, (argument: unknown) =>
+    run(argument).catch((error: unknown) => void showFailure(error, failureLead)),
+  );
+}
+
+/** Starts the server for the first document that is PIR, and tells the menus which JSON files are. */
+function serveDocuments(server: Server): vscode.Disposable {
+  const models: Record<string, true> = {};
+  let reported: unknown;
+  const serve = (document: vscode.TextDocument) => {
+    if (document.languageId !== "pir" && !isModel(document)) return;
+    if (document.languageId !== "pir" && !models[document.uri.fsPath]) {
+      models[document.uri.fsPath] = true;
+      void vscode.commands.executeCommand("setContext", "pirls.models", models);
+    }
+    server.clientFor(document).catch((error: unknown) => {
+      if (error !== reported) void showFailure(error);
+      reported = error;
+    });
+  };
+  vscode.workspace.textDocuments.forEach(serve);
+  return vscode.Disposable.from(
+    vscode.workspace.onDidOpenTextDocument(serve),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => serve(document)),
+  );
+}

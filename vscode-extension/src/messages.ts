@@ -1,0 +1,28 @@
+// Notifications.
+import * as vscode from "vscode";
+import { NoPython } from "./python";
+
+/** A notification would turn `[a](b)` in a user's text into a link. */
+function plain(text: string): string {
+  return text.replaceAll("](", "]\u200b(");
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export async function showFailure(error: unknown, lead = ""): Promise<void> {
+  const actions = error instanceof NoPython ? ["Open Settings"] : [];
+  if (await vscode.window.showErrorMessage(plain(lead + messageOf(error)), ...actions)) {
+    await vscode.commands.executeCommand("workbench.action.openSettings", "pirls.pythonPath");
+  }
+}
+
+export async function showOutcome(outcome: string, warnings: string[], log: vscode.OutputChannel): Promise<void> {
+  if (warnings.length === 0) return void vscode.window.showInformationMessage(plain(`${outcome}.`));
+  warnings.forEach((warning) => log.appendLine(warning));
+  const count = warnings.length === 1 ? "1 warning" : `${warnings.length} warnings`;
+  if (await vscode.window.showWarningMessage(plain(`${outcome} with ${count}: ${warnings[0]}`), "Show Log")) {
+    log.show(true);
+  }
+}

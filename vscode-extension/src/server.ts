@@ -1,0 +1,64 @@
+// The language server's process, started when the first PIR document needs it.
+import * as vscode from "vscode";
+import { LanguageClient, State } from "vscode-languageclient/node";
+import { isModel } from "./documents";
+import { pythonChoices } from "./interpreter";
+import { attachModel } from "./models";
+import { findPython, ISOLATED } from "./python";
+
+export class Server {
+  private starting?: Promise<LanguageClient>;
+  private readonly attached = new Set<string>();
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly log: vscode.OutputChannel,
+  ) {}
+
+  /** A client whose server has the document. A failure to start is remembered until a restart. */
+  async clientFor(document: vscode.TextDocument): Promise<LanguageClient> {
+    const client = await (this.starting ??= this.start());
+    if (client.isRunning()) this.attach(client, document);
+    return client;
+  }
+
+  async restart(): Promise<void> {
+    this.starting = this.stop().then(() => this.start());
+    await this.starting;
+  }
+
+  get isWanted(): boolean {
+    return this.starting !== undefined;
+  }
+
+  async stop(): Promise<void> {
+    await this.starting?.then((client) => client.dispose()).catch((error) => this.log.appendLine(String(error)));
+  }
+
+  private async start(): Promise<LanguageClient> {
+    const command = await findPython(pythonChoices(this.log));
+    this.log.appendLine(`Starting the server with ${command}`);
+    const args = [...ISOLATED, "-X", "utf8", this.context.asAbsolutePath("server/launch.py")];
+    const client = new LanguageClient(
+      "pirls",
+      "PIR",
+      { command, args, options: { cwd: this.context.extensionPath } },
+      { documentSelector: [{ language: "pir" }], outputChannel: this.log },
+    );
+    // Also after a crash: the client then starts a new process and forgets what was attached.
+    client.onDidChangeState(({ newState }) => {
+      if (newState !== State.Running) return;
+      this.attached.clear();
+      void client.start().then(() => vscode.workspace.textDocuments.forEach((each) => this.attach(client, each)));
+    });
+    await client.start();
+    return client;
+  }
+
+  private attach(client: LanguageClient, document: vscode.TextDocument): void {
+    const key = document.uri.toString();
+    if (this.attached.has(key) || !isModel(document)) return;
+    this.attached.add(key);
+    attachModel(client, document.uri);
+  }
+}
