@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 
 export function attachModel(client: lsp.LanguageClient, uri: vscode.Uri): void {
-  const pattern = uri.fsPath.replace(/[[\]{}*?]/g, "?");
+  const pattern = uri.fsPath.replaceAll("\\", "/").replace(/[[\]{}*?]/g, "?");
   const registerOptions = { documentSelector: [{ scheme: uri.scheme, pattern }] };
   const registration = { id: uri.toString(), registerOptions };
   client.getFeature(lsp.DidOpenTextDocumentNotification.method).register(registration);
