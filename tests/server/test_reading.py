@@ -2,6 +2,10 @@ import pytest
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
+from pirls.server.buffer import Buffer
+from pirls.server.positions import Encoding
+from pirls.server.reading import symbols
+
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 LINES = [
@@ -45,3 +49,11 @@ async def test_aids_to_reading(editor):
     words = ["%0", '"pd_op.data"', "name", '"图😀"', "tensor<4xf32>"]
     assert list(some.data[2::5]) == [len(word.encode("utf-16-le")) // 2 for word in words]
     assert full.data[: len(some.data)] == some.data != full.data
+
+
+async def test_symbols_are_flat_for_a_client_without_trees():
+    buffer = Buffer("\n".join(LINES), Encoding("utf-16"), is_json=False)
+    params = lsp.DocumentSymbolParams(lsp.TextDocumentIdentifier("file:///model.pir"))
+    group, input = symbols(buffer, params, lsp.ClientCapabilities())
+    assert (group.container_name, input.container_name, input.name) == (None, "Inputs", "图😀")
+    assert (input.location.uri, input.location.range.start.line) == ("file:///model.pir", DEFINITION.line)
