@@ -23,6 +23,8 @@ _INTEGERS = (types.SimpleType("i32"), types.SimpleType("i64"))
 def fits(port: Port, type: types.Type | None) -> bool:
     if port.kind.endswith("[]"):
         return isinstance(type, types.Vector)
+    if port.kind == "condition" and isinstance(type, types.DenseTensor):
+        return type.dtype == types.SimpleType("bool") and all(size == 1 for size in type.dims)
     if port.constant and isinstance(type, types.DenseTensor):
         if port.constant == "intarray":
             return len(type.dims) <= 1 and type.dtype in _INTEGERS

@@ -124,7 +124,7 @@ class OpLines:
 
     def _with_regions(self, name: str) -> str:
         value, type = map(field, self._operand(Port("x", "tensor")))
-        condition = field("%cond")
+        condition = field(self._operand(Port("cond", "condition"))[0])
         body = [f'    () = "cf.yield" ({value}) {{}} : ({type}) -> ']
         if op_form(name) == "loop":
             lines = [

@@ -20,7 +20,7 @@ class Buffer:
     """The lines are the truth. A document that cannot follow an edit is read anew when next needed."""
 
     def __init__(self, text: str, encoding: Encoding, *, is_json: bool) -> None:
-        self._lines = split_lines(text)
+        self._hold(text)
         self._encoding = encoding
         self._is_json = is_json  # according to the editor, whatever the content
         self._document: Document | None = None
@@ -39,7 +39,7 @@ class Buffer:
     def change(self, change: lsp.TextDocumentContentChangeEvent) -> None:
         document, self._document = self._document, None
         if isinstance(change, lsp.TextDocumentContentChangeWholeDocument):
-            self._lines = split_lines(change.text)
+            self._hold(change.text)
             return
         start, end = sorted(map(self._point, (change.range.start, change.range.end)))
         span = Span(*start, *end)
@@ -74,7 +74,15 @@ class Buffer:
 
     def text_edits(self, edits: Sequence[Edit]) -> list[lsp.TextEdit]:
         ranges = self.ranges([edit.span for edit in edits])
-        return [lsp.TextEdit(range, edit.text) for range, edit in zip(ranges, edits, strict=True)]
+        return [self.text_edit(range, edit.text) for range, edit in zip(ranges, edits, strict=True)]
+
+    def text_edit(self, range: lsp.Range, text: str) -> lsp.TextEdit:
+        """With the file's own line breaks."""
+        return lsp.TextEdit(range, self._line_break.join(split_lines(text)))
+
+    def _hold(self, text: str) -> None:
+        self._lines = split_lines(text)
+        self._line_break = "\r\n" if "\r\n" in text else "\n"
 
     def _point(self, position: lsp.Position) -> Point:
         return self._encoding.to_code_points(self._lines, position.line, position.character)

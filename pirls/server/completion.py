@@ -36,7 +36,7 @@ def complete(
             filter_text=found.lead + item.label if found.lead else None,
             insert_text_format=lsp.InsertTextFormat.Snippet if snippets else None,
             insert_text_mode=lsp.InsertTextMode.AsIs if "\n" in item.text else None,
-            text_edit=lsp.TextEdit(range, spell(item.text)),
+            text_edit=buffer.text_edit(range, spell(item.text)),
             additional_text_edits=buffer.text_edits([item.also]) if item.also else None,
         )
         for rank, item in enumerate(found.items)

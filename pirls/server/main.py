@@ -1,6 +1,7 @@
 """Builds the language server and runs it."""
 
 import logging
+import sys
 from collections.abc import Callable
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
@@ -56,7 +57,9 @@ def serve() -> None:
     handler = logging.StreamHandler()
     handler.addFilter(_is_worth_logging)
     logging.basicConfig(format="%(levelname)s %(name)s: %(message)s", handlers=[handler])
-    create_server().start_io()
+    # pygls closes its output on `exit`, and the process's own must outlive that.
+    with open(sys.stdout.fileno(), "wb", closefd=False) as output:
+        create_server().start_io(stdout=output)
 
 
 def _add_synchronization(server: Server) -> None:

@@ -94,3 +94,12 @@ def test_every_default_is_allowed_and_a_typo_is_not():
         for name in catalog.op_names(release):
             for spec in catalog.lookup(name, release).attributes:
                 assert not isinstance(spec.default, str) or is_allowed(name, spec.name, spec.default), name
+
+
+@pytest.mark.parametrize("name", ["pd_op.if", "pd_op.while"])
+def test_control_flow_starts_with_the_nearest_condition(name):
+    flags = '    (%go, %mask) = "my.op" () {} : () -> tensor<b>, tensor<4xb>\n'
+    text, found = at("$0", above=flags + VALUES)
+    line = as_plain(next(item.text for item in found.items if item.label == name))
+    assert "%go" in line.split("\n")[0]
+    assert Document(apply_edits(text, [Edit(found.span, line)])).diagnostics() == Document(text).diagnostics()

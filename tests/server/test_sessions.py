@@ -1,5 +1,7 @@
 """What needs a server of its own: other clients' capabilities, and faults inside pirls."""
 
+import json
+import subprocess
 import sys
 from contextlib import asynccontextmanager
 
@@ -72,3 +74,15 @@ async def test_a_fault_is_contained_and_logged(capfd):
     log = capfd.readouterr().err
     for entry in ("textDocument/hover failed", "Could not follow an edit", "Could not check", "planted"):
         assert entry in log
+
+
+def test_the_server_exits_cleanly():
+    messages = [
+        {"id": 1, "method": "initialize", "params": {"capabilities": {}}},
+        {"id": 2, "method": "shutdown"},
+        {"method": "exit"},
+    ]
+    bodies = [json.dumps({"jsonrpc": "2.0", **message}).encode() for message in messages]
+    sent = b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in bodies)
+    ended = subprocess.run(SERVE, input=sent, capture_output=True, timeout=60, check=False)
+    assert (ended.returncode, ended.stderr) == (0, b"")
