@@ -1,9 +1,10 @@
-"""Run pirls's demo, tests and checks. Needs only Python: each task sets up what it uses."""
+"""Run pirls's demo, tests and checks. Each task sets up what it uses."""
 
 import argparse
 import hashlib
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable
@@ -13,17 +14,25 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PADDLE_ENVS = Path(os.environ.get("PIRLS_PADDLE_ENVS") or ROOT / ".paddle").resolve()
 PADDLE_RELEASES = ("3.0.0", "3.3.1")
+EXTENSION = ROOT / "vscode-extension"
+E2E = EXTENSION / "e2e"
+CODE_SERVER = Path(os.environ.get("PIRLS_CODE_SERVER") or ROOT / ".code-server").resolve()
+CODE_SERVER_RELEASE = "4.114.0"
 
 
 def executable(environment: Path, name: str) -> Path:
     return environment / "Scripts" / f"{name}.exe" if os.name == "nt" else environment / "bin" / name
 
 
-def run(program: str | Path, *args: str | Path) -> None:
+def run(program: str | Path, *args: str | Path, cwd: Path = ROOT) -> None:
     """Show a command and run it in the checkout. Its failure ends the task with the same status."""
     print("$", shlex.join([Path(program).stem, *map(str, args)]), flush=True)
-    if status := subprocess.call([program, *args], cwd=ROOT):
+    if status := subprocess.call([program, *args], cwd=cwd):
         sys.exit(status)
+
+
+def required(name: str) -> str:
+    return shutil.which(name) or sys.exit(f"This task needs {name}, which is not on PATH.")
 
 
 def succeeds(*command: str | Path) -> bool:
@@ -93,14 +102,88 @@ def paddle(*pytest_args: str) -> None:
     test("tests/oracle", *pytest_args)
 
 
+def npm(package: Path, *scripts: str) -> None:
+    """Run a package's scripts, after installing its dependencies if its lock file has changed."""
+    stamp = package / "node_modules" / "package-lock.sha256"
+    digest = hashlib.sha256((package / "package-lock.json").read_bytes()).hexdigest()
+    if not (stamp.exists() and stamp.read_text() == digest):
+        run(required("npm"), "ci", "--no-audit", "--no-fund", cwd=package)
+        stamp.write_text(digest)
+    for script in scripts:
+        run(required("npm"), "run", script, cwd=package)
+
+
+def vsix() -> None:
+    """build the VS Code extension, as vscode-extension/pirls.vsix"""
+    npm(EXTENSION, "package")
+
+
+def extension() -> None:
+    """lint and type-check the VS Code extension, and run its unit tests"""
+    npm(EXTENSION, "lint", "test")
+    npm(E2E, "lint")
+
+
+def setup_vscode() -> None:
+    """install code-server with micromamba and Chromium with apt, if they are missing"""
+    if not executable(CODE_SERVER, "code-server").exists():
+        package = f"code-server={CODE_SERVER_RELEASE}"
+        run(
+            required("micromamba"),
+            "create",
+            "--yes",
+            "--quiet",
+            "-p",
+            CODE_SERVER,
+            "-c",
+            "conda-forge",
+            package,
+        )
+    if not shutil.which("chromium"):
+        apt = [required("apt-get"), "-qq"]
+        if os.geteuid():
+            apt.insert(0, required("sudo"))
+        run(*apt, "update")
+        run(*apt, "install", "--no-install-recommends", "chromium", "fonts-dejavu-core")
+
+
+def drive_vscode(script: str) -> None:
+    setup()
+    setup_vscode()
+    vsix()
+    os.environ["PIRLS_CODE_SERVER"] = str(CODE_SERVER)
+    npm(E2E, script)
+
+
+def e2e() -> None:
+    """test the packaged extension in a real VS Code"""
+    drive_vscode("test")
+
+
+def screenshots() -> None:
+    """take the pictures in docs/images, in a real VS Code"""
+    drive_vscode("screenshots")
+
+
 PYTEST_TASKS: list[Callable[..., None]] = [test, packaging, paddle]
-TASKS: list[Callable[..., None]] = [demo, *PYTEST_TASKS, lint, setup, setup_paddle]
+EXTENSION_TASKS = [vsix, extension, e2e, screenshots]
+TASKS: list[Callable[..., None]] = [
+    demo,
+    *PYTEST_TASKS,
+    lint,
+    *EXTENSION_TASKS,
+    setup,
+    setup_paddle,
+    setup_vscode,
+]
 
 
 def main() -> None:
     if sys.version_info < (3, 10):  # noqa: UP036 - any Python can start this script
         sys.exit("pirls needs Python 3.10 or later.")
-    parser = argparse.ArgumentParser(description=__doc__, epilog="Test tasks pass other arguments to pytest.")
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog="test, packaging and paddle pass arguments to pytest."
+    )
     commands = parser.add_subparsers(required=True, metavar="TASK")
     for task in TASKS:
         commands.add_parser(task.__name__.replace("_", "-"), help=task.__doc__).set_defaults(task=task)

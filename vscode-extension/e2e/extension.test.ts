@@ -1,0 +1,125 @@
+// The tests share one VS Code, and run in order.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { after, before, test } from "node:test";
+import { BarePython, example, pirls, ROOT, Session } from "./session.ts";
+import { eventually } from "./wait.ts";
+import type { Workbench } from "./workbench.ts";
+
+const MODEL = example("model.pir");
+const BROKEN = MODEL.replace("(%3, %0)", "(%3, %missing)");
+const BROKEN_LINE = BROKEN.split("\n").findIndex((line) => line.includes("%missing")) + 1;
+const NEW_NAME = 'name:"输入🙂"';
+
+const session = new Session();
+let code: Workbench;
+
+before(async () => {
+  code = await session.start({
+    "model.pir": MODEL,
+    "broken.pir": BROKEN,
+    "inference.json": example("model.json"),
+    "other.json": '{"program": "not PIR", "base_code": }',
+  });
+});
+after(() => session.stop());
+
+/** A test that starts with nothing open, and leaves a picture in build/e2e if it fails. */
+function scenario(name: string, steps: () => Promise<void>): void {
+  test(name, async () => {
+    try {
+      await code.reset();
+      await steps();
+    } catch (error) {
+      await code.page.screenshot({ path: path.join(ROOT, "build/e2e", `${name}.png`) });
+      throw error;
+    }
+  });
+}
+
+function jsonFromCli(text: string): string {
+  const source = path.join(session.scratch, "cli.pir");
+  const target = path.join(session.scratch, "cli.json");
+  fs.writeFileSync(source, text);
+  pirls("convert", source, "-o", target);
+  return fs.readFileSync(target, "utf8");
+}
+
+scenario("JSON that is not PIR starts no Python", async () => {
+  const editor = await code.open("other.json");
+  // VS Code's own JSON support still answers.
+  await editor.errors.first().waitFor();
+  // Once a command has run, the extension is active and has seen the file.
+  await code.run("PIR: Show Log");
+  await code.page.locator(".output-view").waitFor();
+  await code.run("View: Toggle Panel Visibility");
+  assert.equal(session.python.starts, 0);
+  assert.equal(await code.notification(/./).count(), 0);
+});
+
+scenario("an error is shown with no set-up, and goes when it is fixed", async () => {
+  const editor = await code.open("broken.pir");
+  await editor.errors.waitFor();
+  assert.notEqual(session.python.starts, 0);
+  await editor.hover("%missing", /%missing.*pirls/s);
+  await editor.replace("%missing", "%0");
+  await editor.errors.waitFor({ state: "detached" });
+});
+
+scenario("hovering over an op shows its signature", async () => {
+  const editor = await code.open("model.pir");
+  const hover = await editor.hover("matmul", /pd_op\.matmul/);
+  assert.match(await hover.innerText(), /transpose_x/);
+});
+
+scenario("Export to JSON writes the unsaved text as the command line does", async () => {
+  const editor = await code.open("model.pir");
+  await editor.replace('name:"x"', NEW_NAME);
+  await code.run("PIR: Export to JSON");
+  await code.saveAs(session.file("exported.json"));
+  const expected = jsonFromCli(MODEL.replace('name:"x"', NEW_NAME));
+  await eventually(() => assert.equal(fs.readFileSync(session.file("exported.json"), "utf8"), expected));
+  await code.notification("exported.json").waitFor();
+  assert.equal(fs.readFileSync(session.file("model.pir"), "utf8"), MODEL);
+});
+
+scenario("a failed export says why and jumps to the error", async () => {
+  await code.open("broken.pir");
+  const files = fs.readdirSync(session.workspace);
+  await code.run("PIR: Export to JSON");
+  await code.notification("%missing").waitFor();
+  await code.statusBar(`Ln ${BROKEN_LINE},`).waitFor();
+  assert.deepEqual(fs.readdirSync(session.workspace), files);
+});
+
+scenario("Open Model as Text shows what the command line prints", async () => {
+  await code.open("inference.json");
+  await code.run("PIR: Open Model as Text");
+  await code.statusBar(/^\s*PIR\s*$/).waitFor();
+  assert.equal(await code.activeEditor().text(), pirls("convert", session.file("inference.json")));
+});
+
+scenario("Preview JSON follows an edit", async () => {
+  const editor = await code.open("model.pir");
+  await code.run("PIR: Preview JSON");
+  const previews = (text: string) => {
+    const expected: unknown = JSON.parse(jsonFromCli(text));
+    return eventually(async () => assert.deepEqual(JSON.parse(await code.editor(1).text()), expected));
+  };
+  await previews(MODEL);
+  await editor.replace('name:"x"', NEW_NAME);
+  await previews(MODEL.replace('name:"x"', NEW_NAME));
+});
+
+scenario("the Python in the setting is preferred, and the server can be restarted", async () => {
+  const chosen = new BarePython(path.join(session.scratch, "chosen python"));
+  const editor = await code.open("broken.pir");
+  session.configure({ "pirls.pythonPath": chosen.executable });
+  await eventually(() => assert.ok(chosen.starts > 0));
+  await editor.hover("matmul", /pd_op\.matmul/);
+  const starts = chosen.starts;
+  await code.run("PIR: Restart Server");
+  await eventually(() => assert.ok(chosen.starts > starts));
+  await editor.hover("%missing", /%missing.*pirls/s);
+});

@@ -1,0 +1,38 @@
+// Takes the pictures in docs/images.
+import path from "node:path";
+import { example, ROOT, Session } from "./session.ts";
+
+const MODEL = example("model.pir");
+const session = new Session();
+try {
+  session.configure({
+    "editor.occurrencesHighlight": "off",
+    "editor.stickyScroll.enabled": false,
+    "workbench.activityBar.location": "hidden",
+  });
+  const code = await session.start(
+    { "model.pir": MODEL, "edited.pir": MODEL.replace("(%3, %0)", "(%3, %1)") },
+    { width: 1300, height: 600 },
+  );
+  const shoot = (name: string) =>
+    code.page.screenshot({ path: path.join(ROOT, "docs/images", `${name}.png`), animations: "disabled" });
+  await code.run("View: Toggle Primary Side Bar Visibility");
+
+  let editor = await code.open("model.pir");
+  await editor.element.getByText("axis:").waitFor();
+  await editor.hover("matmul", /pd_op\.matmul/);
+  await shoot("hover");
+
+  await code.run("PIR: Preview JSON");
+  await code.editor(1).element.getByText("base_code").waitFor();
+  await shoot("preview");
+
+  await code.reset();
+  editor = await code.open("edited.pir");
+  await editor.errors.waitFor();
+  await code.run("Go to Next Problem (Error, Warning, Info)");
+  await editor.element.locator(".marker-widget").getByText("is defined as").waitFor();
+  await shoot("diagnostic");
+} finally {
+  await session.stop();
+}

@@ -1,0 +1,153 @@
+// What a user does in VS Code, and what they see. Each action waits for its own effect.
+import assert from "node:assert/strict";
+import path from "node:path";
+import type { FrameLocator, Locator, Page } from "playwright-core";
+import { eventually } from "./wait.ts";
+
+/** One text editor: that of a tab, or one side of a diff. */
+export class Editor {
+  constructor(readonly element: Locator) {}
+
+  /** The whole text, by way of the clipboard, because only the visible lines are in the page. */
+  async text(): Promise<string> {
+    const page = this.element.page();
+    await page.evaluate(() => navigator.clipboard.writeText(""));
+    await this.focus();
+    await page.keyboard.press("Control+A");
+    await page.keyboard.press("Control+C");
+    return eventually(async () => (await page.evaluate(() => navigator.clipboard.readText())) || assert.fail("No text"));
+  }
+
+  async focus(): Promise<void> {
+    await this.element.locator(".native-edit-context").first().focus();
+  }
+
+  /** Select the first occurrence of `text`. */
+  async select(text: string): Promise<void> {
+    const { keyboard } = this.element.page();
+    await this.focus();
+    await keyboard.press("Control+Home");
+    await keyboard.press("Control+F");
+    const find = this.element.locator(".find-widget.visible");
+    const term = find.getByRole("textbox", { name: "Find" });
+    await term.clear(); // the same term as last time would not move the selection
+    await term.fill(text);
+    await find.locator(".matchesCount", { hasText: /^1 of/ }).waitFor();
+    await keyboard.press("Escape");
+    await find.waitFor({ state: "detached" });
+  }
+
+  /** Type over the first occurrence of `text`, without saving. */
+  async replace(text: string, replacement: string): Promise<void> {
+    await this.select(text);
+    await this.element.page().keyboard.insertText(replacement);
+  }
+
+  /** Rest the mouse on the first visible token that holds `text`, until a hover says `expected`. */
+  async hover(text: string, expected: RegExp): Promise<Locator> {
+    const hover = this.element.page().locator(".monaco-hover:visible", { hasText: expected });
+    await eventually(async () => {
+      await this.element.page().mouse.move(0, 0);
+      await this.element.locator(".view-line span span", { hasText: text }).first().hover();
+      await hover.waitFor({ timeout: 2000 });
+    });
+    return hover;
+  }
+
+  get errors(): Locator {
+    return this.element.locator(".squiggly-error");
+  }
+}
+
+export class Workbench {
+  private readonly input: Locator;
+  private readonly picks: Locator;
+
+  constructor(readonly page: Page) {
+    this.input = page.locator(".quick-input-box input");
+    this.picks = page.locator(".quick-input-list .monaco-list-row");
+  }
+
+  /** The editor in the nth column, from 0. */
+  editor(column = 0): Editor {
+    return new Editor(this.group(column).locator(".editor-instance > .monaco-editor"));
+  }
+
+  activeEditor(): Editor {
+    return new Editor(this.page.locator(".editor-group-container.active .editor-instance > .monaco-editor"));
+  }
+
+  diff(side: "original" | "modified"): Editor {
+    return new Editor(this.page.locator(`.monaco-diff-editor .editor.${side} > .monaco-editor`));
+  }
+
+  /** The content of the one open webview. */
+  webview(): FrameLocator {
+    return this.page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
+  }
+
+  activeTab(name: string | RegExp): Locator {
+    return this.page.locator(".tab.active", { hasText: name });
+  }
+
+  notification(text: string | RegExp): Locator {
+    return this.page.locator(".notification-toast", { hasText: text });
+  }
+
+  statusBar(text: string | RegExp): Locator {
+    return this.page.locator(".statusbar-item", { hasText: text });
+  }
+
+  /** Open a file at the top of the workspace. */
+  async open(name: string): Promise<Editor> {
+    await this.pick("", name);
+    await this.activeTab(path.basename(name)).waitFor();
+    const editor = this.editor();
+    await editor.element.and(this.page.locator(`[data-uri$="/${name}"]`)).waitFor();
+    return editor;
+  }
+
+  /** Run a command from the palette, by its full title. */
+  async run(title: string): Promise<void> {
+    await this.pick(">", title);
+  }
+
+  /** Answer the save dialog. */
+  async saveAs(file: string): Promise<void> {
+    await eventually(async () => assert.match(await this.input.inputValue(), /^\//));
+    await this.picks.first().waitFor();
+    await this.input.fill(file);
+    // The dialog ignores Enter while it is still reading a folder.
+    await eventually(async () => {
+      if (await this.input.isVisible()) await this.page.keyboard.press("Enter");
+      await this.input.waitFor({ state: "hidden", timeout: 2000 });
+    });
+  }
+
+  /** Close every editor and notification, and drop unsaved edits. */
+  async reset(): Promise<void> {
+    await this.page.keyboard.press("Escape");
+    const tabs = this.page.locator(".tabs-container .tab");
+    for (let open = await tabs.count(); open > 0; open--) {
+      await this.run("View: Revert and Close Editor");
+      await eventually(async () => assert.ok((await tabs.count()) < open));
+    }
+    if (await this.notification(/./).count()) await this.run("Notifications: Clear All Notifications");
+  }
+
+  private group(column: number): Locator {
+    return this.page.locator(".editor-group-container").nth(column);
+  }
+
+  private async pick(prefix: string, label: string): Promise<void> {
+    const row = this.picks.filter({ has: this.page.getByText(label, { exact: true }) }).first();
+    // An open palette does not learn of commands that are enabled later, so each attempt opens it anew.
+    await eventually(async () => {
+      if (await this.input.isVisible()) await this.input.press("Escape");
+      await this.page.keyboard.press(prefix ? "F1" : "Control+P");
+      await this.input.fill(prefix + label, { timeout: 2000 });
+      await row.waitFor({ timeout: 3000 });
+    });
+    await row.click();
+  }
+}
