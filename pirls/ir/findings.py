@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from pirls.ir.attributes import Attribute
 from pirls.ir.operations import Operation
+from pirls.ir.types import Type
 
 Severity = Literal["error", "warning", "hint"]
 
@@ -45,6 +47,25 @@ class Part(NamedTuple):
 NAME = Part("name")
 
 
+class Rename(NamedTuple):
+    """The problem's part, an op's or an attribute's name, is to be this."""
+
+    name: str
+
+
+class AddAttributes(NamedTuple):
+    attributes: tuple[tuple[str, Attribute], ...]
+
+
+class Retype(NamedTuple):
+    """The op's types are to follow from the definitions of its operands. The problem's part becomes this."""
+
+    type: Type
+
+
+Fix = Rename | AddAttributes | Retype
+
+
 class Problem(NamedTuple):
     """A finding on the model. The document that the op came from knows where it is."""
 
@@ -53,6 +74,7 @@ class Problem(NamedTuple):
     message: str
     op: Operation
     part: Part = NAME
+    fix: Fix | None = None
 
 
 class Diagnostic(NamedTuple):

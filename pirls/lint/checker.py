@@ -1,13 +1,41 @@
 """Runs the rules over a program, and again over only what an edit touched."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache
 
 from pirls.dialects.op_table import OpTable
 from pirls.ir.findings import Problem
-from pirls.ir.operations import Operation
+from pirls.ir.operations import Operation, Value
 from pirls.ir.program import Program
 from pirls.ir.source import Change
-from pirls.lint.values import check_values
+from pirls.lint.facts import Facts, facts_of
+from pirls.lint.folding import FOLDED_OPS, Constant, constant_of
+from pirls.lint.rule import Flaw
+from pirls.lint.rules.regions import check_regions
+from pirls.lint.rules.result_types import RESULT_TYPE_MISMATCH, SHAPE_CONFLICT, check_result_types
+from pirls.lint.rules.signatures import check_signature
+from pirls.lint.rules.traits import check_traits
+from pirls.lint.rules.usage import Usage
+from pirls.lint.rules.values import OPERAND_TYPE_MISMATCH, check_values
+
+# These say that an op does not go with the types of its operands, which is no news if one of those is wrong.
+_FOLLOW_ON = {RESULT_TYPE_MISMATCH.name, SHAPE_CONFLICT.name, OPERAND_TYPE_MISMATCH.name}
+
+
+def _has_error(found: Iterable[Flaw | Problem]) -> bool:
+    return any(each.severity == "error" for each in found)
+
+
+@lru_cache(maxsize=1 << 14)
+def flaws_of(facts: Facts, table: OpTable) -> tuple[Flaw, ...]:
+    """Each stage may rely on the stages before it, so one fault is reported once."""
+    signature = table.signature(facts.name)
+    flaws = [*check_signature(facts, table)]
+    if not _has_error(flaws) and signature:
+        flaws += check_traits(facts, signature)
+        if not _has_error(flaws) and signature.described:
+            flaws += check_result_types(facts, signature)
+    return tuple(flaws)
 
 
 class Checker:
@@ -15,19 +43,53 @@ class Checker:
         self._program = program
         self._table = table
         self._problems: dict[Operation, list[Problem]] = {}
+        self._usage = Usage(program, table)  # the rules that need the whole program
         self._check([program.module, *program.walk()])
 
     def update(self, change: Change) -> None:
-        for op in (*change.removed, *change.touched):
+        for op in change.removed:
             self._problems.pop(op, None)
-        self._check(change.touched)
+            self._usage.forget(op)
+        touched = dict.fromkeys(change.touched)
+        for _ in range(2):  # a constant reaches its user directly, or through a `combine`
+            folded = [op for op in touched if op.name in FOLDED_OPS]
+            touched.update(dict.fromkeys(user for op in folded for v in op.results for user in v.uses))
+        for op in touched:
+            self._problems.pop(op, None)
+            self._usage.forget(op)
+        self._check(touched)
 
     def problems(self) -> Iterator[Problem]:
-        for problems in self._problems.values():
-            for problem in problems:
-                yield problem._replace(severity="hint") if self._program.fragment else problem
+        own = (p for problems in self._problems.values() for p in problems if not self._follows_on(p))
+        for problem in (*own, *self._usage.problems()):
+            yield problem._replace(severity="hint") if self._program.fragment else problem
+
+    def _follows_on(self, problem: Problem) -> bool:
+        if problem.rule not in _FOLLOW_ON:
+            return False
+        definers = (value.op for value in problem.op.operands if value and value.op is not problem.op)
+        return any(p.rule == RESULT_TYPE_MISMATCH.name for op in definers for p in self._problems.get(op, ()))
 
     def _check(self, ops: Iterable[Operation]) -> None:
+        fold = cache(constant_of)
         for op in ops:
-            if problems := list(check_values(op, self._program)):
+            self._usage.note(op)
+            if problems := self._problems_of(op, fold):
                 self._problems[op] = problems
+
+    def _problems_of(self, op: Operation, fold: Callable[[Value], Constant | None]) -> list[Problem]:
+        problems = [*check_values(op, self._program)]
+        if op.broken or (problems and _has_error(problems)):
+            return problems
+        if op.block:
+            problems += [flaw.of(op) for flaw in flaws_of(facts_of(op, fold), self._table)]
+        if not (problems and _has_error(problems)):
+            problems += check_regions(op)
+        return [problem for problem in problems if not _is_about_placeholder(problem)] if problems else []
+
+
+def _is_about_placeholder(problem: Problem) -> bool:
+    """A `full` that feeds a loop may have the type of what it stands for."""
+    op = problem.op
+    is_suspect = problem.rule == RESULT_TYPE_MISMATCH.name and op.name == "pd_op.full"
+    return is_suspect and any(user.name == "pd_op.while" for user in op.results[0].uses)

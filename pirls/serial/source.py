@@ -31,7 +31,7 @@ class JsonSource:
         self.__dict__.clear()
         self.lines = split_lines(text)
         self._text = text = " " + text[1:] if text.startswith("\ufeff") else text
-        self._locator = Locator(text)
+        self.locator = Locator(text)
         self._root: Any = None
         self._reader: Reader | None = None
         self._syntax_errors: list[Diagnostic] = []
@@ -81,7 +81,7 @@ class JsonSource:
     def node_at(self, line: int, column: int) -> NodeAt | None:
         """The innermost node at a position. Malformed JSON has none."""
         try:
-            return self._locator.node_at(line, column) if self._reader else None
+            return self.locator.node_at(line, column) if self._reader else None
         except RecursionError:
             return None
 
@@ -98,11 +98,14 @@ class JsonSource:
         return node
 
     def locate(self, op: Operation, part: Part) -> Span:
+        return self._span(self.path_of(op, part))
+
+    def path_of(self, op: Operation, part: Part) -> Path:
         assert self._reader
         paths = self._reader.paths
         if isinstance(part.key, Argument):
-            return self._span((*paths[part.key], "#"))
-        return self._span((*paths[op], *_path_of(part, self.value_at(paths[op]))))
+            return (*paths[part.key], "#")
+        return (*paths[op], *_path_of(part, self.value_at(paths[op])))
 
     def part_at(self, line: int, column: int) -> tuple[Operation, Part] | None:
         node = self.node_at(line, column)
@@ -122,12 +125,12 @@ class JsonSource:
 
     def _span(self, path: Path) -> Span:
         try:
-            return self._underline(*self._locator.extent(path))
+            return self._underline(*self.locator.extent(path))
         except RecursionError:  # the text only just parsed, from higher up the stack
             return self._syntax_error(unreadable_token(self._text)).span
 
     def _underline(self, start: int, end: int) -> Span:
-        return self._locator.span(start, end if end - start <= _LONGEST_UNDERLINE else start + 1)
+        return self.locator.span(start, end if end - start <= _LONGEST_UNDERLINE else start + 1)
 
 
 def _attribute_paths(node: Any) -> dict[str, Path]:

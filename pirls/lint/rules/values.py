@@ -2,11 +2,39 @@
 
 from collections.abc import Iterator
 
-from pirls.ir.findings import Part, Problem
+from pirls.ir.findings import Part, Problem, Retype
 from pirls.ir.operations import Argument, Operation, Unresolved, Value, type_is_stated
 from pirls.ir.program import Program
 from pirls.ir.scope import is_visible
 from pirls.ir.types import compatible
+from pirls.lint.rule import Rule
+
+_INPUT = '(%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2]} : () -> tensor<2xf32>\n'
+_RELU = _INPUT + '(%1) = "pd_op.relu" (%0) {} : (tensor<2xf32>) -> tensor<2xf32>'
+
+UNDEFINED_VALUE = Rule(
+    "undefined-value",
+    "error",
+    "An operand names a value that is not defined before it, in its own region or one around it. "
+    "Such a program cannot be written as JSON.",
+    failing=_RELU.replace('" (%0)', '" (%7)'),
+    passing=_RELU,
+)
+REDEFINED_VALUE = Rule(
+    "redefined-value",
+    "error",
+    "A value is defined twice. Only regions that do not enclose each other may use the same name.",
+    failing=_RELU.replace("(%1)", "(%0)"),
+    passing=_RELU,
+)
+OPERAND_TYPE_MISMATCH = Rule(
+    "operand-type-mismatch",
+    "error",
+    "An op repeats the type of an operand, and that is not the type of its definition. "
+    "It is a warning if they differ only where a dim is unknown. `--fix` follows the definition.",
+    failing=_RELU.replace("(tensor<2xf32>)", "(tensor<3xf32>)"),
+    passing=_RELU,
+)
 
 
 def check_values(op: Operation, program: Program) -> Iterator[Problem]:
@@ -18,7 +46,7 @@ def check_values(op: Operation, program: Program) -> Iterator[Problem]:
     for index, value in enumerate(op.operands):
         if type(value) is Unresolved:
             message = _why_unresolved(value, program)
-            yield Problem("undefined-value", "error", message, op, Part("operand", index))
+            yield UNDEFINED_VALUE.at(op, message, Part("operand", index))
         elif stated and value and index < len(stated) and value.type is not stated[index]:
             yield from _type_mismatch(op, index, value)
 
@@ -42,7 +70,7 @@ def _redefinitions(op: Operation, program: Program) -> Iterator[Problem]:
         if hidden := program.scope.redefinitions.get(value):
             role = "an argument" if isinstance(hidden, Argument) else "a result"
             message = f"{value.label} is already defined, as {role} of `{hidden.op.name}`"
-            yield Problem("redefined-value", "error", message, op, part)
+            yield REDEFINED_VALUE.at(op, message, part)
 
 
 def _type_mismatch(op: Operation, index: int, value: Value) -> Iterator[Problem]:
@@ -52,7 +80,5 @@ def _type_mismatch(op: Operation, index: int, value: Value) -> Iterator[Problem]
     if defined is None or not type_is_stated(value) or str(stated) == str(defined):
         return
     message = f"{value.label} is defined as {defined}, but used as {stated}"
-    part = Part("operand_type", index)
-    yield Problem(
-        "operand-type-mismatch", "warning" if compatible(stated, defined) else "error", message, op, part
-    )
+    problem = OPERAND_TYPE_MISMATCH.at(op, message, Part("operand_type", index), Retype(defined))
+    yield problem._replace(severity="warning") if compatible(stated, defined) else problem

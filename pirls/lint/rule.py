@@ -1,0 +1,33 @@
+"""What a rule is. Each is defined beside its check, in `rules`."""
+
+from typing import NamedTuple
+
+from pirls.ir.findings import NAME, Fix, Part, Problem, Severity
+from pirls.ir.operations import Operation
+
+
+class Flaw(NamedTuple):
+    """A problem of any op that has certain facts."""
+
+    rule: str
+    severity: Severity
+    message: str
+    part: Part
+    fix: Fix | None
+
+    def of(self, op: Operation) -> Problem:
+        return Problem(self.rule, self.severity, self.message, op, self.part, self.fix)
+
+
+class Rule(NamedTuple):
+    name: str
+    severity: Severity
+    explanation: str  # Markdown, whose first sentence can stand alone
+    failing: str = ""  # the ops of a program that breaks this rule and no other
+    passing: str = ""  # the same, mended
+
+    def flaw(self, message: str, part: Part = NAME, fix: Fix | None = None) -> Flaw:
+        return Flaw(self.name, self.severity, message, part, fix)
+
+    def at(self, op: Operation, message: str, part: Part = NAME, fix: Fix | None = None) -> Problem:
+        return Problem(self.name, self.severity, message, op, part, fix)

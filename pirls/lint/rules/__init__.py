@@ -1,0 +1,1 @@
+"""The rules. A module here defines each `Rule` beside the check that reports it."""

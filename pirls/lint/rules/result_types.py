@@ -1,0 +1,100 @@
+"""Results whose declared types are not what their ops give."""
+
+from collections.abc import Iterator
+
+from pirls.dialects.signatures import Signature
+from pirls.dialects.spelling import spell_attribute
+from pirls.ir.findings import Part, Retype, shortened
+from pirls.ir.types import ShapedType, Type, Vector, compatible
+from pirls.lint.facts import Facts
+from pirls.lint.rule import Flaw, Rule
+from pirls.lint.shapes.inference import infer
+from pirls.lint.shapes.tensors import Conflict, spell_dims
+
+_INPUT = (
+    '(%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2,3]} : () -> tensor<2x3xf32>\n'
+)
+
+
+def _transpose(perm: str, dims: str) -> str:
+    return f'{_INPUT}(%1) = "pd_op.transpose" (%0) {{perm:{perm}}} : (tensor<2x3xf32>) -> tensor<{dims}xf32>'
+
+
+RESULT_TYPE_MISMATCH = Rule(
+    "result-type-mismatch",
+    "error",
+    "A result is declared with another shape or dtype than its op gives. Paddle ignores the declared type "
+    "when it runs, but its passes and converters trust it. A negative dim is unknown, and matches any. "
+    "`--fix` corrects the type, and every type that follows from it.",
+    failing=_transpose("[1,0]", "2x3"),
+    passing=_transpose("[1,0]", "3x2"),
+)
+SHAPE_CONFLICT = Rule(
+    "shape-conflict",
+    "error",
+    "An op cannot work on operands of these shapes with these attributes.",
+    failing=_transpose("[1,1]", "3x2"),
+    passing=_transpose("[1,0]", "3x2"),
+)
+_MOST_REASONS = 3
+
+
+def check_result_types(facts: Facts, signature: Signature) -> Iterator[Flaw]:
+    try:
+        inferred = infer(facts, signature)
+    except Conflict as conflict:
+        named = conflict.attribute in facts.attribute_names
+        part = Part("attribute", conflict.attribute) if named else Part("name")
+        yield SHAPE_CONFLICT.flaw(f"{_subject(facts, signature)}: {conflict}", part)
+        return
+    for index, (declared, actual) in enumerate(zip(facts.results, inferred, strict=True)):
+        if declared and actual and not compatible(declared, actual):
+            role = f" as `{signature.results[index].name}`" if index and signature.results else ""
+            with_dtype = _dtypes(declared) != _dtypes(actual)
+            given, written = (_shape(type, with_dtype) for type in (actual, declared))
+            message = (
+                f"{_subject(facts, signature)}{_reasons(facts, signature)} gives {given}{role}, not {written}"
+            )
+            yield RESULT_TYPE_MISMATCH.flaw(message, Part("result_type", index), Retype(actual))
+            return  # the other results have the same cause
+
+
+def _dtypes(type: Type) -> object:
+    if isinstance(type, Vector):
+        return set(map(_dtypes, type.elements))
+    return type.dtype if isinstance(type, ShapedType) else None
+
+
+def _shape(type: Type, with_dtype: bool = False) -> str:
+    if isinstance(type, Vector):
+        return shortened(f"[{', '.join(_shape(element, with_dtype) for element in type.elements)}]", 100)
+    return spell_dims(type.dims) if isinstance(type, ShapedType) and not with_dtype else str(type)
+
+
+def _subject(facts: Facts, signature: Signature) -> str:
+    shown = [
+        _shape(type)
+        for port, type in zip(signature.operands, facts.operands, strict=True)
+        if not port.constant
+        and port.name in signature.shape_arguments
+        and isinstance(type, ShapedType | Vector)
+    ]
+    name = facts.name.partition(".")[2]
+    return f"{name} of {' and '.join(shown[:2])}" if shown else name
+
+
+def _reasons(facts: Facts, signature: Signature) -> str:
+    """The constant operands, and the attributes that are not at their defaults."""
+    attributes = facts.attributes
+    reasons = [
+        f"{port.name} {str(list(constant) if isinstance(constant, tuple) else constant).replace(' ', '')}"
+        for port, constant in zip(signature.operands, facts.constants, strict=True)
+        if port.constant and constant is not None and port.name in signature.shape_arguments
+    ]
+    for spec in signature.attributes:
+        value = attributes[spec.name].plain()
+        telling = value != spec.default if spec.default is not None else value not in (False, "", ())
+        if telling and spec.name in signature.shape_arguments and spec.name != "name":
+            reasons.append(f"{spec.name} {spell_attribute(attributes[spec.name])}")
+    shown = ", ".join(shortened(reason.replace("None", "?")) for reason in reasons[:_MOST_REASONS])
+    return f" with {shown}" if shown else ""

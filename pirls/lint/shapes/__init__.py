@@ -1,0 +1,1 @@
+"""Shape and dtype inference. `functions` has a function for each of Paddle's that is covered."""

@@ -1,0 +1,113 @@
+"""Calls an op's shape function, and turns what it gives into types."""
+
+import pkgutil
+from functools import cache
+from importlib import import_module
+
+from pirls.dialects.registry import ELEMENT_TYPES
+from pirls.dialects.signatures import Port, Signature
+from pirls.ir.types import NULL_TYPE, DenseTensor, SelectedRows, SparseCooTensor, Type, Vector
+from pirls.lint.facts import Facts
+from pirls.lint.folding import Constant
+from pirls.lint.shapes import functions
+from pirls.lint.shapes.tensors import FUNCTIONS, UNKNOWN, Ints, Output, Result, ShapeFunction, Tensor
+
+_DTYPES: dict[Type, str] = {type: dtype for dtype, type in ELEMENT_TYPES.items()}
+_TENSORS = (DenseTensor, SelectedRows, SparseCooTensor)
+_LONGEST_INT_ARRAY = 64
+# What a function raises on arguments that no Paddle writes, such as `strides:[]`.
+_ODD_ARGUMENTS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+
+
+class _Unsure(Exception):
+    pass
+
+
+@cache
+def all_functions() -> dict[str, ShapeFunction]:
+    for module in pkgutil.iter_modules(functions.__path__):
+        import_module(f"{functions.__name__}.{module.name}")
+    return FUNCTIONS
+
+
+def function_of(signature: Signature) -> ShapeFunction | None:
+    known = all_functions()
+    return (known.get(signature.name) or known.get(signature.shape_function)) if signature.described else None
+
+
+def infer(facts: Facts, signature: Signature) -> tuple[Type | None, ...]:
+    """The type of each result, or None. What is unknown in it is as declared. Raises `Conflict`."""
+    try:
+        outputs = outputs_of(facts, signature)
+    except _ODD_ARGUMENTS:
+        outputs = ()
+    padded = (*outputs, *[None] * len(facts.results))
+    return tuple(map(_type, facts.results, padded))
+
+
+def outputs_of(facts: Facts, signature: Signature) -> tuple[Output, ...]:
+    """Just what the shape function gives. The op must fit its signature."""
+    function = function_of(signature)
+    if function is None:
+        return ()
+    attributes = facts.attributes
+    operands = {port.name: (index, port) for index, port in enumerate(signature.operands)}
+    arguments = []
+    try:
+        for name in signature.shape_arguments or (*operands, *(spec.name for spec in signature.attributes)):
+            if name in operands:
+                index, port = operands[name]
+                arguments.append(_operand(port, facts.operands[index], facts.constants[index]))
+            else:
+                arguments.append(False if name == "False" else attributes[name].plain())
+    except _Unsure:
+        return ()
+    outputs = function(*arguments)
+    return outputs if type(outputs) is tuple else (outputs,)  # type: ignore[return-value]
+
+
+def _operand(port: Port, type: Type | None, constant: Constant | None) -> object:
+    if port.constant == "scalar":
+        return constant[0] if isinstance(constant, tuple) and len(constant) == 1 else _number(constant)
+    if port.constant == "intarray":
+        return _ints(type, constant)
+    if type is NULL_TYPE:
+        return None
+    if isinstance(type, Vector):
+        each = constant if isinstance(constant, tuple) else (None,) * len(type.elements)
+        return list(map(_tensor, type.elements, each))
+    return _tensor(type, constant)
+
+
+def _number(constant: Constant | None) -> object:
+    return None if isinstance(constant, tuple) else constant
+
+
+def _ints(type: Type | None, constant: Constant | None) -> Ints:
+    if constant is not None:
+        numbers = constant if isinstance(constant, tuple) else (constant,)
+        return tuple(number if isinstance(number, int) else None for number in numbers)
+    if isinstance(type, Vector):
+        return (None,) * len(type.elements)
+    if isinstance(type, DenseTensor) and len(type.dims) <= 1:
+        length = type.dims[0] if type.dims else 1
+        return (None,) * length if 0 <= length <= _LONGEST_INT_ARRAY else None
+    return None
+
+
+def _tensor(type: Type | None, constant: Constant | None) -> Tensor:
+    if not isinstance(type, _TENSORS) or type.dtype not in _DTYPES:
+        raise _Unsure
+    return Tensor(_DTYPES[type.dtype], tuple(max(dim, UNKNOWN) for dim in type.dims), constant)
+
+
+def _type(declared: Type | None, output: Output) -> Type | None:
+    if isinstance(output, list) and isinstance(declared, Vector):
+        if any(not isinstance(element, _TENSORS) for element in declared.elements) or not declared.elements:
+            return None
+        before = [*declared.elements, *[declared.elements[-1]] * len(output)]
+        return Vector(tuple(_type(old, new) or old for old, new in zip(before, output, strict=False)))
+    if not isinstance(output, Tensor | Result) or not isinstance(declared, _TENSORS):
+        return None
+    dims = declared.dims if output.dims is None else tuple(max(dim, UNKNOWN) for dim in output.dims)
+    return declared._replace(dtype=ELEMENT_TYPES.get(output.dtype or "", declared.dtype), dims=dims)
