@@ -1,14 +1,15 @@
-"""Edits that the editor offers for a range of text."""
+"""Edits that the editor offers for a range."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple, cast
 
-from pirls.dialects.spelling import spell_type
-from pirls.ir.findings import Diagnostic, Part, Span, shortened
+from pirls.dialects.spelling import spell_attribute
+from pirls.ir.findings import AddAttributes, Diagnostic, Part, Problem, Rename, Retype, Span, shortened
 from pirls.ir.operations import Block, Operation
 from pirls.ir.source import Edit
 from pirls.lint.liveness import is_removable
 from pirls.project.document import Document
+from pirls.project.fixing import edits_for
 from pirls.text.renumbering import renumbering
 
 if TYPE_CHECKING:
@@ -27,13 +28,14 @@ class Action(NamedTuple):
 def actions_in(document: Document, span: Span, *, asked: bool = True) -> list[Action]:
     """Unless the user `asked`, there are only the actions that do not read the whole program."""
     if document.source.form != "text":
-        return []
+        pointed = document.source.part_at(span.line, span.column)
+        return [*_fixes(document, pointed[:1])] if pointed else []
     source = cast("TextSource", document.source)
     first = source.index_at(span.line)
     last = source.index_at(span.end_line - (span.end_column == 0 and span.end_line > span.line))
     statements = source.statements[first : min(last + 1, first + _MOST_STATEMENTS)]
     ops = [statement.op for statement in statements if statement.op]
-    actions = [action for op in ops for action in _fixes(document, source, op)]
+    actions = [*_fixes(document, ops)]
     if len(ops) == 1 and is_removable(ops[0], source.unit_of(ops[0]).table):
         title = f"Delete the unused {shortened(ops[0].name)}"
         actions.append(Action(title, "quickfix", [Edit(_whole_lines(source, ops[0]), "")]))
@@ -43,14 +45,25 @@ def actions_in(document: Document, span: Span, *, asked: bool = True) -> list[Ac
     return actions
 
 
-def _fixes(document: Document, source: "TextSource", op: Operation) -> Iterator[Action]:
-    for problem in document.problems(source.unit_of(op).program):
-        if problem.op is op and problem.rule == "operand-type-mismatch":
-            index = cast(int, problem.part.key)
-            value = op.operands[index]
-            assert value and value.type
-            edit = Edit(source.locate(op, Part("operand_type", index)), spell_type(value.type, True))
-            yield Action(f"Use {value.label} as {value.type}", "quickfix", [edit], document.place(problem))
+def _fixes(document: Document, ops: Iterable[Operation]) -> Iterator[Action]:
+    chosen = set(ops)
+    for program in document.source.programs:
+        for problem in document.problems(program):
+            if problem.op in chosen and problem.fix and (edits := edits_for(document, program, [problem])):
+                yield Action(_title(problem), "quickfix", edits, document.place(problem))
+
+
+def _title(problem: Problem) -> str:
+    match problem.fix, problem.part:
+        case Rename(name), _:
+            return f"Change to {name}"
+        case AddAttributes(attributes), _:
+            return "Add " + ", ".join(f"{name}:{spell_attribute(value)}" for name, value in attributes)
+        case Retype(type), Part("operand_type", int(index)) if value := problem.op.operands[index]:
+            return f"Use {value.label} as {type}"
+        case Retype(type), _:
+            return f"Change the type to {shortened(str(type))}, and update what follows from it"
+    return ""
 
 
 def _whole_lines(source: "TextSource", op: Operation) -> Span:

@@ -68,7 +68,8 @@ class Checker:
         if problem.rule not in _FOLLOW_ON:
             return False
         definers = (value.op for value in problem.op.operands if value and value.op is not problem.op)
-        return any(p.rule == RESULT_TYPE_MISMATCH.name for op in definers for p in self._problems.get(op, ()))
+        causes = (cause for op in definers for cause in self._problems.get(op, ()))
+        return any((cause.rule, cause.severity) == (RESULT_TYPE_MISMATCH.name, "error") for cause in causes)
 
     def _check(self, ops: Iterable[Operation]) -> None:
         fold = cache(constant_of)
@@ -89,7 +90,8 @@ class Checker:
 
 
 def _is_about_placeholder(problem: Problem) -> bool:
-    """A `full` that feeds a loop may have the type of what it stands for."""
+    """A `full` that feeds a loop may have the type of what it stands for, and an input may be widened."""
     op = problem.op
-    is_suspect = problem.rule == RESULT_TYPE_MISMATCH.name and op.name == "pd_op.full"
+    may_differ = op.name == "pd_op.full" or problem.severity == "warning"
+    is_suspect = may_differ and problem.rule == RESULT_TYPE_MISMATCH.name
     return is_suspect and any(user.name == "pd_op.while" for user in op.results[0].uses)

@@ -37,7 +37,7 @@ def highlights(
     return [
         lsp.DocumentHighlight(range, kinds.Write if mention.defines else kinds.Read)
         for mention, range in _mentions(buffer, params.position)
-    ] or None
+    ]
 
 
 def prepare_rename(

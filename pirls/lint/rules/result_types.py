@@ -24,7 +24,8 @@ RESULT_TYPE_MISMATCH = Rule(
     "result-type-mismatch",
     "error",
     "A result is declared with another shape or dtype than its op gives. Paddle ignores the declared type "
-    "when it runs, but its passes and converters trust it. A negative dim is unknown, and matches any. "
+    "when it runs, but its passes and converters trust it. A negative dim is unknown, and matches any, "
+    "though an input whose `shape` differs from its type in that way gets a warning. "
     "`--fix` corrects the type, and every type that follows from it.",
     failing=_transpose("[1,0]", "2x3"),
     passing=_transpose("[1,0]", "3x2"),
@@ -48,14 +49,19 @@ def check_result_types(facts: Facts, signature: Signature) -> Iterator[Flaw]:
         yield SHAPE_CONFLICT.flaw(f"{_subject(facts, signature)}: {conflict}", part)
         return
     for index, (declared, actual) in enumerate(zip(facts.results, inferred, strict=True)):
-        if declared and actual and not compatible(declared, actual):
+        if not declared or not actual or declared is actual:
+            continue
+        is_wrong = not compatible(declared, actual)
+        # Making an input's dim static or dynamic breaks nothing, but the rest of the program should follow.
+        if is_wrong or facts.name == "pd_op.data":
             role = f" as `{signature.results[index].name}`" if index and signature.results else ""
             with_dtype = _dtypes(declared) != _dtypes(actual)
             given, written = (_shape(type, with_dtype) for type in (actual, declared))
             message = (
                 f"{_subject(facts, signature)}{_reasons(facts, signature)} gives {given}{role}, not {written}"
             )
-            yield RESULT_TYPE_MISMATCH.flaw(message, Part("result_type", index), Retype(actual))
+            flaw = RESULT_TYPE_MISMATCH.flaw(message, Part("result_type", index), Retype(actual))
+            yield flaw if is_wrong else flaw._replace(severity="warning")
             return  # the other results have the same cause
 
 

@@ -1,0 +1,94 @@
+from pathlib import Path
+
+import pytest
+
+from pirls.ide.actions import actions_in
+from pirls.ir.source import apply_edits
+from pirls.project.conversion import convert
+from pirls.project.document import Document, Options
+from pirls.project.fixing import fixed
+
+PAIRS = Path(__file__).parents[1] / "data" / "pairs" / "3.3.1"
+LENET = convert(Document((PAIRS / "lenet.json").read_text("utf-8")), "lenet", to="text").text
+BRANCH = """{
+    (%0) = "pd_op.data" () {dtype:float32,name:"猫😀",place:Place(cpu),shape:[2,3]} : () -> tensor<2x3xf32>
+    (%1) = "pd_op.data" () {dtype:bool,name:"c",place:Place(cpu),shape:[]} : () -> tensor<b>
+    (%2) = "pd_op.if" (%1) {} -> tensor<2x3xf32> {
+        (%3) = "pd_op.relu" (%0) {} : ( tensor<2x3xf32> )->tensor<2x3xf32>  // spaced by hand
+        () = "cf.yield" (%3) {} : (tensor<2x3xf32>) ->
+    } else {
+        () = "cf.yield" (%0) {} : (tensor<2x3xf32>) ->
+    }
+    (%4) = "pd_op.while" (cond=%1, inputs=%2) {
+    ^%arg_0 {}
+        (%5) = "pd_op.exp" (%arg_0) {} : (tensor<2x3xf32>) -> tensor<2x3xf32>
+        () = "cf.yield" (%1, %5) {} : (tensor<b>, tensor<2x3xf32>) ->
+    }
+    (%6) = "builtin.combine" (%4) {} : (tensor<2x3xf32>) -> vec[tensor<2x3xf32>]
+    (%7) = "builtin.slice" (%6) {index:0} : (vec[tensor<2x3xf32>]) -> tensor<2x3xf32>
+    (%8) = "pd_op.fetch" (%7) {col:0,name:"out"} : (tensor<2x3xf32>) -> tensor<2x3xf32>
+}
+"""
+
+
+def in_form(text, form):
+    return convert(Document(text), "input", to="json").text if form == "json" else text
+
+
+def errors(document):
+    return [found for found in document.diagnostics() if found.severity == "error"]
+
+
+@pytest.mark.parametrize("form", ["text", "json"])
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ('"pd_op.conv2d"', '"pd_op.covn2d"'),
+        ("padding_algorithm:", "pading_algorithm:"),
+        ("groups:1,", ""),
+        ('data_format:"NCHW",dilations:[1,1],', ""),
+        (",transpose_x:false,transpose_y:false", ""),
+    ],
+)
+def test_a_slip_is_undone(form, right, wrong):
+    broken = in_form(LENET.replace(right, wrong, 1), form)
+    assert errors(Document(broken))
+    text, document, count = fixed(broken, Options())
+    assert (errors(document), count) == ([], 1)
+    assert in_form(text, "json") == in_form(LENET, "json") if form == "json" else text == LENET
+
+
+@pytest.mark.parametrize("form", ["text", "json"])
+@pytest.mark.parametrize("rows", ["5", "-1"])
+def test_an_inputs_shape_is_carried_through_regions(form, rows):
+    edited = BRANCH.replace("shape:[2,3]", f"shape:[{rows},3]")
+    text, document, _ = fixed(in_form(edited, form), Options())
+    assert document.diagnostics() == []
+    assert text == in_form(edited.replace("2x3x", f"{rows}x3x"), form)
+
+
+def test_line_ends_are_kept():
+    edited = BRANCH.replace("shape:[2,3]", "shape:[5,3]").replace("\n", "\r\n")
+    assert fixed(edited, Options())[0] == edited.replace("2x3x", "5x3x")
+
+
+def test_a_conflict_with_a_weight_stays():
+    _, document, _ = fixed(LENET.replace("strides:[1,1]", "strides:[2,2]", 1), Options())
+    [error] = errors(document)
+    assert (error.rule, error.message[:6]) == ("shape-conflict", "matmul")
+
+
+@pytest.mark.parametrize(
+    "path", sorted(set(PAIRS.iterdir()) - set(PAIRS.glob("rare.*"))), ids=lambda p: p.name
+)
+def test_what_paddle_wrote_is_left_alone(path):
+    text = path.read_text("utf-8")
+    assert fixed(text, Options())[::2] == (text, 0)
+
+
+@pytest.mark.parametrize("form", ["text", "json"])
+def test_the_editor_offers_the_same_fix(form):
+    text = in_form(BRANCH.replace("shape:[2,3]", "shape:[5,3]"), form)
+    document = Document(text)
+    [action] = actions_in(document, errors(document)[0].span, asked=False)
+    assert apply_edits(text, action.edits) == fixed(text, Options())[0]
