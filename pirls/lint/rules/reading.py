@@ -1,0 +1,135 @@
+"""The findings of readers and writers, which lie below this layer and so give these rules by name."""
+
+from pirls.lint.rule import Rule
+
+_INPUT = (
+    '(%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2],stop_gradient:[true]}'
+    " : () -> tensor<2xf32>"
+)
+_HEADER = "// pir version=4 trainable=true\n"
+_MODEL = """{"base_code": {"magic": "pir", "trainable": true, "version": 4},
+ "program": {"regions": [{"#": "region_0", "blocks": [{"#": "block_0", "args": [], "ops": []}]}]}}"""
+
+
+def _printed(ops: str) -> str:
+    return f"{{\n    {ops}\n}}"
+
+
+def _exact(ops: str) -> str:
+    return _HEADER + _printed(ops)
+
+
+def _user_op(attribute: str) -> str:
+    return _exact(f'(%0) = "custom_op.noise" () {{{attribute}}} : () -> tensor<2xf32>')
+
+
+_PI = _printed(
+    '(%0) = "pd_op.full" () {dtype:float64,place:Place(cpu),shape:[1],stop_gradient:[true],value:3.14159}'
+    " : () -> tensor<1xf64>"
+)
+_UNMARKED = _printed(_INPUT.replace(",stop_gradient:[true]", ""))
+
+SYNTAX_ERROR = Rule(
+    "syntax-error",
+    "error",
+    "The text or the JSON cannot be parsed. In text, the rest of the file is still checked, "
+    "and the results of the broken line count as defined.",
+    failing=_INPUT.replace("[2]", "[2"),
+    passing=_INPUT,
+)
+INVALID_STRUCTURE = Rule(
+    "invalid-structure",
+    "error",
+    "The JSON is well formed, but a key is missing or holds something that the format does not allow.",
+    failing=_MODEL.replace('"ops": []', '"ops": 0'),
+    passing=_MODEL,
+)
+INVALID_ENCODING = Rule(
+    "invalid-encoding",
+    "error",
+    "The file is not UTF-8 text. It may be in UTF-16, as Windows PowerShell writes redirected output, or be "
+    "one of Paddle's binary files. In the example, `\\xe9` stands for that one byte.",
+    failing=_INPUT.replace('"x"', '"caf\udce9"'),
+    passing=_INPUT.replace('"x"', '"café"'),
+)
+NO_PROGRAM = Rule(
+    "no-program",
+    "error",
+    "The file is empty, or holds nothing that looks like PIR.",
+    failing="Exported the model.",
+    passing="Exported the model.\n" + _printed(_INPUT),
+)
+NEWER_FORMAT = Rule(
+    "newer-format",
+    "warning",
+    "The file states a format version that is newer than pirls knows. It is read as the newest known "
+    "one, so findings about ops that have changed since may be wrong.",
+    failing=_exact(_INPUT).replace("version=4", "version=99"),
+    passing=_exact(_INPUT),
+)
+
+PROGRAM_COUNT = Rule(
+    "program-count",
+    "error",
+    "A conversion needs exactly one program. Copy the one that you want from a log to a file of its own.",
+    failing=f"{_exact(_INPUT)}\n{_exact(_INPUT)}",
+    passing=_exact(_INPUT),
+)
+NO_JSON_FORM = Rule(
+    "no-json-form",
+    "error",
+    "The program holds something that Paddle cannot save, such as an op lowered to a kernel, a Python op "
+    "or a pointer.",
+    failing=_user_op("").replace("custom_op.noise", "py_op.noise_123456789"),
+    passing=_user_op(""),
+)
+NOT_SAVED = Rule(
+    "not-saved",
+    "warning",
+    "Something in the input is left out of the output. Mostly it is what Paddle drops too when it saves.",
+    failing=_exact(_INPUT.replace("place:", "origin_id:7,place:")),
+    passing=_exact(_INPUT),
+)
+ASSUMED_RELEASE = Rule(
+    "assumed-release",
+    "warning",
+    "The text does not say which Paddle printed it, so pirls chose the release whose signatures fit best. "
+    "Pass `--from-paddle`, or add a header.",
+    failing=_printed(_INPUT),
+    passing=_exact(_INPUT),
+)
+ASSUMED_DEFAULT = Rule(
+    "assumed-default",
+    "warning",
+    "Paddle's print leaves out something that the JSON needs, so pirls took the usual value. "
+    "Examples are a loop's attributes, a tensor array's dims, and whether the program is trainable.",
+    failing=_UNMARKED,
+    passing=_HEADER + _UNMARKED,
+)
+ASSUMED_ATTRIBUTE_TYPE = Rule(
+    "assumed-attribute-type",
+    "warning",
+    "No signature gives the type of a number, so it is taken as Int32 or Float. "
+    "Write a tag, or declare the op.",
+    failing=_user_op("seed:1"),
+    passing=_user_op("seed:(Int64)1"),
+)
+ROUNDED_FLOAT = Rule(
+    "rounded-float",
+    "warning",
+    "Paddle prints six digits of a float, so this one may have lost some. "
+    "Write them all, or start from the model's JSON.",
+    failing=_PI,
+    passing=_PI.replace("3.14159", "3.141592653589793"),
+)
+
+# `convert` gives these, and `check` does not.
+CONVERSION_RULES = (
+    PROGRAM_COUNT,
+    NO_JSON_FORM,
+    NOT_SAVED,
+    ASSUMED_RELEASE,
+    ASSUMED_DEFAULT,
+    ASSUMED_ATTRIBUTE_TYPE,
+    ROUNDED_FLOAT,
+)
