@@ -1,0 +1,158 @@
+"""Shape functions against a real Paddle, which builds the ops of `in_paddle/shape_cases/` over random shapes.
+
+To try some families or cases, on any releases, with any number of trials for each case:
+
+    python -m tests.oracle.test_shapes elementwise gradients.matmul --paddle 3.1.1 3.2.2 --trials 40
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+import warnings
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+import pirls
+from dev import PADDLE_ENVS, executable
+from pirls.dialects import catalog
+from pirls.dialects.registry import ELEMENT_TYPES
+from pirls.dialects.releases import RELEASES
+from pirls.ir.types import NULL_TYPE, ShapedType, Vector
+from pirls.lint.facts import facts_of
+from pirls.lint.shapes.inference import all_functions, function_of, outputs_of
+from tests.oracle.conftest import Paddle
+
+OLDEST, NEWEST = "3.0.0", "3.3.1"
+TRIALS = 12
+
+
+def agrees(output, type):
+    """Every dim and dtype that we state is exactly what Paddle gives."""
+    if output is None or type is NULL_TYPE:
+        return True
+    if isinstance(output, list):
+        elements = type.elements if isinstance(type, Vector) else ()
+        return len(output) == len(elements) and all(map(agrees, output, elements))
+    if not isinstance(type, ShapedType):
+        return not isinstance(type, Vector)
+    if output.dtype and ELEMENT_TYPES[output.dtype] != type.dtype:
+        return False
+    return output.dims is None or (
+        len(output.dims) == len(type.dims)
+        and all(a == b or a < 0 for a, b in zip(output.dims, type.dims, strict=True))
+    )
+
+
+def states_something(output):
+    if isinstance(output, list):
+        return any(map(states_something, output))
+    return output is not None and (output.dtype is not None or output.dims is not None)
+
+
+class Comparison:
+    def __init__(self, paddle, release, trials=TRIALS, only=()):
+        self.disagreements = defaultdict(list)  # by op
+        self.answered = defaultdict(set)  # the ops for which each function stated something
+        self._release = next(each for each in RELEASES if release.startswith(each.name))
+        self._seen = set()
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "trials.jsonl")
+            paddle.run("write_shape_cases.py", path, trials, *only)
+            records = [json.loads(line) for line in path.read_bytes().splitlines()]
+        built = {record["case"] for record in records if "program" in record}
+        self.refused = {
+            record["case"]: record["refusal"] for record in records if record["case"] not in built
+        }
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            for record in records:
+                if "program" in record:
+                    self._compare_program(record["program"], f"{record['case']} #{record['trial']}")
+
+    def _compare_program(self, text, trial):
+        for op in pirls.loads(text, from_paddle=self._release.name).walk():
+            signature = catalog.lookup(op.name, self._release)
+            if signature and function_of(signature) and (facts := facts_of(op)) not in self._seen:
+                self._seen.add(facts)
+                if fault := self._fault(facts, signature):
+                    self.disagreements[op.name].append(f"{trial}: {describe(facts)}\n    ours: {fault}")
+
+    def _fault(self, facts, signature):
+        try:
+            outputs = outputs_of(facts, signature)
+        except Exception as error:
+            return repr(error)
+        if any(map(states_something, outputs)):
+            self.answered[function_of(signature)].add(facts.name)
+        return None if all(map(agrees, outputs, facts.results)) else repr(outputs)
+
+    def report(self):
+        return "\n".join(
+            f"{name} ({len(faults)})\n  " + "\n  ".join(faults[:2])
+            for name, faults in self.disagreements.items()
+        )
+
+    def unexercised(self):
+        functions = set(all_functions().values()) - set(self.answered)
+        return sorted(f"{each.__module__.rpartition('.')[2]}.{each.__name__}" for each in functions)
+
+
+def describe(facts):
+    operands = (
+        f"{type}" if constant is None else f"{type}={constant}"
+        for type, constant in zip(facts.operands, facts.constants, strict=True)
+    )
+    attributes = {name: value.plain() for name, value in facts.attributes.items() if name != "stop_gradient"}
+    return f"({', '.join(operands)}) {attributes} -> {', '.join(map(str, facts.results))}"
+
+
+@pytest.fixture(scope="module")
+def comparison(paddle):
+    return cache(lambda release: Comparison(paddle(release), release))
+
+
+@pytest.mark.parametrize(
+    "version", [pytest.param(each, marks=pytest.mark.xdist_group(each)) for each in (OLDEST, NEWEST)]
+)
+def test_shape_functions_agree_with_paddle(comparison, version):
+    assert comparison(version).answered
+    if report := comparison(version).report():
+        pytest.fail(report, pytrace=False)
+
+
+@pytest.mark.xdist_group(NEWEST)
+def test_every_function_is_exercised(comparison):
+    assert comparison(NEWEST).unexercised() == []
+
+
+@pytest.mark.xdist_group(NEWEST)
+def test_paddle_builds_every_case_at_least_once(comparison):
+    assert comparison(NEWEST).refused == {}
+
+
+def main():
+    parser = argparse.ArgumentParser(description="Compare shape functions with Paddle's.")
+    parser.add_argument("only", nargs="*", help="FAMILY or FAMILY.CASE")
+    parser.add_argument("--paddle", nargs="+", default=[NEWEST])
+    parser.add_argument("--trials", type=int, default=TRIALS)
+    options = parser.parse_args()
+    failed = False
+    for release in options.paddle:
+        paddle = Paddle(executable(PADDLE_ENVS / release, "python"))
+        found = Comparison(paddle, release, options.trials, options.only)
+        ops = set().union(*found.answered.values())
+        print(f"== {release}: {len(ops)} ops compared, {len(found.disagreements)} disagree\n{found.report()}")
+        if release == NEWEST:
+            for case, refusal in found.refused.items():
+                print(f"never built: {case}: {' '.join(refusal.split())[-250:]}")
+            print("not exercised:", *found.unexercised())
+        failed |= bool(found.disagreements)
+    sys.exit(failed)
+
+
+if __name__ == "__main__":
+    main()
