@@ -48,18 +48,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from pirls.ir.findings import Error
+    from pirls.project.configuration import options_for
     from pirls.project.conversion import convert
-    from pirls.project.document import Document, Options
+    from pirls.project.document import Document
     from pirls.project.parameters import parameter_change
 
     name = input_name(arguments.input)
+    options = options_for(arguments.input, paddle=arguments.paddle, from_paddle=arguments.from_paddle)
     lines: Sequence[str] = ()
     try:
-        document = Document(read_input(arguments.input), Options(arguments.from_paddle, arguments.paddle))
+        document = Document(read_input(arguments.input), options)
         lines = document.source.lines
         to = _output_form(arguments, document.source.form)
         converted = convert(
-            document, name, to=to, paddle=arguments.paddle, style=arguments.style, indent=arguments.indent
+            document, name, to=to, paddle=options.paddle, style=arguments.style, indent=arguments.indent
         )
     except Error as error:
         if not error.findings:

@@ -37,6 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _format(path: str, check: bool) -> str:
     """Returns what became of the file."""
+    from pirls.project.configuration import options_for
     from pirls.project.document import form_of
     from pirls.project.files import read_stdin, read_text, write_text
 
@@ -44,6 +45,7 @@ def _format(path: str, check: bool) -> str:
     text = before.removeprefix(_BOM)
     is_json = form_of(text) == "json"
     try:
+        options_for(path)  # no setting changes the layout, but a mistake in one is still reported
         if not is_json:
             after = before[: len(before) - len(text)] + _formatted(text, input_name(path))
     finally:

@@ -8,8 +8,9 @@ from typing import Literal, get_args
 from pirls.dialects.releases import RELEASES, Release, release_named
 from pirls.ir.findings import Error, Finding
 from pirls.project.checking import check_file, findings_of
+from pirls.project.configuration import options_for
 from pirls.project.conversion import Style, convert
-from pirls.project.document import Form, Options
+from pirls.project.document import Form
 from pirls.project.files import discover, read_text
 from pirls.project.views import Program
 
@@ -22,7 +23,7 @@ def load(path: str | os.PathLike[str], *, from_paddle: str | None = None) -> Pro
     `from_paddle`, such as "3.1", is the release that printed a text.
     """
     name = _path(path)
-    options = Options(from_paddle=_release(from_paddle, "from_paddle"))
+    options = options_for(name, from_paddle=_release(from_paddle, "from_paddle"))
     return Program(read_text(name), name, options)
 
 
@@ -30,7 +31,7 @@ def loads(text: str, *, from_paddle: str | None = None) -> Program:
     """Read the one program in a string of text or JSON."""
     if not isinstance(text, str):
         raise Error(f"expected a str, but got {type(text).__name__}")
-    options = Options(from_paddle=_release(from_paddle, "from_paddle"))
+    options = options_for(None, from_paddle=_release(from_paddle, "from_paddle"))
     return Program(text.removeprefix("\ufeff"), "<string>", options)
 
 
@@ -47,7 +48,8 @@ def dumps(
     _require_choice("to", to, get_args(Form))
     _require_choice("style", style, get_args(Style))
     target = _release(paddle, "paddle")
-    converted = convert(program._document_for(target), program._path, to=to, paddle=target, style=style)
+    document = program._document_for(target)
+    converted = convert(document, program._path, to=to, paddle=document.options.paddle, style=style)
     for warning in converted.warnings:
         warnings.warn(str(warning), stacklevel=2)
     return converted.text
@@ -61,7 +63,7 @@ def check(program_or_path: Program | str | os.PathLike[str], *, paddle: str | No
     return [
         finding
         for path in discover(_path(program_or_path))
-        for finding in check_file(path, partial(read_text, path), Options(paddle=target)).findings
+        for finding in check_file(path, partial(read_text, path), options_for(path, paddle=target)).findings
     ]
 
 

@@ -1,14 +1,20 @@
 """One file's content, in either form, with its diagnostics kept up to date."""
 
 import re
-from typing import Literal, NamedTuple
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Literal, NamedTuple, cast
 
 from pirls.dialects.op_table import Declarations, OpTable, op_table
 from pirls.dialects.releases import Release, release_of_version
 from pirls.ir.findings import Diagnostic, Problem, Span
+from pirls.ir.operations import Argument
 from pirls.ir.program import Program
 from pirls.ir.source import Source, collection_paused
 from pirls.lint.checker import Checker
+from pirls.project.selection import FIXED_RULES, Selection, is_suppressed
+
+if TYPE_CHECKING:
+    from pirls.text.source import TextSource
 
 Form = Literal["text", "json"]
 # A program's text opens with a brace too, but no quote follows it.
@@ -21,6 +27,7 @@ class Options(NamedTuple):
     from_paddle: Release | None = None  # the release that printed the text
     paddle: Release | None = None  # the target
     declarations: Declarations = ()
+    selection: Selection = Selection()
 
 
 def form_of(text: str) -> Form:
@@ -58,10 +65,27 @@ class Document:
                 self._checkers[change.program].update(change)
 
     def problems(self, program: Program) -> list[Problem]:
+        """What the rules find, as the configuration and the comments would have it."""
         if program not in self._checkers:
             with collection_paused():
                 self._checkers[program] = Checker(program, self.table(program))
-        return list(self._checkers[program].problems())
+        selection = self.options.selection
+        problems = [
+            problem
+            for problem in self._checkers[program].problems()
+            if problem.rule in FIXED_RULES
+            or not (problem.rule in selection.off or self._is_suppressed(problem))
+        ]
+        if program.fragment or not selection.severities:  # a fragment only ever gets hints
+            return problems
+        return [p._replace(severity=selection.severity(p.rule, p.severity)) for p in problems]
+
+    def _is_suppressed(self, problem: Problem) -> bool:
+        if self.source.form == "json":
+            return False
+        statements = cast("TextSource", self.source).unit_of(problem.op).statements
+        owner = problem.part.key if isinstance(problem.part.key, Argument) else problem.op
+        return is_suppressed(problem.rule, statements[owner].text)
 
     def place(self, problem: Problem) -> Diagnostic:
         span = self.source.locate(problem.op, problem.part)
@@ -72,4 +96,12 @@ class Document:
         found = [
             self.place(problem) for program in self.source.programs for problem in self.problems(program)
         ]
-        return sorted([*self.source.errors(), *found])
+        return sorted([*self._reading_diagnostics(), *found])
+
+    def _reading_diagnostics(self) -> Iterator[Diagnostic]:
+        selection = self.options.selection
+        for found in self.source.errors():
+            if found.severity == "error":
+                yield found
+            elif found.rule not in selection.off:
+                yield found._replace(severity=selection.severity(found.rule, found.severity))

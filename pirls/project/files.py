@@ -110,17 +110,30 @@ def _replace(target: Path, data: bytes) -> None:
 
 
 def discover(path: str) -> list[str]:
-    """The PIR files under a folder, in order. Any other path stands for itself.
+    """The PIR files under a folder, in order, less the excluded. Any other path stands for itself.
 
     What cannot be opened is listed too, so that reading it says why.
     """
     if not os.path.isdir(path):
         return [path]
+    from pirls.project.configuration import configuration_in  # which reads its files with this module
+
     found: list[str] = []
+    outermost = configuration_in(path)
+    asked_for_excluded = outermost.excludes(path, is_folder=True)
     for folder, children, names in os.walk(path, onerror=lambda error: found.append(error.filename)):
-        children[:] = sorted(name for name in children if name[0] != "." and name != "node_modules")
+        configuration = configuration_in(folder)
+        if asked_for_excluded and configuration.path == outermost.path:
+            configuration = configuration._replace(exclude=None)
+        children[:] = [
+            name
+            for name in sorted(children)
+            if name[0] != "."
+            and name != "node_modules"
+            and not configuration.excludes(os.path.join(folder, name), is_folder=True)
+        ]
         paths = (os.path.normpath(os.path.join(folder, name)) for name in sorted(names) if name[0] != ".")
-        found.extend(filter(_is_pir_file, paths))
+        found.extend(file for file in paths if not configuration.excludes(file) and _is_pir_file(file))
     return found
 
 

@@ -46,6 +46,10 @@ def is_dated(text: str) -> bool:
     return bool(_DATED.search(text) and _DATED.search(_QUOTED_OR_COMMENT.sub('""', text)))
 
 
+def comments_in(text: str) -> list[str]:
+    return [found for found in _QUOTED_OR_COMMENT.findall(text) if found.startswith("//")]
+
+
 class Entries:
     """The attributes between one pair of braces. Lines that spell them alike share one object."""
 

@@ -7,7 +7,7 @@ import { findPython } from "../src/python";
 const TARGET = "dist/python";
 const WHEELS = "build";
 // pip evaluates markers for the Python that runs it, so it would miss what only 3.10 needs.
-const FOR_OLDEST_PYTHON = ["exceptiongroup", "typing-extensions"];
+const FOR_OLDEST_PYTHON = ["exceptiongroup", "tomli", "typing-extensions"];
 
 async function main(): Promise<void> {
   const python = await findPython({ setting: process.env.PYTHON });
