@@ -20,6 +20,9 @@ class Facts(NamedTuple):
     operands: tuple[Type | None, ...]  # the null type for the null value; None where it is not known
     constants: tuple[Constant | None, ...]  # one for each operand
     results: tuple[Type | None, ...]
+    null_operands: tuple[
+        int, ...
+    ] = ()  # positions of the null value; a real value may have the null type too
 
     @property
     def attributes(self) -> dict[str, Attribute]:
@@ -39,4 +42,5 @@ def facts_of(op: Operation, fold: Callable[[Value], Constant | None] = constant_
         op.operand_types or tuple([value.type if value else NULL_TYPE for value in operands]),
         tuple([fold(value) if value and value.op.name in FOLDED_OPS else None for value in operands]),
         tuple([value.type for value in op.results]) if op.types_are_stated else (None,) * len(op.results),
+        tuple([index for index, value in enumerate(operands) if value is None]) if None in operands else (),
     )

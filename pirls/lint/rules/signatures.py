@@ -1,11 +1,203 @@
-"""Ops that do not fit their signatures."""
+"""Ops that are unknown, or whose operands and results do not fit their signatures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Literal
 
+from pirls.dialects import catalog
 from pirls.dialects.op_table import OpTable
+from pirls.dialects.registry import DIALECTS, dialect_of
+from pirls.dialects.releases import RELEASES
+from pirls.dialects.signatures import Port, Signature
+from pirls.ir.findings import NAME, Part, Rename, counted, shortened
+from pirls.ir.types import NULL_TYPE, OpaqueType, SimpleType, TensorArray, Type, Vector
 from pirls.lint.facts import Facts
-from pirls.lint.rule import Flaw
+from pirls.lint.rule import Flaw, Rule
+from pirls.lint.rules.attributes import check_attributes
+from pirls.lint.rules.ids import check_ids
+from pirls.lint.suggestions import suggest
+
+_INPUT = '(%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2]} : () -> tensor<2xf32>\n'
+_RELU = _INPUT + '(%1) = "pd_op.relu" (%0) {} : (tensor<2xf32>) -> tensor<2xf32>'
+_ADD_N = _INPUT + (
+    '(%1) = "builtin.combine" (%0) {} : (tensor<2xf32>) -> vec[tensor<2xf32>]\n'
+    '(%2) = "pd_op.add_n" (%1) {} : (vec[tensor<2xf32>]) -> tensor<2xf32>'
+)
+
+UNKNOWN_OP = Rule(
+    "unknown-op",
+    "error",
+    "The program's Paddle release has no op of this name. An op of an unknown dialect, or of one that users "
+    "extend, is never an error. `--fix` corrects the name where only one op is close to it.",
+    failing=_RELU.replace("relu", "rleu"),
+    passing=_RELU,
+)
+OPERAND_COUNT = Rule(
+    "operand-count",
+    "error",
+    "An op has more or fewer operands than its signature. "
+    "An optional operand that is left out keeps its place, as `<<NULL VALUE>>`.",
+    failing=_RELU.replace("relu", "add"),
+    passing=_INPUT + '(%1) = "pd_op.add" (%0, %0) {} : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>',
+)
+RESULT_COUNT = Rule(
+    "result-count",
+    "error",
+    "An op has more or fewer results than its signature.",
+    failing=_RELU.replace("(%1)", "(%1, %2)") + ", tensor<2xf32>",
+    passing=_RELU,
+)
+WRONG_KIND = Rule(
+    "wrong-kind",
+    "error",
+    "An operand or result is another kind of value than the op's signature names, "
+    "such as one tensor in place of a vector of tensors.",
+    failing=_ADD_N.replace("(%1) {} : (vec[tensor<2xf32>])", "(%0) {} : (tensor<2xf32>)"),
+    passing=_ADD_N,
+)
+NULL_OPERAND = Rule(
+    "null-operand",
+    "error",
+    "An operand is the null value, but is not optional.",
+    failing=_RELU.replace("(%0) {} : (tensor<2xf32>)", "(<<NULL VALUE>>) {} : (<<NULL TYPE>>)"),
+    passing=_RELU,
+)
+
+# Operands and results of ops that publish no signature. None: any number, or one that the region rules check.
+_COUNTS: dict[str, tuple[int | None, int | None]] = {
+    "builtin.combine": (None, 1),
+    "builtin.constant": (0, 1),
+    "builtin.parameter": (0, 1),
+    "builtin.set_parameter": (1, 0),
+    "builtin.shadow_output": (1, 0),
+    "builtin.slice": (1, 1),
+    "builtin.split": (1, None),
+    "cf.has_elements": (1, 1),
+    "cf.stack_create": (0, 3),
+    "cf.tuple_pop": (1, None),
+    "cf.tuple_push": (None, 0),
+    "cf.yield": (None, 0),
+}
+_KIND_NAMES = {
+    "tensor": "tensor",
+    "selected_rows": "selected-rows tensor",
+    "tensor_array": "tensor array",
+    "sparse_coo": "sparse COO tensor",
+    "sparse_csr": "sparse CSR tensor",
+}
+_Role = Literal["operand", "result"]
 
 
 def check_signature(facts: Facts, table: OpTable) -> Iterator[Flaw]:
-    yield from ()
+    if misspelled := [*check_ids(facts)]:
+        yield from misspelled
+    elif signature := table.signature(facts.name):
+        yield from _check_counts(facts, signature, table) or _check_kinds(facts, signature)
+        yield from check_attributes(facts, signature, table)
+    elif flaw := _unknown_op(facts.name, table):
+        yield flaw
+
+
+@lru_cache(maxsize=1024)
+def _unknown_op(name: str, table: OpTable) -> Flaw | None:
+    dialect = dialect_of(name)
+    if dialect is None:
+        return _unknown_dialect(name, table)
+    if dialect.open:
+        return None
+    if others := [release.name for release in RELEASES if catalog.lookup(name, release)]:
+        return UNKNOWN_OP.flaw(f"Paddle {table.release.name} has no `{name}`; it is in {', '.join(others)}")
+    prefix = f"{dialect.name}."
+    siblings = (known.removeprefix(prefix) for known in table.names() if known.startswith(prefix))
+    short = name.removeprefix(prefix)
+    message = f"`{shortened(name)}` is not an op"
+    if meant := _in_another_dialect(short, table):
+        return UNKNOWN_OP.flaw(f"{message}; did you mean `{meant}`?")
+    suggestion = suggest(short, siblings)
+    fix = Rename(prefix + suggestion.names[0]) if suggestion.sure else None
+    return UNKNOWN_OP.flaw(message + suggestion.advice(prefix), NAME, fix)
+
+
+def _in_another_dialect(short: str, table: OpTable) -> str | None:
+    return next(filter(table.signature, (f"{dialect}.{short}" for dialect in DIALECTS)), None)
+
+
+def _unknown_dialect(name: str, table: OpTable) -> Flaw | None:
+    """Anyone may add a dialect, so a name that looks like a slip gets only a warning."""
+    dialect, _, short = name.rpartition(".")
+    meant = _in_another_dialect(short, table)
+    if meant is None or (dialect and not suggest(dialect, [meant.partition(".")[0]]).sure):
+        return None
+    flaw = UNKNOWN_OP.flaw(f"`{shortened(name)}` is in no known dialect; did you mean `{meant}`?")
+    return flaw._replace(severity="warning")
+
+
+def _check_counts(facts: Facts, signature: Signature, table: OpTable) -> list[Flaw]:
+    operands, results = _counts(signature)
+    for rule, noun, verb, ports, expected, found, part in (
+        (OPERAND_COUNT, "operand", "takes", signature.operands, operands, facts.operands, Part("operands")),
+        (RESULT_COUNT, "result", "gives", signature.results, results, facts.results, Part("results")),
+    ):
+        if expected not in (None, len(found)):
+            assert expected is not None
+            names = f" ({shortened(', '.join(port.name for port in ports), 120)})" if ports else ""
+            message = f"`{facts.name}` {verb} {counted(expected, noun)}{names}, not {len(found)}"
+            return [rule.flaw(message + _elsewhere(facts, table), part if found else NAME)]
+    return []
+
+
+def _counts(signature: Signature) -> tuple[int | None, int | None]:
+    if signature.described:
+        return len(signature.operands), len(signature.results)
+    return _COUNTS.get(signature.name, (None, None))
+
+
+def _elsewhere(facts: Facts, table: OpTable) -> str:
+    fitting = [
+        release.name
+        for release in RELEASES
+        if (other := catalog.lookup(facts.name, release))
+        and _counts(other) == (len(facts.operands), len(facts.results))
+    ]
+    return f", in Paddle {table.release.name}; this would fit {', '.join(fitting)}" if fitting else ""
+
+
+def _check_kinds(facts: Facts, signature: Signature) -> Iterator[Flaw]:
+    if not signature.described:
+        return
+    for index in facts.null_operands:
+        port = signature.operands[index]
+        if not port.optional:
+            message = f"`{facts.name}` needs a value for `{port.name}`, which is not optional"
+            yield NULL_OPERAND.flaw(message, Part("operand", index))
+    yield from _wrong_kinds(facts.name, "operand", signature.operands, facts.operands)
+    yield from _wrong_kinds(facts.name, "result", signature.results, facts.results)
+
+
+def _wrong_kinds(
+    name: str, role: _Role, ports: Sequence[Port], types: Sequence[Type | None]
+) -> Iterator[Flaw]:
+    for index, (port, type) in enumerate(zip(ports, types, strict=True)):
+        if type and not _holds(port, type):
+            kind = _KIND_NAMES.get(port.kind.removesuffix("[]"), "tensor")
+            expected = f"a vector of {kind}s" if port.kind.endswith("[]") else f"a {kind}"
+            message = f"{role} `{port.name}` of `{name}` must be {expected}, not {shortened(str(type))}"
+            yield WRONG_KIND.flaw(message, Part("operand" if role == "operand" else "result_type", index))
+
+
+def _holds(port: Port, type: Type) -> bool:
+    if type is NULL_TYPE or isinstance(type, OpaqueType):
+        return True
+    if isinstance(type, Vector):
+        takes_vector = port.kind.endswith("[]") or port.constant == "intarray"
+        return takes_vector and all(_is_of_kind(port, element) for element in type.elements)
+    return not port.kind.endswith("[]") and _is_of_kind(port, type)
+
+
+def _is_of_kind(port: Port, type: Type) -> bool:
+    """Paddle passes every sort of tensor, and tensor arrays too, where a signature says "tensor"."""
+    if type is NULL_TYPE or isinstance(type, OpaqueType):
+        return True
+    if port.kind.startswith("tensor_array"):
+        return isinstance(type, TensorArray)
+    return not isinstance(type, SimpleType | Vector)

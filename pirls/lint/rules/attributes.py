@@ -1,0 +1,172 @@
+"""Attributes that are missing, unknown, of the wrong type, or outside their enumeration."""
+
+from collections.abc import Iterator, Sequence
+
+from pirls.dialects import catalog
+from pirls.dialects.enumerations import allowed_values, is_allowed
+from pirls.dialects.op_table import OpTable
+from pirls.dialects.releases import RELEASES
+from pirls.dialects.signatures import AttributeSpec, Signature
+from pirls.dialects.spelling import exact_string, spell_attribute
+from pirls.ir.attributes import Attribute, from_plain
+from pirls.ir.findings import NAME, AddAttributes, Part, Rename, shortened
+from pirls.lint.facts import Facts
+from pirls.lint.rule import Flaw, Rule
+from pirls.lint.suggestions import Suggestion, suggest
+
+
+def _example(op: str, attributes: str) -> str:
+    tensor = "tensor<1x4x2x2xf32>"
+    return (
+        f'(%0) = "pd_op.data" () {{dtype:float32,name:"x",place:Place(cpu),shape:[1,4,2,2]}} : () -> {tensor}\n'
+        f'(%1) = "pd_op.{op}" (%0) {{{attributes}}} : ({tensor}) -> {tensor}'
+    )
+
+
+MISSING_ATTRIBUTE = Rule(
+    "missing-attribute",
+    "error",
+    "An op lacks an attribute of its signature. Paddle fills in defaults when it builds an op, "
+    "but not when it loads one. `--fix` adds those that have a default.",
+    failing=_example("softmax", ""),
+    passing=_example("softmax", "axis:-1"),
+)
+MISSPELLED_ATTRIBUTE = Rule(
+    "misspelled-attribute",
+    "error",
+    "An op lacks an attribute, and has an unknown one with nearly that name. `--fix` renames it.",
+    failing=_example("softmax", "axsi:-1"),
+    passing=_example("softmax", "axis:-1"),
+)
+UNKNOWN_ATTRIBUTE = Rule(
+    "unknown-attribute",
+    "warning",
+    "An op has an attribute that is not in its signature. Its kernel ignores it, and Paddle drops it on saving.",
+    failing=_example("softmax", "axis:-1,temperature:2"),
+    passing=_example("softmax", "axis:-1"),
+)
+ATTRIBUTE_TYPE = Rule(
+    "attribute-type",
+    "error",
+    "An attribute has another type than the op's signature gives it. Paddle does not convert between types, "
+    "not even between integers of two widths.",
+    failing=_example("softmax", 'axis:"last"'),
+    passing=_example("softmax", "axis:-1"),
+)
+ATTRIBUTE_VALUE = Rule(
+    "attribute-value",
+    "error",
+    "A string attribute, such as `data_format` or `pooling_type`, has a value that the op does not know.",
+    failing=_example("channel_shuffle", 'data_format:"NCWH",groups:2'),
+    passing=_example("channel_shuffle", 'data_format:"NCHW",groups:2'),
+)
+
+# Of ops that publish no signature. A constant's value may be of any kind.
+_REQUIRED = {
+    "builtin.constant": (AttributeSpec("value", ""),),
+    "builtin.parameter": (AttributeSpec("parameter_name", "str"),),
+    "builtin.set_parameter": (AttributeSpec("parameter_name", "str"),),
+    "builtin.shadow_output": (AttributeSpec("output_name", "str"),),
+    "builtin.slice": (AttributeSpec("index", "i32"),),
+}
+_NUMBERS = ("bool", "i32", "i64", "index", "f32", "f64", "c64", "c128", "scalar")
+_KIND_NAMES = {
+    "bool": "bool",
+    "i32": "Int32",
+    "i64": "Int64",
+    "index": "Index",
+    "f32": "Float",
+    "f64": "Double",
+    "c64": "Complex64",
+    "c128": "Complex128",
+    "str": "string",
+    "tensorname": "tensor name",
+    "intarray": "IntArray",
+    "scalar": "Scalar",
+}
+
+
+def check_attributes(facts: Facts, signature: Signature, table: OpTable) -> Iterator[Flaw]:
+    specs = signature.attributes if signature.described else _REQUIRED.get(signature.name, ())
+    attributes = facts.attributes
+    missing = {spec.name: spec for spec in specs if spec.name not in attributes}
+    known = table.attribute_kinds(facts.name)
+    for name in attributes:
+        if name in known or name == "op_dist_attr":
+            continue
+        part = Part("attribute_name", name)
+        message = f"`{facts.name}` has no attribute `{shortened(name)}`"
+        elsewhere = _releases_with(facts.name, name)
+        meant = suggest(name, missing, cutoff=0.6) if missing else Suggestion()
+        if meant.names and not elsewhere:
+            sure = len(meant.names) == 1 and _fits(missing[meant.names[0]], attributes[name])
+            del missing[meant.names[0]]
+            fix = Rename(meant.names[0]) if sure else None
+            yield MISSPELLED_ATTRIBUTE.flaw(message + meant.advice(), part, fix)
+        elif (signature.described and facts.name.startswith("pd_op.")) or facts.name in table.declared:
+            where = f" in Paddle {table.release.name}; it is in {', '.join(elsewhere)}" if elsewhere else ""
+            yield UNKNOWN_ATTRIBUTE.flaw(message + where, part)
+    if missing:
+        yield _missing(facts.name, [*missing.values()], table)
+    for spec in specs:
+        if spec.name in attributes:
+            yield from _check_value(facts.name, spec, attributes[spec.name])
+
+
+def _releases_with(op_name: str, attribute: str) -> list[str]:
+    return [
+        release.name
+        for release in RELEASES
+        if (other := catalog.lookup(op_name, release)) and any(s.name == attribute for s in other.attributes)
+    ]
+
+
+def _missing(op_name: str, specs: Sequence[AttributeSpec], table: OpTable) -> Flaw:
+    defaults = {spec.name: from_plain(spec.kind, spec.default) for spec in specs if spec.default is not None}
+    listed = ", ".join(
+        f"`{spec.name}`"
+        + (f" (default {spell_attribute(defaults[spec.name])})" if spec.name in defaults else "")
+        for spec in specs
+    )
+    message = f"`{op_name}` lacks the attribute{'s' * (len(specs) > 1)} {listed}"
+    having = {release for spec in specs for release in _releases_with(op_name, spec.name)}
+    if 0 < len(having) < len(RELEASES):
+        message += f", which Paddle {table.release.name} needs"
+    return MISSING_ATTRIBUTE.flaw(message, NAME, AddAttributes(tuple(defaults.items())) if defaults else None)
+
+
+def _check_value(op_name: str, spec: AttributeSpec, attribute: Attribute) -> Iterator[Flaw]:
+    part = Part("attribute", spec.name)
+    subject = f"`{spec.name}` of `{op_name}`"
+    if not _fits(spec, attribute):
+        found = _describe(attribute, spec.kind)
+        yield ATTRIBUTE_TYPE.flaw(f"{subject} must be {_a(_kind_name(spec.kind))}, not {found}", part)
+    elif attribute.kind == "str" and not is_allowed(op_name, spec.name, attribute.value):
+        *others, last = map(exact_string, allowed_values(op_name, spec.name) or ())
+        found = shortened(exact_string(attribute.value))
+        yield ATTRIBUTE_VALUE.flaw(f"{subject} must be {', '.join(others)} or {last}, not {found}", part)
+
+
+def _fits(spec: AttributeSpec, attribute: Attribute) -> bool:
+    if spec.kind.endswith("[]"):
+        element = spec._replace(kind=spec.kind[:-2])
+        return attribute.kind == "array" and all(_fits(element, each) for each in attribute.value)
+    if spec.is_scalar or spec.kind == "scalar":
+        return attribute.kind in _NUMBERS
+    return spec.kind in ("", attribute.kind)
+
+
+def _kind_name(kind: str) -> str:
+    return f"array of {_kind_name(kind[:-2])}" if kind.endswith("[]") else _KIND_NAMES.get(kind, kind)
+
+
+def _a(noun: str) -> str:
+    return f"{'an' if noun[0] in 'aeiouAEIOU' else 'a'} {noun}"
+
+
+def _describe(attribute: Attribute, expected: str) -> str:
+    if attribute.kind == "array" and expected.endswith("[]"):
+        odd = next(each for each in attribute.value if each.kind != expected[:-2])
+        return f"one that holds {_describe(odd, '')}"
+    noun = "" if attribute.kind in ("opaque", "null") else f"the {_kind_name(attribute.kind)} "
+    return noun + shortened(spell_attribute(attribute))

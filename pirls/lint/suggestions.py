@@ -1,0 +1,37 @@
+"""Which known name a wrong one was meant to be."""
+
+from collections.abc import Iterable
+from difflib import SequenceMatcher, get_close_matches
+from typing import NamedTuple
+
+_CLEAR_LEAD = 0.05
+
+
+class Suggestion(NamedTuple):
+    names: tuple[str, ...] = ()  # the likeliest first
+    sure: bool = False  # the first is close, and no other is nearly as close
+
+    def advice(self, prefix: str = "", quote: str = "`") -> str:
+        listed = " or ".join(f"{quote}{prefix}{name}{quote}" for name in self.names)
+        return f"; did you mean {listed}?" if listed else ""
+
+
+def is_slip(written: str, meant: str) -> bool:
+    """Whether they differ, case aside, by at most one character or one swap of neighbours."""
+    a, b = sorted((written.lower(), meant.lower()), key=len)
+    at = next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), len(a))
+    a, b = a[at:], b[at:]
+    return a == b[1:] or (len(a) == len(b) and (a[1:] == b[1:] or a == b[1::-1] + b[2:]))
+
+
+def suggest(written: str, known: Iterable[str], cutoff: float = 0.7) -> Suggestion:
+    known = list(dict.fromkeys(known))
+    same = [name for name in known if name.lower() == written.lower()]
+    if slips := same or [name for name in known if len(name) > 2 and is_slip(written, name)]:
+        # `relu` and `relu_` are one slip from `relux`, but nobody types `x` for `_`.
+        slips = [name for name in slips if name[-1] != "_" or name[:-1] not in slips or written[-1] == "_"]
+        return Suggestion(tuple(slips[:3]), sure=len(slips) == 1)
+    close = get_close_matches(written, known, 3, cutoff)
+    scores = [SequenceMatcher(None, name, written).ratio() for name in close]
+    best = tuple(name for name, score in zip(close, scores, strict=True) if score > scores[0] - _CLEAR_LEAD)
+    return Suggestion(best, sure=len(best) == 1 and scores[0] >= 0.85)
