@@ -102,3 +102,12 @@ def broadcast(left: Sequence[int], right: Sequence[int]) -> list[int]:
             raise Conflict(f"{a} and {b} cannot be broadcast together")
         dims.append(b if a == 1 else a if b == 1 else 0 if 0 in (a, b) else max(a, b))
     return dims
+
+
+def constant_ints(ints: Ints) -> tuple[int, ...] | None:
+    """None unless every element is known."""
+    return None if ints is None or None in ints else tuple(n for n in ints if n is not None)
+
+
+def replaced(dims: Sequence[int], axis: int, size: int) -> list[int]:
+    return [*dims[:axis], size, *dims[axis + 1 :]]

@@ -1,0 +1,107 @@
+"""Ops that make a tensor from a shape, a range or a distribution."""
+
+import math
+
+from pirls.lint.folding import Number
+from pirls.lint.shapes.tensors import UNKNOWN, Ints, Result, Tensor, infers
+
+
+def _known(dtype: str) -> str | None:
+    return None if dtype.lower().startswith("undefined") else dtype
+
+
+def _count(number: object) -> int:
+    return int(number) if isinstance(number, int | float) else UNKNOWN
+
+
+@infers(
+    "CreateInferMeta",
+    "AssignValueInferMeta",
+    "FullWithTensorInferMeta",
+    "UniformRandomInferMeta",
+)
+def create(shape: Ints, dtype: str) -> Result:
+    return Result(_known(dtype), None if shape is None else [*map(_count, shape)])
+
+
+@infers("DataInferMeta")
+def data(_name: str, shape: Ints, dtype: str) -> Result:
+    return create(shape, dtype)
+
+
+@infers("CreateVecShapeInferMeta")
+def int_array(value: tuple[int, ...], dtype: str) -> Result:
+    return create((len(value),), dtype)
+
+
+@infers("CreateLikeInferMeta")
+def create_like(x: Tensor, dtype: str) -> Result:
+    return x.typed(_known(dtype) or x.dtype)
+
+
+@infers("GaussianInferMeta", "TruncatedGaussianRandomInferMeta")
+def gaussian(shape: Ints, *attributes: object) -> Result:
+    return create(shape, str(attributes[-1]))
+
+
+@infers("RandintInferMeta")
+def randint(_low: int, _high: int, shape: Ints, dtype: str) -> Result:
+    return create(shape, dtype)
+
+
+@infers("RandpermInferMeta")
+def randperm(n: int, dtype: str) -> Result:
+    return create((n,), dtype)
+
+
+@infers("MultinomialInferMeta")
+def multinomial(x: Tensor, samples: Number | None, _replacement: bool) -> Result:
+    return Result("int64", [*x.dims[:-1], _count(samples)])
+
+
+@infers("ArangeInferMeta")
+def arange(start: Number | None, end: Number | None, step: Number | None, dtype: str) -> Result:
+    # With fractions, the length depends on the precision that Paddle divides in.
+    if start is None or end is None or not step or any(n % 1 or abs(n) > 2**24 for n in (start, end, step)):
+        return create((None,), dtype)
+    return create((math.ceil((end - start) / step),), dtype)
+
+
+@infers("EyeInferMeta")
+def eye(rows: Number | None, columns: Number | None, dtype: str) -> Result:
+    return create((_count(rows), _count(rows if columns == -1 else columns)), dtype)
+
+
+@infers("LinspaceInferMeta", "LogspaceInferMeta")
+def linspace(*arguments: object) -> Result:
+    return create((None,), str(arguments[-1]))
+
+
+@infers("TrilIndicesInferMeta")
+def tril_indices(rows: int, columns: int, offset: int, dtype: str) -> Result:
+    def triangle(side: int) -> int:
+        return side * (side + 1) // 2 if side > 0 else 0
+
+    # Row i holds i + offset + 1 elements, clamped to the width.
+    unclamped = triangle(rows + offset) - triangle(offset)
+    return create((2, unclamped - triangle(rows + offset - columns) + triangle(offset - columns)), dtype)
+
+
+@infers("TriuIndicesInferMeta")
+def triu_indices(rows: int, columns: int, offset: int, dtype: str) -> Result:
+    return tril_indices(columns, rows, -offset, dtype)
+
+
+@infers("ShapeInferMeta")
+def shape(x: Tensor) -> Result:
+    return Result("int32", [x.rank])
+
+
+@infers("Shape64InferMeta")
+def shape64(x: Tensor) -> Result:
+    return Result("int64", [x.rank])
+
+
+@infers("NumelInferMeta")
+def numel(_x: Tensor) -> Result:
+    return Result("int64", [])

@@ -1,0 +1,128 @@
+"""Decompositions, solvers and Fourier transforms."""
+
+from pirls.lint.shapes.tensors import (
+    UNKNOWN,
+    Conflict,
+    Result,
+    Tensor,
+    axis_in,
+    broadcast,
+    differ,
+    infers,
+    replaced,
+)
+
+_REAL = {"complex64": "float32", "complex128": "float64"}
+_COMPLEX = {real: complex_ for complex_, real in _REAL.items()}
+
+
+def _real(x: Tensor) -> str:
+    return _REAL.get(x.dtype, x.dtype)
+
+
+def _complex(x: Tensor) -> str | None:
+    return _COMPLEX.get(_real(x))
+
+
+def _matrices(x: Tensor) -> tuple[tuple[int, ...], int, int]:
+    """The batch dims, rows and columns."""
+    if x.rank < 2:
+        raise Conflict(f"a matrix needs at least 2 dims, not {x.rank}")
+    return x.dims[:-2], x.dims[-2], x.dims[-1]
+
+
+@infers("CholeskyInferMeta", "InverseInferMeta", "MatrixPowerInferMeta")
+def square(x: Tensor, *_: object) -> Result:
+    _batch, rows, columns = _matrices(x)
+    if differ(rows, columns) and 0 not in x.dims:
+        raise Conflict(f"the matrix must be square, but has {rows} rows and {columns} columns")
+    return x.shaped(x.dims)
+
+
+@infers("DetInferMeta")
+def determinant(x: Tensor) -> Result:
+    return x.shaped(x.dims[:-2])
+
+
+@infers("EighInferMeta")
+def eigh(x: Tensor, _triangle: str) -> tuple[Result, Result]:
+    return Result(_real(x), x.dims[:-1] if x.dims[-1] == x.dims[-2] else None), square(x)
+
+
+@infers("EigvalshInferMeta")
+def eigvalsh(x: Tensor, triangle: str, _is_test: bool) -> Result:
+    return eigh(x, triangle)[0]
+
+
+@infers("EigvalsInferMeta")
+def eigvals(x: Tensor) -> Result:
+    return Result(_complex(x), x.dims[:-1])
+
+
+@infers("EigInferMeta")
+def eig(x: Tensor) -> tuple[Result, Result]:
+    return eigvals(x), x.typed(_complex(x))
+
+
+@infers("SvdvalsInferMeta")
+def singular_values(x: Tensor) -> Result:
+    batch, rows, columns = _matrices(x)
+    return Result(None if x.dtype in _REAL else x.dtype, [*batch, min(rows, columns)])
+
+
+@infers("SvdInferMeta")
+def svd(x: Tensor, full_matrices: bool) -> tuple[Result, Result, Result]:
+    batch, rows, columns = _matrices(x)
+    left, right = (rows, columns) if full_matrices else (min(rows, columns),) * 2
+    return x.shaped([*batch, rows, left]), singular_values(x), x.shaped([*batch, right, columns])
+
+
+@infers("QrInferMeta")
+def qr(x: Tensor, mode: str) -> tuple[Result | None, Result]:
+    batch, rows, columns = _matrices(x)
+    inner = rows if mode == "complete" else min(rows, columns)
+    return None if mode == "r" else x.shaped([*batch, rows, inner]), x.shaped([*batch, inner, columns])
+
+
+@infers("LUInferMeta")
+def lu(x: Tensor, _pivot: bool) -> tuple[Result, Result]:
+    batch, rows, columns = _matrices(x)
+    return x.shaped(x.dims), Result("int32", [*batch, min(rows, columns)])
+
+
+@infers("TriangularSolveInferMeta")
+def triangular_solve(matrix: Tensor, right: Tensor, *_: object) -> Result:
+    return right.shaped([*broadcast(_matrices(matrix)[0], _matrices(right)[0]), *right.dims[-2:]])
+
+
+@infers("CholeskySolveInferMeta")
+def cholesky_solve(right: Tensor, matrix: Tensor, _upper: bool) -> Result:
+    return triangular_solve(matrix, right)
+
+
+@infers("KronInferMeta")
+def kron(x: Tensor, y: Tensor) -> Result:
+    rank = max(x.rank, y.rank)
+    pairs = zip((1,) * (rank - x.rank) + x.dims, (1,) * (rank - y.rank) + y.dims, strict=True)
+    return x.shaped([UNKNOWN if UNKNOWN in (a, b) else a * b for a, b in pairs])
+
+
+@infers("FFTC2CInferMeta")
+def fft(x: Tensor, *_: object) -> Result:
+    return x.shaped(x.dims)
+
+
+@infers("FFTR2CInferMeta")
+def real_fft(x: Tensor, axes: tuple[int, ...], _norm: str, _forward: bool, onesided: bool) -> Result:
+    axis = axis_in(axes[-1], x.rank, "axes")
+    if not onesided:
+        return x.typed(_complex(x))
+    return Result(_complex(x), replaced(x.dims, axis, x.dims[axis] // 2 + 1) if x.dims[axis] > 0 else None)
+
+
+@infers("FFTC2RInferMeta")
+def inverse_real_fft(
+    x: Tensor, axes: tuple[int, ...], _norm: str, _forward: bool, last_dim_size: int
+) -> Result:
+    axis = axis_in(axes[-1], x.rank, "axes")
+    return Result(_real(x), replaced(x.dims, axis, last_dim_size or max(2 * (x.dims[axis] - 1), UNKNOWN)))

@@ -1,0 +1,155 @@
+"""Ops that reduce, accumulate, sort or search along axes."""
+
+from collections.abc import Sequence
+
+from pirls.lint.folding import Number
+from pirls.lint.shapes.tensors import (
+    UNKNOWN,
+    Conflict,
+    Ints,
+    Result,
+    Tensor,
+    axis_in,
+    constant_ints,
+    infers,
+    product,
+    replaced,
+)
+
+
+def _reduced(x: Tensor, axis: Ints, keepdim: bool, reduce_all: bool = False) -> Sequence[int] | None:
+    axes = constant_ints(axis)
+    if axes is None:
+        return None
+    gone = range(x.rank) if reduce_all or not axes else {axis_in(each, x.rank) for each in axes}
+    return [1 if i in gone else dim for i, dim in enumerate(x.dims) if keepdim or i not in gone]
+
+
+def _with_indices(x: Tensor, dims: Sequence[int] | None) -> tuple[Result, Result]:
+    return x.shaped(dims), Result("int64", dims)
+
+
+@infers(
+    "ReduceInferMeta",
+    "ReduceIntArrayAxisInferMeta",
+    "ReduceIntArrayAxisInferMetaBase",
+    "StrictReduceIntArrayAxisInferMeta",
+    "LogsumexpInferMeta",
+)
+def reduce(x: Tensor, axis: Ints, keepdim: bool, reduce_all: bool = False) -> Result:
+    return x.shaped(_reduced(x, axis, keepdim, reduce_all))
+
+
+@infers("pd_op.all", "pd_op.any")
+def reduce_to_bool(x: Tensor, axis: Ints, keepdim: bool) -> Result:
+    return Result("bool" if x.dtype == "bool" else None, _reduced(x, axis, keepdim))
+
+
+@infers("SumInferMeta")
+def sum_(x: Tensor, axis: Ints, dtype: str, keepdim: bool) -> Result:
+    dims = _reduced(x, axis, keepdim)
+    if not dtype.lower().startswith("undefined"):
+        return Result(dtype, dims)
+    if x.dtype in ("int8", "uint8", "int16"):  # widened by some releases
+        return Result(None, dims)
+    return Result("int64" if x.dtype in ("bool", "int32") else x.dtype, dims)
+
+
+@infers("MeanAllInferMeta", "DistInferMeta")
+def to_scalar(x: Tensor, *_: object) -> Result:
+    return x.shaped([])
+
+
+@infers("AllValueCompareInferMeta", "IsEmptyInferMeta")
+def to_bool(*_: object) -> Result:
+    return Result("bool", [])
+
+
+@infers("PNormInferMeta")
+def p_norm(x: Tensor, _order: float, axis: int, _epsilon: float, keepdim: bool, asvector: bool) -> Result:
+    return Result(None if "complex" in x.dtype else x.dtype, _reduced(x, (axis,), keepdim, asvector))
+
+
+@infers("TraceInferMeta")
+def trace(x: Tensor, _offset: int, axis1: int, axis2: int) -> Result:
+    axes = axis_in(axis1, x.rank, "axis1"), axis_in(axis2, x.rank, "axis2")
+    return x.shaped(_reduced(x, axes, keepdim=False))
+
+
+@infers("CumInferMeta", "CumScalarAxisInferMeta")
+def accumulate(x: Tensor, _axis: Number | None, flatten: bool, *_: object) -> Result:
+    if flatten:
+        return x.shaped(None if UNKNOWN in x.dims else [product(x.dims)])
+    return x.shaped(x.dims)
+
+
+@infers("CumWithIndicesInferMeta")
+def accumulate_with_indices(x: Tensor, _axis: int, dtype: str) -> tuple[Result, Result]:
+    return x.shaped(x.dims), x.typed(dtype)
+
+
+@infers("ArgMinMaxInferMeta")
+def arg_extreme(x: Tensor, axis: Number | None, keepdims: bool, flatten: bool, dtype: str) -> Result:
+    dims = None if axis is None else _reduced(x, (int(axis),), keepdims, flatten)
+    return Result(dtype if dtype in ("int32", "int64") else None, dims)
+
+
+@infers("ArgsortInferMeta")
+def argsort(x: Tensor, axis: int, *_: object) -> tuple[Result, Result]:
+    axis_in(axis, x.rank)
+    return _with_indices(x, x.dims)
+
+
+@infers("TopKInferMeta")
+def top_k(x: Tensor, k: Number | None, axis: int, *_: object) -> tuple[Result, Result]:
+    axis = axis_in(axis, x.rank)
+    if k is None or x.rank == 0 or 0 in x.dims:
+        return _with_indices(x, None)
+    if k > x.dims[axis] > 0:
+        raise Conflict(f"k is {int(k)}, but dim {axis} is only {x.dims[axis]}")
+    return _with_indices(x, replaced(x.dims, axis, int(k)))
+
+
+@infers("ModeInferMeta")
+def mode(x: Tensor, axis: int, keepdim: bool) -> tuple[Result, Result]:
+    return _with_indices(x, _reduced(x, (axis,), keepdim))
+
+
+@infers("KthvalueInferMeta")
+def kth_value(x: Tensor, _k: int, axis: int, keepdim: bool) -> tuple[Result, Result]:
+    return mode(x, axis, keepdim)
+
+
+@infers("MedianInferMeta", "NanmedianInferMeta")
+def median(x: Tensor, axis: Ints, keepdim: bool, _mode: str) -> tuple[Result, Result]:
+    return Result(x.dtype if "float" in x.dtype else None, _reduced(x, axis, keepdim)), Result("int64", None)
+
+
+@infers("NonZeroInferMeta")
+def nonzero(condition: Tensor) -> Result:
+    return Result("int64", [UNKNOWN, condition.rank] if condition.rank else None)
+
+
+@infers("UniqueRawInferMeta")
+def unique(
+    x: Tensor, _index: bool, _inverse: bool, _counts: bool, axis: tuple[int, ...], *_: object
+) -> Result:
+    dims = replaced(x.dims, axis_in(axis[0], x.rank), UNKNOWN) if axis else [UNKNOWN]
+    return Result(None, dims if x.rank else None)  # Paddle declares float32 whatever the input
+
+
+@infers("SearchsortedInferMeta")
+def searchsorted(_sequence: Tensor, values: Tensor, out_int32: bool, _right: bool) -> Result:
+    return values.typed("int32" if out_int32 else "int64")
+
+
+@infers("HistogramInferMeta")
+def histogram(
+    _x: Tensor, weight: Tensor | None, bins: int, _low: float, _high: float, density: bool
+) -> Result:
+    return Result(None if weight or density else "int64", [bins])
+
+
+@infers("BincountInferMeta")
+def bincount(*_: object) -> Result:
+    return Result(None, [UNKNOWN])
