@@ -1,6 +1,6 @@
 """Which Paddle release printed a program, since the text does not say."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from pirls.dialects import catalog
@@ -29,8 +29,8 @@ def _misfits(usage: Usage, release: Release) -> int:
     )
 
 
-def best_fits(usages: Iterable[Usage]) -> list[Release]:
-    """The releases whose signatures fit best, oldest first."""
-    telling = [usage for usage in set(usages) if catalog.varies(usage.name)]
-    misfits = {release: sum(_misfits(usage, release) for usage in telling) for release in RELEASES}
+def best_fits(usages: Mapping[Usage, int]) -> list[Release]:
+    """The releases whose signatures fit best, oldest first. Every op counts, so one fault is outvoted."""
+    telling = [(usage, count) for usage, count in usages.items() if catalog.varies(usage.name)]
+    misfits = {release: sum(_misfits(usage, release) * n for usage, n in telling) for release in RELEASES}
     return [release for release in RELEASES if misfits[release] == min(misfits.values())]

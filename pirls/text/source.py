@@ -1,6 +1,7 @@
 """A text file: its statements, the programs that they make, and the way from a program back to the text."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from operator import attrgetter
 from typing import Literal
@@ -234,9 +235,12 @@ class TextSource:
 
 
 def _best_fits(run: Sequence[Statement]) -> list[Release]:
-    distinct = {
+    distinct = Counter(
         (statement.name, statement.entries, len(statement.operands), len(statement.results))
         for statement in run
         if statement.kind == "op" and not statement.details.mistake
-    }
-    return best_fits(Usage(name, frozenset(entries.values), *counts) for name, entries, *counts in distinct)
+    )
+    usages: Counter[Usage] = Counter()
+    for (name, entries, operands, results), count in distinct.items():
+        usages[Usage(name, frozenset(entries.values), operands, results)] += count
+    return best_fits(usages)
