@@ -7,11 +7,18 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from pirls.cli import check, convert, format, serve
+from pirls.cli import check, convert, declare, explain, format, serve
 from pirls.cli.console import USAGE_ERROR, complain
 
 # Each has a docstring, `add_arguments(parser)` and `run(arguments)`, which imports whatever is slow.
-_COMMANDS = {"check": check, "convert": convert, "format": format, "serve": serve}
+_COMMANDS = {
+    "check": check,
+    "convert": convert,
+    "declare": declare,
+    "explain": explain,
+    "format": format,
+    "serve": serve,
+}
 # What a shell reports for a program that these signals end.
 _INTERRUPTED, _BROKEN_PIPE = 130, 141
 

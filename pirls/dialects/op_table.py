@@ -28,6 +28,8 @@ _ON_ANY_OP = (
     BOOKKEEPING | dict.fromkeys(RESULT_ATTRIBUTES, "bool[]") | {"op_role": "i32", "struct_name": "str"}
 )
 _PYTHON_OP_HASH = re.compile(r"(py_op\..+?)_-?[0-9]{6,}(_?)")
+_PYTHON_OP_NUMBER = re.compile(r"^(py_op\..+)_-?[0-9]+(_?)$")  # a hash, if the rest is a declared name
+_ON_PYTHON_OPS = dict.fromkeys(("fn_ptr", "infer_meta_fn_ptr"), "pointer")
 
 Declarations = tuple[Signature, ...]
 
@@ -46,7 +48,8 @@ class OpTable:
         self.declared = {signature.name: signature for signature in declarations}
 
     def signature(self, op_name: str) -> Signature | None:
-        return catalog.lookup(op_name, self.release) or self.declared.get(without_hash(op_name))
+        found = catalog.lookup(op_name, self.release) or self.declared.get(op_name)
+        return found or self.declared.get(_PYTHON_OP_NUMBER.sub(r"\1\2", op_name))
 
     def names(self) -> list[str]:
         return [*catalog.op_names(self.release), *self.declared]
@@ -54,7 +57,7 @@ class OpTable:
     @lru_cache(maxsize=4096)  # noqa: B019 - there are only a few tables
     def attribute_kinds(self, op_name: str) -> Mapping[str, str]:
         """The kind, such as `i32[]`, of each attribute that the op is known to take."""
-        kinds = dict(_ON_ANY_OP)
+        kinds = _ON_ANY_OP | (_ON_PYTHON_OPS if op_name.startswith("py_op.") else {})
         if dialect := dialect_of(op_name):
             kinds.update(dialect.attribute_kinds.get(op_name.partition(".")[2], {}))
         if signature := self.signature(op_name):

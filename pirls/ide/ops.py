@@ -57,14 +57,17 @@ def interface_meaning(name: str) -> str:
 
 def _origin(name: str, table: OpTable) -> str:
     dialect = dialect_of(name)
+    declared = " The project's configuration declares this one." if table.signature(name) else ""
     if dialect is None:
+        if declared:
+            return "An op that the project's configuration declares."
         return "An op of a dialect that pirls does not know. It is kept as it is written."
     json_id = "p" if name == "builtin.parameter" else op_json_id(name)
     identity = f"Dialect {literal(dialect.name)}, id {literal(json_id)}."
     if catalog.lookup(name, table.release):
         return f"{identity} As in Paddle {table.release.name}."
     if dialect.open or table.signature(name):
-        return f"{identity} {dialect.explanation}"
+        return f"{identity} {dialect.explanation}{declared}"
     others = ", ".join(release.name for release in RELEASES if catalog.lookup(name, release))
     elsewhere = f" It exists in {others}." if others else ""
     return f"{identity} Paddle {table.release.name} has no such op.{elsewhere}"
@@ -91,7 +94,7 @@ def spell_port(port: Port) -> str:
 
 def _spell_spec(spec: AttributeSpec) -> str:
     if spec.default is None:
-        return f"{spec.name}: {spec.kind}"
+        return f"{spec.name}: {spec.kind or 'any'}"
     return f"{spec.name}: {spec.kind} = {spell_attribute(from_plain(spec.kind, spec.default))}"
 
 
@@ -101,7 +104,9 @@ def describe_attribute_name(op_name: str, name: str, table: OpTable) -> Descript
     kind = table.attribute_kinds(op_name).get(name)
     heading = _spell_spec(spec) if spec else f"{name}: {kind}" if kind else name
     description: Description = [Code("text", shortened(heading, 200))]
-    if spec:
+    if spec and not catalog.lookup(op_name, table.release):
+        description.append(f"An attribute of {literal(op_name)}, as the project declares it.")
+    elif spec:
         description.append(f"An attribute of {literal(op_name)} in Paddle {table.release.name}.")
     elif name in _COMMON_ATTRIBUTES:
         description.append(_COMMON_ATTRIBUTES[name])

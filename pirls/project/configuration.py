@@ -43,9 +43,14 @@ class Configuration(NamedTuple):
 def options_for(
     path: str | None, *, paddle: Release | None = None, from_paddle: Release | None = None
 ) -> Options:
-    """The options for a file. None and `-` stand for what has no path, and get the working folder's."""
-    options = configuration_in(os.path.dirname(path or "")).options
+    """The options for a file, with the flags that override its configuration."""
+    options = configuration_of(path).options
     return options._replace(paddle=paddle or options.paddle, from_paddle=from_paddle)
+
+
+def configuration_of(path: str | None) -> Configuration:
+    """None and `-` stand for what has no path, and get the working folder's."""
+    return configuration_in(os.path.dirname(path or ""))
 
 
 def configuration_in(folder: str) -> Configuration:

@@ -3,20 +3,23 @@
 import re
 from collections import Counter
 
+from pirls.dialects import registry
 from pirls.dialects.op_table import Declarations, without_hash
-from pirls.dialects.registry import dialect_of
 from pirls.dialects.signatures import AttributeSpec, Port, Signature
 from pirls.ir.findings import shortened
 from pirls.project.toml_values import Invalid, choice, string, strings, table
 
 PORT_KINDS = ("tensor", "selected_rows", "tensor_array", "sparse_coo", "sparse_csr")
-_ELEMENT_KINDS = ("bool", "i32", "i64", "f32", "f64", "str")
+_ELEMENT_KINDS = [kind for kind in registry.ATTRIBUTE_KINDS if kind not in ("array", "null", "opaque")]
 ATTRIBUTE_KINDS = (*_ELEMENT_KINDS, *(f"{kind}[]" for kind in _ELEMENT_KINDS), "any")
+# How an op's C++ registration spells them.
+_CPP_TYPES = {"int": "i32", "int64_t": "i64", "float": "f32", "double": "f64", "std::string": "str"}
+_CPP_TYPES |= {f"std::vector<{name}>": f"{kind}[]" for name, kind in _CPP_TYPES.items()}
 _PORT = re.compile(r"([\w@.]+)(?: *: *(\w+))?(\[\])?(\?)?")
 
 
 def is_declarable(op_name: str) -> bool:
-    dialect = dialect_of(op_name)
+    dialect = registry.dialect_of(op_name)
     return bool(re.fullmatch(r"\w+\.\S+", op_name)) and (dialect is None or dialect.open)
 
 
@@ -58,7 +61,10 @@ def _attributes(value: object, key: str) -> tuple[AttributeSpec, ...]:
     specs = []
     for name, written in table(value, key).items():
         place = f"{key}.{shortened(name)}"
-        kind = choice(string(written, place), ATTRIBUTE_KINDS, "type", place)
+        kind = string(written, place)
+        if meant := _CPP_TYPES.get(kind):
+            raise Invalid(f"unknown type `{kind}` in `{place}`; did you mean `{meant}`?")
+        choice(kind, ATTRIBUTE_KINDS, "type", place)
         specs.append(AttributeSpec(name, "" if kind == "any" else kind))
     return tuple(specs)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from pirls.ir.findings import shortened
 
-_MOST_CHOICES_LISTED = 20
+_MOST_CHOICES_LISTED = 50
 
 
 class Invalid(Exception):

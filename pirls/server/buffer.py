@@ -10,6 +10,7 @@ from pirls.ir.findings import Span
 from pirls.ir.source import Edit, spliced, split_lines
 from pirls.project.document import Document, Form, Options, form_of
 from pirls.serial.sniff import is_pir
+from pirls.server.configuration import Settings
 from pirls.server.positions import Encoding, Point
 
 _BOM = "\ufeff"
@@ -24,11 +25,17 @@ class Buffer:
         self._encoding = encoding
         self._is_json = is_json  # according to the editor, whatever the content
         self._document: Document | None = None
+        self.settings = Settings()
+
+    def configure(self, settings: Settings) -> None:
+        if settings.options != self.settings.options:
+            self._document = None
+        self.settings = settings
 
     def document(self) -> Document | None:
         """None for JSON that is not PIR."""
         if self._document is None:
-            self._document = self.read(Options())
+            self._document = self.read(self.settings.options)
         return self._document
 
     def read(self, options: Options) -> Document | None:

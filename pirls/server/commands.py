@@ -11,7 +11,7 @@ from pygls.uris import to_fs_path
 from pirls.dialects.releases import RELEASES, Release, release_named
 from pirls.ir.findings import Error, shortened
 from pirls.project.conversion import convert
-from pirls.project.document import Form, Options
+from pirls.project.document import Form
 from pirls.project.parameters import parameter_change
 from pirls.server.buffer import Buffer
 from pirls.server.files import OpenFile
@@ -53,8 +53,12 @@ def _release(name: object) -> Release | None:
 def _convert(
     buffer: Buffer, name: str, to: Form, paddle: Release | None, replaces: str | None
 ) -> dict[str, Any]:
+    options, _, mistake = buffer.settings
+    if mistake:  # without its declarations, an op's attributes would be written with other types
+        raise JsonRpcException(mistake, lsp.LSPErrorCodes.RequestFailed)
+    paddle = paddle or options.paddle
     # The open document settled its release when it opened; edits and the target may now choose another.
-    document = buffer.read(Options(paddle=paddle))
+    document = buffer.read(options._replace(paddle=paddle))
     if document is None:
         raise JsonRpcException(f"{name} is JSON, but not a PIR program", lsp.LSPErrorCodes.RequestFailed)
     try:

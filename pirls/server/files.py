@@ -9,7 +9,9 @@ from urllib.parse import urlsplit
 
 from lsprotocol import types as lsp
 
+from pirls.ir.findings import Error
 from pirls.server.buffer import Buffer
+from pirls.server.configuration import settings_for
 from pirls.server.diagnostics import diagnose
 from pirls.server.positions import Encoding
 
@@ -22,9 +24,19 @@ Publish = Callable[[lsp.PublishDiagnosticsParams], None]
 class OpenFile:
     """Call it from the loop. Only its worker touches its buffer."""
 
-    def __init__(self, item: lsp.TextDocumentItem, encoding: Encoding, publish: Publish) -> None:
+    def __init__(
+        self,
+        item: lsp.TextDocumentItem,
+        encoding: Encoding,
+        root: str | None,
+        publish: Publish,
+        complain: Callable[[str], None],
+    ) -> None:
         self._uri = item.uri
+        self._version = item.version
+        self._root = root
         self._publish = publish
+        self._complain = complain
         self._loop = asyncio.get_running_loop()
         self._worker = ThreadPoolExecutor(max_workers=1)
         self._revision = 0  # counts changes, to tell when a result is out of date
@@ -34,7 +46,12 @@ class OpenFile:
 
     def change(self, changes: Sequence[lsp.TextDocumentContentChangeEvent], version: int) -> None:
         self._revision += 1
+        self._version = version
         self._worker.submit(self._update, changes, version, self._revision)
+
+    def reconfigure(self) -> None:
+        """Read the configuration again, and check again if it has changed."""
+        self._worker.submit(self._reconfigure, self._version, self._revision)
 
     async def ask(self, question: Callable[[Buffer], _T]) -> _T:
         """Answer for the text as it is now, whatever changes follow."""
@@ -53,6 +70,21 @@ class OpenFile:
 
     def _open(self, item: lsp.TextDocumentItem, encoding: Encoding) -> None:
         self._buffer = Buffer(item.text, encoding, is_json=_is_json(item))
+        self._configure()
+
+    def _reconfigure(self, version: int, revision: int) -> None:
+        before = self._buffer.settings
+        self._configure()
+        if self._buffer.settings._replace(mistake=before.mistake) != before:
+            self._update((), version, revision)
+
+    def _configure(self) -> None:
+        """The last good configuration stays while a bad one is being mended."""
+        try:
+            self._buffer.configure(settings_for(self._uri, self._root))
+        except Error as error:
+            self._buffer.configure(self._buffer.settings._replace(mistake=str(error)))
+            self._loop.call_soon_threadsafe(self._complain, str(error))
 
     def _update(
         self, changes: Sequence[lsp.TextDocumentContentChangeEvent], version: int, revision: int
@@ -62,7 +94,7 @@ class OpenFile:
                 self._buffer.change(change)
             if revision != self._revision:
                 return
-            diagnostics = diagnose(self._buffer)
+            diagnostics = [] if self._buffer.settings.is_excluded else diagnose(self._buffer)
         except Exception as error:
             _log.exception("Could not check %s", self._uri)
             diagnostics = [_failure(error)]

@@ -11,6 +11,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from pirls.server import actions, commands, completion, formatting, hover, navigation, reading
+from pirls.server.configuration import is_configuration, watching
 from pirls.server.feature import Feature
 from pirls.server.files import OpenFile
 from pirls.server.positions import Encoding
@@ -31,6 +32,19 @@ class Server(LanguageServer):
     def __init__(self) -> None:
         super().__init__("pirls", _version())
         self.files: dict[str, OpenFile] = {}
+        self._complaints: set[str] = set()
+
+    def complain(self, message: str) -> None:
+        """Once, however many open files share a bad configuration."""
+        if message not in self._complaints:
+            self._complaints.add(message)
+            self.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Error, message))
+
+    def reconfigure(self, *, edited: bool) -> None:
+        if edited:  # a mistake that outlives an edit of the configuration is worth saying again
+            self._complaints.clear()
+        for file in self.files.values():
+            file.reconfigure()
 
     def take_over(self, method: str) -> Callable[[Any], Any]:
         """Like `feature`, but pygls's own handler does not run first."""
@@ -46,6 +60,7 @@ class Server(LanguageServer):
 def create_server() -> Server:
     server = Server()
     _add_synchronization(server)
+    _add_reloading(server)
     _add_commands(server)
     for feature in _FEATURES:
         _add_feature(server, feature)
@@ -68,10 +83,18 @@ def _add_synchronization(server: Server) -> None:
     @server.take_over(lsp.TEXT_DOCUMENT_DID_OPEN)
     def did_open(params: lsp.DidOpenTextDocumentParams) -> None:
         item = params.text_document
+        if is_configuration(item.uri):  # opened only so that saving it is heard
+            return
         if earlier := server.files.pop(item.uri, None):
             earlier.close()
         encoding = Encoding(server.server_capabilities.position_encoding or "utf-16")
-        server.files[item.uri] = OpenFile(item, encoding, server.text_document_publish_diagnostics)
+        server.files[item.uri] = OpenFile(
+            item,
+            encoding,
+            server.workspace.root_path,
+            server.text_document_publish_diagnostics,
+            server.complain,
+        )
 
     @server.take_over(lsp.TEXT_DOCUMENT_DID_CHANGE)
     def did_change(params: lsp.DidChangeTextDocumentParams) -> None:
@@ -82,6 +105,22 @@ def _add_synchronization(server: Server) -> None:
     def did_close(params: lsp.DidCloseTextDocumentParams) -> None:
         if file := server.files.pop(params.text_document.uri, None):
             file.close()
+
+
+def _add_reloading(server: Server) -> None:
+    @server.feature(lsp.INITIALIZED)
+    def initialized(params: lsp.InitializedParams) -> None:
+        if registration := watching(server.client_capabilities):
+            server.client_register_capability(registration)
+
+    @server.feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
+    def did_change_on_disk(params: lsp.DidChangeWatchedFilesParams) -> None:
+        server.reconfigure(edited=any(is_configuration(change.uri) for change in params.changes))
+
+    # Saving a program counts too, for the clients that watch nothing.
+    @server.feature(lsp.TEXT_DOCUMENT_DID_SAVE)
+    def did_save(params: lsp.DidSaveTextDocumentParams) -> None:
+        server.reconfigure(edited=is_configuration(params.text_document.uri))
 
 
 def _add_commands(server: Server) -> None:

@@ -63,6 +63,12 @@ class Editor:
 
 @pytest_lsp.fixture(config=ClientServerConfig(SERVE), scope="module", loop_scope="module")
 async def client(lsp_client: LanguageClient):
+    lsp_client.registrations = []
+
+    @lsp_client.feature(lsp.CLIENT_REGISTER_CAPABILITY)
+    def register(params):
+        lsp_client.registrations += params.registrations
+
     capabilities = pytest_lsp.client_capabilities("visual-studio-code")
     await lsp_client.initialize_session(lsp.InitializeParams(capabilities))
     yield

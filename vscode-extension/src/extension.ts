@@ -23,6 +23,7 @@ export function activate(context: vscode.ExtensionContext): void {
     command("previewJson", "Cannot preview: ", async (uri) => preview.show(await targetOf(uri))),
     command("restartServer", "", () => server.restart()),
     vscode.commands.registerCommand("pirls.showLog", () => log.show(true)),
+    vscode.workspace.onDidSaveTextDocument((document) => server.noteSaved(document).catch(showFailure)),
     vscode.workspace.onDidGrantWorkspaceTrust(restartIfWanted),
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (event.affectsConfiguration("pirls.pythonPath")) restartIfWanted();

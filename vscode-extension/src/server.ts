@@ -1,6 +1,6 @@
 // The language server's process, started when the first PIR document needs it.
 import * as vscode from "vscode";
-import { LanguageClient, State } from "vscode-languageclient/node";
+import { DidChangeWatchedFilesNotification, FileChangeType, LanguageClient, State } from "vscode-languageclient/node";
 import { isModel } from "./documents";
 import { pythonChoices } from "./interpreter";
 import { attachModel } from "./models";
@@ -25,6 +25,15 @@ export class Server {
   async restart(): Promise<void> {
     this.starting = this.stop().then(() => this.start());
     await this.starting;
+  }
+
+  /** The server has the workspace watched, but a configuration may lie outside it. */
+  async noteSaved({ uri }: vscode.TextDocument): Promise<void> {
+    if (!/\/(pirls|pyproject)\.toml$/.test(uri.path) || vscode.workspace.getWorkspaceFolder(uri)) return;
+    const client = await this.starting?.catch(() => undefined);
+    if (!client?.isRunning()) return;
+    const changes = [{ uri: uri.toString(), type: FileChangeType.Changed }];
+    await client.sendNotification(DidChangeWatchedFilesNotification.type, { changes });
   }
 
   get isWanted(): boolean {

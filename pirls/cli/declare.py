@@ -1,0 +1,35 @@
+"""Draft the configuration that declares a model's custom and Python ops."""
+
+import argparse
+import sys
+
+from pirls.cli.arguments import input_name, read_input
+from pirls.cli.console import complain
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "model", metavar="MODEL", help="a JSON model or a text that uses the ops, or - for standard input"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from pirls.project.configuration import configuration_of
+    from pirls.project.conversion import failure, no_program
+    from pirls.project.document import Document
+    from pirls.project.drafting import draft
+
+    name = input_name(arguments.model)
+    configuration = configuration_of(arguments.model)
+    document = Document(read_input(arguments.model), configuration.options)
+    if errors := [error for error in document.source.errors() if error.severity == "error"]:
+        raise failure(name, errors)
+    if not document.source.programs:
+        raise failure(name, [no_program(document)])
+    is_shared = configuration.path is not None and configuration.path.name == "pyproject.toml"
+    toml, warnings = draft(document, "tool.pirls." if is_shared else "")
+    for warning in warnings:
+        complain(f"{name}: {warning}", "warning")
+    # The blank line keeps `>> pirls.toml` valid when that file's last line has no end.
+    sys.stdout.write(toml and "\n" + toml)
+    return 0
