@@ -8,6 +8,8 @@ import argparse
 import faulthandler
 import json
 import multiprocessing
+import resource
+import sys
 import warnings
 from importlib import import_module
 from pathlib import Path
@@ -50,9 +52,11 @@ def main():
     parser.add_argument("trials", type=int)
     parser.add_argument("only", nargs="*", help="FAMILY or FAMILY.CASE")
     options = parser.parse_args()
+    sys.path.append(str(Path(__file__).parents[3]))  # cases may read the op catalog
     warnings.simplefilter("ignore")
     paddle.enable_static()
     paddle.disable_signal_handler()
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     trials = [
         (name, case, trial)
         for family in dict.fromkeys(each.partition(".")[0] for each in options.only or FAMILIES)
