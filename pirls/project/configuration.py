@@ -157,5 +157,7 @@ def _selection(content: dict[str, Any]) -> Selection:
 
 def _rule(name: str, key: str) -> str:
     if name in FIXED_RULES:
-        raise Invalid(f"`{name}` in `{key}` cannot be changed: it says that a program could not be read")
+        raise Invalid(
+            f"`{name}` in `{key}` cannot be changed: it says that a program could not be read or written"
+        )
     return choice(name, sorted(adjustable_rules()), "rule", key)

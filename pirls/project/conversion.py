@@ -75,6 +75,9 @@ def convert(
             except Refusal as refusal:
                 raise failure(path, map(document.place, refusal.problems)) from None
             warnings = [*warnings, *map(document.place, writing_warnings(program, table))]
+    warnings = document.adjusted(warnings)
+    if errors := [warning for warning in warnings if warning.severity == "error"]:
+        raise failure(path, errors)
     return Converted(text, [in_file(path, warning) for warning in sorted(warnings)])
 
 

@@ -1,7 +1,7 @@
 """One file's content, in either form, with its diagnostics kept up to date."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal, NamedTuple, cast
 
 from pirls.dialects.op_table import Declarations, OpTable, op_table
@@ -96,12 +96,20 @@ class Document:
         found = [
             self.place(problem) for program in self.source.programs for problem in self.problems(program)
         ]
-        return sorted([*self._reading_diagnostics(), *found])
+        return sorted([*self.adjusted(self.source.errors()), *found])
 
-    def _reading_diagnostics(self) -> Iterator[Diagnostic]:
+    def adjusted(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+        """What reading or writing found, as the configuration and the comments would have it."""
         selection = self.options.selection
-        for found in self.source.errors():
-            if found.severity == "error":
-                yield found
-            elif found.rule not in selection.off:
-                yield found._replace(severity=selection.severity(found.rule, found.severity))
+        return [
+            found._replace(severity=selection.severity(found.rule, found.severity))
+            for found in diagnostics
+            if found.rule in FIXED_RULES
+            or not (found.rule in selection.off or is_suppressed(found.rule, self._statement_at(found.span)))
+        ]
+
+    def _statement_at(self, span: Span) -> str:
+        if self.source.form == "json":
+            return ""
+        source = cast("TextSource", self.source)
+        return source.statements[source.index_at(span.line)].text

@@ -55,7 +55,7 @@ def draft(document: Document, prefix: str = "") -> Draft:
             sections.append("\n".join([f"[{prefix}ops.{_quoted(name)}]", *lines, ""]))
     if not uses:
         warnings.append("there is no custom_op, py_op or custom_engine op to declare")
-    if sections and document.source.form == "text":
+    if any("would print alike" in section for section in sections):
         warnings.append(
             "text does not give the types of numbers; review what is marked `assumed`, or use JSON"
         )

@@ -137,6 +137,13 @@ def discover(path: str) -> list[str]:
     return found
 
 
+def is_wanted(path: str) -> bool:
+    """Whether a file is PIR by its name and content, and its configuration does not exclude it."""
+    from pirls.project.configuration import configuration_of
+
+    return not configuration_of(path).excludes(path) and _is_pir_file(path)
+
+
 def _is_pir_file(path: str) -> bool:
     suffix = Path(path).suffix.lower()
     if suffix != ".json" or not os.path.isfile(path):

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from pirls.ir.findings import Severity
 
-# Without these, a file that could not be read would pass for a clean one.
+# Without these, a file that could not be read or written would pass for a clean one.
 FIXED_RULES = frozenset(
-    {"syntax-error", "invalid-structure", "invalid-encoding", "no-program", "program-count"}
+    {"syntax-error", "invalid-structure", "invalid-encoding", "no-program", "program-count", "no-json-form"}
 )
 _IGNORE = re.compile(r"//\s*pirls:\s*ignore\s*\[([^\]]*)\]")
 

@@ -60,8 +60,17 @@ def test_syntax_errors_outlive_selection_and_comments(write):
     assert [finding.rule for finding in found] == ["syntax-error"]
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_conversion_obeys_the_rules_of_its_warnings(write):
+    write("pirls.toml", 'ignore = ["assumed-release"]')
+    assert pirls.dumps(pirls.loads(program(DATA)))
+    write("pirls.toml", 'severity.assumed-release = "error"')
+    with pytest.raises(pirls.Error, match="assumed-release"):
+        pirls.dumps(pirls.loads(program(DATA)))
+
+
 def test_a_flag_overrides_the_target(write):
-    write("pirls.toml", 'paddle = "3.1"')
+    write("pirls.toml", 'paddle = "3.1"\nignore = ["assumed-release"]')
     assert options_for("m.pir").paddle.name == "3.1"
     assert options_for("m.pir", paddle=release_named("3.2")).paddle.name == "3.2"
     assert pirls.dumps(pirls.loads(program(DATA)), to="text").startswith("// pir version=2")
