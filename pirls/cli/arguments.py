@@ -37,7 +37,7 @@ def input_name(path: str) -> str:
     return STDIN_NAME if path == "-" else path
 
 
-def read_input(path: str) -> str:
+def read_input(path: str, *, keep_mark: bool = False) -> str:
     from pirls.project.files import read_stdin, read_text
 
-    return read_stdin() if path == "-" else read_text(path)
+    return read_stdin(keep_mark=keep_mark) if path == "-" else read_text(path, keep_mark=keep_mark)

@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TextIO
 
 USAGE_ERROR = 2
@@ -16,6 +17,20 @@ def painter(stream: TextIO) -> Paint:
     if stream.isatty() and understood and not os.environ.get("NO_COLOR"):
         return lambda text, role: f"\x1b[{_COLOURS[role]}m{text}\x1b[0m"
     return lambda text, role: text
+
+
+@contextmanager
+def status_line(text: str) -> Iterator[None]:
+    """Shows ASCII text on a terminal for as long as the block runs."""
+    if not text or not sys.stderr.isatty():
+        yield
+        return
+    sys.stdout.flush()
+    try:
+        print(text, end="", file=sys.stderr, flush=True)
+        yield
+    finally:
+        print("\r" + " " * len(f"{text}^C"), end="\r", file=sys.stderr, flush=True)
 
 
 def visible(text: str) -> str:

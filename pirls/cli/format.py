@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections import Counter
 
-from pirls.cli.arguments import input_files, input_name
+from pirls.cli.arguments import input_files, input_name, read_input
 from pirls.cli.console import USAGE_ERROR, complain, visible
 
 _BOM = "\ufeff"
@@ -39,9 +39,9 @@ def _format(path: str, check: bool) -> str:
     """Returns what became of the file."""
     from pirls.project.configuration import options_for
     from pirls.project.document import form_of
-    from pirls.project.files import read_stdin, read_text, write_text
+    from pirls.project.files import write_text
 
-    before = after = read_stdin(keep_mark=True) if path == "-" else read_text(path, keep_mark=True)
+    before = after = read_input(path, keep_mark=True)
     text = before.removeprefix(_BOM)
     is_json = form_of(text) == "json"
     try:

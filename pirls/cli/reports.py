@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from pirls.cli.ci_reports import github, gitlab, junit, sarif
 from pirls.cli.console import Paint, visible
 from pirls.cli.excerpt import excerpt
 
@@ -48,4 +49,8 @@ FORMATS: dict[str, Callable[[Iterable[Checked], Paint], Iterator[str]]] = {
     "full": full,
     "concise": concise,
     "json": as_json,
+    "github": github,
+    "gitlab": gitlab,
+    "junit": junit,
+    "sarif": sarif,
 }

@@ -1,6 +1,7 @@
 """Every rule, by name."""
 
 import pkgutil
+import re
 from functools import cache
 from importlib import import_module
 
@@ -18,3 +19,8 @@ def all_rules() -> dict[str, Rule]:
         each.name: each for module in modules for each in vars(module).values() if isinstance(each, Rule)
     }
     return dict(sorted(found.items()))
+
+
+def summary_of(rule: Rule) -> str:
+    """The first sentence of its explanation."""
+    return re.split(r"(?<=\.)\s", rule.explanation, maxsplit=1)[0]

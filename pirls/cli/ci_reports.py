@@ -1,0 +1,146 @@
+"""The output formats that CI services read."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from pirls.cli.console import Paint, visible
+
+if TYPE_CHECKING:
+    from pirls.ir.findings import Finding
+    from pirls.project.checking import Checked
+
+_SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_GITHUB_LEVELS = {"error": "error", "warning": "warning", "hint": "notice"}
+_GITLAB_LEVELS = {"error": "major", "warning": "minor", "hint": "info"}
+_SARIF_LEVELS = {"error": "error", "warning": "warning", "hint": "note"}
+_GITHUB_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A", ":": "%3A", ",": "%2C"})
+
+
+def _findings(files: Iterable[Checked]) -> Iterator[Finding]:
+    return (finding for file in files for finding in file.findings)
+
+
+def _in_checkout(path: str) -> str:
+    """Services match a path to their own only if it is relative to the checkout, with forward slashes."""
+    return os.path.abspath(path).removeprefix(os.path.join(os.getcwd(), "")).replace(os.sep, "/")
+
+
+def github(files: Iterable[Checked], paint: Paint) -> Iterator[str]:
+    for finding in _findings(files):
+        properties = {
+            "title": f"pirls ({finding.rule})",
+            "file": visible(_in_checkout(finding.path)),
+            "line": finding.line,
+            "endLine": finding.end_line,
+        }
+        if finding.line == finding.end_line:  # GitHub refuses columns on a range of lines
+            properties |= {"col": finding.column, "endColumn": finding.end_column}
+        listed = ",".join(
+            f"{key}={str(value).translate(_GITHUB_ESCAPES)}" for key, value in properties.items()
+        )
+        # The job's log shows only the message, so that repeats the place.
+        yield f"::{_GITHUB_LEVELS[finding.severity]} {listed}::{visible(str(finding)).replace('%', '%25')}\n"
+
+
+def gitlab(files: Iterable[Checked], paint: Paint) -> Iterator[str]:
+    from hashlib import sha256
+
+    seen: Counter[tuple[str, str, str]] = Counter()
+    issues = []
+    for finding in _findings(files):
+        path = _in_checkout(finding.path)
+        identity = (path, finding.rule, finding.message)  # no line, so that a finding that moves is not new
+        seen[identity] += 1
+        issues.append(
+            {
+                "check_name": finding.rule,
+                "description": finding.message,
+                "severity": _GITLAB_LEVELS[finding.severity],
+                "fingerprint": sha256(json.dumps([*identity, seen[identity]]).encode()).hexdigest(),
+                "location": {"path": path, "lines": {"begin": finding.line, "end": finding.end_line}},
+            }
+        )
+    yield json.dumps(issues, indent=2) + "\n"
+
+
+def junit(files: Iterable[Checked], paint: Paint) -> Iterator[str]:
+    """A suite for each file and a case for each finding. As with the exit status, only errors fail."""
+    from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+    root = Element("testsuites", name="pirls")
+    for file in files:
+        path = visible(_in_checkout(file.path))  # XML cannot hold control characters, even escaped
+        suite = SubElement(root, "testsuite", name=path)
+        for finding in file.findings:
+            name = f"{finding.rule} at {finding.line}:{finding.column}"
+            case = SubElement(suite, "testcase", name=name, classname=path)
+            if finding.severity == "error":
+                detail = SubElement(case, "failure", type=finding.rule, message=visible(finding.message))
+            else:
+                detail = SubElement(case, "system-out")
+            detail.text = visible(str(finding))
+        if not file.findings:
+            SubElement(suite, "testcase", name="no problems", classname=path)
+    for group in (root, *root):
+        for total, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error")):
+            group.set(total, str(len(group.findall(f".//{tag}"))))
+    indent(root)
+    yield f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def sarif(files: Iterable[Checked], paint: Paint) -> Iterator[str]:
+    from importlib.metadata import version
+
+    findings = list(_findings(files))
+    rules = list(map(_sarif_rule, sorted({finding.rule for finding in findings})))
+    run = {
+        "tool": {"driver": {"name": "pirls", "version": version("pirls"), "rules": rules}},
+        "columnKind": "unicodeCodePoints",
+        "results": list(map(_sarif_result, findings)),
+    }
+    yield json.dumps({"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _sarif_message(text: str) -> dict[str, str]:
+    """In SARIF, `{0}` is a placeholder and `[text](target)` is a link."""
+    if "](" in text:
+        text = text.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")
+    return {"text": text.replace("{", "{{").replace("}", "}}")}
+
+
+def _sarif_rule(name: str) -> dict[str, Any]:
+    from pirls.lint.catalog import all_rules, summary_of
+
+    rule = all_rules()[name]
+    return {
+        "id": name,
+        "shortDescription": _sarif_message(summary_of(rule)),
+        "fullDescription": _sarif_message(rule.explanation),
+        "help": _sarif_message(f"{rule.explanation} Run `pirls explain {name}` for an example."),
+        "defaultConfiguration": {"level": _SARIF_LEVELS[rule.severity]},
+    }
+
+
+def _sarif_result(finding: Finding) -> dict[str, Any]:
+    from pathlib import Path
+    from urllib.parse import quote
+
+    path = _in_checkout(finding.path)
+    uri = Path(path).as_uri() if os.path.isabs(path) else quote(os.fsencode(path))
+    region = {
+        "startLine": finding.line,
+        "startColumn": finding.column,
+        "endLine": finding.end_line,
+        "endColumn": finding.end_column,
+    }
+    return {
+        "ruleId": finding.rule,
+        "level": _SARIF_LEVELS[finding.severity],
+        "message": _sarif_message(finding.message),
+        "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
+    }

@@ -1,0 +1,32 @@
+"""Explain a rule, an op, a type id or an attribute id."""
+
+import argparse
+
+from pirls.cli.arguments import release
+from pirls.cli.console import visible
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "name", metavar="NAME", help="such as undefined-value, conv2d, pd_op.conv2d, 0.t_dtensor or 0.a_i32"
+    )
+    parser.add_argument(
+        "--paddle",
+        type=release,
+        metavar="X.Y",
+        help="the Paddle release (default: the configured one, or else the newest)",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from pirls.dialects.op_table import op_table
+    from pirls.dialects.releases import NEWEST
+    from pirls.ide.description import as_plain_text
+    from pirls.ide.explanation import explain
+    from pirls.project.configuration import options_for
+
+    options = options_for(None, paddle=arguments.paddle)
+    description = explain(arguments.name, op_table(options.paddle or NEWEST, options.declarations))
+    for line in as_plain_text(description).split("\n"):
+        print(visible(line))
+    return 0

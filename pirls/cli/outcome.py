@@ -1,0 +1,53 @@
+"""Checks and fixes one file. This may run in a worker, so it writes nothing and returns plain data."""
+
+from typing import NamedTuple
+
+from pirls.cli.arguments import input_name, read_input
+from pirls.ir.findings import Error
+from pirls.project.checking import Checked, findings_of
+from pirls.project.document import Document, Options
+
+_BOM = "\ufeff"
+
+
+class Job(NamedTuple):
+    path: str
+    options: Options
+    fix: bool
+
+
+class Outcome(NamedTuple):
+    checked: Checked
+    fixable: int = 0
+    fixed: int = 0
+    text: str | None = None  # to be written
+
+
+def outcome_of(job: Job) -> Outcome | str:
+    """A string says why the path cannot be read."""
+    name = input_name(job.path)
+    try:
+        content = read_input(job.path, keep_mark=True)
+    except Error as error:
+        return Outcome(Checked(name, error.findings)) if error.findings else str(error)
+    before = content.removeprefix(_BOM)
+    if not job.fix:
+        document = Document(before, job.options)
+        checked = _checked(document, name)
+        return Outcome(checked, _fixable(document) if checked.findings else 0)
+    from pirls.project.fixing import fixed
+
+    after, document, count = fixed(before, job.options)
+    if after == before:  # an editor that filters its buffer must get it back
+        return Outcome(_checked(document, name), text=content if job.path == "-" else None)
+    return Outcome(_checked(document, name), fixed=count, text=content[: len(content) - len(before)] + after)
+
+
+def _checked(document: Document, name: str) -> Checked:
+    findings = findings_of(document, name)
+    return Checked(name, findings, document.source.lines if findings else ())
+
+
+def _fixable(document: Document) -> int:
+    programs = (program for program in document.source.programs if not program.fragment)
+    return sum(problem.fix is not None for program in programs for problem in document.problems(program))
