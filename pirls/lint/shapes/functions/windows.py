@@ -1,0 +1,256 @@
+"""Convolutions, pools and other ops that slide a window over an image."""
+
+from collections.abc import Sequence
+
+from pirls.lint.shapes.tensors import (
+    UNKNOWN,
+    Conflict,
+    Ints,
+    Outputs,
+    Result,
+    Tensor,
+    differ,
+    infers,
+    product,
+    spell_dims,
+)
+
+Sizes = Sequence[int]
+
+
+def channels_last(layout: str) -> bool:
+    return layout in ("NWC", "NHWC", "NDHWC")
+
+
+def image_parts(x: Tensor, layout: str) -> tuple[int, int, Sizes]:
+    """The batch, the channels and the spatial dims."""
+    batch, *rest = x.dims
+    return (batch, rest[-1], rest[:-1]) if channels_last(layout) else (batch, rest[0], rest[1:])
+
+
+def image(x: Tensor, layout: str, channels: int, space: Sizes) -> Result:
+    return x.shaped([x.dims[0], *space, channels] if channels_last(layout) else [x.dims[0], channels, *space])
+
+
+def known(numbers: Sequence[int | None]) -> list[int]:
+    return [UNKNOWN if number is None else number for number in numbers]
+
+
+def _total_padding(paddings: Sizes, count: int, algorithm: str = "EXPLICIT") -> list[int]:
+    if algorithm in ("SAME", "VALID"):
+        return [0] * count
+    if len(paddings) == count:
+        return [2 * padding for padding in paddings]
+    return [before + after for before, after in zip(paddings[::2], paddings[1::2], strict=True)]
+
+
+def _positions(
+    space: Sizes,
+    kernel: Sizes,
+    strides: Sizes,
+    paddings: Sizes,
+    dilations: Sizes | None = None,
+    algorithm: str = "EXPLICIT",
+    ceil: bool = False,
+) -> list[int]:
+    """How many places the window takes along each dim."""
+    padding = _total_padding(paddings, len(space), algorithm)
+    counts = []
+    for size, width, stride, extra, dilation in zip(
+        space, kernel, strides, padding, dilations or [1] * len(space), strict=True
+    ):
+        room = size + extra - dilation * (width - 1) - 1
+        if min(size, width, stride) <= 0:
+            counts.append(UNKNOWN)
+        elif algorithm == "SAME":
+            counts.append(UNKNOWN if ceil and width < stride else -(-size // stride))
+        elif room < 0:  # Paddle rounds towards zero, so a window that overhangs may yet pass
+            counts.append(UNKNOWN)
+        else:
+            counts.append((room + (stride - 1 if ceil else 0)) // stride + 1)
+    return counts
+
+
+def _check_filter(x: Tensor, filter: Tensor, strides: Sizes) -> None:
+    if x.rank != filter.rank:
+        raise Conflict(f"the input has {x.rank} dims, but the filter has {filter.rank}")
+    if len(strides) != x.rank - 2:
+        raise Conflict(f"{x.rank - 2} spatial dims need as many strides, not {len(strides)}", "strides")
+
+
+@infers("Conv3DInferMeta", "DepthwiseConvInferMeta")
+def convolution(
+    x: Tensor,
+    filter: Tensor,
+    strides: Sizes,
+    paddings: Sizes,
+    algorithm: str,
+    groups: int,
+    dilations: Sizes,
+    layout: str,
+) -> Outputs:
+    if 0 in x.dims or 0 in filter.dims:
+        return x.shaped(None)
+    _check_filter(x, filter, strides)
+    _, channels, space = image_parts(x, layout)
+    filters, depth, *kernel = filter.dims
+    if differ(channels, depth * groups):
+        if channels_last(layout) and channels == filter.dims[-1] * groups:
+            return x.shaped(None)  # a layout pass may transpose the filter too
+        in_groups = f" ({groups} groups of {depth})" if groups != 1 else ""
+        raise Conflict(f"the input has {channels} channels, but the filter takes {depth * groups}{in_groups}")
+    return image(x, layout, filters, _positions(space, kernel, strides, paddings, dilations, algorithm))
+
+
+@infers("ConvInferMeta")
+def conv2d(
+    x: Tensor,
+    filter: Tensor,
+    strides: Sizes,
+    paddings: Sizes,
+    algorithm: str,
+    dilations: Sizes,
+    groups: int,
+    layout: str,
+) -> Outputs:
+    return convolution(x, filter, strides, paddings, algorithm, groups, dilations, layout)
+
+
+@infers("FusedConv2dAddActInferMeta")
+def fused_conv2d(
+    x: Tensor,
+    filter: Tensor,
+    bias: Tensor | None,
+    residual: Tensor | None,
+    strides: Sizes,
+    paddings: Sizes,
+    algorithm: str,
+    dilations: Sizes,
+    groups: int,
+    layout: str,
+    *_: object,
+) -> Outputs:
+    if channels_last(layout):  # the filter is then laid out to suit the device
+        return x.shaped(None)
+    return convolution(x, filter, strides, paddings, algorithm, groups, dilations, layout)
+
+
+@infers("Conv2dTransposeInferMeta", "ConvTransposeInferMeta")
+def transposed_convolution(
+    x: Tensor,
+    filter: Tensor,
+    strides: Sizes,
+    paddings: Sizes,
+    output_padding: Sizes,
+    output_size: Ints,
+    algorithm: str,
+    groups: int,
+    dilations: Sizes,
+    layout: str,
+) -> Outputs:
+    if 0 in x.dims or 0 in filter.dims or layout == "NDHWC":
+        return x.shaped(None)
+    _check_filter(x, filter, strides)
+    _, channels, space = image_parts(x, layout)
+    depth, filters, *kernel = filter.dims
+    if differ(channels, depth):
+        raise Conflict(f"the input has {channels} channels, but the filter takes {depth}")
+    count = len(space)
+    if output_size is None or output_size:
+        sizes = known(output_size or [None] * count)
+    else:
+        padding = _total_padding(paddings, count, algorithm)
+        sizes = []
+        for axis, (size, width, stride) in enumerate(zip(space, kernel, strides, strict=True)):
+            if algorithm == "SAME":
+                reach = min(width, size - (-(-size // stride) - 1) * stride)
+            else:
+                reach = dilations[axis] * (width - 1) + 1 - padding[axis]
+            extra = output_padding[axis] if output_padding else 0
+            sizes.append((size - 1) * stride + reach + extra if min(size, width) > 0 else UNKNOWN)
+    return image(x, layout, product([filters, groups]), sizes)
+
+
+@infers("DeformableConvInferMeta")
+def deformable_convolution(
+    x: Tensor,
+    offset: Tensor,
+    filter: Tensor,
+    mask: Tensor | None,
+    strides: Sizes,
+    paddings: Sizes,
+    dilations: Sizes,
+    deformable_groups: int,
+    groups: int,
+    *_: object,
+) -> Outputs:
+    return convolution(x, filter, strides, paddings, "EXPLICIT", groups, dilations, "NCHW")
+
+
+@infers("Pool2DInferMeta", "PoolInferMeta")
+def pool(
+    x: Tensor,
+    kernel: Ints,
+    strides: Sizes,
+    paddings: Sizes,
+    ceil: bool,
+    exclusive: bool,
+    layout: str,
+    pooling_type: str,
+    whole: bool,
+    adaptive: bool,
+    algorithm: str,
+) -> Result:
+    if kernel is None or 0 in x.dims or (whole and adaptive):
+        return x.shaped(None)
+    _, channels, space = image_parts(x, layout)
+    if len(kernel) != len(space):
+        raise Conflict(f"the kernel has {len(kernel)} dims, but the input has {len(space)} spatial ones")
+    if adaptive:
+        return image(x, layout, channels, known(kernel))
+    if whole:
+        return image(x, layout, channels, _positions(space, space, strides, [], algorithm="VALID"))
+    return image(
+        x, layout, channels, _positions(space, known(kernel), strides, paddings, None, algorithm, ceil)
+    )
+
+
+@infers("MaxPoolWithIndexInferMeta")
+def pool_with_index(
+    x: Tensor, kernel: Sizes, strides: Sizes, paddings: Sizes, whole: bool, adaptive: bool, ceil: bool
+) -> Outputs:
+    out = pool(x, tuple(kernel), strides, paddings, ceil, True, "NCHW", "max", whole, adaptive, "EXPLICIT")
+    return out, Result("int32", out.dims)
+
+
+@infers("FractionalMaxPoolInferMeta")
+def fractional_pool(x: Tensor, output_size: Sizes, *_: object) -> Outputs:
+    dims = [*x.dims[:2], *output_size]
+    return x.shaped(dims), Result("int32", dims)
+
+
+@infers("UnpoolInferMeta", "Unpool3dInferMeta")
+def unpool(
+    x: Tensor, indices: Tensor, kernel: Sizes, strides: Sizes, paddings: Sizes, size: Ints, layout: str
+) -> Outputs:
+    return x.shaped([*x.dims[:2], *known(size)] if size and len(size) == x.rank - 2 else None)
+
+
+def _corner_paddings(paddings: Sizes) -> list[int]:
+    top, left, bottom, right = paddings
+    return [top, bottom, left, right]
+
+
+@infers("UnfoldInferMeta")
+def unfold(x: Tensor, kernel: Sizes, strides: Sizes, paddings: Sizes, dilations: Sizes) -> Outputs:
+    batch, channels, *space = x.dims
+    blocks = _positions(space, kernel, strides, _corner_paddings(paddings), dilations)
+    return x.shaped([batch, product([channels, *kernel]), product(blocks)])
+
+
+@infers("FoldInferMeta")
+def fold(x: Tensor, size: Sizes, kernel: Sizes, *_: object) -> Outputs:
+    batch, depth, _blocks = x.dims
+    if depth > 0 and depth % product(kernel):
+        raise Conflict(f"{depth} rows do not divide into blocks of {spell_dims(kernel)}", "kernel_sizes")
+    return x.shaped([batch, depth // product(kernel), *size])
