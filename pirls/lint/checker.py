@@ -11,15 +11,16 @@ from pirls.ir.source import Change
 from pirls.lint.facts import Facts, facts_of
 from pirls.lint.folding import FOLDED_OPS, Constant, constant_of
 from pirls.lint.rule import Flaw
-from pirls.lint.rules.regions import check_regions
+from pirls.lint.rules.regions import YIELD_MISMATCH, check_regions
 from pirls.lint.rules.result_types import RESULT_TYPE_MISMATCH, SHAPE_CONFLICT, check_result_types
 from pirls.lint.rules.signatures import check_signature
+from pirls.lint.rules.stacks import pops_affected_by
 from pirls.lint.rules.traits import check_traits
 from pirls.lint.rules.usage import Usage
 from pirls.lint.rules.values import OPERAND_TYPE_MISMATCH, check_values
 
 # These say that an op does not go with the types of its operands, which is no news if one of those is wrong.
-_FOLLOW_ON = {RESULT_TYPE_MISMATCH.name, SHAPE_CONFLICT.name, OPERAND_TYPE_MISMATCH.name}
+_FOLLOW_ON = {RESULT_TYPE_MISMATCH.name, SHAPE_CONFLICT.name, OPERAND_TYPE_MISMATCH.name, YIELD_MISMATCH.name}
 
 
 def _has_error(found: Iterable[Flaw | Problem]) -> bool:
@@ -54,6 +55,10 @@ class Checker:
         for _ in range(2):  # a constant reaches its user directly, or through a `combine`
             folded = [op for op in touched if op.name in FOLDED_OPS]
             touched.update(dict.fromkeys(user for op in folded for v in op.results for user in v.uses))
+        touched.update(dict.fromkeys(pops_affected_by(touched)))
+        for op in list(touched):  # a holder answers for its yields, and is dead only if all inside it is
+            while op.block and (op := op.block.op) not in touched:
+                touched[op] = None
         for op in touched:
             self._problems.pop(op, None)
             self._usage.forget(op)

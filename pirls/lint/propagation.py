@@ -91,7 +91,7 @@ class _Propagation:
         if op.name in ("pd_op.if", "pd_op.pylayer"):
             ends = [block.ops[-1] for block in blocks if block.ops and block.ops[-1].name == "cf.yield"]
             for value, *yielded in zip(op.results, *(end.operands for end in ends), strict=False):
-                if self._any_changed(yielded):
+                if yielded and (op in self._stale or self._any_changed(yielded)):
                     self._set([value], [_joined(list(map(self._now, yielded)))])
 
 

@@ -3,6 +3,7 @@
 from lsprotocol import types as lsp
 
 from pirls.ir.findings import Diagnostic
+from pirls.lint.rules.usage import UNUSED_RULES
 from pirls.server.buffer import Buffer
 
 _SEVERITIES = {
@@ -10,6 +11,7 @@ _SEVERITIES = {
     "warning": lsp.DiagnosticSeverity.Warning,
     "hint": lsp.DiagnosticSeverity.Hint,
 }
+_TAGS = {rule: [lsp.DiagnosticTag.Unnecessary] for rule in UNUSED_RULES}
 
 
 def diagnose(buffer: Buffer) -> list[lsp.Diagnostic] | None:
@@ -21,6 +23,6 @@ def diagnose(buffer: Buffer) -> list[lsp.Diagnostic] | None:
 def translated(buffer: Buffer, found: list[Diagnostic]) -> list[lsp.Diagnostic]:
     ranges = buffer.ranges([diagnostic.span for diagnostic in found])
     return [
-        lsp.Diagnostic(range, message, _SEVERITIES[severity], code=rule, source="pirls")
+        lsp.Diagnostic(range, message, _SEVERITIES[severity], code=rule, source="pirls", tags=_TAGS.get(rule))
         for range, (_, severity, rule, message) in zip(ranges, found, strict=True)
     ]
