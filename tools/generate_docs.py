@@ -32,8 +32,8 @@ def _wrapped(text: str) -> str:
 def rules_page() -> str:
     rules = all_rules().values()
     blocks = [
-        "`pirls explain NAME` shows the same text in a terminal. An example that starts with an op leaves out "
-        "the\nprogram's outer braces. The tests run every example.",
+        "`pirls explain NAME` shows the same text in a terminal. An example that starts with an op leaves "
+        "out the\nprogram's outer braces. The tests run every example.",
         _table(
             ("Rule", "Severity", "Meaning"),
             [(f"[`{rule.name}`](#{rule.name})", standing_of(rule), summary_of(rule)) for rule in rules],
@@ -74,8 +74,8 @@ def coverage_page() -> str:
         "Shape coverage",
         _wrapped(
             "A shape function infers an op's result types from its operands and attributes. `pirls check` "
-            "compares them with the declared types, and `--fix` writes them. Where a function cannot tell a dim "
-            "or a dtype, the declared one stands. An op without a function keeps its declared types, so "
+            "compares them with the declared types, and `--fix` writes them. Where a function cannot tell "
+            "a dim or a dtype, the declared one stands. An op without a function keeps its declared types, so "
             "`--fix` carries no change of shape through it; the other [rules](rules.md) still apply."
         ),
         _table(("Paddle", "Ops", "With a shape function", "Share"), list(map(_coverage_row, RELEASES))),

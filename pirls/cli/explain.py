@@ -1,6 +1,7 @@
 """Explain a rule, an op, a type id or an attribute id."""
 
 import argparse
+import re
 
 from pirls.cli.arguments import release
 from pirls.cli.console import visible
@@ -28,5 +29,5 @@ def run(arguments: argparse.Namespace) -> int:
     options = options_for(None, paddle=arguments.paddle)
     description = explain(arguments.name, op_table(options.paddle or NEWEST, options.declarations))
     for line in as_plain_text(description).split("\n"):
-        print(visible(line))
+        print(visible(re.sub(r"^\*\*(.+?)\*\*", r"\1", line)))  # a title, in Markdown's bold
     return 0

@@ -48,7 +48,7 @@ def _advice(name: str, ops: set[str]) -> str:
     """Names are compared without their dialects, which would make all of one dialect look alike."""
     meant = {_bare(op): op for op in sorted(ops, key=_commonest_first, reverse=True)}
     meant |= {_bare(id) or id: id for id, _ in _KINDS} | {rule: rule for rule in all_rules()}
-    close = get_close_matches((_bare(name) or name).lower(), meant, 3)
+    close = get_close_matches((_bare(name) or name).lower(), meant, 3, 0.7)
     return f"; did you mean {' or '.join(literal(meant[each]) for each in close)}?" if close else ""
 
 

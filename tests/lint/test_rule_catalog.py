@@ -1,0 +1,57 @@
+"""Every rule is listed and documented, and its examples do what they say."""
+
+import ast
+
+import pytest
+
+import pirls
+from dev import ROOT
+from pirls.lint.catalog import all_rules
+from pirls.lint.rules.reading import CONVERSION_RULES
+from pirls.project.conversion import convert
+from pirls.project.document import Document
+from tools.generate_docs import DOCS, PAGES
+
+
+def rules_broken(rule, example, tmp_path):
+    text = f"{{\n{example}\n}}\n" if example.startswith("(") else example
+    if rule not in CONVERSION_RULES:
+        path = tmp_path / "example.pir"
+        path.write_bytes(text.encode(errors="surrogateescape"))
+        findings = pirls.check(path)
+    else:
+        try:
+            findings = convert(Document(text), "example.pir", to="json").warnings
+        except pirls.Error as error:
+            findings = error.findings
+    return {(finding.rule, finding.severity) for finding in findings}
+
+
+@pytest.mark.parametrize("rule", all_rules().values(), ids=all_rules())
+def test_examples(rule, tmp_path):
+    failing, passing = (rules_broken(rule, example, tmp_path) for example in (rule.failing, rule.passing))
+    # Any print without a header leaves its release to be assumed.
+    tolerated = {("assumed-release", "warning")} if rule.name != "assumed-release" else set()
+    assert failing - tolerated == {(rule.name, rule.severity)}
+    assert passing - tolerated == set()
+
+
+def literal_rule_names(tree):
+    position = {"Diagnostic": 2, "Problem": 0, "Flaw": 0, "Rule": 0}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Call) and getattr(node.func, "id", None) in position:
+            yield from node.args[position[node.func.id] :][:1]
+        elif isinstance(node, ast.Constant) and str(node.value).startswith(("assumed-", "rounded-")):
+            yield node
+
+
+def test_no_rule_in_the_source_is_missing_from_the_catalog():
+    trees = (ast.parse(path.read_bytes()) for path in (ROOT / "pirls").rglob("*.py"))
+    names = {n.value for tree in trees for n in literal_rule_names(tree) if isinstance(n, ast.Constant)}
+    assert names == set(all_rules())
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_generated_page_is_current(name):
+    is_current = (DOCS / name).read_text(encoding="utf-8") == PAGES[name]()
+    assert is_current, "run `python tools/generate_docs.py`"
