@@ -35,10 +35,7 @@ _ON_ONE_OP = {
 _OTHER_LAYOUTS = (*LAYOUTS, "AnyLayout", "MKLDNNLayout", "OneDNNLayout", "NC", "NCL", "NLC", "NCW", "NWC")
 _ALSO_ALLOWED = {
     **dict.fromkeys(_LAYOUT_ATTRIBUTES, _OTHER_LAYOUTS),
-    "interp_method": ("area",),
-    "mode": ("downscale_in_infer", "downscale-in-infer"),
-    "dropout_implementation": ("downscale_in_infer",),
-    "padding_mode": ("reflect",),
+    **dict.fromkeys(("mode", "dropout_implementation"), ("downscale_in_infer",)),
 }
 _VARIANT = re.compile(r"(_double|_triple)?(_grad)?_?$")
 
@@ -58,4 +55,6 @@ def is_allowed(op_name: str, attribute: str, value: str) -> bool:
     usual = allowed_values(op_name, attribute)
     if usual is None or not value:
         return True
-    return value.lower() in map(str.lower, (*usual, *_ALSO_ALLOWED.get(attribute, ())))
+    allowed = (*usual, *_ALSO_ALLOWED.get(attribute, ()))
+    # Paddle reads only layouts in any case.
+    return value.upper() in map(str.upper, allowed) if attribute in _LAYOUT_ATTRIBUTES else value in allowed

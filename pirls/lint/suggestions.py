@@ -5,11 +5,12 @@ from difflib import SequenceMatcher, get_close_matches
 from typing import NamedTuple
 
 _CLEAR_LEAD = 0.05
+_CLOSE = 0.85
 
 
 class Suggestion(NamedTuple):
     names: tuple[str, ...] = ()  # the likeliest first
-    sure: bool = False  # the first is close, and no other is nearly as close
+    close: bool = False  # enough to correct the name unasked, if only one of these fits
 
     def advice(self, prefix: str = "", quote: str = "`") -> str:
         listed = " or ".join(f"{quote}{prefix}{name}{quote}" for name in self.names)
@@ -29,9 +30,13 @@ def suggest(written: str, known: Iterable[str], cutoff: float = 0.7) -> Suggesti
     same = [name for name in known if name.lower() == written.lower()]
     if slips := same or [name for name in known if len(name) > 2 and is_slip(written, name)]:
         # `relu` and `relu_` are one slip from `relux`, but nobody types `x` for `_`.
-        slips = [name for name in slips if name[-1] != "_" or name[:-1] not in slips or written[-1] == "_"]
-        return Suggestion(tuple(slips[:3]), sure=len(slips) == 1)
+        slips = [
+            name
+            for name in slips
+            if not name.endswith("_") or name[:-1] not in slips or written.endswith("_")
+        ]
+        return Suggestion(tuple(slips[:3]), close=True)
     close = get_close_matches(written, known, 3, cutoff)
     scores = [SequenceMatcher(None, name, written).ratio() for name in close]
     best = tuple(name for name, score in zip(close, scores, strict=True) if score > scores[0] - _CLEAR_LEAD)
-    return Suggestion(best, sure=len(best) == 1 and scores[0] >= 0.85)
+    return Suggestion(best, close=bool(best) and scores[0] >= _CLOSE)

@@ -17,8 +17,9 @@ from pirls.lint.suggestions import Suggestion, suggest
 
 def _example(op: str, attributes: str) -> str:
     tensor = "tensor<1x4x2x2xf32>"
+    data = 'dtype:float32,name:"x",place:Place(cpu),shape:[1,4,2,2]'
     return (
-        f'(%0) = "pd_op.data" () {{dtype:float32,name:"x",place:Place(cpu),shape:[1,4,2,2]}} : () -> {tensor}\n'
+        f'(%0) = "pd_op.data" () {{{data}}} : () -> {tensor}\n'
         f'(%1) = "pd_op.{op}" (%0) {{{attributes}}} : ({tensor}) -> {tensor}'
     )
 
@@ -28,30 +29,30 @@ MISSING_ATTRIBUTE = Rule(
     "error",
     "An op lacks an attribute of its signature. Paddle fills in defaults when it builds an op, "
     "but not when it loads one. `--fix` adds those that have a default.",
-    failing=_example("softmax", ""),
-    passing=_example("softmax", "axis:-1"),
+    failing=_example("log_softmax", ""),
+    passing=_example("log_softmax", "axis:-1"),
 )
 MISSPELLED_ATTRIBUTE = Rule(
     "misspelled-attribute",
     "error",
     "An op lacks an attribute, and has an unknown one with nearly that name. `--fix` renames it.",
-    failing=_example("softmax", "axsi:-1"),
-    passing=_example("softmax", "axis:-1"),
+    failing=_example("log_softmax", "axsi:-1"),
+    passing=_example("log_softmax", "axis:-1"),
 )
 UNKNOWN_ATTRIBUTE = Rule(
     "unknown-attribute",
     "warning",
-    "An op has an attribute that is not in its signature. Its kernel ignores it, and Paddle drops it on saving.",
-    failing=_example("softmax", "axis:-1,temperature:2"),
-    passing=_example("softmax", "axis:-1"),
+    "An op has an attribute that is not in its signature. Its kernel ignores it.",
+    failing=_example("log_softmax", "axis:-1,temperature:2"),
+    passing=_example("log_softmax", "axis:-1"),
 )
 ATTRIBUTE_TYPE = Rule(
     "attribute-type",
     "error",
     "An attribute has another type than the op's signature gives it. Paddle does not convert between types, "
     "not even between integers of two widths.",
-    failing=_example("softmax", 'axis:"last"'),
-    passing=_example("softmax", "axis:-1"),
+    failing=_example("log_softmax", 'axis:"last"'),
+    passing=_example("log_softmax", "axis:-1"),
 )
 ATTRIBUTE_VALUE = Rule(
     "attribute-value",
@@ -69,6 +70,7 @@ _REQUIRED = {
     "builtin.shadow_output": (AttributeSpec("output_name", "str"),),
     "builtin.slice": (AttributeSpec("index", "i32"),),
 }
+_WITH_UNLISTED_ATTRIBUTES = ("onednn_op.", "py_op.", "custom_engine.", "pd_op.tensorrt_engine")
 _NUMBERS = ("bool", "i32", "i64", "index", "f32", "f64", "c64", "c128", "scalar")
 _KIND_NAMES = {
     "bool": "bool",
@@ -99,13 +101,14 @@ def check_attributes(facts: Facts, signature: Signature, table: OpTable) -> Iter
         elsewhere = _releases_with(facts.name, name)
         meant = suggest(name, missing, cutoff=0.6) if missing else Suggestion()
         if meant.names and not elsewhere:
-            sure = len(meant.names) == 1 and _fits(missing[meant.names[0]], attributes[name])
+            sure = len(meant.names) == 1 and (meant.close or _fits(missing[meant.names[0]], attributes[name]))
             del missing[meant.names[0]]
             fix = Rename(meant.names[0]) if sure else None
             yield MISSPELLED_ATTRIBUTE.flaw(message + meant.advice(), part, fix)
-        elif (signature.described and facts.name.startswith("pd_op.")) or facts.name in table.declared:
+        elif signature.described and not facts.name.startswith(_WITH_UNLISTED_ATTRIBUTES):
             where = f" in Paddle {table.release.name}; it is in {', '.join(elsewhere)}" if elsewhere else ""
-            yield UNKNOWN_ATTRIBUTE.flaw(message + where, part)
+            lacking = suggest(name, sorted(known.keys() - attributes.keys()), cutoff=0.85)
+            yield UNKNOWN_ATTRIBUTE.flaw(message + (where or lacking.advice()), part)
     if missing:
         yield _missing(facts.name, [*missing.values()], table)
     for spec in specs:

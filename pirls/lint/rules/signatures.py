@@ -78,6 +78,7 @@ _COUNTS: dict[str, tuple[int | None, int | None]] = {
     "cf.tuple_push": (None, 0),
     "cf.yield": (None, 0),
 }
+_FORMER_NAMES = {"builtin.get_parameter": "builtin.parameter"}
 _KIND_NAMES = {
     "tensor": "tensor",
     "selected_rows": "selected-rows tensor",
@@ -94,12 +95,12 @@ def check_signature(facts: Facts, table: OpTable) -> Iterator[Flaw]:
     elif signature := table.signature(facts.name):
         yield from _check_counts(facts, signature, table) or _check_kinds(facts, signature)
         yield from check_attributes(facts, signature, table)
-    elif flaw := _unknown_op(facts.name, table):
+    elif flaw := _unknown_op(facts.name, (len(facts.operands), len(facts.results)), table):
         yield flaw
 
 
 @lru_cache(maxsize=1024)
-def _unknown_op(name: str, table: OpTable) -> Flaw | None:
+def _unknown_op(name: str, counts: tuple[int, int], table: OpTable) -> Flaw | None:
     dialect = dialect_of(name)
     if dialect is None:
         return _unknown_dialect(name, table)
@@ -107,6 +108,8 @@ def _unknown_op(name: str, table: OpTable) -> Flaw | None:
         return None
     if others := [release.name for release in RELEASES if catalog.lookup(name, release)]:
         return UNKNOWN_OP.flaw(f"Paddle {table.release.name} has no `{name}`; it is in {', '.join(others)}")
+    if name in _FORMER_NAMES:
+        return UNKNOWN_OP.flaw(f"`{name}` is now `{_FORMER_NAMES[name]}`", NAME, Rename(_FORMER_NAMES[name]))
     prefix = f"{dialect.name}."
     siblings = (known.removeprefix(prefix) for known in table.names() if known.startswith(prefix))
     short = name.removeprefix(prefix)
@@ -114,8 +117,17 @@ def _unknown_op(name: str, table: OpTable) -> Flaw | None:
     if meant := _in_another_dialect(short, table):
         return UNKNOWN_OP.flaw(f"{message}; did you mean `{meant}`?")
     suggestion = suggest(short, siblings)
-    fix = Rename(prefix + suggestion.names[0]) if suggestion.sure else None
+    fitting = [each for each in suggestion.names if _takes(table.signature(prefix + each), counts)]
+    fix = Rename(prefix + fitting[0]) if suggestion.close and len(fitting) == 1 else None
+    if fix:
+        suggestion = suggestion._replace(names=tuple(fitting))
     return UNKNOWN_OP.flaw(message + suggestion.advice(prefix), NAME, fix)
+
+
+def _takes(signature: Signature | None, counts: tuple[int, int]) -> bool:
+    return signature is not None and all(
+        expected in (None, found) for expected, found in zip(_counts(signature), counts, strict=True)
+    )
 
 
 def _in_another_dialect(short: str, table: OpTable) -> str | None:
@@ -126,7 +138,7 @@ def _unknown_dialect(name: str, table: OpTable) -> Flaw | None:
     """Anyone may add a dialect, so a name that looks like a slip gets only a warning."""
     dialect, _, short = name.rpartition(".")
     meant = _in_another_dialect(short, table)
-    if meant is None or (dialect and not suggest(dialect, [meant.partition(".")[0]]).sure):
+    if meant is None or (dialect and not suggest(dialect, [meant.partition(".")[0]]).close):
         return None
     flaw = UNKNOWN_OP.flaw(f"`{shortened(name)}` is in no known dialect; did you mean `{meant}`?")
     return flaw._replace(severity="warning")
@@ -138,8 +150,7 @@ def _check_counts(facts: Facts, signature: Signature, table: OpTable) -> list[Fl
         (OPERAND_COUNT, "operand", "takes", signature.operands, operands, facts.operands, Part("operands")),
         (RESULT_COUNT, "result", "gives", signature.results, results, facts.results, Part("results")),
     ):
-        if expected not in (None, len(found)):
-            assert expected is not None
+        if expected is not None and expected != len(found):
             names = f" ({shortened(', '.join(port.name for port in ports), 120)})" if ports else ""
             message = f"`{facts.name}` {verb} {counted(expected, noun)}{names}, not {len(found)}"
             return [rule.flaw(message + _elsewhere(facts, table), part if found else NAME)]
@@ -156,8 +167,7 @@ def _elsewhere(facts: Facts, table: OpTable) -> str:
     fitting = [
         release.name
         for release in RELEASES
-        if (other := catalog.lookup(facts.name, release))
-        and _counts(other) == (len(facts.operands), len(facts.results))
+        if _takes(catalog.lookup(facts.name, release), (len(facts.operands), len(facts.results)))
     ]
     return f", in Paddle {table.release.name}; this would fit {', '.join(fitting)}" if fitting else ""
 
