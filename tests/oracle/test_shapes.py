@@ -11,7 +11,7 @@ import sys
 import tempfile
 import warnings
 from collections import defaultdict
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
@@ -30,20 +30,27 @@ OLDEST, NEWEST = "3.0.0", "3.3.1"
 TRIALS = 12
 
 
-def agrees(output, type):
-    """Every dim and dtype that we state is exactly what Paddle gives."""
+def agrees(output, type, is_gradient=False):
+    """Every dim and dtype that we state is exactly what Paddle gives.
+
+    Autograd gives a gradient the type of a forward value, which may have more unknown dims.
+    """
     if output is None or type is NULL_TYPE:
         return True
     if isinstance(output, list):
         elements = type.elements if isinstance(type, Vector) else ()
-        return len(output) == len(elements) and all(map(agrees, output, elements))
+        return len(output) == len(elements) and all(
+            map(partial(agrees, is_gradient=is_gradient), output, elements)
+        )
     if not isinstance(type, ShapedType):
         return not isinstance(type, Vector)
     if output.dtype and ELEMENT_TYPES[output.dtype] != type.dtype:
         return False
     return output.dims is None or (
         len(output.dims) == len(type.dims)
-        and all(a == b or a < 0 for a, b in zip(output.dims, type.dims, strict=True))
+        and all(
+            a == b or a < 0 or (b < 0 and is_gradient) for a, b in zip(output.dims, type.dims, strict=True)
+        )
     )
 
 
@@ -88,7 +95,8 @@ class Comparison:
             return repr(error)
         if any(map(states_something, outputs)):
             self.answered[function_of(signature)].add(facts.name)
-        return None if all(map(agrees, outputs, facts.results)) else repr(outputs)
+        agree = partial(agrees, is_gradient="_grad" in facts.name)
+        return None if all(map(agree, outputs, facts.results)) else repr(outputs)
 
     def report(self):
         return "\n".join(

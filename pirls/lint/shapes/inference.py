@@ -17,6 +17,16 @@ _TENSORS = (DenseTensor, SelectedRows, SparseCooTensor)
 _LONGEST_INT_ARRAY = 64
 # What a function raises on arguments that no Paddle writes, such as `strides:[]`.
 _ODD_ARGUMENTS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+# The catalog names a shape function for these, but a pass, autograd or hand-written code types them.
+_TYPED_ELSEWHERE = frozenset(
+    (
+        "pd_op.abs_double_grad",
+        "pd_op.einsum_grad",
+        "pd_op.onednn_to_paddle_layout",
+        "pd_op.shape_broadcast",
+        "pd_op.sparse_coo_tensor_grad_sp",
+    )
+)
 
 
 class _Unsure(Exception):
@@ -31,8 +41,10 @@ def all_functions() -> dict[str, ShapeFunction]:
 
 
 def function_of(signature: Signature) -> ShapeFunction | None:
+    if not signature.described or signature.name in _TYPED_ELSEWHERE:
+        return None
     known = all_functions()
-    return (known.get(signature.name) or known.get(signature.shape_function)) if signature.described else None
+    return known.get(signature.name) or known.get(signature.shape_function)
 
 
 def infer(facts: Facts, signature: Signature) -> tuple[Type | None, ...]:
@@ -41,6 +53,8 @@ def infer(facts: Facts, signature: Signature) -> tuple[Type | None, ...]:
         outputs = outputs_of(facts, signature)
     except _ODD_ARGUMENTS:
         outputs = ()
+    if signature.name.startswith("onednn_op."):  # the bfloat16 and int8 passes overwrite their dtypes
+        outputs = tuple(map(_without_dtype, outputs))
     padded = (*outputs, *[None] * len(facts.results))
     return tuple(map(_type, facts.results, padded))
 
@@ -64,6 +78,12 @@ def outputs_of(facts: Facts, signature: Signature) -> tuple[Output, ...]:
         return ()
     outputs = function(*arguments)
     return outputs if type(outputs) is tuple else (outputs,)  # type: ignore[return-value]
+
+
+def _without_dtype(output: Output) -> Output:
+    if isinstance(output, list):
+        return [Result(None, each.dims if each else None) for each in output]
+    return Result(None, output.dims) if output else None
 
 
 def _operand(port: Port, type: Type | None, constant: Constant | None) -> object:

@@ -72,6 +72,10 @@ def main():
         process = context.Process(target=work, args=(trials, started, options.path))
         process.start()
         process.join()
+        if process.exitcode:
+            name, _, trial = trials[started.value - 1]
+            with options.path.open("a", encoding="utf-8") as file:
+                print(json.dumps({"case": name, "trial": trial, "refusal": "crashed"}), file=file)
 
 
 if __name__ == "__main__":
