@@ -39,23 +39,25 @@ def errors(document):
     return [found for found in document.diagnostics() if found.severity == "error"]
 
 
-@pytest.mark.parametrize("form", ["text", "json"])
-@pytest.mark.parametrize(
-    ("right", "wrong"),
-    [
-        ('"pd_op.conv2d"', '"pd_op.covn2d"'),
-        ("padding_algorithm:", "pading_algorithm:"),
-        ("groups:1,", ""),
-        ('data_format:"NCHW",dilations:[1,1],', ""),
-        (",transpose_x:false,transpose_y:false", ""),
-    ],
-)
-def test_a_slip_is_undone(form, right, wrong):
-    broken = in_form(LENET.replace(right, wrong, 1), form)
+def assert_restored(broken, original):
     assert errors(Document(broken))
     text, document, count = fixed(broken, Options())
-    assert (errors(document), count) == ([], 1)
-    assert in_form(text, "json") == in_form(LENET, "json") if form == "json" else text == LENET
+    assert (text, errors(document), count) == (original, [], 1)
+
+
+@pytest.mark.parametrize("form", ["text", "json"])
+@pytest.mark.parametrize(("right", "wrong"), [('.conv2d"', '.covn2d"'), ("padding_algo", "pading_algo")])
+def test_a_misspelled_name_is_corrected(form, right, wrong):
+    original = in_form(LENET, form)
+    assert_restored(original.replace(right, wrong, 1), original)
+
+
+@pytest.mark.parametrize("form", ["text", "json"])
+@pytest.mark.parametrize(
+    "dropped", ["groups:1,", 'data_format:"NCHW",dilations:[1,1],', ",transpose_x:false,transpose_y:false"]
+)
+def test_a_missing_attribute_gets_its_default(form, dropped):
+    assert_restored(in_form(LENET.replace(dropped, "", 1), form), in_form(LENET, form))
 
 
 @pytest.mark.parametrize("form", ["text", "json"])
