@@ -7,6 +7,7 @@ one. Each takes a `draws.Draws` and adds ops to the current program.
 import argparse
 import faulthandler
 import json
+import math
 import multiprocessing
 import resource
 import sys
@@ -24,6 +25,11 @@ def cases_of(family):
     members = vars(import_module(f"shape_cases.{family}"))
     functions = {name[5:]: case for name, case in members.items() if name.startswith("case_")}
     return {f"{family}.{name}": case for name, case in (functions | members.get("CASES", {})).items()}
+
+
+def trial_share(family):
+    """A family whose many cases reach the same few functions asks for fewer trials."""
+    return getattr(import_module(f"shape_cases.{family}"), "TRIAL_SHARE", 1)
 
 
 def build(name, case, trial):
@@ -62,7 +68,7 @@ def main():
         for family in dict.fromkeys(each.partition(".")[0] for each in options.only or FAMILIES)
         for name, case in cases_of(family).items()
         if not options.only or family in options.only or name in options.only
-        for trial in range(options.trials)
+        for trial in range(math.ceil(options.trials * trial_share(family)))
     ]
     options.path.write_bytes(b"")
     # Paddle refuses some shapes by crashing, so a new process carries on after the trial that did it.

@@ -9,9 +9,9 @@ from paddle import _C_ops
 from pirls.dialects import catalog
 from pirls.dialects.releases import release_named
 
-SHARED = """Unchanged UnchangedInferMetaCheckAxis Softmax Elementwise BitwiseShift Compare LogicalBinary LogicalNot
-Isfinite CompareAll AllValueCompare ValueCompare RealAndImag Complex Cast Lerp Increment AllReduce AllToAll
-CIdentity DistBroadcast DistReduce AllGather ReduceScatter CConcat CSplit"""
+SHARED = """Unchanged UnchangedInferMetaCheckAxis Softmax Elementwise BitwiseShift Compare LogicalBinary
+LogicalNot Isfinite CompareAll AllValueCompare ValueCompare RealAndImag Complex Cast Lerp Increment
+AllReduce AllToAll CIdentity DistBroadcast DistReduce AllGather ReduceScatter CConcat CSplit"""
 FUNCTIONS = {name if "InferMeta" in name else f"{name}InferMeta" for name in SHARED.split()}
 DTYPES = (
     "float32",
@@ -25,6 +25,7 @@ DTYPES = (
     "complex64",
     "uint8",
 )
+TRIAL_SHARE = 0.5
 RELEASE = release_named(paddle.__version__)
 
 
@@ -49,7 +50,7 @@ def build(signature, r):
         elif port.optional:
             arguments.append(None)
         else:
-            own = r.broadcastable(dims) if r.trial % 3 == 2 else dims
+            own = r.broadcastable(dims) if r.trial % 4 >= 2 else dims
             arguments.append(r.tensor(own, r.choice(DTYPES) if r.trial % 6 == 5 else dtype))
     attributes = {spec.name: attribute(r, spec, len(dims)) for spec in signature.attributes}
     if "nranks" in attributes:
@@ -76,6 +77,15 @@ CASES = {
 def case_where(r):
     dims = r.dims()
     r.backward(_C_ops.where(r.tensor(dims, "bool"), r.tensor(dims), r.tensor(dims)))
+
+
+def case_real_and_imag(r):
+    x = r.tensor(dtype=r.pick("complex64", "complex128"))
+    r.backward([paddle.real(x), paddle.imag(x)])
+
+
+def case_increment(r):
+    paddle.increment(r.exact(r.pick([], [1]), r.pick("float32", "int64")))
 
 
 def case_dropout(r):

@@ -6,6 +6,8 @@ import paddle
 from paddle import _C_ops, nn
 from paddle.nn import functional as F
 
+TRIAL_SHARE = 0.5
+
 
 def image(r, rank=4):
     return r.tensor([r.dim(), 4, *[r.randint(4, 8) for _ in range(rank - 2)]])
