@@ -13,7 +13,7 @@ pytestmark = [pytest.mark.asyncio(loop_scope="module"), pytest.mark.xdist_group(
 PAIRS = Path(__file__).parents[1] / "data" / "pairs" / "3.3.1"
 LENET = (PAIRS / "lenet.json").read_text(encoding="utf-8")
 GOOD = """{
-    (%0) = "pd_op.data" () {dtype:float32,name:"猫😀\u2028\x85\f",shape:[2]} : () -> tensor<2xf32>
+    (%0) = "pd_op.data" () {dtype:float32,name:"猫😀\u2028\x85\f",place:Place(cpu),shape:[2]} : () -> tensor<2xf32>
     (%1) = "pd_op.relu" (%0) {struct_name:"😀😀"} : (tensor<2xf32>) -> tensor<2xf32>
 }
 """
@@ -36,8 +36,13 @@ def ends(range):
     return (range.start.line, range.start.character), (range.end.line, range.end.character)
 
 
+async def faults(editor, uri):
+    """Without the hints about what these small programs leave unused."""
+    return [found for found in await editor.diagnostics(uri) if not re.match("dead-|unused-", found.code)]
+
+
 async def rules(editor, uri):
-    return [diagnostic.code for diagnostic in await editor.diagnostics(uri)]
+    return [diagnostic.code for diagnostic in await faults(editor, uri)]
 
 
 @pytest.mark.parametrize(
@@ -47,7 +52,7 @@ async def rules(editor, uri):
 )
 async def test_positions_are_utf16_however_the_file_is_saved(editor, text):
     uri = editor.open(text)
-    [diagnostic] = await editor.diagnostics(uri)
+    [diagnostic] = await faults(editor, uri)
     assert (diagnostic.code, diagnostic.source) == ("operand-type-mismatch", "pirls")
     assert ends(diagnostic.range) == where(text, "tensor<7xi64>")
 
@@ -56,7 +61,7 @@ async def test_positions_are_utf16_however_the_file_is_saved(editor, text):
     assert hover.contents.kind == "markdown"
     assert "Rank 1, 2 elements, 8 bytes." in hover.contents.value
 
-    editor.edit(uri, *where(text, "2xf32"), "7xi64")
+    editor.edit(uri, *where(text, "7xi64"), "2xf32")
     assert await rules(editor, uri) == []
 
 
@@ -64,7 +69,7 @@ async def test_positions_past_the_end(editor):
     uri = editor.open(GOOD[:-3])
     editor.edit(uri, (2, 999), (2, 999), '\n() = "cf.yield" (%5) {} : (tensor<f32>) -> ')
     editor.edit(uri, (99, 0), (99, 0), "\n}")
-    [diagnostic] = await editor.diagnostics(uri)
+    [diagnostic] = await faults(editor, uri)
     assert (diagnostic.code, diagnostic.range.start.line) == ("undefined-value", 3)
     assert await editor.hover(uri, (99, 99)) is None
 
@@ -121,7 +126,7 @@ async def test_a_large_file_does_not_hold_up_another(editor):
 async def test_pir_json(editor, mark):
     text = mark + LENET.replace("linear_2.b_0", "😀").replace('"I":[{"%":32}]', '"I":[{"%":777}]')
     uri = editor.open(text, language="json")
-    [diagnostic] = await editor.diagnostics(uri)
+    [diagnostic] = await faults(editor, uri)
     (_, start), (_, end) = where(text, '{"%":777}')
     assert diagnostic.code == "undefined-value"
     assert start <= diagnostic.range.start.character < diagnostic.range.end.character <= end
