@@ -13,7 +13,8 @@ pytestmark = [pytest.mark.asyncio(loop_scope="module"), pytest.mark.xdist_group(
 PAIRS = Path(__file__).parents[1] / "data" / "pairs" / "3.3.1"
 LENET = (PAIRS / "lenet.json").read_text(encoding="utf-8")
 GOOD = """{
-    (%0) = "pd_op.data" () {dtype:float32,name:"猫😀\u2028\x85\f",place:Place(cpu),shape:[2]} : () -> tensor<2xf32>
+    (%0) = "pd_op.data" () {dtype:float32,name:"猫😀\u2028\x85\f",\
+place:Place(cpu),shape:[2]} : () -> tensor<2xf32>
     (%1) = "pd_op.relu" (%0) {struct_name:"😀😀"} : (tensor<2xf32>) -> tensor<2xf32>
 }
 """
