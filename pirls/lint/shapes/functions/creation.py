@@ -82,6 +82,8 @@ def tril_indices(rows: int, columns: int, offset: int, dtype: str) -> Result:
     def triangle(side: int) -> int:
         return side * (side + 1) // 2 if side > 0 else 0
 
+    if not rows or not columns:  # Paddle's count is then nonsense
+        return create((2, None), dtype)
     # Row i holds i + offset + 1 elements, clamped to the width.
     unclamped = triangle(rows + offset) - triangle(offset)
     return create((2, unclamped - triangle(rows + offset - columns) + triangle(offset - columns)), dtype)

@@ -11,6 +11,7 @@ from pirls.lint.shapes.tensors import (
     Tensor,
     axis_in,
     broadcast,
+    constant_ints,
     infers,
     replaced,
 )
@@ -19,17 +20,17 @@ from pirls.lint.shapes.tensors import (
 def _slice_length(size: int, start: int | None, end: int | None, step: int | None) -> int:
     if size < 0 or start is None or end is None or not step:
         return UNKNOWN
-    # Going backwards, releases disagree on what an end outside the dim means.
-    if step < 0 and not (0 <= end < start < size):
+    # Going backwards, releases disagree on empty ranges and on ends counted from the back.
+    if step < 0 and not (size and start >= -1 and (end < -size or 0 <= end < min(start, size - 1))):
         return UNKNOWN
     return len(range(size)[start:end:step])
 
 
 def _sliced(x: Tensor, axes: Sequence[int], starts: Ints, ends: Ints, steps: Ints) -> list[int]:
     dims = list(x.dims)
-    bounds = [
-        each if each and len(each) == len(axes) else [None] * len(axes) for each in (starts, ends, steps)
-    ]
+    # One bound that is not a constant makes Paddle misread the others in its list.
+    known = map(constant_ints, (starts, ends, steps))
+    bounds = [each if each and len(each) == len(axes) else [None] * len(axes) for each in known]
     for axis, start, end, step in zip(axes, *bounds, strict=True):
         dims[axis] = _slice_length(x.dims[axis_in(axis, x.rank, "axes")], start, end, step)
     return dims
@@ -54,6 +55,8 @@ def slice_(
 
 @infers("StridedSliceInferMeta")
 def strided_slice(x: Tensor, axes: tuple[int, ...], starts: Ints, ends: Ints, strides: Ints) -> Result:
+    if None in map(constant_ints, (starts, ends, strides)):
+        return x.shaped([UNKNOWN] * x.rank)
     return x.shaped(_sliced(x, axes, starts, ends, strides))
 
 

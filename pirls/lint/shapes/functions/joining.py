@@ -29,7 +29,8 @@ def _common_dims(shapes: Sequence[Sequence[int]], free_axis: int | None = None) 
         known = sorted(set(sizes) - {UNKNOWN})
         if axis != free_axis and len(known) > 1:
             raise Conflict(f"the inputs must agree in dim {axis}, but have {known[0]} and {known[1]}")
-    return [max(sizes) for sizes in zip(*shapes, strict=True)]
+    # Paddle does not learn an unknown dim from an empty one.
+    return [max(sizes) or min(sizes) for sizes in zip(*shapes, strict=True)]
 
 
 def _common_dtype(tensors: Sequence[Tensor]) -> str | None:
@@ -79,9 +80,11 @@ def split(x: Tensor, sections: Ints, axis: Number | None) -> list[Result] | None
         return None
     along = axis_in(int(axis), x.rank)
     whole, given = x.dims[along], sum(size for size in sizes if size != UNKNOWN)
-    if whole > 0 and (given > whole or (given < whole and UNKNOWN not in sizes)):
+    if whole <= 0:
+        return [x.shaped(replaced(x.dims, along, UNKNOWN))] * len(sizes)
+    if given > whole or (given < whole and UNKNOWN not in sizes):
         raise Conflict(f"sections {list(sizes)} add up to {given}, but dim {along} is {whole}")
-    rest = whole - given if whole >= 0 and sizes.count(UNKNOWN) == 1 else UNKNOWN
+    rest = whole - given if sizes.count(UNKNOWN) == 1 else UNKNOWN
     return [x.shaped(replaced(x.dims, along, rest if size == UNKNOWN else size)) for size in sizes]
 
 

@@ -90,7 +90,9 @@ def accumulate_with_indices(x: Tensor, _axis: int, dtype: str) -> tuple[Result, 
 
 @infers("ArgMinMaxInferMeta")
 def arg_extreme(x: Tensor, axis: Number | None, keepdims: bool, flatten: bool, dtype: str) -> Result:
-    dims = None if axis is None else _reduced(x, (int(axis),), keepdims, flatten)
+    dims = (
+        None if axis is None or (keepdims and x.rank == 0) else _reduced(x, (int(axis),), keepdims, flatten)
+    )
     return Result(dtype if dtype in ("int32", "int64") else None, dims)
 
 

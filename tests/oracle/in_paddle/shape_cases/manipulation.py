@@ -5,6 +5,8 @@ import paddle
 
 def loosened(r, ints):
     """The list, or one whose elements are known only when the program runs."""
+    if not ints:
+        return ints
     mixed = [r.exact([], "int64") if r.flag() else n for n in ints]
     return r.pick(ints, ints, ints, mixed, r.exact([len(ints)], "int64"))
 
