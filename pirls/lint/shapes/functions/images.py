@@ -111,6 +111,6 @@ def grid_sample(x: Tensor, grid: Tensor) -> Outputs:
 
 @infers("AffineGridInferMeta")
 def affine_grid(theta: Tensor, size: Ints, *_: object) -> Outputs:
-    if not size:
+    if not size or None in size:  # Paddle then gives 5 dims, whatever the input
         return theta.shaped(None)
     return theta.shaped([theta.dims[0], *[UNKNOWN] * (len(size) - 2), len(size) - 2])

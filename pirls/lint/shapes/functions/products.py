@@ -26,7 +26,8 @@ def matmul(x: Tensor, y: Tensor, transpose_x: bool, transpose_y: bool) -> Output
     *rows, inner_left = left[::-1] if transpose_x else left
     inner_right, *columns = right[::-1] if transpose_y else right
     flag = "transpose_y" if transpose_y else "transpose_x" if transpose_x else ""
-    _check_inner(inner_left, inner_right, flag, flag and f"with {flag}, ")
+    if 0 not in x.dims + y.dims:  # some releases check nothing on an empty operand
+        _check_inner(inner_left, inner_right, flag, flag and f"with {flag}, ")
     dtype = x.dtype if x.dtype == y.dtype and x.dtype != "int8" and "float8" not in x.dtype else None
     batch = broadcast(x.dims[:-2], y.dims[:-2])
     if x.rank != y.rank and min(x.rank, y.rank) > 2:

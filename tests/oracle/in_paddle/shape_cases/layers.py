@@ -28,7 +28,7 @@ def case_batch_norm(r):
 def case_layer_norm(r):
     dims = r.dims(2)
     axis = r.randrange(1, len(dims))
-    ops.layer_norm(r.tensor(dims, floats(r)), *weights(r, prod(dims[axis:])), 1e-5, axis)
+    ops.layer_norm(r.tensor(dims, floats(r)), *[r.exact([prod(dims[axis:])])] * 2, 1e-5, axis)
 
 
 def case_group_norm(r):
