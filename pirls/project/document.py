@@ -1,12 +1,13 @@
 """One file's content, in either form, with its diagnostics kept up to date."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple, cast
 
 from pirls.dialects.op_table import Declarations, OpTable, op_table
 from pirls.dialects.releases import Release, release_of_version
-from pirls.ir.findings import Diagnostic, Problem, Span
+from pirls.ir.findings import Diagnostic, Problem, Span, counted
 from pirls.ir.operations import Argument
 from pirls.ir.program import Program
 from pirls.ir.source import Source, collection_paused
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 Form = Literal["text", "json"]
 # A program's text opens with a brace too, but no quote follows it.
 _JSON_START = re.compile(r'\s*\{\s*"')
+_MOST_ECHOES = 3
 
 
 class Options(NamedTuple):
@@ -43,6 +45,19 @@ def _read(text: str, form: Form, options: Options) -> Source:
     from pirls.text.source import TextSource
 
     return TextSource(text, options.from_paddle, options.paddle, options.declarations)
+
+
+def _without_echoes(diagnostics: list[Diagnostic]) -> Iterator[Diagnostic]:
+    """One missing definition is one fault, however many uses it had."""
+    totals = Counter(found.message for found in diagnostics if found.rule == "undefined-value")
+    seen: Counter[str] = Counter()
+    for found in diagnostics:
+        hidden = totals[found.message] - _MOST_ECHOES
+        seen[found.message] += hidden > 0
+        if seen[found.message] < _MOST_ECHOES:
+            yield found
+        elif seen[found.message] == _MOST_ECHOES:
+            yield found._replace(message=f"{found.message} (and has {counted(hidden, 'more use')})")
 
 
 class Document:
@@ -94,7 +109,9 @@ class Document:
     def diagnostics(self) -> list[Diagnostic]:
         """Everything that is wrong, in source order."""
         found = [
-            self.place(problem) for program in self.source.programs for problem in self.problems(program)
+            diagnostic
+            for program in self.source.programs
+            for diagnostic in _without_echoes(sorted(map(self.place, self.problems(program))))
         ]
         return sorted([*self.adjusted(self.source.errors()), *found])
 

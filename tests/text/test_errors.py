@@ -88,3 +88,9 @@ def test_converting_says_what_it_chose_and_what_it_left_out():
     source = Document("\n".join(["// pir version=4", "{", DATA, DATA, "}", '%3 = "my.op" ()'])).source
     found = [(warning.span.line, warning.rule) for warning in source.assumptions(source.programs[0])]
     assert found == [(3, "redefined-value"), (5, "not-saved")]
+
+
+def test_a_missing_definition_is_not_reported_at_every_use():
+    uses = [USE.replace("%2", f"%use_{number}") for number in range(5)]
+    messages = [error.message for error in errors("\n".join(["{", *uses, "}"]))]
+    assert messages == ["%1 is not defined", "%1 is not defined", "%1 is not defined (and has 2 more uses)"]
