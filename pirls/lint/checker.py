@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 
 from pirls.dialects.op_table import OpTable
+from pirls.dialects.releases import NEWEST
 from pirls.ir.findings import Problem
 from pirls.ir.operations import Operation, Value
 from pirls.ir.program import Program
@@ -88,7 +89,10 @@ class Checker:
         if op.broken or (problems and _has_error(problems)):
             return problems
         if op.block:
-            problems += [flaw.of(op) for flaw in flaws_of(facts_of(op, fold), self._table)]
+            flaws = flaws_of(facts_of(op, fold), self._table)
+            if flaws and self._program.version > NEWEST.version:  # that Paddle may have changed the op
+                return problems + [flaw._replace(severity="warning").of(op) for flaw in flaws]
+            problems += [flaw.of(op) for flaw in flaws]
         if not (problems and _has_error(problems)):
             problems += check_regions(op)
         return [problem for problem in problems if not _is_about_placeholder(problem)] if problems else []

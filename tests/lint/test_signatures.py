@@ -46,7 +46,11 @@ def only(*lines, **options):
         (op("pd_op.array_length"), "wrong-kind", "must be a tensor array"),
         (f'(%1) = "pd_op.relu" (<<NULL VALUE>>) {{}} : (<<NULL TYPE>>) -> {T}', "null-operand", "for `x`"),
         (op("pd_op.log_softmax"), "missing-attribute", "lacks the attribute `axis` (default -1)"),
-        (op("pd_op.log_softmax", "axsi:1"), "misspelled-attribute", "no attribute `axsi`; did you mean `axis`?"),
+        (
+            op("pd_op.log_softmax", "axsi:1"),
+            "misspelled-attribute",
+            "no attribute `axsi`; did you mean `axis`?",
+        ),
         (op("pd_op.log_softmax", "axis:1.5"), "attribute-type", "must be an Int32, not the Float 1.5"),
         (op("pd_op.log_softmax", "axis:(Int64)1"), "attribute-type", "must be an Int32, not the Int64 1"),
         (op("pd_op.transpose", 'perm:[0,"1"]'), "attribute-type", 'not one that holds the string "1"'),
@@ -164,16 +168,17 @@ def test_misspellings_in_json(right, wrong, message):
 
 
 def test_one_fault_does_not_change_the_release():
-    """Without `dilations`, this is the op of an older release."""
-    name = "pd_op.max_pool2d_with_index"
-    assert "dilations" in [spec.name for spec in catalog.lookup(name, NEWEST).attributes]
-    old = "adaptive:false,ceil_mode:false,global_pooling:false,kernel_size:[1,1],paddings:[0,0],strides:[1,1]"
-    lines = [
-        op(name, old + ",dilations:[1,1]" * (i > 0), 1, f"%a{i}, %b{i}", f"{T}, tensor<1x4x2x2xi32>")
-        for i in range(3)
-    ]
+    """Without `output_size`, this is the op of an older release."""
+    name, old = "pd_op.repeat_interleave", "axis:0,repeats:1"
+    lines = [op(name, old + ",output_size:-1" * (i > 1), result=f"%{i}") for i in (1, 2, 3)]
     problem = only(*lines, release=None)
-    assert (problem.rule, problem.op.results[0].name) == ("missing-attribute", "%a0")
+    assert (problem.rule, problem.op.results[0].name) == ("missing-attribute", "%1")
+    assert problems(lines[0], release=None) == []
+
+
+def test_a_newer_paddle_may_have_new_ops():
+    text = LENET.replace('"1.relu"', '"1.brand_new"', 1).replace('"version":4', '"version":99')
+    assert [d.severity for d in Document(text).diagnostics() if d.rule == "unknown-op"] == ["warning"]
 
 
 def test_every_default_is_in_its_enumeration():
