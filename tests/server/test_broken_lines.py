@@ -36,7 +36,9 @@ def text(request):
 
 
 async def test_each_broken_line_has_one_diagnostic(editor, text):
-    assert [found.range.start.line for found in await editor.diagnostics(editor.open(text))] == BROKEN
+    *errors, unused = await editor.diagnostics(editor.open(text))
+    assert [(found.range.start.line, found.tags) for found in errors] == [(line, None) for line in BROKEN]
+    assert (unused.code, list(unused.tags)) == ("dead-op", [lsp.DiagnosticTag.Unnecessary])
 
 
 async def test_navigation_answers(editor, text):
