@@ -75,8 +75,8 @@ def coverage_page() -> str:
         _wrapped(
             "A shape function infers an op's result types from its operands and attributes. `pirls check` "
             "compares them with the declared types, and `--fix` writes them. Where a function cannot tell "
-            "a dim or a dtype, the declared one stands. An op without a function keeps its declared types, so "
-            "`--fix` carries no change of shape through it; the other [rules](rules.md) still apply."
+            "a dim or a dtype, the declared one stands. An op without a function keeps its declared types, "
+            "so `--fix` carries no change of shape through it; the other [rules](rules.md) still apply."
         ),
         _table(("Paddle", "Ops", "With a shape function", "Share"), list(map(_coverage_row, RELEASES))),
         "The counts take every op of the [catalog](catalog.md), with in-place, gradient and sparse variants.",

@@ -78,10 +78,10 @@ PROGRAM_COUNT = Rule(
 NO_JSON_FORM = Rule(
     "no-json-form",
     "error",
-    "The program holds something that Paddle cannot save, such as an op lowered to a kernel, a Python op "
-    "or a pointer.",
-    failing=_user_op("").replace("custom_op.noise", "py_op.noise_123456789"),
-    passing=_user_op(""),
+    "The program holds something that Paddle cannot save, such as an op lowered to a kernel, "
+    "or the pointer in a Python op.",
+    failing=_exact(_INPUT.replace("pd_op.data", "data(phi_kernel)")),
+    passing=_exact(_INPUT),
 )
 NOT_SAVED = Rule(
     "not-saved",
