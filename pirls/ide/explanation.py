@@ -3,6 +3,7 @@
 from difflib import get_close_matches
 
 from pirls.dialects import catalog
+from pirls.dialects.descriptors import AttributeKind, TypeKind
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.registry import ATTRIBUTES_BY_ID, DIALECTS, TYPES_BY_ID, dialect_of, op_name_of
 from pirls.dialects.releases import RELEASES
@@ -14,7 +15,7 @@ from pirls.lint.catalog import all_rules
 from pirls.lint.rule import Rule
 from pirls.lint.rules.reading import CONVERSION_RULES
 
-_KINDS = [*TYPES_BY_ID.items(), *ATTRIBUTES_BY_ID.items()]
+_KINDS: list[tuple[str, TypeKind | AttributeKind]] = [*TYPES_BY_ID.items(), *ATTRIBUTES_BY_ID.items()]
 
 
 def explain(name: str, table: OpTable) -> Description:
