@@ -88,7 +88,7 @@ def convolution(
     groups: int,
     dilations: Sizes,
     layout: str,
-) -> Outputs:
+) -> Result:
     if 0 in x.dims or 0 in filter.dims:
         return x.shaped(None)
     _check_filter(x, filter, strides)
@@ -116,7 +116,7 @@ def conv2d(
     return convolution(x, filter, strides, paddings, algorithm, groups, dilations, layout)
 
 
-@infers("FusedConv2dAddActInferMeta")
+@infers("FusedConv2dAddActInferMeta", "FusedConvInferMeta")
 def fused_conv2d(
     x: Tensor,
     filter: Tensor,
@@ -131,8 +131,9 @@ def fused_conv2d(
     *_: object,
 ) -> Outputs:
     if channels_last(layout):  # the filter is then laid out to suit the device
-        return x.shaped(None)
-    return convolution(x, filter, strides, paddings, algorithm, groups, dilations, layout)
+        return None
+    out = convolution(x, filter, strides, paddings, algorithm, groups, dilations, layout)
+    return out._replace(dtype=None) if x.dtype in ("int8", "uint8", "bfloat16") else out  # oneDNN may convert
 
 
 @infers("Conv2dTransposeInferMeta", "ConvTransposeInferMeta")
