@@ -295,3 +295,10 @@ def test_a_fault_is_an_error_on_its_line(mutate, form):
             line = text.split("\n")[op.row].strip()
             failures.append(f"{op.path.relative_to(PAIRS)}: {line[:300]}\n  {errors[:4]}")
     assert not failures, "\n".join(failures)
+
+
+def test_a_loop_value_keeps_its_dtype():
+    """Paddle prints no type where these are defined."""
+    text = (PAIRS / "3.0.0" / "branches.pir").read_text(encoding="utf-8")
+    wrong = re.sub(r'("pd_op.transpose" \(%33\).*?)xf32>', r"\1xi16>", text)
+    assert ["enters its loop as" in error.message for error in errors_in(wrong, "text")] == [True]

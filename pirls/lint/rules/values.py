@@ -6,7 +6,7 @@ from pirls.ir.findings import Part, Problem, Retype
 from pirls.ir.operations import Argument, Operation, Unresolved, Value, type_is_stated
 from pirls.ir.program import Program
 from pirls.ir.scope import is_visible
-from pirls.ir.types import compatible
+from pirls.ir.types import DenseTensor, compatible
 from pirls.lint.rule import Rule
 
 _INPUT = '(%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2]} : () -> tensor<2xf32>\n'
@@ -76,8 +76,13 @@ def _redefinitions(op: Operation, program: Program) -> Iterator[Problem]:
 def _type_mismatch(op: Operation, index: int, value: Value) -> Iterator[Problem]:
     assert op.operand_types
     stated, defined = op.operand_types[index], value.type
-    # A `while` prints no types for its own values, and a loop may change their shapes.
-    if defined is None or not type_is_stated(value) or str(stated) == str(defined):
+    if defined is None or str(stated) == str(defined):
+        return
+    # A `while` prints no types for its own values, and a loop may change their shapes, but not their dtypes.
+    if not type_is_stated(value):
+        if type(stated) is DenseTensor and type(defined) is DenseTensor and stated.dtype is not defined.dtype:
+            message = f"{value.label} enters its loop as {defined}, but is used as {stated}"
+            yield OPERAND_TYPE_MISMATCH.at(op, message, Part("operand_type", index))
         return
     message = f"{value.label} is defined as {defined}, but used as {stated}"
     problem = OPERAND_TYPE_MISMATCH.at(op, message, Part("operand_type", index), Retype(defined))
