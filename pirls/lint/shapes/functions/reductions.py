@@ -60,7 +60,7 @@ def to_scalar(x: Tensor, *_: object) -> Result:
     return x.shaped([])
 
 
-@infers("AllValueCompareInferMeta", "IsEmptyInferMeta")
+@infers("IsEmptyInferMeta")
 def to_bool(*_: object) -> Result:
     return Result("bool", [])
 
