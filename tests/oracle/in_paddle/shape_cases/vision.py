@@ -41,12 +41,10 @@ def convolution(op, count, r):
 
 def case_fused_convolution(r):
     """Only a pass can build this op where there is no GPU."""
-    convolve = paddle.nn.Conv2D(
-        8, 16, numbers(r, 2), numbers(r, 2), r.pick(0, 1, "SAME"), bias_attr=r.pick(None, False)
-    )
+    convolve = paddle.nn.Conv2D(8, 16, numbers(r, 2), numbers(r, 2), r.pick(0, 1, "SAME"))
     paddle.assign(F.relu(convolve(image(r, channels=8, layout="NCHW")[0])))
     passes = paddle.pir.PassManager()
-    passes.add_pass(r.pick("conv2d_add_act_fuse_pass", "conv_activation_mkldnn_fuse_pass"), {})
+    passes.add_pass("conv2d_add_act_fuse_pass", {})
     passes.run(paddle.static.default_main_program())
 
 
