@@ -20,7 +20,7 @@ BOOKKEEPING = {
     **dict.fromkeys(("trainable", "is_distributed", "is_parameter", "need_clip"), "bool[]"),
     **dict.fromkeys(("op_callstack", "force_backend"), ""),
     "chunk_id": "i32",
-    **dict.fromkeys(("op_namescope", "op_device", "execution_stream", "sym_shape_str"), "str"),
+    **dict.fromkeys(("op_namescope", "op_device", "execution_stream", "sym_shape_str", "source"), "str"),
     **dict.fromkeys(("is_inplace", "master_grad_cast", "__l_trt__"), "bool"),
     **dict.fromkeys(("origin_id", "scheduling_priority", "stream_priority"), "i64"),
 }

@@ -53,6 +53,7 @@ def infers(*names: str) -> Callable[[_F], _F]:
     """
 
     def register(function: _F) -> _F:
+        assert FUNCTIONS.keys().isdisjoint(names), names
         FUNCTIONS.update(dict.fromkeys(names, function))
         return function
 
