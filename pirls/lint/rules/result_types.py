@@ -38,6 +38,7 @@ SHAPE_CONFLICT = Rule(
     passing=_transpose("[1,0]", "3x2"),
 )
 _MOST_REASONS = 3
+_ALWAYS_TELLING = ("strides", "axis", "keepdim", "transpose_y")
 
 
 def check_result_types(facts: Facts, signature: Signature) -> Iterator[Flaw]:
@@ -60,6 +61,8 @@ def check_result_types(facts: Facts, signature: Signature) -> Iterator[Flaw]:
             message = (
                 f"{_subject(facts, signature)}{_reasons(facts, signature)} gives {given}{role}, not {written}"
             )
+            if facts.name == "pd_op.data":
+                message += "; to change an input, edit its `shape` or `dtype`"
             flaw = RESULT_TYPE_MISMATCH.flaw(message, Part("result_type", index), Retype(actual))
             yield flaw if is_wrong else flaw._replace(severity="warning")
             return  # the other results have the same cause
@@ -100,7 +103,7 @@ def _reasons(facts: Facts, signature: Signature) -> str:
     for spec in signature.attributes:
         value = attributes[spec.name].plain()
         telling = value != spec.default if spec.default is not None else value not in (False, "", ())
-        if telling and spec.name in signature.shape_arguments and spec.name != "name":
+        if (telling or spec.name in _ALWAYS_TELLING) and spec.name in signature.shape_arguments and spec.name != "name":
             reasons.append(f"{spec.name} {spell_attribute(attributes[spec.name])}")
     shown = ", ".join(shortened(reason.replace("None", "?")) for reason in reasons[:_MOST_REASONS])
     return f" with {shown}" if shown else ""
