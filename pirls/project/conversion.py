@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from pirls.dialects.releases import Release, release_of_version
-from pirls.ir.findings import NAME, START, Diagnostic, Error, Finding, Refusal, counted, in_file
+from pirls.dialects.op_table import OpTable
+from pirls.dialects.releases import Release
+from pirls.ir.findings import NAME, START, Diagnostic, Error, Finding, Problem, Refusal, counted, in_file
 from pirls.ir.program import Program
 from pirls.ir.source import collection_paused
 from pirls.project.document import Document, Form
@@ -55,35 +56,49 @@ def convert(
 ) -> Converted:
     """`path` only names the document in findings. Lint findings never stop a conversion."""
     source = document.source
-    program = _for_release(sole_program(document, path), paddle, path)
-    table = document.table(program)
+    program = sole_program(document, path)
     warnings = source.errors()
     # Paddle's print leaves out whatever reading a print had to assume.
     if (source.form, to, style) != ("text", "text", "paddle"):
         warnings = [*warnings, *source.assumptions(program)]
-    # The writers are imported late because a run needs only one.
-    with collection_paused():
-        if to == "text":
-            from pirls.text.printer import print_program
-
-            text = print_program(program, table, exact=style == "exact")
-        else:
-            from pirls.serial.writer import write_json, writing_warnings
-
-            try:
-                text = write_json(program, table, indent=indent)
-            except Refusal as refusal:
-                raise failure(path, map(document.place, refusal.problems)) from None
-            warnings = [*warnings, *map(document.place, writing_warnings(program, table))]
-    warnings = document.adjusted(warnings)
+    try:
+        with collection_paused():
+            text, problems = _written_for(document, program, paddle, _Output(to, style, indent))
+    except Refusal as refusal:
+        raise failure(path, map(document.place, refusal.problems)) from None
+    warnings = document.adjusted([*warnings, *map(document.place, problems)])
     if errors := [warning for warning in warnings if warning.severity == "error"]:
         raise failure(path, errors)
     return Converted(text, [in_file(path, warning) for warning in sorted(warnings)])
 
 
-def _for_release(program: Program, target: Release | None, path: str) -> Program:
+class _Output(NamedTuple):
+    form: Form
+    style: Style
+    indent: bool
+
+
+def _written_for(
+    document: Document, program: Program, target: Release | None, output: _Output
+) -> tuple[str, list[Problem]]:
     if target is None or target.version == program.version:
-        return program
-    known = release_of_version(program.version)
-    origin = f"Paddle {known.name}" if known.version == program.version else f"format {program.version}"
-    raise Error(f"{path} is for {origin}, and pirls cannot move a program to Paddle {target.name}")
+        return _written(program, document.table(program), output)
+    from pirls.transform.migration import migrate
+
+    migrated = migrate(program, target)
+    try:
+        text, warnings = _written(migrated.program, document.table(migrated.program), output)
+    except Refusal as refusal:
+        raise Refusal([*map(migrated.in_source, refusal.problems)]) from None
+    return text, [*migrated.warnings, *map(migrated.in_source, warnings)]
+
+
+def _written(program: Program, table: OpTable, output: _Output) -> tuple[str, list[Problem]]:
+    # The writers are imported late because a run needs only one.
+    if output.form == "text":
+        from pirls.text.printer import print_program
+
+        return print_program(program, table, exact=output.style == "exact"), []
+    from pirls.serial.writer import write_json, writing_warnings
+
+    return write_json(program, table, indent=output.indent), [*writing_warnings(program, table)]

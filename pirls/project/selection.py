@@ -7,7 +7,15 @@ from pirls.ir.findings import Severity
 
 # Without these, a file that could not be read or written would pass for a clean one.
 FIXED_RULES = frozenset(
-    {"syntax-error", "invalid-structure", "invalid-encoding", "no-program", "program-count", "no-json-form"}
+    {
+        "syntax-error",
+        "invalid-structure",
+        "invalid-encoding",
+        "no-program",
+        "program-count",
+        "no-json-form",
+        "cannot-migrate",
+    }
 )
 _IGNORE = re.compile(r"//\s*pirls:\s*ignore\s*\[([^\]]*)\]")
 

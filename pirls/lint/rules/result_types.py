@@ -103,7 +103,11 @@ def _reasons(facts: Facts, signature: Signature) -> str:
     for spec in signature.attributes:
         value = attributes[spec.name].plain()
         telling = value != spec.default if spec.default is not None else value not in (False, "", ())
-        if (telling or spec.name in _ALWAYS_TELLING) and spec.name in signature.shape_arguments and spec.name != "name":
+        if (
+            (telling or spec.name in _ALWAYS_TELLING)
+            and spec.name in signature.shape_arguments
+            and spec.name != "name"
+        ):
             reasons.append(f"{spec.name} {spell_attribute(attributes[spec.name])}")
     shown = ", ".join(shortened(reason.replace("None", "?")) for reason in reasons[:_MOST_REASONS])
     return f" with {shown}" if shown else ""

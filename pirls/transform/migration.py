@@ -1,0 +1,109 @@
+"""Moves a program to another Paddle release."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from pirls.dialects.changes import change_of
+from pirls.dialects.porting import obstacles, ported_attributes
+from pirls.dialects.releases import Release, release_of_version
+from pirls.ir.findings import Part, Problem, Refusal, counted
+from pirls.ir.operations import Argument, Block, Operation, Region, Unresolved, Value, best_type
+from pirls.ir.program import Program
+from pirls.ir.types import NULL_TYPE
+from pirls.lint.rules.migration import CANNOT_MIGRATE, NARROWED_FLOAT
+
+
+class Migrated(NamedTuple):
+    program: Program
+    warnings: list[Problem]
+    origins: dict[object, Operation | Argument]  # of the new program's ops and arguments
+
+    def in_source(self, problem: Problem) -> Problem:
+        """A problem of the new program, pointing at the old one."""
+        op = self.origins[problem.op]
+        assert isinstance(op, Operation)
+        return problem._replace(
+            op=op, part=problem.part._replace(key=self.origins.get(problem.part.key, problem.part.key))
+        )
+
+
+def migrate(program: Program, target: Release) -> Migrated:
+    """A new program, which leaves the given one as it is. Raises `Refusal`."""
+    source = release_of_version(program.version)
+    refused = [
+        CANNOT_MIGRATE.at(op, f"`{op.name}` {obstacle.reason}", obstacle.part)
+        for op in program.walk()
+        for obstacle in obstacles(op, source, target)
+    ]
+    if refused:
+        raise Refusal(_grouped(refused))
+    moved = Program(target.version, program.trainable)
+    copier = _Copier(source, target)
+    copier.origins[moved.module] = program.module
+    copier.fill(moved.block, program.block)
+    return Migrated(moved, _grouped(copier.warnings), copier.origins)
+
+
+def _grouped(problems: Iterable[Problem]) -> list[Problem]:
+    """The first of each cause, with a count."""
+    groups: dict[str, list[Problem]] = {}
+    for problem in problems:
+        groups.setdefault(problem.message, []).append(problem)
+    return [
+        first._replace(message=f"{message} ({counted(len(rest) + 1, 'op')}; the first is here)")
+        if rest
+        else first
+        for message, (first, *rest) in groups.items()
+    ]
+
+
+class _Copier:
+    def __init__(self, source: Release, target: Release) -> None:
+        self.warnings: list[Problem] = []
+        self.origins: dict[object, Operation | Argument] = {}
+        self._source = source
+        self._target = target
+        self._copies: dict[Value, Value] = {}
+
+    def fill(self, block: Block, original: Block) -> None:
+        for argument in original.arguments:
+            copy = self._copies[argument] = Argument(
+                argument.name, best_type(argument), block, argument.keyword
+            )
+            copy.attributes = argument.attributes
+            block.arguments.append(copy)
+            self.origins[copy] = argument
+        for op in original.ops:
+            block.append(self._op(op))
+
+    def _op(self, original: Operation) -> Operation:
+        op = Operation(original.name, original.attributes)
+        self.origins[op] = original
+        operands: Iterable[Value | None] = original.operands
+        results: Iterable[Value | None] = original.results
+        if change := change_of(original.name, self._source, self._target):
+            op.name = change.after.name
+            op.attributes, narrowed = ported_attributes(original, change)
+            operands = [None if at is None else original.operands[at] for at in change.operands.sources]
+            results = [None if at is None else original.results[at] for at in change.results.sources]
+            for name in narrowed:
+                message = f"`{name}` of `{original.name}` is rounded to the 32-bit float that Paddle {self._target.name} takes"
+                self.warnings.append(NARROWED_FLOAT.at(original, message, Part("attribute", name)))
+        op.operands = tuple(self._use(value, op) if value else None for value in operands)
+        op.results = tuple(self._define(value, op) for value in results)
+        op.regions = tuple(Region([Block(op) for _ in region.blocks]) for region in original.regions)
+        for region, before in zip(op.regions, original.regions, strict=True):
+            for block, filled in zip(region.blocks, before.blocks, strict=True):
+                self.fill(block, filled)
+        return op
+
+    def _use(self, value: Value, op: Operation) -> Value:
+        copy = self._copies.get(value) or Unresolved(value.name, best_type(value), op)
+        copy.uses.append(op)
+        return copy
+
+    def _define(self, value: Value | None, op: Operation) -> Value:
+        if value is None:
+            return Value("", NULL_TYPE, op)
+        copy = self._copies[value] = Value(value.name, best_type(value), op)
+        return copy
