@@ -15,6 +15,7 @@ from pirls.ir.findings import Diagnostic, Error, Span, in_file
 from pirls.ir.source import split_lines
 
 STDIN_NAME = "<stdin>"
+MODEL_NAME = "inference.json"
 _OPEN_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
 _PADDLE_BINARIES = {
     ".pdiparams": "it holds a model's weights, and the program is in the .json file beside it",
@@ -107,6 +108,25 @@ def _replace(target: Path, data: bytes) -> None:
         os.replace(scratch, target)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def model_file(path: str) -> str:
+    """The `inference.json` of a folder, or else its one exported model. Any other path stands for itself."""
+    if not os.path.isdir(path):
+        return path
+    with _reporting("read", path):
+        paths = [os.path.join(path, name) for name in sorted(os.listdir(path)) if name[0] != "."]
+    if (usual := os.path.join(path, MODEL_NAME)) in paths:
+        return usual
+    models = [file for file in paths if file.lower().endswith(".json") and _is_pir_file(file)]
+    if len(models) == 1:
+        return models[0]
+    old = [file for file in paths if file.lower().endswith(".pdmodel")]
+    if models:
+        raise Error(f"{path} holds {len(models):,} models; name one, such as {models[0]}")
+    if old:
+        return old[0]  # reading it says what it is
+    raise Error(f"cannot read {path}: it is a folder with no {MODEL_NAME} or other model in it")
 
 
 def discover(path: str) -> list[str]:
