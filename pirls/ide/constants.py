@@ -14,7 +14,7 @@ from pirls.dialects.registry import (
 from pirls.dialects.spelling import spell_attribute, spell_type
 from pirls.ide.description import Code, Description, literal
 from pirls.ir.attributes import Attribute
-from pirls.ir.findings import counted
+from pirls.ir.findings import counted, counted_bytes
 from pirls.ir.types import DenseTensor, DistTensor, ShapedType, TensorArray, Type
 from pirls.serial.payloads import NoJsonForm, encode_attribute, encode_type
 
@@ -82,14 +82,7 @@ def _size(tensor: ShapedType) -> str:
     size = counted(elements, "element")
     element = TYPE_KINDS.get(tensor.dtype.kind)
     if element and element.size:
-        size += f", {_bytes(elements * element.size)}"
+        size += f", {counted_bytes(elements * element.size)}"
     if unknown:
         size += f", times the unknown {'dim' if unknown == 1 else 'dims'}"
     return size
-
-
-def _bytes(count: int) -> str:
-    for power, unit in ((40, "TiB"), (30, "GiB"), (20, "MiB"), (10, "KiB")):
-        if count >> power:
-            return f"{count:,} bytes ({count / (1 << power):,.1f} {unit})"
-    return counted(count, "byte")

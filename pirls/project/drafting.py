@@ -13,7 +13,7 @@ from pirls.ir.operations import Operation, Value, best_type
 from pirls.project.declarations import ATTRIBUTE_KINDS, is_declarable
 from pirls.project.document import Document
 
-_USERS_DIALECTS = ("custom_op.", "py_op.", "custom_engine.")
+USERS_DIALECTS = ("custom_op.", "py_op.", "custom_engine.")
 _PORT_KINDS = {
     types.SelectedRows: "selected_rows",
     types.TensorArray: "tensor_array",
@@ -39,7 +39,7 @@ def draft(document: Document, prefix: str = "") -> Draft:
     tables: dict[str, OpTable] = {}
     for program in document.source.programs:
         for op in program.walk():
-            if op.name.startswith(_USERS_DIALECTS) and is_declarable(op.name):
+            if op.name.startswith(USERS_DIALECTS) and is_declarable(op.name):
                 uses.setdefault(without_hash(op.name), []).append(op)
                 tables[without_hash(op.name)] = document.table(program)
     sections, warnings = [], []

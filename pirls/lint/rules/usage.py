@@ -60,7 +60,7 @@ DUPLICATE_NAME = Rule(
 UNUSED_RULES = frozenset(rule.name for rule in (DEAD_OP, UNUSED_INPUT, UNUSED_PARAMETER))
 
 # Each op's role, and the attribute that names it.
-_NAMED = {
+NAMED_OPS = {
     "pd_op.data": ("input", "name"),
     "pd_op.feed": ("input", "name"),
     "pd_op.fetch": ("output", "name"),
@@ -82,7 +82,7 @@ class Usage:
 
     def note(self, op: Operation) -> None:
         """The op is new, or its uses changed."""
-        role = _NAMED[op.name][0] if op.name in _NAMED else ""
+        role = NAMED_OPS[op.name][0] if op.name in NAMED_OPS else ""
         if role == "output":
             self._outputs.add(op)
         elif op.results and not op.results[0].uses and (problem := self._if_unused(op, role)):
@@ -112,7 +112,7 @@ class Usage:
         if self._outputs and not self._program.fragment:
             yield from self._unused.values()
         for key in self._repeated:
-            role, attribute = _NAMED[key[0]]
+            role, attribute = NAMED_OPS[key[0]]
             message = f'an earlier {role} is also named "{shortened(key[1])}"'
             for op in self._namesakes[key][1:]:
                 yield DUPLICATE_NAME.at(op, message, Part("attribute", attribute))
@@ -134,5 +134,5 @@ class Usage:
 
 
 def _key(op: Operation) -> _Key | None:
-    name = op.attributes.get(_NAMED[op.name][1]) if op.name in _NAMED and not op.broken else None
+    name = op.attributes.get(NAMED_OPS[op.name][1]) if op.name in NAMED_OPS and not op.broken else None
     return (op.name, name.value) if name and name.kind == "str" and name.value else None
