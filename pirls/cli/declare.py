@@ -15,17 +15,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from pirls.project.configuration import configuration_of
-    from pirls.project.conversion import failure, no_program
+    from pirls.project.conversion import all_programs
     from pirls.project.document import Document
     from pirls.project.drafting import draft
 
     name = input_name(arguments.model)
     configuration = configuration_of(arguments.model)
     document = Document(read_input(arguments.model), configuration.options)
-    if errors := [error for error in document.source.errors() if error.severity == "error"]:
-        raise failure(name, errors)
-    if not document.source.programs:
-        raise failure(name, [no_program(document)])
+    all_programs(document, name)  # a draft from half a model would mislead
     is_shared = configuration.path is not None and configuration.path.name == "pyproject.toml"
     toml, warnings = draft(document, "tool.pirls." if is_shared else "")
     for warning in warnings:

@@ -1,6 +1,6 @@
 """Writes a document's program as text or JSON. The command line, the server and the API all come here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from pirls.dialects.op_table import OpTable
@@ -30,13 +30,19 @@ def no_program(document: Document) -> Diagnostic:
     return Diagnostic(START, "error", "program-count", f"the input {cause}")
 
 
-def sole_program(document: Document, path: str) -> Program:
-    """The document's program, provided that all of it could be read and that there is no other."""
+def all_programs(document: Document, path: str) -> Sequence[Program]:
+    """The document's programs, provided that there is one and that all could be read."""
     if errors := [error for error in document.source.errors() if error.severity == "error"]:
         raise failure(path, errors)
     programs = document.source.programs
     if not programs:
         raise failure(path, [no_program(document)])
+    return programs
+
+
+def sole_program(document: Document, path: str) -> Program:
+    """The document's program, provided that all of it could be read and that there is no other."""
+    programs = all_programs(document, path)
     if len(programs) > 1:
         span = document.source.locate(programs[1].module, NAME)
         message = f"expected one program, but found {len(programs):,}"
