@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 
 from pirls.dialects.op_table import OpTable
-from pirls.dialects.releases import NEWEST
+from pirls.dialects.releases import NEWEST, Release
 from pirls.ir.findings import Problem
 from pirls.ir.operations import Operation, Value
 from pirls.ir.program import Program
 from pirls.ir.source import Change
+from pirls.lint.causes import Causes
 from pirls.lint.facts import Facts, facts_of
 from pirls.lint.folding import FOLDED_OPS, Constant, constant_of
 from pirls.lint.rule import Flaw
+from pirls.lint.rules.compatibility import check_compatibility
 from pirls.lint.rules.regions import YIELD_MISMATCH, check_regions
 from pirls.lint.rules.result_types import RESULT_TYPE_MISMATCH, SHAPE_CONFLICT, check_result_types
 from pirls.lint.rules.signatures import check_signature
@@ -41,17 +43,18 @@ def flaws_of(facts: Facts, table: OpTable) -> tuple[Flaw, ...]:
 
 
 class Checker:
-    def __init__(self, program: Program, table: OpTable) -> None:
+    def __init__(self, program: Program, table: OpTable, target: Release | None = None) -> None:
         self._program = program
         self._table = table
+        self._target = target or table.release
+        self._causes = Causes()  # why that release would not run the program
         self._problems: dict[Operation, list[Problem]] = {}
         self._usage = Usage(program, table)  # the rules that need the whole program
         self._check([program.module, *program.walk()])
 
     def update(self, change: Change) -> None:
         for op in change.removed:
-            self._problems.pop(op, None)
-            self._usage.forget(op)
+            self._forget(op)
         touched = dict.fromkeys(change.touched)
         for _ in range(2):  # a constant reaches its user directly, or through a `combine`
             folded = [op for op in touched if op.name in FOLDED_OPS]
@@ -61,14 +64,18 @@ class Checker:
             while op.block and (op := op.block.op) not in touched:
                 touched[op] = None
         for op in touched:
-            self._problems.pop(op, None)
-            self._usage.forget(op)
+            self._forget(op)
         self._check(touched)
 
     def problems(self) -> Iterator[Problem]:
         own = (p for problems in self._problems.values() for p in problems if not self._follows_on(p))
-        for problem in (*own, *self._usage.problems()):
+        for problem in (*own, *self._usage.problems(), *self._causes.problems()):
             yield problem._replace(severity="hint") if self._program.fragment else problem
+
+    def _forget(self, op: Operation) -> None:
+        self._problems.pop(op, None)
+        self._usage.forget(op)
+        self._causes.forget(op)
 
     def _follows_on(self, problem: Problem) -> bool:
         if problem.rule not in _FOLLOW_ON:
@@ -83,6 +90,12 @@ class Checker:
             self._usage.note(op)
             if problems := self._problems_of(op, fold):
                 self._problems[op] = problems
+            if not (op.broken or self._program.fragment or (problems and _has_error(problems))):
+                self._check_on_target(op)
+
+    def _check_on_target(self, op: Operation) -> None:
+        if self._target != self._table.release:
+            self._causes.note(check_compatibility(op, self._table.release, self._target))
 
     def _problems_of(self, op: Operation, fold: Callable[[Value], Constant | None]) -> list[Problem]:
         problems = [*check_values(op, self._program)]

@@ -83,7 +83,7 @@ class Document:
         """What the rules find, as the configuration and the comments would have it."""
         if program not in self._checkers:
             with collection_paused():
-                self._checkers[program] = Checker(program, self.table(program))
+                self._checkers[program] = Checker(program, self.table(program), self.options.paddle)
         selection = self.options.selection
         problems = [
             problem
