@@ -11,6 +11,15 @@ const MODEL = example("model.pir");
 const BROKEN = MODEL.replace("(%3, %0)", "(%3, %missing)");
 const BROKEN_LINE = BROKEN.split("\n").findIndex((line) => line.includes("%missing")) + 1;
 const NEW_NAME = 'name:"输入🙂"';
+const CONVERT = "PIR: Convert for Paddle Version…";
+// Paddle 3.0 holds this slope in 32 bits.
+const LEAKY = `// pir version=4
+{
+    (%0) = "builtin.parameter" () {parameter_name:"w",persistable:[true]} : () -> tensor<2xf32>
+    (%1) = "pd_op.leaky_relu" (%0) {negative_slope:0.123456789012} : (tensor<2xf32>) -> tensor<2xf32>
+}
+`;
+const TOO_STEEP = LEAKY.replace("0.123456789012", "1e+300");
 
 const session = new Session();
 let code: Workbench;
@@ -20,6 +29,9 @@ before(async () => {
     "model.pir": MODEL,
     "broken.pir": BROKEN,
     "inference.json": example("model.json"),
+    "leaky.json": jsonFromCli(LEAKY),
+    "leaky.pdiparams": "",
+    "steep.pir": TOO_STEEP,
     "other.json": '{"program": "not PIR", "base_code": }',
   });
 });
@@ -98,6 +110,30 @@ scenario("Open Model as Text shows what the command line prints", async () => {
   await code.run("PIR: Open Model as Text");
   await code.statusBar(/^\s*PIR\s*$/).waitFor();
   assert.equal(await code.activeEditor().text(), pirls("convert", session.file("inference.json")));
+});
+
+scenario("Convert for Paddle Version writes a new model, warns, and names its weights", async () => {
+  await code.open("leaky.json");
+  await code.run(CONVERT);
+  await code.choose("Paddle 3.0");
+  const target = session.file("leaky-paddle3.0.json");
+  await eventually(async () => assert.equal(await code.proposedPath(), target));
+  await code.saveAs(target);
+  await code.notification(/Copy leaky\.pdiparams beside it as leaky-paddle3\.0\.pdiparams.*negative_slope/).waitFor();
+  const written = fs.readFileSync(target, "utf8");
+  assert.equal(written, pirls("convert", session.file("leaky.json"), "--to", "json", "--paddle", "3.0"));
+  assert.match(written, /"version":1\b/);
+  assert.equal(fs.readFileSync(session.file("leaky.json"), "utf8"), jsonFromCli(LEAKY));
+});
+
+scenario("a refused conversion names the op and jumps to it", async () => {
+  await code.open("steep.pir");
+  const files = fs.readdirSync(session.workspace);
+  await code.run(CONVERT);
+  await code.choose("Paddle 3.0");
+  await code.notification(/Cannot convert for Paddle 3\.0.*leaky_relu.*cannot hold/).waitFor();
+  await code.statusBar("Ln 4,").waitFor();
+  assert.deepEqual(fs.readdirSync(session.workspace), files);
 });
 
 scenario("Preview JSON follows an edit", async () => {

@@ -112,10 +112,21 @@ export class Workbench {
     await this.pick(">", title);
   }
 
-  /** Answer the save dialog. */
-  async saveAs(file: string): Promise<void> {
+  /** Answer a question that lists its answers. */
+  async choose(label: string): Promise<void> {
+    await this.picks.filter({ has: this.page.getByText(label, { exact: true }) }).click();
+  }
+
+  /** The path that the save dialog proposes. */
+  async proposedPath(): Promise<string> {
     await eventually(async () => assert.match(await this.input.inputValue(), /^\//));
     await this.picks.first().waitFor();
+    return this.input.inputValue();
+  }
+
+  /** Answer the save dialog. */
+  async saveAs(file: string): Promise<void> {
+    await this.proposedPath();
     await this.input.fill(file);
     // The dialog ignores Enter while it is still reading a folder.
     await eventually(async () => {

@@ -13,10 +13,10 @@ export async function convert(
   server: Server,
   document: vscode.TextDocument,
   command: "pirls.convertToJson" | "pirls.convertToText",
-  replaces?: vscode.Uri,
+  { replaces, paddle }: { replaces?: vscode.Uri; paddle?: string } = {},
 ): Promise<Conversion> {
   const client = await server.clientFor(document);
-  const argument = { uri: document.uri.toString(), replaces: replaces?.toString() };
+  const argument = { uri: document.uri.toString(), replaces: replaces?.toString(), paddle };
   return (await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [argument] })) as Conversion;
 }
 
@@ -25,15 +25,22 @@ export async function convertOrReveal(...request: Parameters<typeof convert>): P
   try {
     return await convert(...request);
   } catch (error) {
-    const data = (error instanceof ResponseError ? error.data : undefined) as Failure | undefined;
-    const first = data?.findings?.[0];
+    const [first] = findingsOf(error);
     if (first) await reveal(request[1], first.line, first.column);
     throw error;
   }
 }
 
-interface Failure {
-  findings?: { line: number; column: number }[];
+interface Finding {
+  line: number;
+  column: number;
+  message: string;
+}
+
+/** The errors that stopped a conversion, in the order of the document. */
+export function findingsOf(error: unknown): Finding[] {
+  const data = (error instanceof ResponseError ? error.data : undefined) as { findings?: Finding[] } | undefined;
+  return data?.findings ?? [];
 }
 
 /** Findings count from 1 in code points, and VS Code from 0 in UTF-16 units. */

@@ -1,7 +1,7 @@
 // PIR: Export to JSON.
 import { homedir } from "node:os";
 import * as vscode from "vscode";
-import { convertOrReveal } from "./conversion";
+import { type Conversion, convertOrReveal } from "./conversion";
 import { nameOf } from "./documents";
 import { showOutcome } from "./messages";
 import { originOf } from "./openAsText";
@@ -9,27 +9,33 @@ import type { Server } from "./server";
 
 export async function exportJson(server: Server, log: vscode.OutputChannel, document: vscode.TextDocument) {
   if (document.languageId !== "pir") throw new Error(`${nameOf(document.uri)} is not PIR text.`);
-  // Fail before asking for a file name.
-  await convertOrReveal(server, document, "pirls.convertToJson");
-  const target = await vscode.window.showSaveDialog({
-    title: "Export to JSON",
-    defaultUri: originOf(document) ?? suggestedTarget(document.uri),
-    filters: { JSON: ["json"] },
-  });
-  if (!target) return;
-  const { text, warnings, parameterChange } = await convertOrReveal(server, document, "pirls.convertToJson", target);
-  if (parameterChange) {
-    const question = `Overwrite ${nameOf(target)}? Its weights may no longer match.`;
-    if (!(await vscode.window.showWarningMessage(question, { modal: true, detail: parameterChange }, "Overwrite"))) {
-      return;
-    }
-  }
-  await vscode.workspace.fs.writeFile(target, Buffer.from(text));
-  void showOutcome(`Exported ${nameOf(target)}`, warnings, log);
+  const defaultUri = originOf(document) ?? sibling(document.uri, ".json");
+  const saved = await saveJson(server, document, { title: "Export to JSON", defaultUri });
+  if (saved) void showOutcome(`Exported ${nameOf(saved.target)}`, saved.warnings, log);
 }
 
-function suggestedTarget(source: vscode.Uri): vscode.Uri {
-  const name = `${nameOf(source).replace(/\.pir$/i, "")}.json`;
+/** Asks where to write a document as JSON, and writes it. Undefined if the user cancels. */
+export async function saveJson(
+  server: Server,
+  document: vscode.TextDocument,
+  dialog: { title: string; defaultUri: vscode.Uri },
+  paddle?: string,
+): Promise<(Conversion & { target: vscode.Uri }) | undefined> {
+  // Fail before asking for a file name.
+  await convertOrReveal(server, document, "pirls.convertToJson", { paddle });
+  const target = await vscode.window.showSaveDialog({ ...dialog, filters: { JSON: ["json"] } });
+  if (!target) return;
+  const conversion = await convertOrReveal(server, document, "pirls.convertToJson", { paddle, replaces: target });
+  const detail = conversion.parameterChange;
+  const question = `Overwrite ${nameOf(target)}? Its weights may no longer match.`;
+  if (detail && !(await vscode.window.showWarningMessage(question, { modal: true, detail }, "Overwrite"))) return;
+  await vscode.workspace.fs.writeFile(target, Buffer.from(conversion.text));
+  return { ...conversion, target };
+}
+
+/** The file beside `source` that has `ending` for its extension. For unsaved text, one in the workspace. */
+export function sibling(source: vscode.Uri, ending: string): vscode.Uri {
+  const name = nameOf(source).replace(/\.(pir|json)$/i, "") + ending;
   if (source.scheme === "file") return vscode.Uri.joinPath(source, "..", name);
   return vscode.Uri.joinPath(vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.file(homedir()), name);
 }

@@ -1,5 +1,6 @@
 // Wires the commands and the server to VS Code.
 import * as vscode from "vscode";
+import { convertForPaddle } from "./convertForPaddle";
 import { isModel, targetOf } from "./documents";
 import { exportJson } from "./export";
 import { showFailure } from "./messages";
@@ -18,6 +19,7 @@ export function activate(context: vscode.ExtensionContext): void {
     log,
     preview.register(),
     serveDocuments(server),
+    command("convertForPaddle", "Cannot convert: ", async (uri) => convertForPaddle(server, log, await targetOf(uri))),
     command("exportJson", "Cannot export: ", async (uri) => exportJson(server, log, await targetOf(uri))),
     command("openAsText", "Cannot open as text: ", async (uri) => openAsText(server, log, await targetOf(uri))),
     command("previewJson", "Cannot preview: ", async (uri) => preview.show(await targetOf(uri))),

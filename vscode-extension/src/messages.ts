@@ -18,11 +18,17 @@ export async function showFailure(error: unknown, lead = ""): Promise<void> {
   }
 }
 
-export async function showOutcome(outcome: string, warnings: string[], log: vscode.OutputChannel): Promise<void> {
-  if (warnings.length === 0) return void vscode.window.showInformationMessage(plain(`${outcome}.`));
+/** A failure whose reasons are too many for a notification. */
+export async function showRefusal(summary: string, reasons: string[], log: vscode.OutputChannel): Promise<void> {
+  reasons.forEach((reason) => log.appendLine(reason));
+  if (await vscode.window.showErrorMessage(plain(summary), "Show Log")) log.show(true);
+}
+
+/** `advice` is a sentence about what is left to do. */
+export async function showOutcome(outcome: string, warnings: string[], log: vscode.OutputChannel, advice = "") {
+  if (warnings.length === 0) return void vscode.window.showInformationMessage(plain(`${outcome}. ${advice}`.trim()));
   warnings.forEach((warning) => log.appendLine(warning));
   const count = warnings.length === 1 ? "1 warning" : `${warnings.length} warnings`;
-  if (await vscode.window.showWarningMessage(plain(`${outcome} with ${count}: ${warnings[0]}`), "Show Log")) {
-    log.show(true);
-  }
+  const lead = advice ? `${outcome}. ${advice} It has` : `${outcome} with`;
+  if (await vscode.window.showWarningMessage(plain(`${lead} ${count}: ${warnings[0]}`), "Show Log")) log.show(true);
 }
