@@ -21,7 +21,7 @@ _MOST_ERRORS_SHOWN = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("input", metavar="IN", help="a file of text or JSON, or - for standard input")
+    parser.add_argument("input", metavar="IN", help="a file of text or JSON, a model's folder, or - for standard input")
     parser.add_argument(
         "-o", "--output", metavar="OUT", default="-", help="the file to write (default: standard output)"
     )
@@ -51,8 +51,10 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.project.configuration import options_for
     from pirls.project.conversion import convert
     from pirls.project.document import Document
+    from pirls.project.files import model_file
     from pirls.project.parameters import parameter_change
 
+    arguments.input = model_file(arguments.input)
     name = input_name(arguments.input)
     options = options_for(arguments.input, paddle=arguments.paddle, from_paddle=arguments.from_paddle)
     lines: Sequence[str] = ()

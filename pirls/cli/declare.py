@@ -18,7 +18,9 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.project.conversion import all_programs
     from pirls.project.document import Document
     from pirls.project.drafting import draft
+    from pirls.project.files import model_file
 
+    arguments.model = model_file(arguments.model)
     name = input_name(arguments.model)
     configuration = configuration_of(arguments.model)
     document = Document(read_input(arguments.model), configuration.options)

@@ -12,6 +12,8 @@ from pirls.ir.program import Program
 
 LINE_BREAK = re.compile(r"\r\n|\r|\n")
 
+JSON_OPENING = re.compile(r'\{\s*"base_code"\s*:')  # of a model, as Paddle saves it
+
 
 def split_lines(text: str) -> list[str]:
     """Lines as LSP counts them. `str.splitlines` also breaks at form feeds and U+2028."""

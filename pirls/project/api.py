@@ -11,18 +11,19 @@ from pirls.project.checking import check_file, findings_of
 from pirls.project.configuration import options_for
 from pirls.project.conversion import Style, convert
 from pirls.project.document import Form
-from pirls.project.files import discover, read_text
+from pirls.project.files import discover, model_file, read_text, refuse_impostor
 from pirls.project.views import Program
+from pirls.serial.impostors import HEAD_SIZE
 
 __all__ = ["Error", "Finding", "Program", "check", "dumps", "load", "loads"]
 
 
 def load(path: str | os.PathLike[str], *, from_paddle: str | None = None) -> Program:
-    """Read the one program in a file of text or JSON.
+    """Read the one program in a file of text or JSON, or in a model's folder.
 
     `from_paddle`, such as "3.1", is the release that printed a text.
     """
-    name = _path(path)
+    name = model_file(_path(path))
     options = options_for(name, from_paddle=_release(from_paddle, "from_paddle"))
     return Program(read_text(name), name, options)
 
@@ -31,6 +32,7 @@ def loads(text: str, *, from_paddle: str | None = None) -> Program:
     """Read the one program in a string of text or JSON."""
     if not isinstance(text, str):
         raise Error(f"expected a str, but got {type(text).__name__}")
+    refuse_impostor(text[:HEAD_SIZE].encode(errors="replace"), "<string>")
     options = options_for(None, from_paddle=_release(from_paddle, "from_paddle"))
     return Program(text.removeprefix("\ufeff"), "<string>", options)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from pirls.ir.findings import Error, Finding, in_file
 from pirls.project.conversion import no_program
 from pirls.project.document import Document, Options
+from pirls.project.files import weights_beside
 
 
 class Checked(NamedTuple):
@@ -18,6 +19,10 @@ def findings_of(document: Document, path: str) -> list[Finding]:
     diagnostics = document.diagnostics()
     if not diagnostics and not document.source.programs:
         diagnostics = [no_program(document)]
+    if document.source.form == "json" and (weights := weights_beside(path)):
+        from pirls.project.weights import weights_diagnostics
+
+        diagnostics = sorted([*diagnostics, *weights_diagnostics(document, weights)])
     return [in_file(path, diagnostic) for diagnostic in diagnostics]
 
 

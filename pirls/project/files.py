@@ -11,17 +11,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from pirls.ir.findings import Diagnostic, Error, Span, in_file
+from pirls.ir.findings import START, Diagnostic, Error, Span, in_file
 from pirls.ir.source import split_lines
+from pirls.serial.impostors import impostor
 
 STDIN_NAME = "<stdin>"
 MODEL_NAME = "inference.json"
 _OPEN_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
-_PADDLE_BINARIES = {
-    ".pdiparams": "it holds a model's weights, and the program is in the .json file beside it",
-    ".pdparams": "it holds weights and no program",
-    ".pdmodel": "it is in Paddle's format from before PIR, so export the model again with Paddle 3",
-}
+_CUT_SHORT = "it may have been cut short"
 
 
 @contextmanager
@@ -50,19 +47,44 @@ def read_stdin(*, keep_mark: bool = False) -> str:
 
 def decode(data: bytes, path: str, *, keep_mark: bool = False) -> str:
     """Line ends are kept, since Paddle prints those inside a string as they are."""
+    refuse_impostor(data, path)
     try:
         text = data.decode("utf-8" if keep_mark else "utf-8-sig")
     except UnicodeDecodeError as error:
-        raise _not_text(error.object, error.start, path) from None
-    if "\0" in text[:4]:  # valid UTF-8, but so is UTF-16 without its mark, and so are weights of zero
+        is_cut = error.reason == "unexpected end of data" and data.lstrip().startswith(b'{"')
+        raise _not_text(error.object, error.start, path, is_cut) from None
+    # Valid UTF-8, but so is UTF-16 without its mark, and so is the room that a download had reserved.
+    if "\0" in text[:4] or (text.startswith('{"') and text.endswith("\0")):
         raise _not_text(data, 0, path)
     return text
 
 
-def _not_text(data: bytes, offset: int, path: str) -> Error:
-    suffix = Path(path).suffix.lower()
-    if suffix in _PADDLE_BINARIES:
-        offset, message = 0, f"this is a binary file, not PIR: {_PADDLE_BINARIES[suffix]}"
+def refuse_impostor(data: bytes, path: str) -> None:
+    what = impostor(data)
+    if not what and data.startswith(b"\0"):
+        from pirls.serial.weights import looks_like_weights
+
+        what = (
+            "a model's weights; the program is in the .json beside them" if looks_like_weights(data) else None
+        )
+    if what:
+        raise _error(path, Diagnostic(START, "error", "wrong-file", f"the file is {what}"))
+
+
+def _error(path: str, diagnostic: Diagnostic) -> Error:
+    finding = in_file(path, diagnostic)
+    return Error(str(finding), [finding])
+
+
+def _not_text(data: bytes, offset: int, path: str, is_cut: bool = False) -> Error:
+    written = data.rstrip(b"\0")
+    if not written:
+        message = "the file holds only zero bytes, as a download that never began leaves it"
+    elif written.startswith(b'{"') and written != data and b"\0" not in written:
+        offset = offset or len(written)
+        message = f"the file has only zero bytes after its first {len(written):,}; {_CUT_SHORT}"
+    elif is_cut:
+        message = f"the file ends inside a character; {_CUT_SHORT}"
     elif data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         message = "the file is encoded as UTF-32; save it as UTF-8"
     elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -74,8 +96,7 @@ def _not_text(data: bytes, offset: int, path: str) -> Error:
     before = split_lines(data[:offset].decode())
     line, column = len(before) - 1, len(before[-1])
     span = Span(line, column, line, column + 1)
-    finding = in_file(path, Diagnostic(span, "error", "invalid-encoding", message))
-    return Error(str(finding), [finding])
+    return _error(path, Diagnostic(span, "error", "invalid-encoding", message))
 
 
 def write_text(path: str, text: str) -> None:
@@ -110,9 +131,16 @@ def _replace(target: Path, data: bytes) -> None:
         scratch.unlink(missing_ok=True)
 
 
+def weights_beside(path: str) -> str | None:
+    """The `NAME.pdiparams` of a `NAME.json`, if there is one."""
+    stem, suffix = os.path.splitext(path)
+    weights = stem + ".pdiparams"
+    return weights if suffix.lower() == ".json" and os.path.lexists(weights) else None
+
+
 def model_file(path: str) -> str:
     """The `inference.json` of a folder, or else its one exported model. Any other path stands for itself."""
-    if not os.path.isdir(path):
+    if path == "-" or not os.path.isdir(path):
         return path
     with _reporting("read", path):
         paths = [os.path.join(path, name) for name in sorted(os.listdir(path)) if name[0] != "."]
@@ -132,13 +160,15 @@ def model_file(path: str) -> str:
 def discover(path: str) -> list[str]:
     """The PIR files under a folder, in order, less the excluded. Any other path stands for itself.
 
-    What cannot be opened is listed too, so that reading it says why.
+    What cannot be opened is listed too, so that reading it says why. So are Paddle 2's models, if there is
+    nothing else.
     """
     if not os.path.isdir(path):
         return [path]
     from pirls.project.configuration import configuration_in  # which reads its files with this module
 
     found: list[str] = []
+    old: list[str] = []
     outermost = configuration_in(path)
     asked_for_excluded = outermost.excludes(path, is_folder=True)
     for folder, children, names in os.walk(path, onerror=lambda error: found.append(error.filename)):
@@ -153,8 +183,10 @@ def discover(path: str) -> list[str]:
             and not configuration.excludes(os.path.join(folder, name), is_folder=True)
         ]
         paths = (os.path.normpath(os.path.join(folder, name)) for name in sorted(names) if name[0] != ".")
-        found.extend(file for file in paths if not configuration.excludes(file) and _is_pir_file(file))
-    return found
+        included = [file for file in paths if not configuration.excludes(file)]
+        found.extend(filter(_is_pir_file, included))
+        old.extend(file for file in included if file.lower().endswith(".pdmodel"))
+    return found or old
 
 
 def is_wanted(path: str) -> bool:
@@ -166,13 +198,19 @@ def is_wanted(path: str) -> bool:
 
 def _is_pir_file(path: str) -> bool:
     suffix = Path(path).suffix.lower()
-    if suffix != ".json" or not os.path.isfile(path):
+    if suffix != ".json":
         return suffix == ".pir"
-    from pirls.serial.sniff import is_pir
+    # A Paddle 2 model's weights are not those of the JSON that shares their name.
+    has_weights = bool(weights_beside(path)) and not Path(path).with_suffix(".pdmodel").exists()
+    is_expected = has_weights or Path(path).name == MODEL_NAME
+    if not os.path.isfile(path):
+        return is_expected and not os.path.exists(path)  # a link to nothing
+    from pirls.serial.sniff import is_other_json, is_pir
 
     try:
         data = Path(path).read_bytes()
     except OSError:
         return True
     # Only the ASCII matters here, and a model in the wrong encoding should be reported, not skipped.
-    return is_pir(data.replace(b"\0", b"").decode("ascii", "ignore"))
+    text = data.replace(b"\0", b"").decode("ascii", "ignore")
+    return has_weights or is_pir(text) or (is_expected and bool(impostor(data) or not is_other_json(text)))

@@ -11,7 +11,7 @@ from pirls.project.files import read_text
 
 
 def parameter_name(op: Operation) -> str:
-    name = op.attributes.get("parameter_name")
+    name = op.attributes.get("name" if op.name == "pd_op.data" else "parameter_name")
     return str(name.value) if name else ""
 
 
@@ -19,6 +19,15 @@ def saved_parameters(program: Program) -> list[Operation]:
     """The parameters that have a tensor in the weights file, in that file's order."""
     parameters = (op for op in program.walk() if op.name == "builtin.parameter")
     return sorted(filter(_is_persistable, parameters), key=parameter_name)
+
+
+def saved_variables(program: Program) -> list[Operation]:
+    """What Paddle's Python saves: persistable inputs too, and each name once. Mostly the same as above."""
+    inputs = (op for op in program.walk() if op.name == "pd_op.data" and "persistable" in op.attributes)
+    by_name = {
+        parameter_name(op): op for op in [*filter(_is_persistable, inputs), *saved_parameters(program)]
+    }
+    return sorted(by_name.values(), key=parameter_name)
 
 
 def _is_persistable(op: Operation) -> bool:

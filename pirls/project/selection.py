@@ -11,6 +11,7 @@ FIXED_RULES = frozenset(
         "syntax-error",
         "invalid-structure",
         "invalid-encoding",
+        "wrong-file",
         "no-program",
         "program-count",
         "no-json-form",

@@ -2,6 +2,7 @@
 
 import re
 
+from pirls.ir.source import JSON_OPENING
 from pirls.serial.syntax import STRING
 
 _OBJECT = re.compile(r"\ufeff?\s*\{")
@@ -28,3 +29,10 @@ def is_pir(text: str) -> bool:
             return True
     # A stray quote or bracket near the start upsets the count.
     return bool(_DAMAGED_START.match(head))
+
+
+def is_other_json(text: str) -> bool:
+    """Whether the text starts as JSON does, perhaps with comments, and is no part of a program."""
+    start = "".join(text[:_WINDOW].split())
+    is_stump = '{"base_code":{"magic"'.startswith(start)
+    return start.startswith(("{", "[", "//", "/*")) and not is_stump and not JSON_OPENING.search(text)

@@ -9,6 +9,7 @@ from pirls.ir.findings import shortened
 STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 _TOKEN = re.compile(rf"{STRING}|[\w.+-]+|\S")
 _LONG_INTEGER = re.compile(r"-?[0-9]{640,}")  # Python may refuse to convert as few digits as this
+_CUT_TOKEN = re.compile(r"(?:t|tr|tru|f|fa|fal|fals|n|nu|nul|-|\.|[eE][+-]?|\\?u[0-9a-fA-F]{0,4})\s*\Z")
 _MAX_DEPTH = 600  # above what the deepest program needs, and below what Python can follow
 _EXPECTED = {
     "Expecting value": "a value",
@@ -43,6 +44,8 @@ def parse(text: str) -> Any:
 def _explained(text: str, cause: str, at: int) -> BadSyntax:
     if cause.startswith("Unterminated string"):
         return BadSyntax("the file ends inside this string; it may have been cut short", at, len(text))
+    if not cause.startswith("Extra data") and (cut := _CUT_TOKEN.match(text, at)):
+        return BadSyntax("the file ends inside this value; it may have been cut short", *cut.span())
     if cause.startswith("Invalid control"):
         if text[at] in "\r\n":
             return BadSyntax('this string needs a closing `"` before the end of its line', at - 1, at)

@@ -1,5 +1,6 @@
 """A text file: its statements, the programs that they make, and the way from a program back to the text."""
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
@@ -13,7 +14,7 @@ from pirls.ir.attributes import Attribute
 from pirls.ir.findings import START, Diagnostic, Part, Span
 from pirls.ir.operations import Argument, Operation
 from pirls.ir.program import Program
-from pirls.ir.source import Change, spliced, split_lines
+from pirls.ir.source import JSON_OPENING, Change, spliced, split_lines
 from pirls.ir.types import Type
 from pirls.text.assumptions import assumptions
 from pirls.text.constant_lookup import constant_in
@@ -103,12 +104,26 @@ class TextSource:
         return Diagnostic(span, "error", "syntax-error", mistake.message)
 
     def _why_no_program(self) -> list[Diagnostic]:
+        text = "\n".join(self.lines)
+        if model := JSON_OPENING.search(text):
+            line, column = (
+                text.count("\n", 0, model.start()),
+                model.start() - text.rfind("\n", 0, model.start()) - 1,
+            )
+            around = (
+                "the Markdown fence"
+                if re.search("```|~~~", text[: model.start()])
+                else "what comes before it"
+            )
+            message = f"a model's JSON starts here, and must be alone in its file; remove {around}"
+            return [Diagnostic(Span(line, column, line, column + 1), "error", "syntax-error", message)]
         said = list(following(self.statements, 0))
         if broken := next((statement for statement in said if statement.kind == "op"), None):
             return [self._syntax_error(broken, mistake_of(broken))]
         if len(said) > 1 and said[0].kind == "open" and said[1].kind == "prose":
             return [self._syntax_error(said[1], mistake_of(said[1]))]
-        cause = "it holds no PIR program" if any(line.strip() for line in self.lines) else "it is empty"
+        causes = {"": "it is empty", "{": "it ends after its first brace, and may have been cut short"}
+        cause = causes.get(text.strip(), "it holds no PIR program")
         return [Diagnostic(START, "error", "no-program", f"nothing to read: {cause}")]
 
     def assumptions(self, program: Program) -> list[Diagnostic]:

@@ -24,8 +24,7 @@ def test_a_byte_order_mark_goes_and_line_ends_stay():
         ("a.pir", "{}".encode("utf-32"), (1, 1), "encoded as UTF-32"),
         ("a.pir", "{}".encode("utf-16-le"), (1, 1), "binary or UTF-16"),
         ("a.pir", "{}".encode("utf-16-be"), (1, 1), "binary or UTF-16"),
-        ("a.pdiparams", bytes(64), (1, 1), "weights"),
-        ("a.pdmodel", b"\n\xc5\x01\x08\x00", (1, 1), "from before PIR"),
+        ("a.pir", bytes(64), (1, 1), "only zero bytes"),
     ],
 )
 def test_what_is_not_utf8_is_named(name, data, place, cause):

@@ -1,6 +1,7 @@
 """The findings of readers and writers, which lie below this layer and so give these rules by name."""
 
 from pirls.lint.rule import Rule
+from pirls.lint.rules.migration import MIGRATION_RULES
 
 _INPUT = (
     '(%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2],stop_gradient:[true]}'
@@ -47,8 +48,9 @@ INVALID_STRUCTURE = Rule(
 INVALID_ENCODING = Rule(
     "invalid-encoding",
     "error",
-    "The file is not UTF-8 text. It may be in UTF-16, as Windows PowerShell writes redirected output, or be "
-    "one of Paddle's binary files. In the example, `\\xe9` stands for that one byte.",
+    "The file is not UTF-8 text. It may be in UTF-16, as Windows PowerShell writes redirected output, be binary, "
+    "or end in the zero bytes of an unfinished download. "
+    "In the example, `\\xe9` stands for that one byte.",
     failing=_INPUT.replace('"x"', '"caf\udce9"'),
     passing=_INPUT.replace('"x"', '"café"'),
 )
@@ -132,4 +134,5 @@ CONVERSION_RULES = (
     ASSUMED_DEFAULT,
     ASSUMED_ATTRIBUTE_TYPE,
     ROUNDED_FLOAT,
+    *MIGRATION_RULES,
 )

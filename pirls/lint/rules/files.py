@@ -1,0 +1,34 @@
+"""What is wrong with a model's files, as opposed to its program."""
+
+from pirls.lint.rule import Rule
+from pirls.lint.rules.reading import NO_PROGRAM
+
+WRONG_FILE = Rule(
+    "wrong-file",
+    "error",
+    "The file is something other than a program. It is a Git LFS pointer, a web page, a server's error "
+    "response, an archive, a pickle, a model's weights, or a `.pdmodel` from Paddle 2. pirls tells by "
+    "content, whatever the file's name.",
+    failing="<html><head><title>404 Not Found</title></head></html>",
+    passing=NO_PROGRAM.passing,
+)
+DAMAGED_WEIGHTS = Rule(
+    "damaged-weights",
+    "error",
+    "The `NAME.pdiparams` beside `NAME.json` cannot be read to its end. It is empty, truncated or corrupt, "
+    "or is another kind of file, such as a Git LFS pointer. Download or export it again.",
+)
+WEIGHTS_MISMATCH = Rule(
+    "weights-mismatch",
+    "error",
+    "The tensors in `NAME.pdiparams` differ from the parameters of `NAME.json` in count, dtype or shape. "
+    "The file stores no names: its tensors bind to the parameters in the sorted order of theirs. Either the "
+    "two files come from different exports, or a parameter was added, deleted or renamed.",
+)
+UNPORTABLE_WEIGHTS = Rule(
+    "unportable-weights",
+    "warning",
+    "The weights fit `paddle.static.load_inference_model`, but not Paddle's inference predictor. The first "
+    "reads a tensor for each persistable `pd_op.data`, and only one for parameters that share a name. "
+    "The predictor reads one for each persistable `builtin.parameter`, and no others.",
+)
