@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from pirls.cli import check, convert, declare, explain, format, serve
+from pirls.cli import check, convert, declare, explain, format, info, serve
 from pirls.cli.console import USAGE_ERROR, complain
 
 # Each has a docstring, `add_arguments(parser)` and `run(arguments)`, which imports whatever is slow.
@@ -17,6 +17,7 @@ _COMMANDS = {
     "declare": declare,
     "explain": explain,
     "format": format,
+    "info": info,
     "serve": serve,
 }
 # What a shell reports for a program that these signals end.

@@ -1,0 +1,111 @@
+"""Summarise a model: the releases that load it, its inputs, outputs, parameters and ops."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from pirls.cli.arguments import input_name, read_input
+from pirls.cli.console import visible
+
+if TYPE_CHECKING:
+    from pirls.project.summary import Named, Parameters, Summary
+
+_LABEL_WIDTH = len("Format version") + 2
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "model", metavar="MODEL", help="a file of text or JSON, a model's folder, or - for standard input"
+    )
+    parser.add_argument(
+        "--output-format",
+        choices=["text", "json"],
+        default="text",
+        help="text is for people, and json for scripts (default: text)",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from pirls.project.configuration import options_for
+    from pirls.project.document import Document
+    from pirls.project.files import model_file
+    from pirls.project.summary import summarise
+
+    path = arguments.model if arguments.model == "-" else model_file(arguments.model)
+    name = input_name(path)
+    # The configured target says where a model should run, not what it is.
+    summary = summarise(Document(read_input(path), options_for(path)._replace(paddle=None)), name)
+    print(_as_json(summary) if arguments.output_format == "json" else "\n".join(_table(name, summary)))
+    return 0
+
+
+def _as_json(summary: Summary) -> str:
+    nested = {
+        "inputs": [port._asdict() for port in summary.inputs],
+        "outputs": [port._asdict() for port in summary.outputs],
+        "parameters": summary.parameters._asdict(),
+    }
+    return json.dumps(summary._asdict() | nested, indent=2)
+
+
+def _table(name: str, summary: Summary) -> Iterator[str]:
+    from pirls.ir.findings import counted
+
+    several = summary.programs > 1
+    programs = f"{summary.programs:,}; the ops are counted over all, and the other rows describe the last"
+    width = len(f"{summary.ops:,}")
+    counts = [f"{count:>{width},}  {op}" for op, count in summary.op_counts.items()]
+    rows: dict[str, Sequence[str]] = {
+        "File": [name],
+        **({"Programs": [programs]} if several else {}),
+        **_release_rows(summary),
+        "Inputs": _ports(summary.inputs),
+        "Outputs": _ports(summary.outputs),
+        "Parameters": [_parameters(summary.parameters)],
+        "Custom ops": summary.custom_ops,
+        "Ops": [f"{summary.ops:,}  in all, of {counted(len(counts), 'kind')}", *counts] if counts else [],
+    }
+    for label, lines in rows.items():
+        for index, line in enumerate(lines or ["none"]):
+            yield f"{'' if index else label:{_LABEL_WIDTH}}{visible(line)}"
+
+
+def _release_rows(summary: Summary) -> dict[str, list[str]]:
+    from pirls.dialects.releases import RELEASES
+
+    if summary.version is None:
+        return {"Format version": ["none: this is a part of a program, or one from before Paddle 3.0"]}
+    writers = [f"Paddle {release.name}" for release in RELEASES if release.version == summary.version]
+    loads = ", ".join(summary.loads_on) or "none; `pirls check` says why"
+    converts = ", ".join(summary.converts_to) or "none; `pirls convert --to json` says why"
+    return {
+        "Format version": [f"{summary.version} ({writers[0] if writers else 'of no known release'})"],
+        "Loads on": [loads],
+        "Converts to": [converts],
+    }
+
+
+def _ports(ports: list[Named]) -> list[str]:
+    names = [visible(port.name) for port in ports]
+    name_width = max(map(len, names), default=0)
+    dtype_width = max((len(port.dtype or "") for port in ports), default=0)
+    return [
+        f"{name:{name_width}}  "
+        + ("not a tensor" if port.shape is None else f"{port.dtype:{dtype_width}}  {list(port.shape)}")
+        for name, port in zip(names, ports, strict=True)
+    ]
+
+
+def _parameters(parameters: Parameters) -> str:
+    from pirls.ir.findings import counted, counted_bytes
+
+    tensors, elements, size = parameters
+    if not tensors:
+        return "none"
+    if elements is None:
+        return f"{counted(tensors, 'tensor')} of unknown size"
+    held = f"{counted(elements, 'element')} in {counted(tensors, 'tensor')}"
+    return held if size is None else f"{held}, {counted_bytes(size)}"

@@ -1,0 +1,156 @@
+"""What a program takes, gives, stores and needs."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from pirls.dialects.op_table import OpTable
+from pirls.dialects.porting import obstacles
+from pirls.dialects.registry import TYPE_KINDS
+from pirls.dialects.releases import RELEASES, Release
+from pirls.ir.findings import Refusal
+from pirls.ir.operations import best_type
+from pirls.ir.program import Program
+from pirls.ir.source import collection_paused
+from pirls.ir.types import DistTensor, ShapedType, Type
+from pirls.lint.checker import Checker
+from pirls.lint.rules.compatibility import check_compatibility
+from pirls.lint.rules.usage import NAMED_OPS
+from pirls.project.conversion import all_programs
+from pirls.project.document import Document
+from pirls.project.drafting import USERS_DIALECTS
+from pirls.serial.writer import write_json
+
+
+class Named(NamedTuple):
+    """An input, an output or a parameter. What is no tensor has no dtype and no shape."""
+
+    name: str
+    dtype: str | None
+    shape: tuple[int, ...] | None
+
+
+class Parameters(NamedTuple):
+    """A total is None if a parameter's type does not tell its share."""
+
+    tensors: int
+    elements: int | None
+    bytes: int | None
+
+
+class Summary(NamedTuple):
+    """The keys of `pirls info`'s JSON. From `version` on, they describe the last program."""
+
+    programs: int
+    ops: int
+    op_counts: dict[str, int]
+    custom_ops: list[str]
+    version: int | None  # None for a fragment
+    loads_on: list[str]
+    converts_to: list[str]
+    inputs: list[Named]
+    outputs: list[Named]
+    parameters: Parameters
+
+
+def summarise(document: Document, path: str) -> Summary:
+    """`path` only names the document in the `Error` that is raised if a part of it cannot be read."""
+    programs = all_programs(document, path)
+    last = programs[-1]
+    counts = _op_counts(programs)
+    loads_on, converts_to = _releases(document, last)
+    return Summary(
+        programs=len(programs),
+        ops=sum(counts.values()),
+        op_counts=counts,
+        custom_ops=sorted(name for name in counts if name.startswith(USERS_DIALECTS)),
+        version=None if last.fragment else last.version,
+        loads_on=loads_on,
+        converts_to=converts_to,
+        inputs=_ports(last, "input"),
+        outputs=_ports(last, "output"),
+        parameters=_parameters(last),
+    )
+
+
+def _releases(document: Document, program: Program) -> tuple[list[str], list[str]]:
+    """Those that load the program's JSON as it is, and those that it can be converted for."""
+    table = document.table(program)
+    if program.fragment or not _has_json_form(program, table):
+        return [], []
+    targets = [
+        target.name
+        for target in RELEASES
+        if not any(any(obstacles(op, table.release, target)) for op in program.walk())
+    ]
+    return [target.name for target in _loading(program, table)], targets
+
+
+def _loading(program: Program, table: OpTable) -> list[Release]:
+    """Asks the rules themselves, since turning one off does not make Paddle more lenient."""
+    with collection_paused():
+        if any(problem.severity == "error" for problem in Checker(program, table).problems()):
+            return []
+    return [
+        target
+        for target in RELEASES
+        if target == table.release
+        or not any(any(check_compatibility(op, table.release, target)) for op in program.walk())
+    ]
+
+
+def _has_json_form(program: Program, table: OpTable) -> bool:
+    try:
+        with collection_paused():
+            write_json(program, table)
+    except Refusal:
+        return False
+    return True
+
+
+def _op_counts(programs: Iterable[Program]) -> dict[str, int]:
+    """The most frequent first, then by name."""
+    counts = Counter(op.name for program in programs for op in program.walk())
+    return dict(sorted(counts.items(), key=lambda entry: (-entry[1], entry[0])))
+
+
+def _ports(program: Program, role: str) -> list[Named]:
+    """The inputs or the outputs, in order."""
+    return [
+        Named(name, _dtype_name(tensor.dtype), tensor.dims) if tensor else Named(name, None, None)
+        for name, tensor in _named(program, role)
+    ]
+
+
+def _parameters(program: Program) -> Parameters:
+    tensors = dict(_named(program, "parameter")).values()  # ops of one name share one tensor
+    known = [tensor for tensor in tensors if tensor and min(tensor.dims, default=0) >= 0]
+    if len(known) < len(tensors):
+        return Parameters(len(tensors), None, None)
+    elements = [math.prod(tensor.dims) for tensor in known]
+    sizes = [kind.size if (kind := TYPE_KINDS.get(tensor.dtype.kind)) else 0 for tensor in known]
+    total = sum(count * size for count, size in zip(elements, sizes, strict=True)) if all(sizes) else None
+    return Parameters(len(tensors), sum(elements), total)
+
+
+def _named(program: Program, role: str) -> Iterator[tuple[str, ShapedType | None]]:
+    if role == "input":
+        for argument in program.block.arguments:
+            yield argument.keyword or argument.label, _tensor(best_type(argument))
+    for op in program.block.ops:
+        found, key = NAMED_OPS.get(op.name, ("", ""))
+        if found == role:
+            value = next(iter(op.operands if role == "output" else op.results), None)
+            name = op.attributes.get(key)
+            yield str(name.value) if name else "", _tensor(best_type(value) if value else None)
+
+
+def _tensor(type: Type | None) -> ShapedType | None:
+    whole = type.tensor if isinstance(type, DistTensor) else type
+    return whole if isinstance(whole, ShapedType) else None
+
+
+def _dtype_name(dtype: Type) -> str:
+    kind = TYPE_KINDS.get(dtype.kind)
+    return (kind and kind.dtype) or str(dtype)
