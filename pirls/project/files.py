@@ -5,6 +5,7 @@ An `Error` with findings is about a file's content. One without is about its pat
 
 import codecs
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from pirls.serial.impostors import impostor
 STDIN_NAME = "<stdin>"
 MODEL_NAME = "inference.json"
 _OPEN_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
+_JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"')
 _CUT_SHORT = "it may have been cut short"
 
 
@@ -51,10 +53,10 @@ def decode(data: bytes, path: str, *, keep_mark: bool = False) -> str:
     try:
         text = data.decode("utf-8" if keep_mark else "utf-8-sig")
     except UnicodeDecodeError as error:
-        is_cut = error.reason == "unexpected end of data" and data.lstrip().startswith(b'{"')
+        is_cut = error.reason == "unexpected end of data" and bool(_JSON_START.match(data))
         raise _not_text(error.object, error.start, path, is_cut) from None
     # Valid UTF-8, but so is UTF-16 without its mark, and so is the room that a download had reserved.
-    if "\0" in text[:4] or (text.startswith('{"') and text.endswith("\0")):
+    if "\0" in text[:4] or (text.endswith("\0") and _JSON_START.match(data)):
         raise _not_text(data, 0, path)
     return text
 
@@ -80,7 +82,7 @@ def _not_text(data: bytes, offset: int, path: str, is_cut: bool = False) -> Erro
     written = data.rstrip(b"\0")
     if not written:
         message = "the file holds only zero bytes, as a download that never began leaves it"
-    elif written.startswith(b'{"') and written != data and b"\0" not in written:
+    elif _JSON_START.match(data) and written != data and b"\0" not in written:
         offset = offset or len(written)
         message = f"the file has only zero bytes after its first {len(written):,}; {_CUT_SHORT}"
     elif is_cut:

@@ -1,5 +1,6 @@
 """Reads the headers of the tensors in a `.pdiparams` file, and seeks past their data."""
 
+import io
 import math
 import os
 import re
@@ -32,7 +33,6 @@ _MOST_LOD_LEVELS = 64
 _LONGEST_DESCRIPTOR = 1024  # Paddle's nine dims need about a tenth of this
 _MOST_BYTES = 1 << 40
 _VARINT = re.compile(rb"[\x80-\xff]{0,9}[\x00-\x7f]")
-_FIRST_HEADER = re.compile(rb"\0{16}[^\0]\0{3}\x08")
 
 
 class StoredTensor(NamedTuple):
@@ -53,8 +53,11 @@ class Truncated(BadWeights):
     """The file ends inside a tensor. The message says where."""
 
 
-def looks_like_weights(head: bytes) -> bool:
-    return bool(_FIRST_HEADER.match(head))
+def looks_like_weights(data: bytes) -> bool:
+    try:
+        return any(stored_tensors(io.BytesIO(data)))
+    except BadWeights:
+        return False
 
 
 def stored_tensors(stream: BinaryIO) -> Iterator[StoredTensor]:

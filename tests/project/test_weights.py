@@ -12,6 +12,7 @@ PROGRAM = """// pir version=4 trainable=true
 {
     (%0) = "builtin.parameter" () {parameter_name:"w",persistable:[true]} : () -> tensor<2x3xf32>
     (%1) = "builtin.parameter" () {parameter_name:"b",persistable:[true]} : () -> tensor<3xf32>
+    (%2) = "builtin.constant" () {persistable:[true],value:"folded"} : () -> tensor<1xf32>
 }"""
 
 

@@ -48,8 +48,8 @@ INVALID_STRUCTURE = Rule(
 INVALID_ENCODING = Rule(
     "invalid-encoding",
     "error",
-    "The file is not UTF-8 text. It may be in UTF-16, as Windows PowerShell writes redirected output, be binary, "
-    "or end in the zero bytes of an unfinished download. "
+    "The file is not UTF-8 text. It may be in UTF-16, as Windows PowerShell writes redirected output, "
+    "be binary, or end in the zero bytes of an unfinished download. "
     "In the example, `\\xe9` stands for that one byte.",
     failing=_INPUT.replace('"x"', '"caf\udce9"'),
     passing=_INPUT.replace('"x"', '"café"'),

@@ -1,0 +1,41 @@
+"""Weights that Paddle saved are never an error, and each of their tensors is really compared."""
+
+import shutil
+
+import pytest
+
+import pirls
+from pirls.serial.weights import stored_tensors
+
+TENSOR_COUNTS = {"dtypes": 14, "shapes": 3, "names": 5, "passing": 1, "repeated": 2, "state": 3, "lod": 2}
+
+
+@pytest.fixture(scope="module")
+def saved(paddle, release, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("weights")
+    paddle(release).run("save_weights.py", folder)
+    return folder
+
+
+def test_only_what_the_predictor_refuses_is_reported(saved):
+    findings = [found for found in pirls.check(saved) if found.severity == "error" or "weights" in found.rule]
+    assert [(found.path, found.severity, found.rule) for found in findings] == [
+        (str(saved / name), "warning", "unportable-weights") for name in ("repeated.json", "state.json")
+    ]
+
+
+def test_every_tensor_is_read(saved):
+    for name, count in TENSOR_COUNTS.items():
+        with open(saved / f"{name}.pdiparams", "rb") as stream:
+            assert len(list(stored_tensors(stream))) == count, name
+        assert [found.rule for found in pirls.check(saved / f"{name}.pdiparams")] == ["wrong-file"]
+
+
+def test_a_missing_byte_is_found_in_every_file(saved, tmp_path):
+    copy = shutil.copytree(saved, tmp_path / "cut")
+    files = list(copy.rglob("*.pdiparams"))
+    for file in files:
+        file.write_bytes(file.read_bytes()[:-1])
+    errors = [found.message for found in pirls.check(copy) if found.severity == "error"]
+    assert len(errors) == len(files) == len(TENSOR_COUNTS) + 4
+    assert all("is truncated" in message for message in errors)
