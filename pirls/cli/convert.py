@@ -1,4 +1,4 @@
-"""Convert a program between text and JSON."""
+"""Convert a program between text and JSON, or for another Paddle release."""
 
 from __future__ import annotations
 
@@ -14,14 +14,16 @@ from pirls.cli.reports import full
 
 if TYPE_CHECKING:
     from pirls.ir.findings import Finding
-    from pirls.project.document import Form
+    from pirls.project.document import Document, Form
 
 _FORM_OF_SUFFIX: dict[str, Form] = {".json": "json", ".pir": "text", ".txt": "text"}
 _MOST_ERRORS_SHOWN = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("input", metavar="IN", help="a file of text or JSON, a model's folder, or - for standard input")
+    parser.add_argument(
+        "input", metavar="IN", help="a file of text or JSON, a model's folder, or - for standard input"
+    )
     parser.add_argument(
         "-o", "--output", metavar="OUT", default="-", help="the file to write (default: standard output)"
     )
@@ -78,7 +80,20 @@ def run(arguments: argparse.Namespace) -> int:
     if replaces_model and (change := parameter_change(document.source.programs[0], arguments.output)):
         complain(f"{arguments.output}: {change}", "warning")
     _write(arguments.output, converted.text)
+    if replaces_model and options.paddle and (advice := _weights_advice(document, name, arguments.output)):
+        complain(advice, "hint")
     return 0
+
+
+def _weights_advice(document: Document, source: str, output: str) -> str | None:
+    """Paddle finds a model's weights by the model's name and folder."""
+    from pirls.project.parameters import saved_variables
+
+    old, new = (os.path.splitext(path)[0] + ".pdiparams" for path in (source, output))
+    if os.path.realpath(old) == os.path.realpath(new) or not saved_variables(document.source.programs[0]):
+        return None
+    weights = old if os.path.exists(old) else "the model's .pdiparams file"
+    return f"the weights are unchanged; copy {weights} to {new}"
 
 
 def _output_form(arguments: argparse.Namespace, source: Form) -> Form:

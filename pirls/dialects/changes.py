@@ -33,8 +33,17 @@ _IMPLIED: dict[str, dict[str, Default]] = {
     "pd_op.moe_permute": {"do_gather": True},
     "pd_op.fp8_quant_blockwise": {"using_ue8m0_scale": False},
 }
-# Operands that only lend their shape to a gradient, which older releases take from another operand.
+# Dtype attributes that went because they only repeat an operand's dtype.
+_DTYPE_OF_OPERAND = {("pd_op.weight_dequantize", "out_dtype"): "scale"}
+# Operands whose data no kernel reads.
 _DISPENSABLE = {("pd_op.instance_norm_grad", "bias")}
+# Ops that compute something else under the same signature: (format version, before it, from it on).
+_ROUNDING = (2, "rounds a half away from zero", "rounds a half to the even number")
+_CHANGED_BEHAVIOR = {
+    "pd_op.round": _ROUNDING,
+    "pd_op.round_": _ROUNDING,
+    "pd_op.hardshrink": (2, "zeroes an input that equals the threshold", "keeps that input"),
+}
 
 
 class Ports(NamedTuple):
@@ -58,6 +67,11 @@ class OpChange(NamedTuple):
         value = _IMPLIED.get(self.before.name, {}).get(spec.name, spec.default)
         return None if value is None else from_plain(spec.kind, value)
 
+    def operand_with_dtype(self, spec: AttributeSpec) -> int | None:
+        """The position, in the source, of the operand whose dtype an attribute repeats."""
+        name = _DTYPE_OF_OPERAND.get((self.before.name, spec.name))
+        return next((at for at, port in enumerate(self.before.operands) if port.name == name), None)
+
     def can_drop_operand(self, position: int) -> bool:
         return (self.before.name, self.before.operands[position].name) in _DISPENSABLE
 
@@ -70,6 +84,17 @@ def name_in(name: str, source: Release, target: Release) -> str | None:
         if target.version < version <= source.version and name in (old, new):
             return old if name == new else None
     return name if catalog.lookup(name, target) or not catalog.lookup(name, source) else None
+
+
+def changed_behavior(name: str, source: Release, target: Release) -> str | None:
+    """What an op does differently in the target although it is written the same. It follows the op's name."""
+    if name not in _CHANGED_BEHAVIOR:
+        return None
+    version, old, new = _CHANGED_BEHAVIOR[name]
+    older, newer = sorted((source, target))
+    if not older.version < version <= newer.version:
+        return None
+    return f"{old} in Paddle {older.name}, and {new} in {newer.name}"
 
 
 @cache

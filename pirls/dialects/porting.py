@@ -4,14 +4,17 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pirls.dialects import catalog
 from pirls.dialects.changes import OpChange, change_of, name_in
-from pirls.dialects.op_table import PARAMETER_RESULT_FLAGS
+from pirls.dialects.op_table import PARAMETER_RESULT_FLAGS, OpTable
+from pirls.dialects.registry import TYPE_KINDS
 from pirls.dialects.releases import Release
 from pirls.dialects.signatures import AttributeSpec
 from pirls.dialects.spelling import spell_attribute
 from pirls.ir.attributes import INTEGER_BITS, Attribute, fits, to_f32
 from pirls.ir.findings import NAME, Part
-from pirls.ir.operations import Attributes, Operation
+from pirls.ir.operations import Attributes, Operation, best_type
+from pirls.ir.types import ShapedType
 
 _FLOATS = ("f32", "f64")
 
@@ -30,7 +33,8 @@ def obstacles(op: Operation, source: Release, target: Release) -> Iterator[Obsta
     """What keeps an op from moving."""
     paddle = f"Paddle {target.name}"
     if name_in(op.name, source, target) is None:
-        yield Obstacle(f"does not exist in {paddle}")
+        fate = "is another op" if catalog.lookup(op.name, target) else "does not exist"
+        yield Obstacle(f"{fate} in {paddle}")
     elif change := change_of(op.name, source, target):
         if (len(op.operands), len(op.results)) != (len(change.before.operands), len(change.before.results)):
             yield Obstacle(f"does not have the operands and results that it takes in Paddle {source.name}")
@@ -55,10 +59,10 @@ def _port_obstacles(op: Operation, change: OpChange, paddle: str) -> Iterator[Ob
 
 def _attribute_obstacles(op: Operation, change: OpChange, paddle: str) -> Iterator[Obstacle]:
     for spec in change.added:
-        if spec.name not in op.attributes and change.neutral_value(spec) is None:
+        if spec.name not in op.attributes and _neutral(op, change, spec) is None:
             yield Obstacle(f"needs the attribute `{spec.name}` in {paddle}, which has no default")
     for spec in change.dropped:
-        held, neutral = op.attributes.get(spec.name), change.neutral_value(spec)
+        held, neutral = op.attributes.get(spec.name), _neutral(op, change, spec)
         if held and held is not neutral:
             usual = f", not {spell_attribute(neutral)}" if neutral else ""
             reason = (
@@ -74,9 +78,9 @@ def _attribute_obstacles(op: Operation, change: OpChange, paddle: str) -> Iterat
             yield Obstacle(reason, Part("attribute", old.name))
 
 
-def ported_attributes(op: Operation, change: OpChange) -> Ported:
+def ported_attributes(op: Operation, change: OpChange, table: OpTable) -> Ported:
     """Of an op that has no obstacles: the target's own in its order, then the others as they were."""
-    own = {spec.name: op.attributes.get(spec.name) or change.neutral_value(spec) for spec in change.added}
+    own = {spec.name: op.attributes.get(spec.name) or _neutral(op, change, spec) for spec in change.added}
     narrowed = []
     for old, new in change.kept:
         if held := op.attributes.get(old.name):
@@ -88,7 +92,18 @@ def ported_attributes(op: Operation, change: OpChange) -> Ported:
     for name, held in op.attributes.items():
         if name not in known:
             attributes[name] = _for_results(held, change) if name in PARAMETER_RESULT_FLAGS else held
+    if not table.saves_by_signature(change.after.name):
+        attributes = {name: attributes[name] for name in table.in_saving_order(change.after.name, attributes)}
     return Ported(attributes, narrowed)
+
+
+def _neutral(op: Operation, change: OpChange, spec: AttributeSpec) -> Attribute | None:
+    position = change.operand_with_dtype(spec)
+    operand = None if position is None else op.operands[position]
+    type = best_type(operand) if operand else None
+    if isinstance(type, ShapedType) and (element := TYPE_KINDS.get(type.dtype.kind)) and element.dtype:
+        return Attribute("dtype", element.dtype)
+    return change.neutral_value(spec)
 
 
 def _for_results(flags: Attribute, change: OpChange) -> Attribute:

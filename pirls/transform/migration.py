@@ -3,14 +3,15 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from pirls.dialects.changes import change_of
+from pirls.dialects.changes import change_of, changed_behavior
+from pirls.dialects.op_table import op_table
 from pirls.dialects.porting import obstacles, ported_attributes
 from pirls.dialects.releases import Release, release_of_version
 from pirls.ir.findings import Part, Problem, Refusal, counted
 from pirls.ir.operations import Argument, Block, Operation, Region, Unresolved, Value, best_type
 from pirls.ir.program import Program
 from pirls.ir.types import NULL_TYPE
-from pirls.lint.rules.migration import CANNOT_MIGRATE, NARROWED_FLOAT
+from pirls.lint.rules.migration import CANNOT_MIGRATE, CHANGED_BEHAVIOR, NARROWED_FLOAT
 
 
 class Migrated(NamedTuple):
@@ -83,12 +84,12 @@ class _Copier:
         results: Iterable[Value | None] = original.results
         if change := change_of(original.name, self._source, self._target):
             op.name = change.after.name
-            op.attributes, narrowed = ported_attributes(original, change)
+            op.attributes, narrowed = ported_attributes(original, change, op_table(self._target))
             operands = [None if at is None else original.operands[at] for at in change.operands.sources]
             results = [None if at is None else original.results[at] for at in change.results.sources]
-            for name in narrowed:
-                message = f"`{name}` of `{original.name}` is rounded to the 32-bit float that Paddle {self._target.name} takes"
-                self.warnings.append(NARROWED_FLOAT.at(original, message, Part("attribute", name)))
+            self.warnings.extend(self._narrowing(original, name) for name in narrowed)
+        if difference := changed_behavior(original.name, self._source, self._target):
+            self.warnings.append(CHANGED_BEHAVIOR.at(original, f"`{original.name}` {difference}"))
         op.operands = tuple(self._use(value, op) if value else None for value in operands)
         op.results = tuple(self._define(value, op) for value in results)
         op.regions = tuple(Region([Block(op) for _ in region.blocks]) for region in original.regions)
@@ -96,6 +97,12 @@ class _Copier:
             for block, filled in zip(region.blocks, before.blocks, strict=True):
                 self.fill(block, filled)
         return op
+
+    def _narrowing(self, op: Operation, name: str) -> Problem:
+        message = (
+            f"`{name}` of `{op.name}` is rounded to the 32-bit float that Paddle {self._target.name} takes"
+        )
+        return NARROWED_FLOAT.at(op, message, Part("attribute", name))
 
     def _use(self, value: Value, op: Operation) -> Value:
         copy = self._copies.get(value) or Unresolved(value.name, best_type(value), op)

@@ -51,6 +51,26 @@ def test_the_release_of_a_print_can_be_named(pirls, flag):
     assert (status, json.loads(out)["base_code"]["version"]) == (0, 2)
 
 
+@pytest.mark.parametrize(
+    ("output", "weights"), [("old.json", "old.pdiparams"), ("old/lenet.json", "old/lenet.pdiparams")]
+)
+def test_a_model_for_another_release_is_told_its_weights(pirls, tmp_path, output, weights):
+    (tmp_path / "old").mkdir()
+    (tmp_path / "lenet.json").write_bytes((PAIRS / "3.3.1/lenet.json").read_bytes())
+    (tmp_path / "lenet.pdiparams").write_bytes(b"weights")
+    status, _, err = pirls("convert", "lenet.json", "--paddle", "3.0", "-o", output)
+    assert (status, err.strip()) == (0, f"hint: the weights are unchanged; copy lenet.pdiparams to {weights}")
+    assert json.loads((tmp_path / output).read_bytes())["base_code"]["version"] == 1
+    assert not (tmp_path / weights).exists()
+    assert pirls("convert", "lenet.json", "--paddle", "3.0", "-o", "./lenet.json") == (0, "", "")
+    assert (tmp_path / "lenet.pdiparams").read_bytes() == b"weights"
+
+
+def test_a_target_does_not_change_the_default_form(pirls):
+    status, out, _ = pirls("convert", PAIRS / "3.3.1/lenet.json", "--paddle", "3.0")
+    assert (status, out.splitlines()[0]) == (0, "// pir version=1 trainable=true")
+
+
 def test_assumptions_are_warnings_beside_the_output(pirls):
     status, out, err = pirls("convert", PAIRS / "3.3.1/lenet.pir")
     assert (status, json.loads(out)["base_code"]["version"]) == (0, 4)

@@ -1,11 +1,13 @@
 """Every rule is listed and documented, and its examples do what they say."""
 
 import ast
+import re
 
 import pytest
 
 import pirls
 from dev import ROOT
+from pirls.dialects.releases import release_named
 from pirls.lint.catalog import all_rules
 from pirls.lint.rules.reading import CONVERSION_RULES
 from pirls.project.conversion import convert
@@ -20,14 +22,17 @@ def rules_broken(rule, example, tmp_path):
         path.write_bytes(text.encode(errors="surrogateescape"))
         findings = pirls.check(path)
     else:
+        flag = re.search(r"--paddle (\S+)", example)
+        target = release_named(flag[1]) if flag else None
         try:
-            findings = convert(Document(text), "example.pir", to="json").warnings
+            findings = convert(Document(text), "example.pir", to="json", paddle=target).warnings
         except pirls.Error as error:
             findings = error.findings
     return {(finding.rule, finding.severity) for finding in findings}
 
 
-@pytest.mark.parametrize("rule", all_rules().values(), ids=all_rules())
+# A rule about weights needs more than one file to show it.
+@pytest.mark.parametrize("rule", [r for r in all_rules().values() if r.failing], ids=lambda rule: rule.name)
 def test_examples(rule, tmp_path):
     failing, passing = (rules_broken(rule, example, tmp_path) for example in (rule.failing, rule.passing))
     # Any print without a header leaves its release to be assumed.

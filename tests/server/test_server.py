@@ -186,6 +186,13 @@ async def test_the_target_settles_a_release_that_the_text_leaves_open(editor):
     assert '"version":1' in result["text"]
 
 
+async def test_converting_for_another_release_leaves_the_open_model_as_it_is(editor):
+    uri = editor.open(LENET, "lenet.json", "json")
+    old = await editor.execute("pirls.convertToJson", {"uri": uri, "paddle": "3.0"})
+    assert '"version":1' in old["text"]
+    assert (await editor.execute("pirls.convertToJson", {"uri": uri}))["text"] == LENET
+
+
 async def test_a_failed_conversion_locates_its_errors(editor):
     with pytest.raises(JsonRpcException, match=r"model\.pir:3:26: error") as failure:
         await editor.execute("pirls.convertToJson", {"uri": editor.open(UNDEFINED)})
