@@ -32,7 +32,6 @@ def test_runs_as_a_module_and_loads_little_to_do_so():
         (["convert", "model.json", "--indent"], "--indent is for JSON"),
         (["convert", "model.pir", "--style", "paddle"], "--style paddle is for text"),
         (["convert", "missing.pir"], "cannot read missing.pir: No such file"),
-        (["convert", "."], "cannot read ."),
         (["convert", "model.json", "-o", "missing/out.pir"], "cannot write missing/out.pir"),
     ],
 )

@@ -113,6 +113,7 @@ def test_what_a_folder_holds(files, found, tmp_path):
 def test_a_folder_without_one_clear_model_is_refused(tmp_path):
     with pytest.raises(pirls.Error, match=r"no inference\.json"):
         pirls.load(tmp_path)
+    assert main(["convert", str(tmp_path)]) == 2
     for name in ("a.json", "b.json"):
         (tmp_path / name).write_bytes(MODEL)
     with pytest.raises(pirls.Error, match="holds 2 models"):
