@@ -9,11 +9,10 @@ from pirls.ir.findings import Problem
 from pirls.ir.operations import Operation, Value
 from pirls.ir.program import Program
 from pirls.ir.source import Change
-from pirls.lint.causes import Causes
+from pirls.lint.deployment import Deployment, Medium
 from pirls.lint.facts import Facts, facts_of
 from pirls.lint.folding import FOLDED_OPS, Constant, constant_of
 from pirls.lint.rule import Flaw
-from pirls.lint.rules.compatibility import check_compatibility
 from pirls.lint.rules.regions import YIELD_MISMATCH, check_regions
 from pirls.lint.rules.result_types import RESULT_TYPE_MISMATCH, SHAPE_CONFLICT, check_result_types
 from pirls.lint.rules.signatures import check_signature
@@ -43,11 +42,12 @@ def flaws_of(facts: Facts, table: OpTable) -> tuple[Flaw, ...]:
 
 
 class Checker:
-    def __init__(self, program: Program, table: OpTable, target: Release | None = None) -> None:
+    def __init__(
+        self, program: Program, table: OpTable, target: Release | None = None, medium: Medium = "text"
+    ) -> None:
         self._program = program
         self._table = table
-        self._target = target or table.release
-        self._causes = Causes()  # why that release would not run the program
+        self._deployment = Deployment(program, table, target, medium)
         self._problems: dict[Operation, list[Problem]] = {}
         self._usage = Usage(program, table)  # the rules that need the whole program
         self._check([program.module, *program.walk()])
@@ -69,13 +69,13 @@ class Checker:
 
     def problems(self) -> Iterator[Problem]:
         own = (p for problems in self._problems.values() for p in problems if not self._follows_on(p))
-        for problem in (*own, *self._usage.problems(), *self._causes.problems()):
+        for problem in (*own, *self._usage.problems(), *self._deployment.problems()):
             yield problem._replace(severity="hint") if self._program.fragment else problem
 
     def _forget(self, op: Operation) -> None:
         self._problems.pop(op, None)
         self._usage.forget(op)
-        self._causes.forget(op)
+        self._deployment.forget(op)
 
     def _follows_on(self, problem: Problem) -> bool:
         if problem.rule not in _FOLLOW_ON:
@@ -90,12 +90,8 @@ class Checker:
             self._usage.note(op)
             if problems := self._problems_of(op, fold):
                 self._problems[op] = problems
-            if not (op.broken or self._program.fragment or (problems and _has_error(problems))):
-                self._check_on_target(op)
-
-    def _check_on_target(self, op: Operation) -> None:
-        if self._target != self._table.release:
-            self._causes.note(check_compatibility(op, self._table.release, self._target))
+            if not (op.broken or (problems and _has_error(problems))):
+                self._deployment.note(op)
 
     def _problems_of(self, op: Operation, fold: Callable[[Value], Constant | None]) -> list[Problem]:
         problems = [*check_values(op, self._program)]

@@ -12,6 +12,7 @@ from pirls.ir.operations import Argument
 from pirls.ir.program import Program
 from pirls.ir.source import Source, collection_paused
 from pirls.lint.checker import Checker
+from pirls.lint.deployment import Medium, once_for_a_log
 from pirls.project.selection import FIXED_RULES, Selection, is_suppressed
 
 if TYPE_CHECKING:
@@ -82,8 +83,9 @@ class Document:
     def problems(self, program: Program) -> list[Problem]:
         """What the rules find, as the configuration and the comments would have it."""
         if program not in self._checkers:
+            medium: Medium = "log" if len(self.source.programs) > 1 else self.source.form
             with collection_paused():
-                self._checkers[program] = Checker(program, self.table(program), self.options.paddle)
+                self._checkers[program] = Checker(program, self.table(program), self.options.paddle, medium)
         selection = self.options.selection
         problems = [
             problem
@@ -113,7 +115,7 @@ class Document:
             for program in self.source.programs
             for diagnostic in _without_echoes(sorted(map(self.place, self.problems(program))))
         ]
-        return sorted([*self.adjusted(self.source.errors()), *found])
+        return sorted([*self.adjusted(self.source.errors()), *once_for_a_log(found)])
 
     def adjusted(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
         """What reading or writing found, as the configuration and the comments would have it."""

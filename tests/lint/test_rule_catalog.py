@@ -17,12 +17,12 @@ from tools.generate_docs import DOCS, PAGES
 
 def rules_broken(rule, example, tmp_path):
     text = f"{{\n{example}\n}}\n" if example.startswith("(") else example
+    flag = re.search(r"--paddle (\S+)", example)
     if rule not in CONVERSION_RULES:
         path = tmp_path / "example.pir"
         path.write_bytes(text.encode(errors="surrogateescape"))
-        findings = pirls.check(path)
+        findings = pirls.check(path, paddle=flag and flag[1])
     else:
-        flag = re.search(r"--paddle (\S+)", example)
         target = release_named(flag[1]) if flag else None
         try:
             findings = convert(Document(text), "example.pir", to="json", paddle=target).warnings

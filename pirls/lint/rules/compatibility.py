@@ -2,27 +2,61 @@
 
 from collections.abc import Iterator
 
-from pirls.dialects.loading import rejection
+from pirls.dialects.changes import changed_behavior
+from pirls.dialects.loading import rejections
 from pirls.dialects.porting import obstacles
 from pirls.dialects.releases import Release
 from pirls.ir.findings import Problem
 from pirls.ir.operations import Operation
 from pirls.lint.rule import Rule
 
+
+def checked_for(release: str, name: str, attributes: str = "") -> str:
+    """An example: one op of Paddle 3.3, and the target to check it for."""
+    return f"""// pir version=4 trainable=true
+// Checked with --paddle {release}
+{{
+    (%0) = "pd_op.data" () {{dtype:float32,name:"x",place:Place(cpu),shape:[2]}} : () -> tensor<2xf32>
+    (%1) = "pd_op.{name}" (%0) {{{attributes}}} : (tensor<2xf32>) -> tensor<2xf32>
+}}"""
+
+
 INCOMPATIBLE_OP = Rule(
     "incompatible-op",
     "error",
-    "The release named by `--paddle` would reject or misread an op as this program writes it.",
+    "The target release would fail on an op as this program writes it. The target is set by `--paddle` or "
+    "the setting `paddle`. Each cause is reported once, with a count and the message that Paddle gives. "
+    "`pirls convert --paddle` cures most. What a newer Paddle upgrades as it loads is not reported.",
+    failing=checked_for("3.0", "leaky_relu", "negative_slope:0.5"),
+    passing=checked_for("3.3", "leaky_relu", "negative_slope:0.5"),
 )
+MISREAD_OP = Rule(
+    "misread-op",
+    "warning",
+    "The target release would accept an op, but may compute something else. It ignores an attribute that "
+    "it does not know, or the op itself changed. No conversion cures that, so compare the outputs.",
+    failing=checked_for("3.0", "repeat_interleave", "axis:0,output_size:2,repeats:1"),
+    passing=checked_for("3.0", "repeat_interleave", "axis:0,output_size:-1,repeats:1"),
+)
+
+_COMPARE = "no conversion can cure that, so compare the outputs"
 
 
 def check_compatibility(op: Operation, source: Release, target: Release) -> Iterator[Problem]:
+    if not op.name.startswith("pd_op."):  # the other dialects are alike in every release, or never load
+        return
     paddle = f"Paddle {target.name}"
     obstacle = next(obstacles(op, source, target), None)
-    if obstacle:
-        yield INCOMPATIBLE_OP.at(
-            op, f"`{op.name}` {obstacle.reason}; export the model with {paddle}", obstacle.part
-        )
-    elif found := rejection(op.name, source, target):
-        message = f'`{op.name}` {found[0]} in {paddle}, which fails with "{found[1]}"'
-        yield INCOMPATIBLE_OP.at(op, f"{message}; run `pirls convert --paddle {target.name}`")
+    if found := rejections(op, source, target):
+        differences = ", ".join(each.difference for each in found)
+        fault = f"{differences} in {paddle}"
+        cure = f"run `pirls convert --paddle {target.name}`"
+        if obstacle:
+            reason = "" if obstacle.reason == fault else f" (the op {obstacle.reason})"
+            cure = f"no conversion can cure that{reason}, so run it on {source.name} or export it again"
+        message = f'`{op.name}` {fault}, which fails with "{found[0].message}"; {cure}'
+        yield INCOMPATIBLE_OP.at(op, message, found[0].part)
+    elif obstacle:
+        yield MISREAD_OP.at(op, f"`{op.name}` {obstacle.reason}; {_COMPARE}", obstacle.part)
+    elif behavior := changed_behavior(op.name, source, target):
+        yield MISREAD_OP.at(op, f"`{op.name}` {behavior}; {_COMPARE}")

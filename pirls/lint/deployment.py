@@ -1,0 +1,84 @@
+"""Why a Paddle release would not run a program. Each cause is one problem, with a count."""
+
+import re
+from bisect import insort
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from pirls.dialects.op_table import OpTable
+from pirls.dialects.releases import NEWEST, Release
+from pirls.ir.findings import Diagnostic, Problem, counted
+from pirls.ir.operations import Operation
+from pirls.ir.program import Program
+from pirls.lint.rules.compatibility import INCOMPATIBLE_OP, MISREAD_OP, check_compatibility
+from pirls.lint.rules.known_failures import check_loading, check_running
+
+# What a program came in: a model file, a text of its own, or a log of several.
+Medium = Literal["json", "text", "log"]
+_COUNT = re.compile(r" \([0-9,]+ ops; the first is here\)$")
+
+
+class Deployment:
+    def __init__(self, program: Program, table: OpTable, target: Release | None, medium: Medium) -> None:
+        self._program = program
+        self._table = table
+        self._release = target or table.release
+        self._is_run = medium != "log" and (target is not None or program.version <= NEWEST.version)
+        self._is_loaded = self._is_run and (target is not None or medium == "json")
+        self._causes: dict[str, list[Problem]] = {}  # by message, each in source order
+        self._noted: dict[Operation, list[Problem]] = {}
+        self._edited = False  # until then, ops are noted in source order
+
+    def note(self, op: Operation) -> None:
+        """The op is new or changed, and has no error of its own."""
+        for problem in self._problems_of(op):
+            self._noted.setdefault(op, []).append(problem)
+            alike = self._causes.setdefault(problem.message, [])
+            if self._edited:
+                insort(alike, problem, key=_position)
+            else:
+                alike.append(problem)
+
+    def forget(self, op: Operation) -> None:
+        """The op is gone, or about to be noted again. It may never have been noted."""
+        self._edited = True
+        for problem in self._noted.pop(op, ()):
+            self._causes[problem.message].remove(problem)
+            if not self._causes[problem.message]:
+                del self._causes[problem.message]
+
+    def problems(self) -> Iterator[Problem]:
+        if self._program.fragment:
+            return
+        for message, alike in self._causes.items():
+            count = f" ({counted(len(alike), 'op')}; the first is here)" if len(alike) > 1 else ""
+            yield alike[0]._replace(message=message + count)
+
+    def _problems_of(self, op: Operation) -> Iterator[Problem]:
+        if self._release != self._table.release:
+            yield from check_compatibility(op, self._table.release, self._release)
+        if self._is_run:
+            yield from check_running(op, self._release)
+        if self._is_loaded:
+            yield from check_loading(op, self._release, self._table)
+
+
+def once_for_a_log(diagnostics: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
+    """Dumps repeat each other, so a cause stays only in the first that has it."""
+    seen: set[str] = set()
+    for found in diagnostics:
+        if found.rule in (INCOMPATIBLE_OP.name, MISREAD_OP.name):
+            cause = _COUNT.sub("", found.message)
+            if cause in seen:
+                continue
+            seen.add(cause)
+        yield found
+
+
+def _position(problem: Problem) -> list[tuple[int, int]]:
+    op, steps = problem.op, []
+    while block := op.block:
+        blocks = [each for region in block.op.regions for each in region.blocks]
+        steps.append((blocks.index(block), block.ops.index(op)))
+        op = block.op
+    return steps[::-1]

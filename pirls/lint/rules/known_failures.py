@@ -1,0 +1,85 @@
+"""Sound programs on which a Paddle release is known to fail."""
+
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+
+from pirls.dialects.loading import NO_KERNEL
+from pirls.dialects.op_table import OpTable
+from pirls.dialects.registry import dialect_of
+from pirls.dialects.releases import Release
+from pirls.ir.attributes import Attribute
+from pirls.ir.findings import Part, Problem, shortened
+from pirls.ir.operations import Operation
+from pirls.lint.rule import Rule
+from pirls.lint.rules.compatibility import checked_for
+
+KNOWN_FAILURE = Rule(
+    "known-failure",
+    "warning",
+    "The program is sound, but Paddle is known to fail on it. The release is the target, or else the "
+    "program's own. The message gives the workaround. Failures to load are reported for JSON, and for text "
+    "when a target is set. A log of several programs gets none.",
+    failing=checked_for("3.3", "leaky_relu", "negative_slope:nan"),
+    passing=checked_for("3.3", "leaky_relu", "negative_slope:0.5"),
+)
+
+_FAIL_ON_ONEDNN = {"3.3": ("pd_op.bilinear_interp", "pd_op.nearest_interp")}
+_ONEDNN_MESSAGE = (
+    "ConvertPirAttribute2RuntimeAttribute not support [pir::ArrayAttribute<pir::DoubleAttribute>]"
+)
+# Paddle saves these dialects by name, and loads only those that have a number.
+_UNLOADABLE = {
+    "onednn_op": "deploy the model as exported, or save the optimized one with oneDNN off",
+    "dist_op": "export the model without sharding it",
+    "cinn_op": "save the program before CINN's passes run",
+    "py_op": "export the model without Python ops",
+    "custom_engine": "deploy the model as exported",
+}
+
+
+def check_running(op: Operation, release: Release) -> Iterator[Problem]:
+    if op.name in _FAIL_ON_ONEDNN.get(release.name, ()):
+        yield KNOWN_FAILURE.at(
+            op,
+            f'with oneDNN on, Paddle {release.name} fails on `{op.name}` with "{_ONEDNN_MESSAGE}"; '
+            "call `config.disable_onednn()` or use Paddle 3.2, since converting the model does not help",
+        )
+
+
+def check_loading(op: Operation, release: Release, table: OpTable) -> Iterator[Problem]:
+    dialect = dialect_of(op.name)
+    if dialect and dialect.name in _UNLOADABLE:
+        message = f"Unknown id {dialect.name} for decompress dialect"
+        yield KNOWN_FAILURE.at(
+            op, _cannot_load(release, f"`{dialect.name}` ops", message, _UNLOADABLE[dialect.name])
+        )
+    elif dialect and dialect.name == "custom_op" and not table.signature(op.name):
+        yield KNOWN_FAILURE.at(
+            op,
+            f'without the library of `{shortened(op.name)}`, Paddle fails with "{NO_KERNEL}"; '
+            "load it before the model, and declare the op to end this warning",
+        )
+    faults = {fault: name for name, held in op.attributes.items() if (fault := _unreadable(held, release))}
+    for fault, name in faults.items():
+        yield KNOWN_FAILURE.at(op, fault, Part("attribute", name))
+
+
+@lru_cache(maxsize=1 << 14)
+def _unreadable(attribute: Attribute, release: Release) -> str | None:
+    kind, value = attribute.kind, attribute.value
+    if kind == "array":
+        return next(filter(None, (_unreadable(element, release) for element in value)), None)
+    if kind in ("f32", "f64") and math.isnan(value):
+        cure = "use another number, or compute the NaN as 0 / 0"
+        return _cannot_load(release, "a NaN attribute", "key 'D' not found", cure)
+    if (kind, value) == ("dtype", "float8_e5m2"):
+        cure = "use another dtype, such as float8_e4m3fn"
+        return _cannot_load(release, f"the dtype {value}", f"Invalid enum data type `{value}`", cure)
+    if (kind, release.name) == ("layout", "3.0"):
+        return _cannot_load(release, "a layout attribute", "Unknown Attr a_layout", "use Paddle 3.1 or later")
+    return None
+
+
+def _cannot_load(release: Release, what: str, message: str, cure: str) -> str:
+    return f'Paddle {release.name} cannot load {what}, and fails with "{message}"; {cure}'

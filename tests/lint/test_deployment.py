@@ -1,0 +1,83 @@
+"""What a target release would not run: one finding for each cause, kept up to date through edits."""
+
+import random
+
+import pytest
+from written import given, op, text_of
+
+from pirls.dialects.releases import release_named
+from pirls.ir.findings import Span
+from pirls.project.document import Document, Options
+
+X = given("%0:2xf32")
+
+
+def applied(name, attributes="", value=1):
+    return op(name, f"%{value}:2xf32", "%0:2xf32", attributes)
+
+
+def leaky(value=1):
+    return applied("leaky_relu", "negative_slope:0.5", value)
+
+
+def document(text, source="3.3", target=None):
+    return Document(text, Options(release_named(source), target and release_named(target)))
+
+
+def findings(text, source="3.3", target=None):
+    return [(d.span.line, d.rule, d.message) for d in document(text, source, target).diagnostics()]
+
+
+def test_one_cause_is_one_finding_with_a_count_a_quote_and_a_cure():
+    [(line, rule, message)] = findings(text_of(X, leaky(1), leaky(2), leaky(3)), target="3.0")
+    assert (line, rule) == (2, "incompatible-op")
+    assert '"Type of attribute: negative_slope is not pir::FloatAttribute"' in message
+    assert message.endswith("run `pirls convert --paddle 3.0` (3 ops; the first is here)")
+
+
+@pytest.mark.parametrize(("name", "rules"), [("leaky_relu", []), ("leaky_relu_", ["incompatible-op"])])
+def test_only_what_paddle_leaves_stale_is_reported(name, rules):
+    text = text_of(X, applied(name, "negative_slope:0.5"))
+    assert [rule for _, rule, _ in findings(text, "3.0", "3.3")] == rules
+
+
+def test_a_number_that_does_not_fit_has_no_cure():
+    text = text_of(X, applied("leaky_relu", "negative_slope:1e+300"))
+    [(_, _, message)] = findings(text, target="3.0")
+    assert "no conversion can cure that" in message
+    assert "pirls convert" not in message
+
+
+def test_changed_behavior_is_a_warning():
+    [(_, rule, message)] = findings(text_of(X, applied("round")), "3.0", "3.3")
+    assert rule == "misread-op"
+    assert "half" in message
+
+
+def test_a_log_reports_a_cause_once_and_no_known_failure():
+    nan = applied("leaky_relu", "negative_slope:nan", 3)
+    log = text_of(X, leaky()) + text_of(X, leaky(1), leaky(2), nan) * 3
+    assert [found[:2] for found in findings(log, target="3.0")] == [(2, "incompatible-op")]
+
+
+def test_a_fragment_gets_nothing():
+    assert not {"incompatible-op", "known-failure"} & {rule for _, rule, _ in findings(leaky(), target="3.0")}
+
+
+def test_text_is_only_loaded_when_it_has_a_target():
+    text = text_of(X, applied("leaky_relu", "negative_slope:nan"))
+    assert findings(text) == []
+    assert [rule for _, rule, _ in findings(text, target="3.3")] == ["known-failure"]
+
+
+def test_edits_give_what_a_fresh_check_gives():
+    choose = random.Random(5)
+    lines = [leaky(value) for value in range(1, 7)]
+    edited = document(text_of(X, *lines), target="3.0")
+    edited.diagnostics()
+    for _ in range(40):
+        at = choose.randrange(len(lines))
+        new = choose.choice([leaky(at + 1), applied("relu", "", at + 1), applied("logit", "eps:0.5", at + 1)])
+        edited.edit(Span(at + 2, 0, at + 2, len(lines[at])), new)
+        lines[at] = new
+        assert edited.diagnostics() == document(text_of(X, *lines), target="3.0").diagnostics()
