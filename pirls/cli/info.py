@@ -79,7 +79,7 @@ def _release_rows(summary: Summary) -> dict[str, list[str]]:
     if summary.version is None:
         return {"Format version": ["none: this is a part of a program, or one from before Paddle 3.0"]}
     writers = [f"Paddle {release.name}" for release in RELEASES if release.version == summary.version]
-    loads = ", ".join(summary.loads_on) or "none; `pirls check` says why"
+    loads = ", ".join(summary.loads_on) or "none; `pirls check --paddle X.Y` says why"
     converts = ", ".join(summary.converts_to) or "none; `pirls convert --to json` says why"
     return {
         "Format version": [f"{summary.version} ({writers[0] if writers else 'of no known release'})"],

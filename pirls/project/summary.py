@@ -10,12 +10,13 @@ from pirls.dialects.porting import obstacles
 from pirls.dialects.registry import TYPE_KINDS
 from pirls.dialects.releases import RELEASES, Release
 from pirls.ir.findings import Refusal
-from pirls.ir.operations import best_type
+from pirls.ir.operations import Operation, best_type
 from pirls.ir.program import Program
 from pirls.ir.source import collection_paused
 from pirls.ir.types import DistTensor, ShapedType, Type
 from pirls.lint.checker import Checker
 from pirls.lint.rules.compatibility import check_compatibility
+from pirls.lint.rules.known_failures import check_loading
 from pirls.lint.rules.usage import NAMED_OPS
 from pirls.project.conversion import all_programs
 from pirls.project.document import Document
@@ -93,11 +94,17 @@ def _loading(program: Program, table: OpTable) -> list[Release]:
         if any(problem.severity == "error" for problem in Checker(program, table).problems()):
             return []
     return [
-        target
-        for target in RELEASES
-        if target == table.release
-        or not any(any(check_compatibility(op, table.release, target)) for op in program.walk())
+        target for target in RELEASES if not any(_is_rejected(op, table, target) for op in program.walk())
     ]
+
+
+def _is_rejected(op: Operation, table: OpTable, target: Release) -> bool:
+    if op.name.startswith("custom_op."):  # loads with its library, and `custom_ops` asks for that
+        return False
+    if any(check_loading(op, target, table)):
+        return True
+    problems = check_compatibility(op, table.release, target) if target != table.release else ()
+    return any(problem.severity == "error" for problem in problems)
 
 
 def _has_json_form(program: Program, table: OpTable) -> bool:

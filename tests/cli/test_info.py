@@ -100,6 +100,14 @@ def test_a_program_with_errors_converts_but_does_not_load(pirls):
     assert (found["loads_on"], found["converts_to"]) == ([], ALL)
 
 
+@pytest.mark.parametrize(
+    ("model", "loads_on"),
+    [("optimized_onednn_live", []), ("distributed_live", []), ("dtypes_live", []), ("custom_op_live", ALL)],
+)
+def test_what_paddle_saves_but_cannot_read_loads_nowhere(pirls, model, loads_on):
+    assert info(pirls, PAIRS / f"3.3.1/{model}.json")["loads_on"] == loads_on
+
+
 def test_a_log_is_counted_whole_and_described_by_its_last_program(pirls):
     log = f"before\n{EXAMPLE}after\n{EXAMPLE.replace('name:' + json.dumps('x'), 'name:' + json.dumps('y'))}"
     found = info(pirls, "-", input=log.encode())
