@@ -21,6 +21,10 @@ _UPGRADED = {
     "linear_interp logit moe_unpermute nearest_interp pad3d softplus top_p_sampling trilinear_interp",
 }
 _UPGRADE_FAILS = {("pd_op.kthvalue", "3.1")}
+# Paddle adds these attributes as it loads, but not the result that came with them.
+_HALF_UPGRADED = {
+    ("pd_op.moe_permute", "3.3"): ("using_ue8m0_scale", "return_expert_indices", "override_buffer_size")
+}
 _CLASSES = {"i32": "Int32", "i64": "Int64", "f32": "Float", "f64": "Double"}
 _MISREAD_ARRAYS = {
     "i32[]": "the 0th elementwise MUST be pir::Int32Attribute",
@@ -54,7 +58,9 @@ def _rejections(name: str, source: Release, target: Release) -> tuple[Rejection,
         return (Rejection("does not exist", NO_KERNEL),)
     if not (written and read and written.described and read.described) or _upgrades(name, source, target):
         return ()
-    return _differences(written, read)
+    supplied = _HALF_UPGRADED.get((name, target.name), ())
+    needed = tuple(spec for spec in read.attributes if spec.name not in supplied)
+    return _differences(written, read._replace(attributes=needed))
 
 
 def _upgrades(name: str, source: Release, target: Release) -> bool:

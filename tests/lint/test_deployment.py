@@ -3,11 +3,11 @@
 import random
 
 import pytest
-from written import given, op, text_of
 
 from pirls.dialects.releases import release_named
 from pirls.ir.findings import Span
 from pirls.project.document import Document, Options
+from tests.lint.written import given, op, text_of
 
 X = given("%0:2xf32")
 
@@ -49,7 +49,7 @@ def test_a_number_that_does_not_fit_has_no_cure():
 
 
 def test_changed_behavior_is_a_warning():
-    [(_, rule, message)] = findings(text_of(X, applied("round")), "3.0", "3.3")
+    [(_, rule, message)] = findings(text_of(X, applied("round", "decimals:0")), "3.0", "3.3")
     assert rule == "misread-op"
     assert "half" in message
 

@@ -13,7 +13,15 @@ from pirls.dialects.releases import RELEASES, release_named
 
 RULES = ("incompatible-op", "known-failure")
 SHAPE = [1, 2, 4, 4]
-SAMPLES = {"str": "", "bool": False, "dtype": "float32", "f32": 1.0, "f64": 1.0, "layout": "NCHW"}
+SAMPLES = {
+    "str": "",
+    "bool": False,
+    "dtype": "float32",
+    "f32": 1.0,
+    "f64": 1.0,
+    "layout": "NCHW",
+    "intarray": [2],
+}
 
 
 def tensor(shape=SHAPE):
@@ -79,7 +87,7 @@ def known_failures(own):
         yield f"load:{dtype}", relu_with(own, attribute("dtype", dtype))
     yield "load:layout", relu_with(own, attribute("layout"))
     yield "executor:unknown-attribute", relu_with(own, attribute("i64"))
-    for name in ("onednn_op.sigmoid", "cinn_op.own", "py_op.own", "custom_engine.own"):
+    for name in ("onednn_op.sigmoid", "dist_op.reshard", "cinn_op.own", "py_op.own", "custom_engine.own"):
         attributes = catalog.lookup(name, own).attributes if catalog.lookup(name, own) else ()
         held = {spec.name: attribute(spec.kind, spec.default) for spec in attributes}
         yield f"load:{name}", model(own, op(name, [1], {2: tensor()}, **held))
@@ -95,7 +103,7 @@ def other_releases(target):
     for source in RELEASES:
         for name in catalog.op_names(source):
             change = change_of(name, source, target)
-            if change and name.startswith("pd_op.") and "_grad" not in name:
+            if change and name.startswith("pd_op.") and "_grad" not in name and catalog.lookup(name, target):
                 operands = [0 if port.optional else 1 for port in change.before.operands]
                 if not any(port.kind.endswith("[]") and not port.optional for port in change.before.operands):
                     yield f"verify:{source.name}-{name}", applying(name[len("pd_op.") :], source, operands)
@@ -132,5 +140,5 @@ def test_paddle_fails_as_predicted(cases, paddle, release, tmp_path, monkeypatch
         for (label, expected), outcome in zip(predicted.items(), outcomes, strict=True)
         if (outcome != "ok" if expected == "ok" else expected not in outcome)
     }
-    assert wrong == {}
+    assert not wrong, json.dumps(wrong, indent=1)
     assert {expected == "ok" for expected in predicted.values()} == {True, False}
