@@ -53,11 +53,14 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.project.configuration import options_for
     from pirls.project.conversion import convert
     from pirls.project.document import Document
-    from pirls.project.files import model_file
+    from pirls.project.files import MODEL_NAME, model_file
     from pirls.project.parameters import parameter_change
 
     arguments.input = model_file(arguments.input)
     name = input_name(arguments.input)
+    if arguments.output != "-" and os.path.isdir(arguments.output):
+        example = os.path.join(arguments.output, MODEL_NAME)
+        raise Error(f"cannot write {arguments.output}: it is a folder; name a file, such as {example}")
     options = options_for(arguments.input, paddle=arguments.paddle, from_paddle=arguments.from_paddle)
     lines: Sequence[str] = ()
     try:
@@ -82,6 +85,8 @@ def run(arguments: argparse.Namespace) -> int:
     _write(arguments.output, converted.text)
     if replaces_model and options.paddle and (advice := _weights_advice(document, name, arguments.output)):
         complain(advice, "hint")
+    if arguments.paddle and to == "text" and not _asked_form(arguments) and arguments.style == "exact":
+        complain("this is text, which Paddle cannot load; for a model, use -o NAME.json or --to json", "hint")
     return 0
 
 
@@ -96,11 +101,15 @@ def _weights_advice(document: Document, source: str, output: str) -> str | None:
     return f"the weights are unchanged; copy {weights} to {new}"
 
 
+def _asked_form(arguments: argparse.Namespace) -> Form | None:
+    return arguments.to or _FORM_OF_SUFFIX.get(os.path.splitext(arguments.output)[1].lower())
+
+
 def _output_form(arguments: argparse.Namespace, source: Form) -> Form:
     from pirls.ir.findings import Error
 
     other: Form = "text" if source == "json" else "json"
-    form: Form = arguments.to or _FORM_OF_SUFFIX.get(os.path.splitext(arguments.output)[1].lower(), other)
+    form = _asked_form(arguments) or other
     if form == "text" and arguments.indent:
         raise Error("--indent is for JSON, but the output would be text; use --to json")
     if form == "json" and arguments.style == "paddle":

@@ -120,6 +120,8 @@ def write_text(path: str, text: str) -> None:
 def _replace(target: Path, data: bytes) -> None:
     if target.exists() and not os.access(target, os.W_OK):
         raise OSError("the file is read-only")
+    if not target.parent.exists():
+        raise OSError("its folder does not exist; create that first")
     scratch = target.with_name(f".pirls-{os.urandom(8).hex()}.tmp")
     try:
         with open(scratch, "xb") as stream:

@@ -71,6 +71,15 @@ def test_a_target_does_not_change_the_default_form(pirls):
     assert (status, out.splitlines()[0]) == (0, "// pir version=1 trainable=true")
 
 
+@pytest.mark.parametrize(
+    ("args", "hinted"),
+    [([], True), (["-o", "old"], True), (["-o", "old.pir"], False), (["--to", "text"], False)],
+)
+def test_text_that_was_not_asked_for_is_said_not_to_load(pirls, args, hinted):
+    status, _, err = pirls("convert", "model.json", "--paddle", "3.0", *args)
+    assert (status, "Paddle cannot load" in err) == (0, hinted)
+
+
 def test_assumptions_are_warnings_beside_the_output(pirls):
     status, out, err = pirls("convert", PAIRS / "3.3.1/lenet.pir")
     assert (status, json.loads(out)["base_code"]["version"]) == (0, 4)
