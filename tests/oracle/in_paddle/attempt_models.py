@@ -42,7 +42,7 @@ def executor(path):
 def predictor(path, onednn=False):
     config = inference.Config()
     config.set_prog_file(path)
-    config.enable_onednn() if onednn else config.disable_onednn()
+    config.enable_mkldnn() if onednn else config.disable_mkldnn()  # 3.1 has only the old names
     model = inference.create_predictor(config)
     model.get_input_handle("x").copy_from_cpu(X)
     model.run()
