@@ -23,7 +23,12 @@ def test_a_draft_loads_and_checks_clean(pirls, name):
     out, err = declare(pirls, name)
     assert "[ops." in out
     assert ("assumed" in err) == (name == "custom_op_live.pir")
-    assert pirls("check", name, "--output-format", "concise") == undeclared
+    declared = pirls("check", name, "--output-format", "concise")
+    if name.endswith(".json"):  # declaring an op ends the reminder to load its library
+        assert "known-failure" in undeclared[1]
+        assert declared == (0, "", "")
+    else:
+        assert declared == undeclared
     assert undeclared[0] == 0
     _, again, err = pirls("declare", name)
     assert again == ""
