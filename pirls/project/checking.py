@@ -1,5 +1,6 @@
 """Checks one file, for the command line and the API."""
 
+import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -19,11 +20,16 @@ def findings_of(document: Document, path: str) -> list[Finding]:
     diagnostics = document.diagnostics()
     if not diagnostics and not document.source.programs:
         diagnostics = [no_program(document)]
-    if document.source.form == "json" and (weights := weights_beside(path)):
+    if document.source.form == "json" and (weights := weights_beside(path) or _usual_weights(path)):
         from pirls.project.weights import weights_diagnostics
 
         diagnostics = sorted([*diagnostics, *weights_diagnostics(document, weights)])
     return [in_file(path, diagnostic) for diagnostic in diagnostics]
+
+
+def _usual_weights(path: str) -> str | None:
+    """A file of this name is a model to deploy, so it needs weights even if it has none."""
+    return path.removesuffix("json") + "pdiparams" if os.path.basename(path) == "inference.json" else None
 
 
 def check_file(path: str, read: Callable[[], str], options: Options) -> Checked:

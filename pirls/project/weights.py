@@ -8,7 +8,7 @@ from pirls.ir.findings import START, Diagnostic, Part, counted, shortened
 from pirls.ir.operations import Operation
 from pirls.ir.types import DenseTensor, dims_compatible
 from pirls.lint.rule import Rule
-from pirls.lint.rules.files import DAMAGED_WEIGHTS, UNPORTABLE_WEIGHTS, WEIGHTS_MISMATCH
+from pirls.lint.rules.files import DAMAGED_WEIGHTS, MISSING_WEIGHTS, UNPORTABLE_WEIGHTS, WEIGHTS_MISMATCH
 from pirls.project.document import Document
 from pirls.project.parameters import parameter_name, saved_parameters, saved_variables
 from pirls.serial.impostors import HEAD_SIZE, impostor
@@ -29,11 +29,16 @@ def weights_diagnostics(document: Document, path: str) -> list[Diagnostic]:
             raise OSError("it is not a file")
         with open(path, "rb") as stream:
             fault = _fault(stream, saved_parameters(program), saved_variables(program))
+    except FileNotFoundError:
+        count = counted(len(parameters := saved_parameters(program)), "parameter")
+        fault = (MISSING_WEIGHTS, f"is missing, and the model has {count}", None) if parameters else None
     except OSError as error:
         fault = DAMAGED_WEIGHTS, f"cannot be read: {error.strerror or error}", None
     if fault is None:
         return []
     rule, message, op = fault
+    if rule is DAMAGED_WEIGHTS and "; " not in message:
+        message += "; download or export it again"
     span = source.locate(op, Part("result_type", 0)) if op else START
     return document.adjusted(
         [Diagnostic(span, rule.severity, rule.name, f"{os.path.basename(path)} {message}")]

@@ -32,7 +32,7 @@ def test_one_cause_is_one_finding_with_a_count_a_quote_and_a_cure():
     [(line, rule, message)] = findings(text_of(X, leaky(1), leaky(2), leaky(3)), target="3.0")
     assert (line, rule) == (2, "incompatible-op")
     assert '"Type of attribute: negative_slope is not pir::FloatAttribute"' in message
-    assert message.endswith("run `pirls convert --paddle 3.0` (3 ops; the first is here)")
+    assert message.endswith("run `pirls convert --paddle 3.0 MODEL -o NEW.json` (3 ops; the first is here)")
 
 
 @pytest.mark.parametrize(("name", "rules"), [("leaky_relu", []), ("leaky_relu_", ["incompatible-op"])])
@@ -81,3 +81,13 @@ def test_edits_give_what_a_fresh_check_gives():
         edited.edit(Span(at + 2, 0, at + 2, len(lines[at])), new)
         lines[at] = new
         assert edited.diagnostics() == document(text_of(X, *lines), target="3.0").diagnostics()
+
+
+def test_a_leaky_relu_after_a_convolution_crashes_only_the_newest_predictor():
+    text = """{
+        (%0) = "pd_op.conv2d" (%8, %9) {} : (f32, f32) -> tensor<1x4x6x6xf32>
+        (%1) = "pd_op.leaky_relu" (%0) {negative_slope:0.5} : (tensor<1x4x6x6xf32>) -> tensor<1x4x6x6xf32>
+    }"""
+    documents = (Document(f"// pir version={version}\n{text}") for version in (3, 4))
+    crashes = [any("crashes" in found.message for found in each.diagnostics()) for each in documents]
+    assert crashes == [False, True]

@@ -115,3 +115,11 @@ def test_the_manuals_example_runs(tmp_path):
     shutil.copy(MODEL, tmp_path)
     assert "pd_op." in subprocess.check_output([sys.executable, "-c", example], cwd=tmp_path, text=True)
     assert pirls.dumps(pirls.load(tmp_path / "model.pir")) == MODEL.read_bytes().decode()
+
+
+def test_a_deployed_model_without_its_weights_gets_a_warning(tmp_path):
+    model = Path(__file__).parents[2] / "examples" / "model.json"
+    (tmp_path / "inference.json").write_bytes(model.read_bytes())
+    assert [(found.rule, found.severity) for found in pirls.check(tmp_path)] == [
+        ("missing-weights", "warning")
+    ]

@@ -48,9 +48,9 @@ def check_compatibility(op: Operation, source: Release, target: Release) -> Iter
     paddle = f"Paddle {target.name}"
     obstacle = next(obstacles(op, source, target), None)
     if found := rejections(op, source, target):
-        differences = ", ".join(each.difference for each in found)
+        differences = " and ".join(each.difference for each in found)
         fault = f"{differences} in {paddle}"
-        cure = f"run `pirls convert --paddle {target.name}`"
+        cure = f"it is written for {source.name}, so run `pirls convert --paddle {target.name} MODEL -o NEW.json`"
         if obstacle:
             reason = "" if obstacle.reason == fault else f" (the op {obstacle.reason})"
             cure = f"no conversion can cure that{reason}, so run it on {source.name} or export it again"

@@ -32,3 +32,9 @@ UNPORTABLE_WEIGHTS = Rule(
     "reads a tensor for each persistable `pd_op.data`, and only one for parameters that share a name. "
     "The predictor reads one for each persistable `builtin.parameter`, and no others.",
 )
+MISSING_WEIGHTS = Rule(
+    "missing-weights",
+    "warning",
+    "An `inference.json` has parameters, but no `inference.pdiparams` lies beside it. Paddle 3.3 may then "
+    "run the model with no error, and return zeros.",
+)

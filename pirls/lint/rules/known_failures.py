@@ -11,6 +11,7 @@ from pirls.dialects.releases import Release
 from pirls.ir.attributes import Attribute
 from pirls.ir.findings import Part, Problem, shortened
 from pirls.ir.operations import Operation
+from pirls.ir.types import DenseTensor
 from pirls.lint.rule import Rule
 from pirls.lint.rules.compatibility import checked_for
 
@@ -45,6 +46,20 @@ def check_running(op: Operation, release: Release) -> Iterator[Problem]:
             f'with oneDNN on, Paddle {release.name} fails on `{op.name}` with "{_ONEDNN_MESSAGE}"; '
             "call `config.disable_onednn()` or use Paddle 3.2, since converting the model does not help",
         )
+    if release.name == "3.3" and _may_fuse_with_convolution(op):
+        yield KNOWN_FAILURE.at(
+            op,
+            f"with oneDNN on, Paddle {release.name}'s predictor crashes on a `leaky_relu` that follows a "
+            "convolution; call `config.disable_onednn()`",
+        )
+
+
+def _may_fuse_with_convolution(op: Operation) -> bool:
+    """The predictor folds a bias and a batch norm into the convolution first."""
+    source = op.operands[0] if op.name.rstrip("_") == "pd_op.leaky_relu" and op.operands else None
+    if source is None or not isinstance(source.type, DenseTensor) or len(source.type.dims) != 4:
+        return False
+    return source.op.name.rstrip("_") in ("pd_op.conv2d", "pd_op.add", "pd_op.batch_norm")
 
 
 def check_loading(op: Operation, release: Release, table: OpTable) -> Iterator[Problem]:
