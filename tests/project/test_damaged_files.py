@@ -86,7 +86,10 @@ def test_a_model_cut_anywhere_is_said_to_be_cut_there(tmp_path):
 
 def test_a_newer_format_is_only_a_warning(tmp_path):
     (tmp_path / "inference.json").write_bytes(MODEL.replace(b'"version":4', b'"version":99'))
-    assert [(found.rule, found.severity) for found in pirls.check(tmp_path)] == [("newer-format", "warning")]
+    assert [(found.rule, found.severity) for found in pirls.check(tmp_path)] == [
+        ("missing-weights", "warning"),
+        ("newer-format", "warning"),
+    ]
     assert main(["convert", str(tmp_path)]) == 0
 
 

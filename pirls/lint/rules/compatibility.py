@@ -50,7 +50,8 @@ def check_compatibility(op: Operation, source: Release, target: Release) -> Iter
     if found := rejections(op, source, target):
         differences = " and ".join(each.difference for each in found)
         fault = f"{differences} in {paddle}"
-        cure = f"it is written for {source.name}, so run `pirls convert --paddle {target.name} MODEL -o NEW.json`"
+        command = f"pirls convert --paddle {target.name} MODEL -o NEW.json"
+        cure = f"it is written for {source.name}, so run `{command}`"
         if obstacle:
             reason = "" if obstacle.reason == fault else f" (the op {obstacle.reason})"
             cure = f"no conversion can cure that{reason}, so run it on {source.name} or export it again"
