@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from pirls.dialects.op_table import OpTable
-from pirls.ide.ops import spell_constant
 from pirls.ir.findings import Span
 from pirls.ir.operations import Operation
-from pirls.lint.folding import constant_of
+from pirls.lint.folding import constant_of, spell_constant
 from pirls.text.parts import head_parts
 from pirls.text.source import TextSource
 from pirls.text.statements import Statement

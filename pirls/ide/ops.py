@@ -17,7 +17,6 @@ from pirls.ide.description import Code, Description, bullets, literal
 from pirls.ir.attributes import from_plain
 from pirls.ir.findings import shortened
 from pirls.ir.operations import Argument, Unresolved, Value, best_type
-from pirls.lint.folding import Constant
 
 _WIDEST_LIST = 32
 _COMMON_ATTRIBUTES = {
@@ -124,15 +123,6 @@ def _kind_in_words(kind: str) -> str:
     if kind.endswith("[]"):
         return f"array of {_kind_in_words(kind[:-2])}"
     return f"{ATTRIBUTE_KINDS[kind].title} ({literal(ATTRIBUTE_IDS[kind])})"
-
-
-def spell_constant(constant: Constant, longest: int) -> str:
-    """`?` is an element that is known only when the program runs."""
-    if isinstance(constant, tuple):
-        elements = ("?" if element is None else spell_constant(element, longest) for element in constant)
-        spelled = f"[{','.join(elements)}]"
-        return spelled if len(spelled) <= longest else f"{spelled[:longest].rpartition(',')[0]},…]"
-    return f"{constant:g}" if isinstance(constant, float) else str(constant).lower()
 
 
 def describe_value(value: Value, table: OpTable) -> Description:

@@ -71,3 +71,12 @@ def _full(op: Operation, type: Type | None) -> Constant | None:
     if all(dim == 1 for dim in type.dims):
         return number
     return (number,) * type.dims[0] if len(type.dims) == 1 and 0 <= type.dims[0] <= _LONGEST else None
+
+
+def spell_constant(constant: Constant, longest: int) -> str:
+    """`?` is an element that is known only when the program runs."""
+    if isinstance(constant, tuple):
+        elements = ("?" if element is None else spell_constant(element, longest) for element in constant)
+        spelled = f"[{','.join(elements)}]"
+        return spelled if len(spelled) <= longest else f"{spelled[:longest].rpartition(',')[0]},…]"
+    return f"{constant:g}" if isinstance(constant, float) else str(constant).lower()

@@ -1,0 +1,43 @@
+"""The graph around the cursor."""
+
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+from pirls.ide.navigation import mention_at, program_of
+from pirls.ir.findings import NAME, Span
+from pirls.ir.operations import Operation
+from pirls.project.document import Document
+from pirls.transform.dot import as_dot, node_id
+from pirls.transform.graph import neighbourhood
+
+if TYPE_CHECKING:
+    from pirls.text.source import TextSource
+
+_DEPTH = 3
+
+
+class Graph(NamedTuple):
+    dot: str
+    places: dict[str, Span]  # by the id of each node
+
+
+def graph_at(document: Document, line: int, column: int) -> Graph | None:
+    centre = _op_near(document, line, column)
+    if centre is None:
+        return None
+    ops = neighbourhood(centre, _DEPTH)
+    places = {node_id(position): document.source.locate(op, NAME) for position, op in enumerate(ops)}
+    return Graph(as_dot(ops, document.table(program_of(document, centre)), centre), places)
+
+
+def _op_near(document: Document, line: int, column: int) -> Operation | None:
+    """The op that defines the value under the cursor, else the one that it is in, else the next."""
+    if (mention := mention_at(document, line, column)) and mention.value.op.block:
+        return mention.value.op
+    if document.source.form == "json":
+        pointed = document.source.part_at(line, column)
+        ops = (op for program in document.source.programs for op in program.walk())
+        return pointed[0] if pointed and pointed[0].block else next(ops, None)
+    source = cast("TextSource", document.source)
+    index = source.index_at(line)
+    nearest = (*range(index, len(source.statements)), *reversed(range(index)))
+    return next(filter(None, (source.statements[position].op for position in nearest)), None)
