@@ -14,7 +14,8 @@ from pirls.cli.reports import full
 
 if TYPE_CHECKING:
     from pirls.ir.findings import Finding
-    from pirls.project.document import Document, Form
+    from pirls.ir.program import Program
+    from pirls.project.document import Form
 
 _FORM_OF_SUFFIX: dict[str, Form] = {".json": "json", ".pir": "text", ".txt": "text"}
 _MOST_ERRORS_SHOWN = 20
@@ -31,6 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--to",
         choices=["json", "text"],
         help="the form to write (default: what OUT's extension says, else the other form than IN's)",
+    )
+    parser.add_argument(
+        "--program",
+        metavar="N|PASS",
+        help="in a log: the program with this number, or the dump after this pass",
     )
     add_target(parser)
     parser.add_argument(
@@ -53,6 +59,7 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.project.configuration import options_for
     from pirls.project.conversion import convert
     from pirls.project.document import Document
+    from pirls.project.dumps import choose_dump
     from pirls.project.files import MODEL_NAME, model_file
     from pirls.project.parameters import parameter_change
 
@@ -67,8 +74,15 @@ def run(arguments: argparse.Namespace) -> int:
         document = Document(read_input(arguments.input), options)
         lines = document.source.lines
         to = _output_form(arguments, document.source.form)
+        dump = choose_dump(document, name, arguments.program)
         converted = convert(
-            document, name, to=to, paddle=options.paddle, style=arguments.style, indent=arguments.indent
+            document,
+            name,
+            to=to,
+            paddle=options.paddle,
+            style=arguments.style,
+            indent=arguments.indent,
+            dump=dump,
         )
     except Error as error:
         if not error.findings:
@@ -80,22 +94,26 @@ def run(arguments: argparse.Namespace) -> int:
         return 1
     _show(name, converted.warnings, lines)
     replaces_model = to == "json" and arguments.output != "-"
-    if replaces_model and (change := parameter_change(document.source.programs[0], arguments.output)):
+    if replaces_model and (change := parameter_change(dump.program, arguments.output)):
         complain(f"{arguments.output}: {change}", "warning")
     _write(arguments.output, converted.text)
-    if replaces_model and options.paddle and (advice := _weights_advice(document, name, arguments.output)):
+    if (
+        replaces_model
+        and options.paddle
+        and (advice := _weights_advice(dump.program, name, arguments.output))
+    ):
         complain(advice, "hint")
     if arguments.paddle and to == "text" and not _asked_form(arguments) and arguments.style == "exact":
         complain("this is text, which Paddle cannot load; for a model, use -o NAME.json or --to json", "hint")
     return 0
 
 
-def _weights_advice(document: Document, source: str, output: str) -> str | None:
+def _weights_advice(program: Program, source: str, output: str) -> str | None:
     """Paddle finds a model's weights by the model's name and folder."""
     from pirls.project.parameters import saved_variables
 
     old, new = (os.path.splitext(path)[0] + ".pdiparams" for path in (source, output))
-    if os.path.realpath(old) == os.path.realpath(new) or not saved_variables(document.source.programs[0]):
+    if os.path.realpath(old) == os.path.realpath(new) or not saved_variables(program):
         return None
     weights = old if os.path.exists(old) else "the model's .pdiparams file"
     return f"the weights are unchanged; copy {weights} to {new}"

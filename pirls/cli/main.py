@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from pirls.cli import check, convert, declare, explain, format, info, serve
-from pirls.cli.console import USAGE_ERROR, complain
+from pirls.cli.console import USAGE_ERROR, complain, visible
 
 # Each has a docstring, `add_arguments(parser)` and `run(arguments)`, which imports whatever is slow.
 _COMMANDS = {
@@ -64,6 +64,7 @@ def _run(argv: Sequence[str] | None) -> int:
         status: int = arguments.run(arguments)
     except Error as error:
         complain(str(error))
+        sys.stderr.writelines(f"{visible(choice)}\n" for choice in error.choices)
         status = 1 if error.findings else USAGE_ERROR
     sys.stdout.flush()
     return status

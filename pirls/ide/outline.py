@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from pirls.ir.findings import NAME, Span, counted, shortened
 from pirls.ir.operations import Block, Operation, Value, best_type
+from pirls.project.dumps import Dump, dumps_of
 from pirls.text.linking import Unit
 from pirls.text.source import TextSource
 from pirls.text.statements import Statement
@@ -44,7 +45,8 @@ class Fold(NamedTuple):
 
 
 def outline(source: TextSource) -> list[Symbol]:
-    programs = [_Outliner(source, unit).program(number) for number, unit in enumerate(source.units, 1)]
+    dumps = zip(source.units, dumps_of(source), strict=True)
+    programs = [_Outliner(source, unit).program(dump) for unit, dump in dumps]
     return programs[0].children if len(programs) == 1 else programs
 
 
@@ -113,7 +115,7 @@ class _Outliner:
         self._unit = unit
         self._bounds = _block_bounds(source, unit)
 
-    def program(self, number: int) -> Symbol:
+    def program(self, dump: Dump) -> Symbol:
         program, first = self._unit.program, self._span(self._unit.first)
         ops = list(program.walk())
         named = [self._named(op) for op in ops if op.name in _NAMED_OPS]
@@ -123,19 +125,9 @@ class _Outliner:
             if (members := [symbol for symbol in named if symbol.kind == kind])
         ]
         children += self._body(program.block.ops, ())
-        name = f"Program {number}" + (f": {title}" if (title := self._title()) else "")
+        name = f"Program {dump.number}" + (f": {dump.title}" if dump.title else "")
         span = _joined(first, self._span(self._unit.last))
         return Symbol(name, "program", span, first, counted(len(ops), "op"), children)
-
-    def _title(self) -> str:
-        """What a log says just before the program, such as the pass that it follows."""
-        index = self._source.index_at(self._unit.first.line)
-        for statement in reversed(self._source.statements[max(index - 3, 0) : index + 1]):
-            if statement.kind == "prose" and (title := statement.text.strip(" \t=-{:")):
-                return shortened(title, _LONGEST_NAME)
-            if statement.kind in ("op", "close") and statement is not self._unit.first:
-                break
-        return ""
 
     def _span(self, statement: Statement) -> Span:
         return self._source.span(statement, (statement.indent, len(statement.text)))

@@ -113,8 +113,9 @@ START = Span(0, 0, 0, 0)
 class Error(Exception):
     """The only exception that pirls raises. `findings` holds the errors in the input, if any."""
 
-    def __init__(self, message: str, findings: Iterable[Finding] = ()) -> None:
+    def __init__(self, message: str, findings: Iterable[Finding] = (), choices: Iterable[str] = ()) -> None:
         super().__init__(message)
+        self.choices = list(choices)  # lines that list what could have been asked for
         self.findings = list(findings)
 
 

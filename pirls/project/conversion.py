@@ -1,7 +1,7 @@
 """Writes a document's program as text or JSON. The command line, the server and the API all come here."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.releases import Release
@@ -9,6 +9,9 @@ from pirls.ir.findings import NAME, START, Diagnostic, Error, Finding, Problem, 
 from pirls.ir.program import Program
 from pirls.ir.source import collection_paused
 from pirls.project.document import Document, Form
+
+if TYPE_CHECKING:
+    from pirls.project.dumps import Dump
 
 Style = Literal["exact", "paddle"]
 
@@ -59,14 +62,17 @@ def convert(
     paddle: Release | None = None,
     style: Style = "exact",
     indent: bool = False,
+    dump: "Dump | None" = None,
 ) -> Converted:
     """`path` only names the document in findings. Lint findings never stop a conversion."""
     source = document.source
-    program = sole_program(document, path)
+    program = dump.program if dump else sole_program(document, path)
     warnings = source.errors()
     # Paddle's print leaves out whatever reading a print had to assume.
     if (source.form, to, style) != ("text", "text", "paddle"):
         warnings = [*warnings, *source.assumptions(program)]
+    if dump and len(source.programs) > 1:
+        warnings = [warning for warning in warnings if warning.span.line in dump.lines]
     try:
         with collection_paused():
             text, problems = _written_for(document, program, paddle, _Output(to, style, indent))
