@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { isPir, WINDOW } from "./sniff";
 
 export const PREVIEW_SCHEME = "pirls-preview";
+export const PASS_SCHEME = "pirls-pass";
 const SYNC_LIMIT = 50 * 1024 * 1024;
 
 export function isModel(document: vscode.TextDocument): boolean {
@@ -27,7 +28,7 @@ export async function targetOf(argument: unknown): Promise<vscode.TextDocument> 
   if (uri.scheme === "file") {
     const size = await vscode.workspace.fs.stat(uri).then((stat) => stat.size, () => 0);
     if (size > SYNC_LIMIT) {
-      throw new Error(`VS Code keeps files over 50 MB from extensions. Run "pirls convert" on ${nameOf(uri)}.`);
+      throw new Error(`VS Code keeps files over 50 MB from extensions. Use the pirls command line on ${nameOf(uri)}.`);
     }
   }
   return vscode.workspace.openTextDocument(uri);

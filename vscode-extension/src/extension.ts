@@ -3,8 +3,11 @@ import * as vscode from "vscode";
 import { convertForPaddle } from "./convertForPaddle";
 import { isModel, targetOf } from "./documents";
 import { exportJson } from "./export";
+import { Graph } from "./graph";
 import { showFailure } from "./messages";
+import { openAsLog } from "./openAsLog";
 import { openAsText } from "./openAsText";
+import { PassDiff } from "./passDiff";
 import { Preview } from "./preview";
 import { Server } from "./server";
 
@@ -14,16 +17,23 @@ export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("PIR");
   const server = (running = new Server(context, log));
   const preview = new Preview(server);
+  const passDiff = new PassDiff(server);
+  const graph = new Graph(server, log);
   const restartIfWanted = () => void (server.isWanted && server.restart().catch(showFailure));
   context.subscriptions.push(
     log,
     preview.register(),
+    passDiff.register(),
+    graph.register(),
     serveDocuments(server),
     command("convertForPaddle", "Cannot convert: ", async (uri) => convertForPaddle(server, log, await targetOf(uri))),
     command("exportJson", "Cannot export: ", async (uri) => exportJson(server, log, await targetOf(uri))),
+    command("openAsLog", "Cannot open as a log: ", async (uri) => openAsLog(await targetOf(uri))),
     command("openAsText", "Cannot open as text: ", async (uri) => openAsText(server, log, await targetOf(uri))),
     command("previewJson", "Cannot preview: ", async (uri) => preview.show(await targetOf(uri))),
     command("restartServer", "", () => server.restart()),
+    command("showGraph", "Cannot show the graph: ", async (uri) => graph.show(await targetOf(uri))),
+    command("showPassDiff", "Cannot show the pass: ", (pass) => passDiff.show(pass)),
     vscode.commands.registerCommand("pirls.showLog", () => log.show(true)),
     vscode.workspace.onDidSaveTextDocument((document) => server.noteSaved(document).catch(showFailure)),
     vscode.workspace.onDidGrantWorkspaceTrust(restartIfWanted),

@@ -1,10 +1,18 @@
 // The language server's process, started when the first PIR document needs it.
 import * as vscode from "vscode";
+import type { Middleware } from "vscode-languageclient/node";
 import { DidChangeWatchedFilesNotification, FileChangeType, LanguageClient, State } from "vscode-languageclient/node";
-import { isModel } from "./documents";
+import { isModel, PASS_SCHEME } from "./documents";
 import { pythonChoices } from "./interpreter";
 import { attachModel } from "./models";
 import { findPython, ISOLATED } from "./python";
+
+// A pass's diff would repeat the log's findings, and hints would hide what changed.
+const QUIET_DIFFS: Middleware = {
+  handleDiagnostics: (uri, findings, next) => next(uri, uri.scheme === PASS_SCHEME ? [] : findings),
+  provideInlayHints: (document, range, token, next) =>
+    document.uri.scheme === PASS_SCHEME ? [] : next(document, range, token),
+};
 
 export class Server {
   private starting?: Promise<LanguageClient>;
@@ -52,7 +60,12 @@ export class Server {
       "pirls",
       "PIR",
       { command, args, options: { cwd: this.context.extensionPath } },
-      { documentSelector: [{ language: "pir" }], outputChannel: this.log },
+      {
+        documentSelector: [{ language: "pir" }],
+        initializationOptions: { passDiff: true },
+        middleware: QUIET_DIFFS,
+        outputChannel: this.log,
+      },
     );
     // Also after a crash: the client then starts a new process and forgets what was attached.
     client.onDidChangeState(({ newState }) => {
