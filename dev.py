@@ -139,12 +139,21 @@ def setup_vscode() -> None:
             "conda-forge",
             package,
         )
-    if not shutil.which("chromium"):
+    apt_install_for("chromium", "chromium", "fonts-dejavu-core")
+
+
+def apt_install_for(program: str, *packages: str) -> None:
+    if not shutil.which(program):
         apt = [required("apt-get"), "-qq"]
         if os.geteuid():
             apt.insert(0, required("sudo"))
         run(*apt, "update")
-        run(*apt, "install", "--no-install-recommends", "chromium", "fonts-dejavu-core")
+        run(*apt, "install", "--no-install-recommends", *packages)
+
+
+def setup_graphviz() -> None:
+    """install Graphviz with apt if it is missing, since the test of SVG output skips without it"""
+    apt_install_for("dot", "graphviz")
 
 
 def drive_vscode(script: str) -> None:
@@ -175,6 +184,7 @@ TASKS: list[Callable[..., None]] = [
     setup,
     setup_paddle,
     setup_vscode,
+    setup_graphviz,
 ]
 
 

@@ -19,6 +19,14 @@ def add_target(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_program(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--program",
+        metavar="N|PASS",
+        help="in a log: the program with this number, or the dump after this pass",
+    )
+
+
 def input_files(paths: list[str]) -> list[str]:
     from pirls.project.files import discover
 

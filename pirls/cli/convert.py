@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from pirls.cli.arguments import add_target, input_name, read_input, release
+from pirls.cli.arguments import add_program, add_target, input_name, read_input, release
 from pirls.cli.console import complain, painter
 from pirls.cli.reports import full
 
@@ -33,11 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=["json", "text"],
         help="the form to write (default: what OUT's extension says, else the other form than IN's)",
     )
-    parser.add_argument(
-        "--program",
-        metavar="N|PASS",
-        help="in a log: the program with this number, or the dump after this pass",
-    )
+    add_program(parser)
     add_target(parser)
     parser.add_argument(
         "--from-paddle",

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from pirls.cli import check, convert, declare, explain, format, info, serve
+from pirls.cli import check, convert, declare, explain, format, graph, info, serve
 from pirls.cli.console import USAGE_ERROR, complain, visible
 
 # Each has a docstring, `add_arguments(parser)` and `run(arguments)`, which imports whatever is slow.
@@ -17,6 +17,7 @@ _COMMANDS = {
     "declare": declare,
     "explain": explain,
     "format": format,
+    "graph": graph,
     "info": info,
     "serve": serve,
 }

@@ -80,7 +80,7 @@ def _short_name(op: Operation) -> str:
     return op.name.removeprefix("pd_op.").removeprefix("builtin.")
 
 
-def _given_name(op: Operation) -> str:
+def given_name(op: Operation) -> str:
     attribute = op.attributes.get(NAMED_OPS[op.name][1] if op.name in NAMED_OPS else "parameter_name")
     return str(attribute.plain()) if attribute else ""
 
@@ -92,7 +92,7 @@ def _shape(value: Value) -> str:
 
 def _node(op: Operation, id: str, table: OpTable, is_centre: bool) -> str:
     defined = f"%{op.results[0].name} = ".replace("%%", "%") if op.results else ""
-    lines = [f"{defined}{_short_name(op)} {_given_name(op)}".rstrip(), *_folded_operands(op, table)]
+    lines = [f"{defined}{_short_name(op)} {given_name(op)}".rstrip(), *_folded_operands(op, table)]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES - 1 :] = [f"and {len(lines) - _MOST_LINES + 1} more"]
     fill = _CENTRE_FILL if is_centre else _FILLS.get(NAMED_OPS.get(op.name, ("",))[0])
@@ -112,4 +112,4 @@ def _folded_operands(op: Operation, table: OpTable) -> Iterator[str]:
             if constant is not None:
                 yield role + spell_constant(constant, _LONGEST_TEXT)
             else:
-                yield f"{role}{shortened(_given_name(value.op), 24) or _short_name(value.op)} {_shape(value)}"
+                yield f"{role}{shortened(given_name(value.op), 24) or _short_name(value.op)} {_shape(value)}"

@@ -1,0 +1,102 @@
+"""Draw a program's dataflow, as Graphviz DOT or as SVG."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from typing import TYPE_CHECKING
+
+from pirls.cli.arguments import add_program, input_name, read_input
+
+if TYPE_CHECKING:
+    from pirls.ir.operations import Operation
+    from pirls.ir.program import Program
+
+
+def _depth(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"expected a number of steps, not {text!r}")
+    return int(text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "input", metavar="IN", help="a file of text or JSON, a model's folder, or - for standard input"
+    )
+    parser.add_argument(
+        "-o", "--output", metavar="OUT", default="-", help="the file to write (default: standard output)"
+    )
+    parser.add_argument(
+        "--to", choices=["dot", "svg"], help="svg needs Graphviz (default: svg if OUT ends in .svg, else dot)"
+    )
+    parser.add_argument(
+        "--around",
+        metavar="VALUE",
+        help="draw only the neighbourhood of a value such as %%12, or of a named input, output or parameter",
+    )
+    parser.add_argument(
+        "--depth", type=_depth, default=3, metavar="N", help="steps each way from --around (default: 3)"
+    )
+    add_program(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from pirls.project.configuration import options_for
+    from pirls.project.document import Document
+    from pirls.project.dumps import choose
+    from pirls.project.files import model_file, write_text
+    from pirls.transform.dot import as_dot
+    from pirls.transform.graph import neighbourhood, whole
+
+    form = _output_form(arguments)
+    path = model_file(arguments.input)
+    document = Document(read_input(path), options_for(path))
+    program = choose(document, input_name(path), arguments.program)
+    centre = None if arguments.around is None else _definer(program, arguments.around, input_name(path))
+    ops = neighbourhood(centre, arguments.depth) if centre else whole(program)
+    text = as_dot(ops, document.table(program), centre)
+    if form == "svg":
+        text = _as_svg(text)
+    if arguments.output == "-":
+        sys.stdout.write(text)
+    else:
+        write_text(arguments.output, text)
+    return 0
+
+
+def _output_form(arguments: argparse.Namespace) -> str:
+    from pirls.ir.findings import Error
+
+    output = arguments.output.lower()
+    if not arguments.to and output.endswith((".png", ".pdf", ".jpg", ".jpeg")):
+        raise Error("pirls writes only DOT and SVG; for another format, pipe it into Graphviz: `| dot -Tpng`")
+    return str(arguments.to or ("svg" if output.endswith(".svg") else "dot"))
+
+
+def _definer(program: Program, wanted: str, path: str) -> Operation:
+    from pirls.ir.findings import Error, shortened
+    from pirls.transform.dot import given_name
+
+    bare = wanted.removeprefix("%")
+    for name in (f"%{bare}", int(bare) if bare.removeprefix("-").isdecimal() and len(bare) < 20 else ""):
+        for value in program.scope.definitions.get(name, ()):
+            return value.op if value.op.block else next(iter(value.uses), value.op)
+    if named := next((op for op in program.walk() if wanted and given_name(op) == wanted), None):
+        return named
+    raise Error(f"{path} has no value, input, output or parameter named {shortened(wanted)}")
+
+
+def _as_svg(dot: str) -> str:
+    import subprocess
+
+    from pirls.ir.findings import Error
+
+    try:
+        drawn = subprocess.run(["dot", "-Tsvg"], input=dot, capture_output=True, encoding="utf-8")
+    except OSError as error:
+        raise Error(
+            f"SVG needs Graphviz's `dot` ({error.strerror}); install Graphviz, or use --to dot"
+        ) from None
+    if drawn.returncode:
+        raise Error(f"Graphviz could not draw the graph: {drawn.stderr.strip()}")
+    return drawn.stdout

@@ -1,0 +1,44 @@
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+
+ODD_NAME = r"<b>&amp;\"];x[\N 猫"
+
+
+def test_the_graph_has_shapes_clusters_and_folded_constants(pirls):
+    status, dot, _ = pirls("graph", "model.pir")
+    assert status == 0
+    assert r'label="%3 = matmul\ny: linear_0.w_0 4x3xf32"' in dot
+    assert 'label=" -1x4xf32"' in dot
+    assert dot.count("subgraph cluster_") == 3
+    assert "= parameter" not in dot
+    assert dot.count("->") == pirls("graph", "model.json")[1].count("->")
+
+
+@pytest.mark.parametrize("around", ["%2", "2", "x"])
+def test_a_neighbourhood_stops_at_its_depth(pirls, around):
+    dot = pirls("graph", "model.pir", "--around", around, "--depth", "1")[1]
+    assert [name for name in ("data", "matmul", "sum", "add") if f"= {name}" in dot] == [
+        "data",
+        "matmul",
+        "sum",
+    ]
+
+
+def test_an_unknown_value_is_named(pirls):
+    status, _, message = pirls("graph", "model.pir", "--around", "%999")
+    assert (status, "%999" in message) == (2, True)
+
+
+@pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz")
+def test_names_stay_text_in_svg(pirls, tmp_path):
+    text = (tmp_path / "model.pir").read_text("utf-8").replace('name:"x"', f'name:"{ODD_NAME}"')
+    assert pirls("graph", "-", "-o", "out.svg", input=text.encode())[0] == 0
+    shown = [node.text for node in ElementTree.parse(tmp_path / "out.svg").iterfind(".//{*}text")]
+    assert "%2 = data " + ODD_NAME.replace(r"\"", '"') in shown
+
+
+def test_svg_without_graphviz_says_what_to_install(pirls, tmp_path):
+    status, _, message = pirls("graph", "model.pir", "-o", "out.svg", env={"PATH": str(tmp_path)})
+    assert (status, "install Graphviz" in message, (tmp_path / "out.svg").exists()) == (2, True, False)
