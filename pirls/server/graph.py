@@ -1,0 +1,22 @@
+"""The request `pirls/graph`."""
+
+from typing import Any
+
+from lsprotocol import types as lsp
+
+from pirls.ide.graph import graph_at
+from pirls.server.buffer import Buffer
+from pirls.server.feature import Feature
+
+
+def graph(buffer: Buffer, params: Any, client: lsp.ClientCapabilities) -> dict[str, object] | None:
+    document = buffer.document()
+    position = lsp.Position(params.position.line, params.position.character)
+    found = graph_at(document, *buffer.point(position)) if document else None
+    if found is None:
+        return None
+    ranges = buffer.ranges([*found.places.values()])
+    return {"dot": found.dot, "nodes": dict(zip(found.places, ranges, strict=True))}
+
+
+FEATURES = [Feature("pirls/graph", graph)]
