@@ -67,6 +67,7 @@ class Document:
         with collection_paused():
             self.source = _read(text, form or form_of(text), self.options)
         self._checkers: dict[Program, Checker] = {}
+        self.differences: dict[tuple[Program, Program], bool] = {}  # of pairs, until either is edited
 
     def table(self, program: Program) -> OpTable:
         """The ops that a program of this document may use."""
@@ -75,6 +76,11 @@ class Document:
     def edit(self, span: Span, text: str) -> None:
         with collection_paused():
             change = self.source.edit(span, text)
+            self.differences = {
+                pair: differs
+                for pair, differs in self.differences.items()
+                if change and change.program not in pair
+            }
             if change is None:
                 self._checkers.clear()
             elif change.program in self._checkers:

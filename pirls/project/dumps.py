@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple, cast
 
-from pirls.ir.findings import Diagnostic, Error, Span, counted, shortened
+from pirls.ir.findings import Error, Span, counted, shortened
 from pirls.ir.program import Program
 from pirls.ir.source import Source
+from pirls.project.conversion import all_programs, failure
 from pirls.project.document import Document
 
 if TYPE_CHECKING:
@@ -33,6 +35,7 @@ class Heading(NamedTuple):
     name: str
     anchor: str  # the op that the pass runs on, if that is not the module
     span: Span
+    title: str
 
 
 class Dump(NamedTuple):
@@ -89,7 +92,7 @@ def runs_of(source: Source) -> list[Run]:
                 run.before, unended[heading.name] = dump, run
         latest = dump or latest
     if not any(run.ended for run in runs):  # only the dumps before passes were printed
-        for run, following in zip(runs, runs[1:], strict=False):
+        for run, following in pairwise(runs):
             run.after = following.before
     return runs
 
@@ -117,22 +120,24 @@ def _headings(source: "TextSource", statements: Sequence["Statement"]) -> Iterat
         if statement.kind == "op":
             continue
         text, anchor = statement.text, ""
+        title = text.strip(_DECORATION)
         if found := _ANNOUNCEMENT.search(text):
             moment, name = "start", found[1]
         elif found := _BANNER.search(text):
             anchor, moment, name = found.groups()
-        elif found := _TITLE.fullmatch(text.strip(_DECORATION)):
+            anchor = "" if anchor == _MODULE else anchor
+            title = f"{moment} {name}" + (f" on {anchor}" if anchor else "")
+        elif found := _TITLE.fullmatch(title):
             moment, name = found.groups()
         else:
             continue
         span = source.span(statement, (statement.indent, len(text)))
-        yield Heading(cast(Moment, moment.lower()), name, "" if anchor == _MODULE else anchor, span)
+        yield Heading(cast(Moment, moment.lower()), name, anchor, span, title)
 
 
 def _title(above: Sequence["Statement"], heading: Heading | None) -> str:
     if heading:
-        anchor = f" on {heading.anchor}" if heading.anchor else ""
-        return shortened(f"{heading.moment} {heading.name}{anchor}", _LONGEST_TITLE)
+        return shortened(heading.title, _LONGEST_TITLE)
     for statement in reversed(above[-_LINES_TO_TITLE - 1 :]):
         title = statement.text.strip(_DECORATION)
         if statement.kind == "prose" and title and not title.startswith(_FENCES):
@@ -144,9 +149,20 @@ def op_count(program: Program) -> int:
     return sum(1 for _ in program.walk())
 
 
-def reading_errors(document: Document, dump: Dump) -> list[Diagnostic]:
+def _require_readable(document: Document, path: str, dump: Dump) -> None:
     errors = (found for found in document.source.errors() if found.severity == "error")
-    return [error for error in errors if error.span.line in dump.lines]
+    if own := [error for error in errors if error.span.line in dump.lines]:
+        raise failure(path, own)
+
+
+def both_dumps(document: Document, path: str, run: Run) -> tuple[Dump, Dump]:
+    """Provided that the log has them, and that they can be read."""
+    if run.before is None or run.after is None:
+        missing = "after" if run.before else "before" if run.after else "before or after"
+        raise Error(f"{path} has no dump {missing} {shortened(run.name)}, so there is nothing to compare")
+    for dump in (run.before, run.after):
+        _require_readable(document, path, dump)
+    return run.before, run.after
 
 
 def choose_run(runs: Sequence[Run], path: str, selector: str) -> Run:
@@ -161,16 +177,13 @@ def choose_run(runs: Sequence[Run], path: str, selector: str) -> Run:
 
 def choose_dump(document: Document, path: str, selector: str | None) -> Dump:
     """By its number, or as the dump after a pass. Only the chosen one has to be readable."""
-    from pirls.project.conversion import all_programs, failure
-
     dumps = dumps_of(document.source)
     if not dumps:
         all_programs(document, path)  # raises, with the reason
     found = dumps if selector is None else _selected(document.source, dumps, selector)
     if len(found) != 1:
         raise Error(_advice(document.source, path, selector, len(found)), choices=map(_entry, found or dumps))
-    if errors := reading_errors(document, found[0]):
-        raise failure(path, errors)
+    _require_readable(document, path, found[0])
     return found[0]
 
 

@@ -10,7 +10,7 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from pirls.server import actions, commands, completion, formatting, hover, navigation, reading
+from pirls.server import actions, commands, completion, formatting, graph, hover, navigation, passes, reading
 from pirls.server.configuration import is_configuration, watching
 from pirls.server.feature import Feature
 from pirls.server.files import OpenFile
@@ -20,8 +20,10 @@ _FEATURES = [
     *formatting.FEATURES,
     *actions.FEATURES,
     *completion.FEATURES,
+    *graph.FEATURES,
     *hover.FEATURES,
     *navigation.FEATURES,
+    *passes.FEATURES,
     *reading.FEATURES,
 ]
 
@@ -62,6 +64,7 @@ def create_server() -> Server:
     _add_synchronization(server)
     _add_reloading(server)
     _add_commands(server)
+    _add_lenses(server)
     for feature in _FEATURES:
         _add_feature(server, feature)
     return server
@@ -134,10 +137,19 @@ def _add_commands(server: Server) -> None:
     server.protocol.fm.commands.update(dict.fromkeys(commands.COMMANDS, execute))
 
 
+def _add_lenses(server: Server) -> None:
+    @server.feature(lsp.INITIALIZE)
+    def initialize(params: lsp.InitializeParams) -> None:
+        if passes.wants_lenses(params):
+            _add_feature(server, passes.LENS)
+
+
 def _add_feature(server: Server, feature: Feature) -> None:
     @server.feature(feature.method, feature.options)
     async def answer(params: Any) -> object:
-        file = server.files.get(params.text_document.uri)
+        # pygls leaves the names as they were sent in a request that LSP does not define.
+        uri = (params.text_document if feature.method in lsp.METHOD_TO_TYPES else params.textDocument).uri
+        file = server.files.get(uri)
         if file is None:
             return None
         try:
@@ -145,7 +157,7 @@ def _add_feature(server: Server, feature: Feature) -> None:
         except JsonRpcException:
             raise
         except Exception:
-            _log.exception("%s failed on %s", feature.method, params.text_document.uri)
+            _log.exception("%s failed on %s", feature.method, uri)
             return None
 
 

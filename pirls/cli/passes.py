@@ -1,0 +1,150 @@
+"""List the passes in a log, with what each did to the program."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from pirls.cli.arguments import input_name, read_input
+from pirls.cli.console import complain, painter, visible
+
+if TYPE_CHECKING:
+    from pirls.project.document import Document
+    from pirls.project.dumps import Run
+    from pirls.project.passes import Fault
+
+
+class _Row(NamedTuple):
+    """None is what the log does not show."""
+
+    name: str
+    ops_before: int | None
+    ops_after: int | None
+    changed: bool | None
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("log", metavar="LOG", help="a log with dumps, or - for standard input")
+    parser.add_argument("--diff", metavar="N|PASS", help="show what this pass changed, instead of the list")
+    parser.add_argument(
+        "--output-format",
+        choices=["text", "json"],
+        default="text",
+        help="text is for people, and json for scripts (default: text)",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from pirls.ir.findings import Error
+    from pirls.project.configuration import options_for
+    from pirls.project.conversion import all_programs
+    from pirls.project.document import Document
+    from pirls.project.dumps import choose_run, runs_of
+
+    if arguments.diff is not None and arguments.output_format == "json":
+        raise Error("--diff has no JSON form; leave out --output-format")
+    name = input_name(arguments.log)
+    # The configured target says where a model should run, not what a pass may make.
+    document = Document(read_input(arguments.log), options_for(arguments.log)._replace(paddle=None))
+    runs = runs_of(document.source)
+    if not runs and not document.source.programs:
+        all_programs(document, name)  # raises, with the reason
+    if not any(found.before or found.after for found in runs):
+        complain(
+            f"{name} has no dumps of passes; Paddle prints them after Config.switch_ir_debug(True) "
+            "or PassManager.enable_ir_printing()",
+            "warning",
+        )
+    if arguments.diff is None:
+        return _list(document, name, runs, as_json=arguments.output_format == "json")
+    if not runs:
+        raise Error(f"{name} names no pass, so there is nothing to compare")
+    _show_diff(document, name, choose_run(runs, name, arguments.diff))
+    return 0
+
+
+def _list(document: Document, name: str, runs: Sequence[Run], *, as_json: bool) -> int:
+    from pirls.project.dumps import op_count
+    from pirls.project.passes import faults, first_faulty_run, has_changed
+
+    rows = [
+        _Row(
+            run.name,
+            op_count(run.before.program) if run.before else None,
+            op_count(run.after.program) if run.after else None,
+            has_changed(document, run),
+        )
+        for run in runs
+    ]
+    found = faults(document)
+    culprit = first_faulty_run(runs, found)
+    if as_json:
+        print(json.dumps([row._asdict() for row in rows], indent=2))
+    elif runs:
+        print("\n".join(_table(runs, rows, culprit[0] if culprit else None)))
+    for line in _verdict(name, found, culprit):
+        print(visible(line), file=sys.stderr if as_json else sys.stdout)
+    return 1 if found else 0
+
+
+def _table(runs: Sequence[Run], rows: Sequence[_Row], culprit: Run | None) -> Iterator[str]:
+    from pirls.ir.findings import counted
+
+    paint = painter(sys.stdout)
+    titles = [visible(run.title) for run in runs]
+    width = max(map(len, ["Pass", *titles]))
+    yield f"{'#':>4}  {'Pass':{width}}  Ops before  Ops after"
+    for run, row, title in zip(runs, rows, titles, strict=True):
+        before, after = ("-" if ops is None else f"{ops:,}" for ops in (row.ops_before, row.ops_after))
+        notes = [paint("changed", "warning")] if row.changed else []
+        if run is culprit:
+            notes.append(paint("first errors", "error"))
+        yield f"{run.number:>4}  {title:{width}}  {before:>10}  {after:>9}  {', '.join(notes)}".rstrip()
+    changed, unknown = (sum(row.changed is state for row in rows) for state in (True, None))
+    yield ""
+    if compared := len(rows) - unknown:
+        advice = " See how with --diff N." if changed else ""
+        yield f"{changed:,} of {counted(compared, 'pass', 'passes')} changed the program.{advice}"
+    if unknown:
+        yield f"{counted(unknown, 'pass', 'passes')} cannot be compared, because the log lacks a dump."
+
+
+def _verdict(name: str, found: Sequence[Fault], culprit: tuple[Run, Fault] | None) -> Iterator[str]:
+    if found and not (culprit and culprit[1] is found[0]):
+        dump = found[0].dump
+        title = f" ({dump.title})" if dump.title else ""
+        yield f"The first errors are in program {dump.number}{title}, which no pass in the log made:"
+        yield _first_error(name, found[0])
+    if culprit:
+        run, fault = culprit
+        yield f"The first pass after which the program has errors is {run.number}, {run.title}:"
+        yield _first_error(name, fault)
+
+
+def _first_error(name: str, fault: Fault) -> str:
+    from pirls.ir.findings import counted, in_file
+
+    rest = f" (and {counted(len(fault.errors) - 1, 'more error')})" if len(fault.errors) > 1 else ""
+    return f"  {in_file(name, fault.errors[0])}{rest}"
+
+
+def _show_diff(document: Document, name: str, run: Run) -> None:
+    from pirls.cli.diff_report import render, tally
+    from pirls.project.dumps import both_dumps
+    from pirls.transform.diff import compare
+
+    before, after = both_dumps(document, name, run)
+    comparison = compare(before.program, after.program)
+    if comparison.equal:
+        print(f"{visible(run.title)} changed nothing")
+        return
+    paint = painter(sys.stdout)
+    for sign, dump in (("---", before), ("+++", after)):
+        print(paint(visible(f"{sign} {name}:{dump.lines.start + 1} {dump.title}".rstrip()), "path"))
+    sys.stdout.writelines(
+        render(comparison, document.table(before.program), document.table(after.program), paint)
+    )
+    print(tally(comparison))

@@ -1,0 +1,46 @@
+"""The passes of a log that changed something, and their programs side by side."""
+
+from typing import NamedTuple
+
+from pirls.ir.findings import Error, Span, shortened
+from pirls.project.document import Document
+from pirls.project.dumps import both_dumps, op_count, runs_of
+
+
+class Lens(NamedTuple):
+    span: Span
+    title: str
+    run: int
+
+
+class PassDiff(NamedTuple):
+    name: str
+    before: str
+    after: str
+
+
+def lenses(document: Document) -> list[Lens]:
+    if len(document.source.programs) < 2:
+        return []
+    from pirls.project.passes import has_changed
+
+    found = []
+    for run in runs_of(document.source):
+        if run.before and run.after and has_changed(document, run):
+            counts = f"{op_count(run.before.program):,} → {op_count(run.after.program):,} ops"
+            # VS Code would draw `$(name)` as an icon.
+            name = shortened(run.name).replace("$(", "\\$(")
+            found.append(Lens(run.heading.span, f"Show what {name} changed ({counts})", run.number))
+    return found
+
+
+def pass_diff(document: Document, number: int) -> PassDiff:
+    from pirls.transform.diff import aligned_texts, compare
+
+    runs = runs_of(document.source)
+    if not 1 <= number <= len(runs):
+        raise Error(f"the log has no pass {number}")
+    run = runs[number - 1]
+    before, after = (dump.program for dump in both_dumps(document, "the log", run))
+    texts = aligned_texts(compare(before, after), document.table(before), document.table(after))
+    return PassDiff(run.name, *texts)

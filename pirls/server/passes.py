@@ -1,0 +1,45 @@
+"""The code lens on a pass, and the request `pirls/passDiff` that its command sends."""
+
+from typing import Any
+
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+
+from pirls.ide.passes import lenses, pass_diff
+from pirls.ir.findings import Error
+from pirls.server.buffer import Buffer
+from pirls.server.feature import Feature
+
+
+def code_lens(buffer: Buffer, params: lsp.CodeLensParams, _: lsp.ClientCapabilities) -> list[lsp.CodeLens]:
+    document = buffer.document()
+    found = lenses(document) if document else []
+    uri = params.text_document.uri
+    return [
+        lsp.CodeLens(
+            range, lsp.Command(lens.title, "pirls.showPassDiff", arguments=[{"uri": uri, "pass": lens.run}])
+        )
+        for lens, range in zip(found, buffer.ranges([lens.span for lens in found]), strict=True)
+    ]
+
+
+def diff(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> dict[str, str] | None:
+    # pygls makes a named tuple of the parameters, where the keyword `pass` becomes `_0` or `_1`.
+    number = next((value for key, value in params._asdict().items() if key.startswith("_")), None)
+    if type(number) is not int:
+        raise JsonRpcInvalidParams("`pass` must be the number of a pass, counted from 1")
+    document = buffer.document()
+    try:
+        return pass_diff(document, number)._asdict() if document else None
+    except Error as error:
+        raise JsonRpcException(str(error), lsp.LSPErrorCodes.RequestFailed) from None
+
+
+def wants_lenses(params: lsp.InitializeParams) -> bool:
+    """A lens is of no use to a client that lacks its command."""
+    options = params.initialization_options
+    return isinstance(options, dict) and options.get("passDiff") is True
+
+
+FEATURES = [Feature("pirls/passDiff", diff)]
+LENS = Feature(lsp.TEXT_DOCUMENT_CODE_LENS, code_lens)
