@@ -9,6 +9,7 @@ from typing import TextIO
 USAGE_ERROR = 2
 Paint = Callable[[str, str], str]  # (text, role) to text
 _COLOURS = {"error": "1;31", "warning": "1;33", "hint": "1;36", "margin": "34", "path": "1"}
+_COLOURS |= {"removed": "31", "added": "32", "changed": "33"}
 
 
 def painter(stream: TextIO) -> Paint:

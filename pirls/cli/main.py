@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from pirls.cli import check, convert, declare, explain, format, graph, info, serve
+from pirls.cli import check, convert, declare, diff, explain, format, graph, info, passes, serve
 from pirls.cli.console import USAGE_ERROR, complain, visible
 
 # Each has a docstring, `add_arguments(parser)` and `run(arguments)`, which imports whatever is slow.
@@ -15,10 +15,12 @@ _COMMANDS = {
     "check": check,
     "convert": convert,
     "declare": declare,
+    "diff": diff,
     "explain": explain,
     "format": format,
     "graph": graph,
     "info": info,
+    "passes": passes,
     "serve": serve,
 }
 # What a shell reports for a program that these signals end.

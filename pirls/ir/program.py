@@ -1,6 +1,7 @@
 """A whole program."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 from pirls.ir.operations import Block, Operation, Region
 from pirls.ir.scope import Scope
@@ -11,6 +12,7 @@ class Program:
         self.version = version  # of the JSON format, which tells the Paddle release
         self.trainable = trainable
         self.fragment = False  # a part of a program, or one from before Paddle 3.0
+        self.origin: Literal["exact", "print", "json"] = "exact"  # the last two each leave some things out
         self.module = Operation("builtin.module")
         self.block = Block(self.module)
         self.scope = Scope()

@@ -56,6 +56,7 @@ class _Remembered(Generic[_T]):
 class Reader:
     def __init__(self, root: Any) -> None:
         self.program = Program(NEWEST.version)
+        self.program.origin = "json"
         self.errors: list[Malformed] = []
         self.paths: dict[Operation | Argument, Path] = {self.program.module: ("program",)}
         self.ignored_keys: list[Path] = []

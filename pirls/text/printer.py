@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from pirls.dialects.descriptors import OpForm
 from pirls.dialects.op_table import OpTable
@@ -22,14 +22,19 @@ from pirls.ir.types import NULL_TYPE, Type
 
 INDENT = "    "
 _HIDDEN_BY_PADDLE = ("op_callstack", "sym_shape_str")
+_RENAMED_OPS = {"builtin.get_parameter": "builtin.parameter"}
+_RENAMED_ATTRIBUTES = {"is_persisable": "persistable", "is_persistable": "persistable"}
+_ELISION = "...  // keeps this a fragment: it is incomplete, or its ops have changed since it was printed"
 _PLAIN_KEYWORD = re.compile(r"[\w.@]*\w", re.ASCII)
 
 
-def print_program(program: Program, table: OpTable, *, exact: bool) -> str:
-    printer = _Printer(program, table, exact)
+def print_program(program: Program, table: OpTable, *, exact: bool, elided: bool = False) -> str:
+    printer = Printer(program, table, exact)
     if exact:
         printer.lines.append(f"// pir version={program.version} trainable={str(program.trainable).lower()}")
     printer.braced(program.block, "")
+    if elided:
+        printer.lines.insert(-1, INDENT + _ELISION)
     return "\n".join(printer.lines) + "\n"
 
 
@@ -44,6 +49,10 @@ def _type_of(value: Value | None) -> Type:
     return (value and value.type) or NULL_TYPE
 
 
+def _key(value: Value) -> object:
+    return value.name if isinstance(value, Unresolved) else value
+
+
 def _form(op: Operation) -> OpForm:
     """An op that lacks the shape of its own form takes the generic one, which can say anything."""
     form = op_form(op.name)
@@ -52,14 +61,21 @@ def _form(op: Operation) -> OpForm:
     return form if regular and (form != "loop" or op.operands) else "generic"
 
 
-class _Printer:
+class Printer:
     def __init__(self, program: Program, table: OpTable, exact: bool) -> None:
         self.lines: list[str] = []
         self._trainable = program.trainable
+        self._fragment = program.fragment
         self._table = table
         self._exact = exact
         self._names: dict[object, str] = {}
         self._counts: Counter[str] = Counter()
+        self.line_of: dict[Operation, int] = {}
+
+    def continue_from(self, other: "Printer", namesakes: Mapping[Value, Value]) -> None:
+        """Names each value as `other` named its namesake, and the rest with numbers that it did not use."""
+        self._names = {_key(value): other.name(namesake) for value, namesake in namesakes.items()}
+        self._counts = other._counts.copy()
 
     def braced(self, block: Block, indent: str) -> None:
         self.lines.append(indent + "{")
@@ -78,7 +94,7 @@ class _Printer:
             self._op(op, indent + INDENT)
 
     def _argument(self, argument: Argument, assumed: Type | None) -> str:
-        name = self._name(argument)
+        name = self.name(argument)
         lost = []
         if argument.keyword is not None and name != f"%kwarg_{argument.keyword}":
             lost.append(("key", exact_string(argument.keyword)))
@@ -90,10 +106,10 @@ class _Printer:
         self._counts[prefix] += 1
         return f"%{prefix}{self._counts[prefix] - 1}"
 
-    def _name(self, value: Value | None) -> str:
+    def name(self, value: Value | None) -> str:
         if value is None:
             return "<<NULL VALUE>>"
-        key = value.name if isinstance(value, Unresolved) else value
+        key = _key(value)
         if key not in self._names:
             self._names[key] = self._new_name(value)
         return self._names[key]
@@ -109,13 +125,19 @@ class _Printer:
         return self._numbered("")
 
     def _values(self, values: Iterable[Value | None]) -> str:
-        return ", ".join(map(self._name, values))
+        return ", ".join(map(self.name, values))
 
     def _types(self, types: Iterable[Type]) -> str:
         return ", ".join([spell_type(type, self._exact) for type in types])
 
+    def _types_of(self, values: Sequence[Value | None]) -> str:
+        unknown = self._fragment and any(value and value.type is None for value in values)
+        return "..." if unknown else self._types(map(_type_of, values))
+
     def _attributes(self, op_name: str, attributes: Attributes) -> str:
         exact, kinds = self._exact, self._table.attribute_kinds(op_name) if op_name else {}
+        if self._fragment and "persistable" not in attributes:
+            attributes = {_RENAMED_ATTRIBUTES.get(name, name): value for name, value in attributes.items()}
         entries = [
             f"{spell_name(name, exact)}:{spell_attribute(attributes[name], exact, kinds.get(name, ''))}"
             for name in sorted(attributes)
@@ -143,25 +165,27 @@ class _Printer:
         return f" {extras(lost)}" if lost else ""
 
     def _op(self, op: Operation, indent: str) -> None:
+        self.line_of[op] = len(self.lines)
         form = _form(op) if op.regions else "generic"
-        head = f"{indent}({self._values(op.results)}) = {spell_op_name(op.name, self._exact)}"
+        name = _RENAMED_OPS.get(op.name, op.name) if self._fragment else op.name
+        head = f"{indent}({self._values(op.results)}) = {spell_op_name(name, self._exact)}"
         blocks = [block for region in op.regions for block in region.blocks]
         if form == "loop":
-            operands = f"cond={self._name(op.operands[0])}, inputs={self._values(op.operands[1:])}"
+            operands = f"cond={self.name(op.operands[0])}, inputs={self._values(op.operands[1:])}"
             self.lines.append(f"{head} ({operands}){self._lost(op, form)} {{ ")
             self._block(blocks[0], indent, op.operands[1:])
             self.lines.append(indent + "}")
             return
         head += f" ({self._values(op.operands)}) {self._attributes(op.name, op.attributes)}"
         head += self._lost(op, form)
-        results = self._types(map(_type_of, op.results))
+        results = self._types_of(op.results)
         if form == "branch":
             for index, block in enumerate(blocks):
                 self.lines.append(indent + "} else {" if index else f"{head} -> {results} {{")
                 self._block(block, indent)
             self.lines.append(indent + "}")
             return
-        operands = self._types(op.operand_types or map(_type_of, op.operands))
+        operands = self._types(op.operand_types) if op.operand_types else self._types_of(op.operands)
         self.lines.append(f"{head} : ({operands}) -> {results}")
         for block in blocks:
             self.braced(block, indent)

@@ -1,0 +1,79 @@
+"""Show how two programs differ, whatever their numbering and their forms."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from typing import TYPE_CHECKING
+
+from pirls.cli.arguments import input_name, read_input
+from pirls.cli.console import USAGE_ERROR, complain, painter, visible
+
+if TYPE_CHECKING:
+    from pirls.ir.program import Program
+    from pirls.project.document import Document
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "before", metavar="A", help="a file of text or JSON, a model's folder, or - for standard input"
+    )
+    parser.add_argument("after", metavar="B", help="the same, for the other program")
+    parser.add_argument(
+        "--program",
+        action="append",
+        default=[],
+        metavar="N|PASS",
+        help="in a log, the program with this number, or the one after this pass; twice: for A, then for B",
+    )
+    parser.epilog = "Exit status: 0 equal, 1 different, 2 wrong usage or an input that cannot be read."
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from pirls.cli.diff_report import render, tally
+    from pirls.ir.findings import Error
+    from pirls.ir.source import collection_paused
+    from pirls.transform.diff import compare
+
+    with collection_paused():
+        try:
+            (first, before), (second, after) = _inputs(arguments)
+        except Error as error:
+            if not error.findings:
+                raise
+            complain(str(error))
+            return USAGE_ERROR  # 1 would mean that the programs differ
+        comparison = compare(before, after)
+        if before.version != after.version and "print" not in (before.origin, after.origin):
+            complain(f"the format versions differ: {before.version} and {after.version}", "hint")
+        if comparison.equal:
+            return 0
+        paint = painter(sys.stdout)
+        for sign, path in (("---", arguments.before), ("+++", arguments.after)):
+            print(paint(f"{sign} {visible(input_name(path))}", "path"))
+        sys.stdout.writelines(render(comparison, first.table(before), second.table(after), paint))
+        print(tally(comparison))
+        return 1
+
+
+def _inputs(arguments: argparse.Namespace) -> list[tuple[Document, Program]]:
+    from pirls.ir.findings import Error
+    from pirls.project.configuration import options_for
+    from pirls.project.document import Document
+    from pirls.project.dumps import choose
+    from pirls.project.files import model_file
+
+    selectors = arguments.program
+    if len(selectors) > 2:
+        raise Error("--program can be given once, or twice: for A, then for B")
+    paths = [model_file(path) for path in (arguments.before, arguments.after)]
+    documents = {path: Document(read_input(path), options_for(path)) for path in dict.fromkeys(paths)}
+    if len(selectors) < 2:
+        several = [len(documents[path].source.programs) > 1 for path in paths]
+        selectors = [
+            selectors[0] if selectors and (is_log or not any(several)) else None for is_log in several
+        ]
+    return [
+        (documents[path], choose(documents[path], input_name(path), selector))
+        for path, selector in zip(paths, selectors, strict=True)
+    ]
