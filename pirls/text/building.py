@@ -11,7 +11,7 @@ from pirls.ir.findings import Part, shortened
 from pirls.ir.operations import Attributes, Operation, Value
 from pirls.ir.types import NULL_TYPE, Type
 from pirls.text.grammar import Mistake
-from pirls.text.literals import UnknownWord, settled
+from pirls.text.literals import UnknownWord, settled, untagged
 from pirls.text.parts import extent_of
 from pirls.text.printer import assumed_loop_attributes
 from pirls.text.statements import NO_DETAILS, NO_ENTRIES, Entries, Statement
@@ -41,11 +41,11 @@ def settled_attributes(table: OpTable, op_name: str, entries: Entries, dated: bo
     attributes = {}
     for name in table.in_saving_order(op_name, entries.values):
         expected = kinds.get(name, "")
-        unquoted = dated or op_name == "builtin.get_parameter"
+        written = entries.values[name]
+        if dated and expected.removesuffix("[]") in ("i32", "i64", "f32", "f64", "intarray"):
+            written = untagged(written)
         try:
-            attributes[name] = settled(
-                entries.values[name], expected, "str" if unquoted else "" if expected else "opaque"
-            )
+            attributes[name] = settled(written, expected, "str" if dated else "" if expected else "opaque")
         except UnknownWord as unknown:
             raise _BadAttribute(name, _about_word(unknown.word, expected)) from None
     return MappingProxyType(attributes)

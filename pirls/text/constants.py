@@ -40,11 +40,12 @@ _SHAPED = {
 _LOWERED = re.compile(r"\w+_(tensor|tensor_array|selectedrows|sparse\w+)<")
 _TAGS = {f"({kind.tag})": kind.kind for kind in ATTRIBUTE_KINDS.values() if kind.tag}
 _TAGS |= {"(Array)": "array", "(Type)": "type"}
+_TAGS |= {tag.replace("(pd_op.", "(pd."): kind for tag, kind in _TAGS.items()}  # the dialect's name in 2023
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def string_of(token: Token) -> str:
-    if token.type == "STRING":
+    if token.type in ("STRING", "WHILE_2023"):
         return token[1:-1].replace('\\"', '"')
     if token.type != "EXACT_STRING":
         return str(token)

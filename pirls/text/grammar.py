@@ -1,7 +1,7 @@
 """Runs Lark over a line or a phrase, and says in a user's words what it would not take."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -18,6 +18,12 @@ QUOTED = r'e"(?:\\.|[^"\\])*"|"[^"]*(?:(?<=\\)"[^"]*)*"'
 _BRACKET = re.compile(rf"{QUOTED}|([\[{{<])|([\]}}>])")
 _UNESCAPED_QUOTE = re.compile(r'(?<!\\)"')
 _FOUND = re.compile(rf"{QUOTED}|%?[\w.]+|->|.", re.DOTALL)
+_OP_NAME = re.compile(r'[^"]*=\s*"[^"]*"(?: \[id:\d+\])?')
+_OP_OF_2023 = re.compile(
+    r'[^"]*"(?:pd\.\w+|phi\.kernel|builtin\.get_parameter|[\w.]+(?=".*\bpd\.tensor<))"[^"]*$'
+)
+_CUT_SHORT = re.compile(r"(?:\.{3}|…)\s*$")
+_WHOLE_PARTS = re.compile(rf'(\s*\([^()]*\))(\s*\{{(?:{QUOTED}|[^"])*?\}}(?=\s*(?::|->)))?')
 
 # The first terminal of a group stands for everything that can start the same thing.
 _GROUPS = (
@@ -54,7 +60,7 @@ class Mistake(Exception):
 def parser() -> Lark:
     packaged = Path(__file__).with_name("pir.lark")
     path = packaged if packaged.exists() else Path(__file__).parents[2] / "grammar" / "pir.lark"
-    starts = ["line", "attributes", "attribute", "signature", "type"]
+    starts = ["line", "unquoted", "attributes", "attribute", "signature", "type"]
     return Lark(
         path.read_text("utf-8"), parser="lalr", start=starts, keep_all_tokens=True, maybe_placeholders=False
     )
@@ -65,7 +71,28 @@ def parse(text: str, start: Start) -> Node:
     try:
         return parser().parse(text, start)
     except (UnexpectedToken, UnexpectedCharacters) as error:
-        raise _explained(text, error) from None
+        mistake = _explained(text, error)
+    for other, rule in _other_readings(text) if start == "line" else ():
+        try:
+            return parser().parse(other, rule)
+        except (UnexpectedToken, UnexpectedCharacters) as error:
+            if rule == "unquoted":
+                mistake = max(mistake, _explained(text, error), key=lambda found: found.start)
+    raise mistake
+
+
+def _other_readings(text: str) -> Iterator[tuple[str, str]]:
+    """Texts to parse instead, with their start rules. Offsets into them hold for the line."""
+    if _OP_OF_2023.match(text):
+        yield text, "unquoted"
+    if _CUT_SHORT.search(text) and (name := _OP_NAME.match(text)):
+        # A line can be cut anywhere, so only its whole parts count.
+        parts = _WHOLE_PARTS.match(text, name.end())
+        yield text[: parts.end() if parts else name.end()] + "…", "line"
+
+
+def has_ellipsis(text: str) -> bool:
+    return "..." in text or "…" in text
 
 
 def has_open_string(text: str) -> bool:
@@ -111,7 +138,7 @@ def _in_words(terminals: Iterable[str]) -> str:
     if "_KEYWORDS" in names:
         return 'an op, such as `(%1) = "pd_op.relu" (%0) {} : (tensor<4xf32>) -> tensor<4xf32>`'
     words = [next((words for first, words in _GROUPS if first in names), "")]
-    for name in sorted(names - {"NULL_VALUE"}):
+    for name in sorted(names - {"NULL_VALUE", *(["LSQB"] if "COLON" in names else [])}):
         pattern = None if name == "$END" else parser().get_terminal(name).pattern
         if pattern and pattern.type == "str" and len(pattern.value) <= 2 and pattern.value != "@{":
             words.append(f"`{pattern.value}`")
@@ -127,6 +154,11 @@ def nodes(node: Node, *rules: str) -> list[Node]:
 
 def child(node: Node, *rules: str) -> Node | None:
     return next(iter(nodes(node, *rules)), None)
+
+
+def is_elided(node: Node, text: str) -> bool:
+    """Whether `...` stands for a type or a value anywhere in the node."""
+    return has_ellipsis(text) and any(node.find_data("elided"))
 
 
 def first_node(node: Node) -> Node:

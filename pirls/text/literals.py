@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from pirls.dialects.pd_op import DTYPES, LAYOUTS, UNDEFINED_DTYPE
 from pirls.dialects.registry import TYPE_KINDS
+from pirls.dialects.spelling import exact_float
 from pirls.ir.attributes import INTEGER_BITS, Attribute, fits, to_f32
 from pirls.ir.types import SimpleType
 
@@ -32,6 +33,15 @@ class Literal(NamedTuple):
 Written = Attribute | Literal
 
 
+def untagged(written: Written) -> Written:
+    """A number or a list of them, free to take the kind that today's signature gives it."""
+    if isinstance(written, Literal):
+        return Literal("list", tuple(map(untagged, written.value))) if written.form == "list" else written
+    if written.kind in ("f32", "f64"):
+        return Literal("number", exact_float(written.value, written.kind == "f32"))
+    return Literal("number", str(written.value)) if written.kind in INTEGER_BITS else written
+
+
 class UnknownWord(Exception):
     def __init__(self, word: str) -> None:
         self.word = word
@@ -46,6 +56,11 @@ def settled(written: Written, expected: str, unknown_words: str = "") -> Attribu
     if isinstance(written, Attribute):
         return written
     form, value = written
+    if form == "number" and unknown_words == "str":  # 2023 printed both of these as bare numbers
+        if expected == "str":
+            return Attribute("str", value)
+        if expected == "bool" and value in ("0", "1"):
+            return Attribute("bool", value == "1")
     if form == "number":
         return _number(value, expected)
     if form == "string":

@@ -39,18 +39,18 @@ def parsed_parts(text: str) -> dict[Part, Extent]:
     parts: dict[Part, Extent] = {}
     attributes = child(op, "attributes") or next(op.find_data("attributes"), None)
     for attribute in nodes(attributes, "attribute") if attributes else ():
-        key, value = nodes(attribute, "key", "value")
+        key, value = (*nodes(attribute, "key", "value", "bare"), attribute)[:2]  # 2023's may be empty
         try:
             name = string_of(first_token(key))
         except Mistake:
             continue
         parts[Part("attribute_name", name)], parts[Part("attribute", name)] = extent(key), extent(value)
-    if typed := child(op, "signature", "branch"):
+    if (typed := child(op, "signature", "branch")) and child(typed, "types"):
         *operands, results = (nodes(types, "type") for types in nodes(typed, "types"))
         for index, type in enumerate(operands[0] if operands else ()):
             parts[Part("operand_type", index)] = extent(type)
         parts.update((Part("result_type", index), extent(type)) for index, type in enumerate(results))
-    defined, used = nodes(op, "results", "operands", "loop_operands")
+    defined, used = (*nodes(op, "results", "operands", "loop_operands"), op)[:2]
     parts[Part("results")], parts[Part("operands")] = extent(defined), extent(used)
     if attributes:
         parts[Part("attributes")] = extent(attributes)

@@ -5,9 +5,10 @@ from functools import lru_cache
 
 from pirls.ir.types import Type
 from pirls.text.constants import type_of
-from pirls.text.grammar import Mistake, parse
+from pirls.text.grammar import Mistake, has_ellipsis, parse
 from pirls.text.literals import Literal, Written
 from pirls.text.statements import (
+    DATED_NAMES,
     NO_DETAILS,
     Details,
     Entries,
@@ -30,6 +31,7 @@ _HEAD = re.compile(
 _ATTRIBUTE = re.compile(r'\w+:(?:"[^"]*"|\[[^][{}"/]*\]|<[^<>,"/]*>|[^][,{}"/<>]+)', re.ASCII)
 _SIGNATURE = re.compile(r'\(([^(){}"/]*)\) -> ?([^(){}"/]*)')
 _DATED = Details(dated=True)
+_DATED_MARKS = ("(pd", "rray[", "vec<", "persisable")  # quicker to find than the spellings themselves
 _REMEMBERED = 1 << 14
 
 
@@ -49,7 +51,7 @@ def quick_statement(text: str) -> Statement | None:
         operands = tuple(None if operand == _NULL else operand for operand in operands)
     if len(results) != len(types.results or ()) or len(operands) != len(types.operands or ()):
         return None
-    if name.startswith("pd."):
+    if name.startswith(DATED_NAMES):
         details = _DATED
     return Statement("op", text, details, _shared(name), results, operands, entries, types)
 
@@ -63,7 +65,7 @@ def _shared(name: str) -> str:
 def _tail(text: str) -> tuple[Entries, OpTypes, Details] | None:
     attributes, colon, signature = text.rpartition("} : ")
     # After a backslash, where a string ends depends on the rest of the line.
-    if not colon or "\\" in text:
+    if not colon or "\\" in text or has_ellipsis(signature):
         return None
     try:
         entries, dated_entries = _entries(attributes + "}")
@@ -78,10 +80,10 @@ def _tail(text: str) -> tuple[Entries, OpTypes, Details] | None:
 @lru_cache(maxsize=_REMEMBERED)
 def _entries(text: str) -> tuple[Entries, bool]:
     phrases = _ATTRIBUTE.findall(text)
-    if ",".join(phrases) == text[1:-1]:
+    if ",".join(phrases) == text[1:-1] and not has_ellipsis(text):
         values = dict(map(_entry, phrases))
         if len(values) == len(phrases):
-            return Entries(values), ("(pd_op.D" in text or "rray[" in text) and is_dated(text)
+            return Entries(values), any(mark in text for mark in _DATED_MARKS) and is_dated(text)
     node = parse(text, "attributes")
     if node.children[-1].end_pos != len(text):  # type: ignore[union-attr]
         raise Mistake("the brace is in a comment", 0, 0)

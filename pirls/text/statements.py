@@ -4,6 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 from pirls.dialects.descriptors import OpForm
+from pirls.dialects.registry import op_form
 from pirls.ir.findings import counted, shortened
 from pirls.ir.operations import Block, Operation
 from pirls.ir.types import Type
@@ -16,11 +17,14 @@ from pirls.text.grammar import (
     extent,
     first_node,
     first_token,
+    has_ellipsis,
+    is_elided,
     mistake_at,
     nodes,
     parse,
     tokens,
 )
+from pirls.text.literals import Literal as WrittenLiteral
 from pirls.text.literals import Written
 
 Kind = Literal[
@@ -38,7 +42,11 @@ Kind = Literal[
     "prose",  # anything else; an error between a program's braces
 ]
 _QUOTED_OR_COMMENT = re.compile(rf"{QUOTED}|//.*")
-_DATED = re.compile(r"\b(?:builtin|pd_op|pd)\.tensor<|\(pd_op\.DataType\)\w|\b(?:array|IntArray)\[")
+_DATED = re.compile(
+    r"\b(?:builtin|pd_op|pd)\.tensor<|\(pd(?:_op)?\.(?:DataType|Place)\)\w|\b(?:array|IntArray)\[|\bvec<"
+    r"|\bis_persisable:"
+)
+DATED_NAMES = ("pd.", "phi.kernel", "builtin.get_parameter")  # how they start
 
 
 def is_dated(text: str) -> bool:
@@ -102,6 +110,7 @@ class Statement:
         "name",
         "op",
         "operands",
+        "prefix",
         "results",
         "text",
         "types",
@@ -127,6 +136,7 @@ class Statement:
         self.entries = entries
         self.types = types
         self.line = 0
+        self.prefix = 0  # how many of its first columns a log added
         self.op: Operation | None = None
         self.block: Block | None = None  # where an op on the next line would go
 
@@ -137,6 +147,11 @@ class Statement:
     @property
     def indent(self) -> int:
         return len(self.text) - len(self.text.lstrip())
+
+    @property
+    def margin(self) -> int:
+        """The indentation as Paddle printed it."""
+        return self.indent - self.prefix
 
 
 def parse_statement(text: str) -> Statement:
@@ -153,8 +168,11 @@ def parse_statement(text: str) -> Statement:
 
 
 def entry_of(node: Node, text: str) -> tuple[str, Written]:
-    key, value = nodes(node, "key", "value")
-    return string_of(first_token(key)), written_value(value, text)
+    name = string_of(first_token(node))
+    if value := child(node, "value"):
+        return name, written_value(value, text)
+    bare = child(node, "bare")
+    return name, WrittenLiteral("string", first_token(bare).strip() if bare else "")
 
 
 def entries_of(node: Node | None, text: str) -> Entries:
@@ -163,20 +181,23 @@ def entries_of(node: Node | None, text: str) -> Entries:
     if node.data != "attributes":
         raise mistake_at(node, "expected attributes in `{…}`")
     values: dict[str, Written] = {}
-    for attribute in nodes(node, "attribute"):
+    attributes = nodes(node, "attribute")
+    whole = [attribute for attribute in attributes if not is_elided(attribute, text)]
+    for attribute in whole:
         name, value = entry_of(attribute, text)
         if name in values:
             raise mistake_at(first_node(attribute), f"the attribute `{shortened(name)}` is given twice")
         values[name] = value
-    return Entries(values, bool(tokens(node, "ELLIPSIS")))
+    return Entries(values, bool(tokens(node, "ELLIPSIS")) or len(whole) < len(attributes))
 
 
 def op_types_of(node: Node, text: str) -> OpTypes:
-    """`node` is a `signature`, or a `branch`, which lists only results."""
-    *operands, results = (
-        tuple(type_of(type, text) for type in nodes(types, "type")) for types in nodes(node, "types")
-    )
-    return OpTypes(operands[0] if operands else None, results)
+    """`node` is a `signature`, or a `branch`, which lists only results. A list with `...` is unknown."""
+    lists = [
+        None if is_elided(types, text) else tuple(type_of(type, text) for type in nodes(types, "type"))
+        for types in nodes(node, "types")
+    ]
+    return OpTypes(*[None, None, *lists][-2:])
 
 
 def _argument(node: Node, by_keyword: bool, text: str) -> WrittenArgument:
@@ -190,10 +211,12 @@ def _argument(node: Node, by_keyword: bool, text: str) -> WrittenArgument:
 
 
 def _op(node: Node, text: str) -> Statement:
-    defined, named, used = nodes(node, "results", "name", "operands", "loop_operands")
+    defined, named, *used = nodes(node, "results", "name", "operands", "loop_operands", "carried")
+    name = string_of(first_token(named))
     typed = child(node, "signature", "branch")
-    form: OpForm = "loop" if typed is None else "branch" if typed.data == "branch" else "generic"
-    written = [first_token(operand) for operand in nodes(used, "operand")]
+    opens = bool(tokens(typed or node, "OPEN"))
+    form = _form(node, name, opens)
+    written = [first_token(operand) for listed in used for operand in nodes(listed, "operand")]
     operands = tuple(str(t) if t.type == "VALUE" else None for t in written if t.type != "ELLIPSIS")
     results = tuple(map(str, tokens(defined, "VALUE")))
     extras = extras_of(node, ("order", "attributes", "types") if form == "loop" else ("order", "blocks"))
@@ -204,22 +227,34 @@ def _op(node: Node, text: str) -> Statement:
         types = OpTypes(None, field_of(extras["types"], "types", text) if "types" in extras else None)
     if len(written) > len(operands):
         types = types._replace(operands=None)
-    _match_counts("operand", len(operands), types.operands, used)
+    if tokens(defined, "ELLIPSIS"):
+        types = types._replace(results=None)
+    _match_counts("operand", len(operands), types.operands, used[0] if used else named)
     _match_counts("result", len(results), types.results, defined)
-    name = string_of(first_token(named))
     details = Details(
         form,
-        opens=bool(tokens(typed or node, "OPEN")),
+        opens=opens,
         dated=is_dated(text)
-        or name.startswith("pd.")
-        or (first_token(named).type, form) == ("WORD", "branch"),
-        elided=entries.elided or len(written) > len(operands),
+        or name.startswith(DATED_NAMES)
+        or (first_token(named).type, form) in (("WORD", "branch"), ("WHILE_2023", "branch"))
+        or len(used) > 1
+        or any(not child(attribute, "value") for attribute in node.find_data("attribute")),
+        elided=has_ellipsis(text)
+        and any(tokens(part, "ELLIPSIS", "ELIDED_TYPE") for part in node.iter_subtrees()),
         order=field_of(extras["order"], "strs", text) if "order" in extras else None,
         blocks=field_of(extras["blocks"], "ints", text) if "blocks" in extras else None,
     )
     if first_token(named).type == "WORD" and form == "generic":
         raise mistake_at(named, f'an op\'s name needs quotes: "{shortened(name)}"')
     return Statement("op", text, details, name, results, operands, entries, types)
+
+
+def _form(node: Node, name: str, opens: bool) -> OpForm:
+    if child(node, "signature"):
+        return "generic"
+    if tokens(node, "ELLIPSIS"):
+        return ("loop" if op_form(name) == "loop" else "branch") if opens else "generic"
+    return "branch" if child(node, "branch") else "loop"
 
 
 def _match_counts(role: str, count: int, types: tuple[Type, ...] | None, where: Node) -> None:
