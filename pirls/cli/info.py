@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from pirls.cli.arguments import input_name, read_input
-from pirls.cli.console import visible
+from pirls.cli.console import complain, visible
 
 if TYPE_CHECKING:
     from pirls.project.summary import Named, Parameters, Summary
@@ -37,7 +37,11 @@ def run(arguments: argparse.Namespace) -> int:
     path = arguments.model if arguments.model == "-" else model_file(arguments.model)
     name = input_name(path)
     # The configured target says where a model should run, not what it is.
-    summary = summarise(Document(read_input(path), options_for(path)._replace(paddle=None)), name)
+    document = Document(read_input(path), options_for(path)._replace(paddle=None))
+    summary = summarise(document, name)
+    for found in document.source.errors():
+        if found.rule == "syntax-error":
+            complain(f"{name}:{found.span.line + 1}: not counted in full: {found.message}", "warning")
     print(_as_json(summary) if arguments.output_format == "json" else "\n".join(_table(name, summary)))
     return 0
 

@@ -68,6 +68,7 @@ def convert(
     source = document.source
     program = dump.program if dump else sole_program(document, path)
     warnings = source.errors()
+    _refuse_unread_ops(document, program, warnings, path)
     # Paddle's print leaves out whatever reading a print had to assume.
     if (source.form, to, style) != ("text", "text", "paddle"):
         warnings = [*warnings, *source.assumptions(program)]
@@ -82,6 +83,14 @@ def convert(
     if errors := [warning for warning in warnings if warning.severity == "error"]:
         raise failure(path, errors)
     return Converted(text, [in_file(path, warning) for warning in sorted(warnings)])
+
+
+def _refuse_unread_ops(document: Document, program: Program, found: list[Diagnostic], path: str) -> None:
+    """In a fragment such a line is only a hint, but writing the program would lose it."""
+    if found and (broken := next((op for op in program.walk() if op.broken), None)):
+        line = document.source.locate(broken, NAME).line
+        if first := next((mistake for mistake in found if mistake.span.line >= line), None):
+            raise failure(path, [first._replace(severity="error")])
 
 
 class _Output(NamedTuple):
@@ -110,7 +119,11 @@ def _written(program: Program, table: OpTable, output: _Output) -> tuple[str, li
     if output.form == "text":
         from pirls.text.printer import print_program
 
-        return print_program(program, table, exact=output.style == "exact"), []
+        text = print_program(program, table, exact=output.style == "exact")
+        # In today's spelling and with braces, a fragment would be checked as a whole program.
+        if program.fragment and any(found.severity == "error" for found in Document(text).diagnostics()):
+            text = print_program(program, table, exact=output.style == "exact", elided=True)
+        return text, []
     from pirls.serial.writer import write_json, writing_warnings
 
     return write_json(program, table, indent=output.indent), [*writing_warnings(program, table)]

@@ -56,8 +56,10 @@ class Summary(NamedTuple):
 
 
 def summarise(document: Document, path: str) -> Summary:
-    """`path` only names the document in the `Error` that is raised if a part of it cannot be read."""
-    programs = all_programs(document, path)
+    """`path` only names the document in the `Error` that is raised if it has no program that can be read."""
+    programs = document.source.programs
+    if len(programs) < 2:  # in a log, one broken dump leaves the others worth counting
+        programs = all_programs(document, path)
     last = programs[-1]
     counts = _op_counts(programs)
     loads_on, converts_to = _releases(document, last)
@@ -78,7 +80,7 @@ def summarise(document: Document, path: str) -> Summary:
 def _releases(document: Document, program: Program) -> tuple[list[str], list[str]]:
     """Those that load the program's JSON as it is, and those that it can be converted for."""
     table = document.table(program)
-    if program.fragment or not _has_json_form(program, table):
+    if program.fragment or any(op.broken for op in program.walk()) or not _has_json_form(program, table):
         return [], []
     targets = [
         target.name
@@ -118,7 +120,7 @@ def _has_json_form(program: Program, table: OpTable) -> bool:
 
 def _op_counts(programs: Iterable[Program]) -> dict[str, int]:
     """The most frequent first, then by name."""
-    counts = Counter(op.name for program in programs for op in program.walk())
+    counts = Counter(op.name for program in programs for op in program.walk() if not op.broken)
     return dict(sorted(counts.items(), key=lambda entry: (-entry[1], entry[0])))
 
 

@@ -1,18 +1,23 @@
 """Cuts lines into statements. Nothing here raises: a line that cannot be read is a statement too."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from pirls.ir.findings import shortened
-from pirls.text.grammar import Mistake, has_open_string
+from pirls.text.grammar import QUOTED, Mistake, has_open_string
 from pirls.text.heads import head_of
-from pirls.text.masking import masked
+from pirls.text.masking import masked, split_prefix, visible
 from pirls.text.phrases import quick_statement
 from pirls.text.statements import Details, Kind, Statement, parse_statement
 
 OP_START = re.compile(r"\s*\(\s*(?:%[^()\"]*)?\)\s*=")
+FENCE = re.compile(r"\s*(?:```|~~~)")
 # No statement runs on into such a line, so one open quote cannot swallow the file.
-_ANCHOR = re.compile(rf'{OP_START.pattern}|[^"]*=\s*"\w|\s*\}}\s*(?:else\s*\{{\s*)?(?://.*)?$')
+_ANCHOR = re.compile(
+    rf'{OP_START.pattern}|{FENCE.pattern}|\s*===|[^"]*=\s*(?:"\w|\{{\s*$)|\s*\}}\s*(?:else\s*\{{\s*)?(?://.*)?$'
+)
+_ELISION = re.compile(r'\s*(?://\s*)?[(\[]?(?:\.{3}|…)[^"]*$')
+_QUOTED_OR_DOTS = re.compile(rf"{QUOTED}|//.*|(\.{{3}}|…)")
 _DAMAGED_OP = re.compile(r'\s*\(?\s*%|\s*\(\s*\)|[^"]*[)=]\s*"\w+[.(]')
 _BARE_RESULTS = re.compile(r"\s*(%[^()\"={}]*?)\s*=")
 _DAMAGED_ELSE = re.compile(r"\s*\}\s*el|\s*else\s*\{")
@@ -32,7 +37,10 @@ def cut(lines: Sequence[str], start: int, stop: int) -> list[Statement]:
     while start < stop:
         statement = quick_statement(lines[start])
         if statement is None:
-            statement = _statement(lines, start, stop)
+            prefix, text = split_prefix(lines[start])
+            rest = (lines[index] for index in range(start + 1, stop))
+            statement = quick_statement(text) or _statement(text, rest, masked if prefix else visible)
+            statement.prefix = prefix
             statement.line, start = start, start + statement.text.count("\n") + 1
         else:
             statement.line, start = start, start + 1
@@ -40,11 +48,10 @@ def cut(lines: Sequence[str], start: int, stop: int) -> list[Statement]:
     return statements
 
 
-def _statement(lines: Sequence[str], start: int, stop: int) -> Statement:
-    text = masked(lines[start])
-    if text != lines[start] and (statement := quick_statement(text)):
-        return statement
+def _statement(text: str, rest: Iterable[str], mask: Callable[[str], str]) -> Statement:
     code = text.strip()
+    if _ELISION.match(text):
+        return Statement("elision", text, Details(elided=True))
     if not code or code.startswith("//"):
         return Statement("header" if _HEADER.match(text) else "blank", text)
     if code in ("{", "}"):
@@ -59,7 +66,7 @@ def _statement(lines: Sequence[str], start: int, stop: int) -> Statement:
         if bare := _BARE_RESULTS.match(text):
             advice = f"an op's results go in parentheses: ({shortened(bare[1])})"
             return _broken_op(text, Mistake(advice, *bare.span(1)))
-        return _wrapped_op(text, mistake, lines, start + 1, stop)
+        return _wrapped_op(text, mistake, rest, mask)
 
 
 def _damaged_structure(text: str, mistake: Mistake) -> Statement:
@@ -72,14 +79,14 @@ def _damaged_structure(text: str, mistake: Mistake) -> Statement:
     return Statement(kind, text, Details(mistake=mistake), results=names)
 
 
-def _wrapped_op(first: str, mistake: Mistake, lines: Sequence[str], start: int, stop: int) -> Statement:
+def _wrapped_op(first: str, mistake: Mistake, rest: Iterable[str], mask: Callable[[str], str]) -> Statement:
     """An op that goes on in the next lines, or else is broken."""
     text, blamed, attempts = first, (first, mistake), 0
     in_string = has_open_string(first)
-    for index in range(start, stop):
-        if is_anchor(lines[index]) or attempts == _MOST_WRAPS:
+    for written in rest:
+        if is_anchor(written) or attempts == _MOST_WRAPS:
             break
-        line = lines[index] if in_string else masked(lines[index])
+        line = written if in_string else mask(written)
         is_rest = line.lstrip().startswith((":", "->"))
         if not mistake.unfinished:
             if is_rest and blamed[0] == text:
@@ -103,7 +110,10 @@ def _broken_op(text: str, mistake: Mistake) -> Statement:
     name = text[slice(*head.name)].strip('"')
     holds_regions = _LOOP_OR_BRANCH.fullmatch(name) or "cond=" in text
     opens = bool(_ENDS_IN_BRACE.search(text)) and ("->" in text or "inputs" in text or bool(holds_regions))
-    details = Details("branch" if holds_regions or opens else "generic", opens, mistake=mistake)
+    elided = any(_QUOTED_OR_DOTS.findall(text))
+    details = Details(
+        "branch" if holds_regions or opens else "generic", opens, elided=elided, mistake=mistake
+    )
     results = tuple(text[slice(*found)] for found in head.results)
     operands = tuple(text[start:end] if text[start] == "%" else None for start, end in head.operands)
     return Statement("op", text, details, name, results, operands)

@@ -30,7 +30,8 @@ def format_edits(source: TextSource, lines: range | None = None) -> list[Edit]:
     edits = []
     for statement in source.statements[source.index_at(lines.start) : source.index_at(lines.stop - 1) + 1]:
         unit = _unit_of(source, statement)
-        if unit is None or unit.dated:  # Paddle had another layout before 3.0
+        # Paddle had another layout before 3.0.
+        if unit is None or unit.dated or statement.details.mistake:
             continue
         if statement.kind not in ("prose", "symbolic", "elision") and _is_bare(source, statement):
             edits += [Edit(source.span(statement, gap[:2]), gap[2]) for gap in _gaps(source, unit, statement)]

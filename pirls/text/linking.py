@@ -9,7 +9,7 @@ from pirls.ir.findings import counted
 from pirls.ir.operations import MAX_NESTING, Argument, Block, Operation, Region, Value
 from pirls.ir.program import Program
 from pirls.text.building import build_op, loop_input_types, settled_attributes
-from pirls.text.cutting import mistake_of
+from pirls.text.cutting import OP_START, mistake_of
 from pirls.text.grammar import Mistake
 from pirls.text.statements import NO_DETAILS, NO_ENTRIES, Statement, WrittenArgument
 from pirls.text.units import Bounds, following
@@ -23,13 +23,26 @@ class Unit:
         self.table = table
         self.first, self.last = run[0], run[-1]
         self.header = bounds.header
+        program.origin = "exact" if bounds.header else "print"
         self.fits: Sequence[Release] = ()  # the releases that fit best, if nothing stated one
         self.dated = any(statement.details.dated for statement in run)
         self.well_nested = bounds.balanced
         self.statements: dict[Operation | Argument, Statement] = {program.module: run[0]}
         self.mistakes: dict[Statement, Mistake] = {}
         elided = any(statement.details.elided for statement in run)
-        program.fragment = not bounds.opened or self.dated or elided
+        self.bounds = bounds
+        # Without both braces, nothing says where the program ends and other text begins.
+        self.enclosed = bounds.opened and not bounds.cut_short
+        self._is_bare = bounds.balanced and not (self.first.prefix or self.last.prefix)
+        # A region's braces are not its program's.
+        is_region = bounds.executed and len(run) > 2 and run[-2].name == "cf.yield"
+        program.fragment = not self.enclosed or is_region or self.dated or elided
+
+    def check_prefix(self, statement: Statement) -> None:
+        """What looks like a log's prefix is none if the program's braces lack it."""
+        if self._is_bare and statement.kind not in ("elision", "prose"):
+            message = "expected an op; the program's other lines have no such prefix"
+            self.mistakes[statement] = Mistake(message, 0, statement.prefix)
 
     def add_op(self, statement: Statement, block: Block) -> Operation:
         """Makes the statement's op, which is not yet among the block's."""
@@ -61,7 +74,7 @@ class _Linker:
         self._closed = False
 
     def run(self) -> None:
-        start, stop, opened, balanced, _ = self._bounds
+        start, stop, opened, balanced, *_ = self._bounds
         self._statements[start].block = self._open[0]
         for index in range(start + opened, stop - balanced):
             statement = self._statements[index]
@@ -71,13 +84,18 @@ class _Linker:
                 self._op(statement, index)
             elif statement.kind not in ("blank", "header", "symbolic"):
                 self._structure(statement)
+            if statement.prefix:
+                self._unit.check_prefix(statement)
             statement.block = self._open[-1]
             if statement.kind not in ("blank", "header"):
                 self._previous = index
         last = self._statements[stop - 1]
-        if balanced and last.details.mistake:
+        # What follows the last brace is outside the program, unless it is an op that would be lost.
+        if balanced and last.details.mistake and OP_START.search(last.text):
             self._unit.mistakes[last] = last.details.mistake
-        if opened and not balanced and not self._closed:
+        if self._bounds.cut_short:
+            self._blame(last, "this dump is cut short: it has no closing `}`")
+        elif opened and not balanced and not self._closed:
             self._missing_brace("the program" if len(self._open) == 1 else self._holder())
         while len(self._open) > 1:
             self._close()
@@ -102,9 +120,9 @@ class _Linker:
         """Some brace is missing. The indentation tells which."""
         while len(self._open) > 1:
             block = self._open[-1]
-            margin = self._unit.statements[block.op].indent
-            indented = not block.ops or self._unit.statements[block.ops[0]].indent > margin
-            ended = statement.indent < margin or (statement.kind == "op" and statement.indent == margin)
+            margin = self._unit.statements[block.op].margin
+            indented = not block.ops or self._unit.statements[block.ops[0]].margin > margin
+            ended = statement.margin < margin or (statement.kind == "op" and statement.margin == margin)
             yielded = statement.kind == "op" and block.ops and block.ops[-1].name == "cf.yield"
             if not (ended and (indented or yielded)):
                 return
@@ -171,7 +189,8 @@ class _Linker:
             case "close":
                 self._outer_close(statement)
             case "else" if len(self._open) > 1 and not self._too_deep:
-                if (block.op.name != "pd_op.if" and not block.op.broken) or len(block.op.regions) > 1:
+                has_two = block.op.name == "pd_op.if" or (block.op.name == "pd_op.while" and self._unit.dated)
+                if (not has_two and not block.op.broken) or len(block.op.regions) > 1:
                     self._blame(statement, "`else` can only follow the first region of a `pd_op.if`")
                 self._open.pop()
                 self._open_region(block.op, statement)
@@ -187,8 +206,14 @@ class _Linker:
             self._closed = True
         elif self._bounds.opened:
             self._blame(statement, "this `}` closes nothing")
-        elif is_last and statement.indent <= first.indent and (self._unit.header or "%0" in first.results):
+        elif (
+            is_last
+            and self._bounds.alone
+            and statement.margin < first.margin + (self._unit.header is not None)
+            and (self._unit.header or "%0" in first.results)
+        ):
             # A whole program that lost its first brace, rather than the end of one that was cut.
+            self._unit.enclosed = True
             before = self._statements[max(self._bounds.start - 1, 0)]
             self._blame(first if before.text.strip() else before, "expected `{` to open the program")
 

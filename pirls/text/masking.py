@@ -5,19 +5,44 @@ import re
 from pirls.text.grammar import QUOTED
 
 _OPEN_STRING = r'"[^"]*(?:(?<=\\)"[^"]*)*$'
-_INVISIBLE = re.compile(rf"{_OPEN_STRING}|{QUOTED}|(\x1b\[[0-9;]*[A-Za-z]|[\ufeff\u200b])")
-_PREFIX = re.compile(
-    r"(?:\d+: )?"  # CTest
-    r"(?:[IWEF]\d{4,8} [\d:.]+ +\d+ [\w.-]+:\d+\] ?)?"  # glog
+_COLOUR = r"(?:\x1b|\^\[|␛)\[[0-9;]*[A-Za-z]"  # also as `cat -v` and web pages show it
+_INVISIBLE = re.compile(rf"{_OPEN_STRING}|{QUOTED}|({_COLOUR}|[\ufeff\u200b])")
+_LEVEL = r"(?:DEBUG|INFO|WARN(?:ING)?|ERROR|CRITICAL)"
+_TIME = r"(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
+_PLACE = r"[\w./-]+:\d+"
+_PREFIXES = (
+    rf"[IWEF]\d{{4,8}} [\d:.]+ +\w+ +{_PLACE}\]",  # glog
+    rf"{_TIME}(?: - [\w.]+(?= - ))?(?: ?- ?{_LEVEL}(?: -|:))?",  # CI, Python's logging
+    rf"{_LEVEL}(?::[\w.]+:|:| +[\w.]+:{_PLACE}| (?=\d{{4}}-))",  # Python's logging, pytest's capture of it
+    rf"{_PLACE}(?:\]| -(?= )|:)",  # the launcher's logging, `grep -Hn`
+    r"\[[\w :.,/+-]*[\w ]\](?:<std(?:out|err)>)?(?::| -(?= )|(?![,\]}]))",  # ranks, times, levels
+    r"\(\w+ pid=\d+[^()]*\)",  # Ray's workers
+    r"\w[\w.-]* +\|(?= |$)",  # Docker Compose, numbered listings
+    r"\d+(?::|\t|-(?=[ {}])|(?= +(?:[({}^.]|$))|$)",  # CTest, line numbers
+    r"LAUNCH(?= )|>|[E#](?= |$)",  # the launcher, Markdown's quotes, pytest's failures, comments
 )
+# Such as `Running op: `. It counts only before a whole head, since any prose could pass for one.
+_LABEL = r"""(?!\s*//)[^"%`{}]*[:：](?= *\((?:%\w+(?:, %\w+)*)?\) = "[\w.()]+" )"""
+_PREFIX = re.compile(rf"(?: *(?:{'|'.join(_PREFIXES)}) ?){{0,6}}(?:{_LABEL} *)?")
+
+
+def visible(line: str) -> str:
+    """Without the invisible characters outside its strings."""
+    if line.isprintable() and "^[" not in line and "␛" not in line:
+        return line
+    return _INVISIBLE.sub(lambda match: "" if match[1] else match[0], line)
+
+
+def split_prefix(line: str) -> tuple[int, str]:
+    """The width of the line's prefix, and the visible line with spaces in its place."""
+    line = visible(line)
+    prefix = _PREFIX.match(line)
+    width = prefix.end() if prefix else 0
+    return width, " " * width + line[width:] if width else line
 
 
 def masked(line: str) -> str:
-    """A prefix turns into spaces, and invisible characters outside strings go."""
-    if not line.isprintable():
-        line = _INVISIBLE.sub(lambda match: "" if match[1] else match[0], line)
-    prefix = _PREFIX.match(line)
-    return " " * prefix.end() + line[prefix.end() :] if prefix and prefix.end() else line
+    return split_prefix(line)[1]
 
 
 def _hidden(line: str) -> list[tuple[int, int]]:

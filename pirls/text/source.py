@@ -11,7 +11,7 @@ from pirls.dialects.fit import Usage, best_fits
 from pirls.dialects.op_table import Declarations, op_table
 from pirls.dialects.releases import NEWEST, Release, release_of_version
 from pirls.ir.attributes import Attribute
-from pirls.ir.findings import START, Diagnostic, Part, Span
+from pirls.ir.findings import START, Diagnostic, Part, Severity, Span
 from pirls.ir.operations import Argument, Operation
 from pirls.ir.program import Program
 from pirls.ir.source import JSON_OPENING, Change, spliced, split_lines
@@ -30,6 +30,8 @@ from pirls.text.statements import Statement
 from pirls.text.units import Bounds, find_programs, following, opens_program
 
 _LINE = attrgetter("line")
+_CONTENT = attrgetter("text", "prefix")
+_NEARLY_AN_OP = re.compile(r'\s*\(?\s*%[^"]*"\w+\.')
 
 
 class TextSource:
@@ -86,7 +88,7 @@ class TextSource:
         if not self.units:
             return self._why_no_program()
         found = [
-            self._syntax_error(statement, mistake)
+            self._syntax_error(statement, mistake, _severity(unit, statement))
             for unit in self.units
             for statement, mistake in unit.mistakes.items()
         ]
@@ -99,9 +101,11 @@ class TextSource:
                 found.append(Diagnostic(span, "warning", "newer-format", message))
         return sorted(found)
 
-    def _syntax_error(self, statement: Statement, mistake: Mistake) -> Diagnostic:
+    def _syntax_error(
+        self, statement: Statement, mistake: Mistake, severity: Severity = "error"
+    ) -> Diagnostic:
         span = self.span(statement, (mistake.start, mistake.end))
-        return Diagnostic(span, "error", "syntax-error", mistake.message)
+        return Diagnostic(span, severity, "syntax-error", mistake.message)
 
     def _why_no_program(self) -> list[Diagnostic]:
         text = "\n".join(self.lines)
@@ -118,7 +122,7 @@ class TextSource:
             message = f"a model's JSON starts here, and must be alone in its file; remove {around}"
             return [Diagnostic(Span(line, column, line, column + 1), "error", "syntax-error", message)]
         said = list(following(self.statements, 0))
-        if broken := next((statement for statement in said if statement.kind == "op"), None):
+        if broken := next((statement for statement in said if _NEARLY_AN_OP.match(statement.text)), None):
             return [self._syntax_error(broken, mistake_of(broken))]
         if len(said) > 1 and said[0].kind == "open" and said[1].kind == "prose":
             return [self._syntax_error(said[1], mistake_of(said[1]))]
@@ -231,10 +235,10 @@ class TextSource:
         lines[first:stop] = replacement
         new = cut(lines, statements[start].line, last_line)
         same = 0
-        while same < min(len(new), end - start) and new[same].text == statements[start + same].text:
+        while same < min(len(new), end - start) and _CONTENT(new[same]) == _CONTENT(statements[start + same]):
             same += 1
         start, new = start + same, new[same:]
-        while new and start < end and new[-1].text == statements[end - 1].text:
+        while new and start < end and _CONTENT(new[-1]) == _CONTENT(statements[end - 1]):
             new.pop()
             end -= 1
         return start, end, new
@@ -246,7 +250,15 @@ class TextSource:
             return None
         index = bisect_right(self.units, self.statements[start - 1].line, key=lambda unit: unit.first.line)
         unit = self.units[index - 1] if index else None
-        return unit if unit and unit.well_nested and self.statements[end].line <= unit.last.line else None
+        if unit is None or not unit.well_nested or unit.bounds.executed:
+            return None
+        return unit if self.statements[end].line <= unit.last.line else None
+
+
+def _severity(unit: Unit, statement: Statement) -> Severity:
+    """A line that was shortened on purpose, or that no braces claim for a program, is no fault."""
+    is_fault = statement is unit.header or (unit.enclosed and not statement.details.elided)
+    return "error" if is_fault else "hint"
 
 
 def _best_fits(run: Sequence[Statement]) -> list[Release]:

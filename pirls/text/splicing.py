@@ -9,13 +9,14 @@ from pirls.text.building import loop_input_types
 from pirls.text.cutting import mistake_of
 from pirls.text.linking import Unit
 from pirls.text.statements import Statement
-from pirls.text.units import is_titled_brace
+from pirls.text.units import is_fence, is_titled_brace
 
 
 def is_plain(statement: Statement) -> bool:
     """Whether the statement has no say in how its program nests, or in whether it is a fragment."""
     if statement.kind != "op":
-        return statement.kind in ("blank", "prose", "symbolic") and not is_titled_brace(statement)
+        is_boundary = is_titled_brace(statement) or is_fence(statement)
+        return statement.kind in ("blank", "prose", "symbolic") and not is_boundary
     details = statement.details
     return details.form == "generic" and not (details.dated or details.elided or details.blocks is not None)
 
@@ -46,6 +47,8 @@ def splice(
             added.append(unit.add_op(statement, block))
         elif statement.kind == "prose":
             unit.mistakes[statement] = mistake_of(statement)
+        if statement.prefix:
+            unit.check_prefix(statement)
     block.ops[position : position + len(removed)] = added
     # An op's neighbour may have been the last of its block, or be so now.
     touched.update(dict.fromkeys(block.ops[max(position - 1, 0) : position]))

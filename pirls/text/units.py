@@ -5,10 +5,13 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from pirls.text.cutting import OP_START
+from pirls.text.cutting import FENCE, OP_START
 from pirls.text.statements import Statement
 
 _TITLE_WITH_BRACE = re.compile(r"\{\s*$")
+_END_OF_AN_OP = re.compile(r"(?:\w>|%\w+\))\s*\{\s*$")  # where a log's start cut a line
+_DUMP_TITLE = re.compile(r"===|\*\*\*|\bIR\b|(?i:program|pass)\b[^(){;]*:\s*\{?\s*$")
+_EXECUTED = "The network executed by pir interpreter"
 _SKIPPED = ("blank", "symbolic")
 _BROKEN_LINES_BEFORE_FIRST_OP = 8
 
@@ -21,6 +24,9 @@ class Bounds(NamedTuple):
     opened: bool  # the first statement is the program's own brace
     balanced: bool
     header: Statement | None
+    alone: bool  # the file holds nothing else
+    cut_short: bool  # a dump that stops before its last brace
+    executed: bool  # the executor printed it, and it also prints regions as if they were programs
 
 
 def following(statements: Sequence[Statement], index: int) -> Iterator[Statement]:
@@ -35,16 +41,40 @@ def is_titled_brace(statement: Statement) -> bool:
     return statement.kind == "prose" and bool(_TITLE_WITH_BRACE.search(statement.text))
 
 
+def is_fence(statement: Statement) -> bool:
+    return statement.kind == "prose" and bool(FENCE.match(statement.text))
+
+
+def _preceding(statements: Sequence[Statement], index: int) -> Statement | None:
+    earlier = (statements[position] for position in range(index - 1, -1, -1))
+    return next((found for found in earlier if found.kind not in (*_SKIPPED, "header")), None)
+
+
+def _is_pir(statement: Statement) -> bool:
+    """Whether no other language would have this line."""
+    if statement.kind == "op":
+        return bool(OP_START.match(statement.text))
+    return statement.kind in ("keywords", "arguments") and bool(statement.details.arguments)
+
+
 def opens_program(statements: Sequence[Statement], index: int) -> bool:
-    if statements[index].kind != "open" and not is_titled_brace(statements[index]):
+    brace = statements[index]
+    if brace.kind != "open" and not is_titled_brace(brace):
         return False
-    for distance, later in enumerate(islice(following(statements, index + 1), _BROKEN_LINES_BEFORE_FIRST_OP)):
-        if later.kind in ("op", "keywords", "arguments"):
+    if _END_OF_AN_OP.search(brace.text):
+        return False
+    title = _preceding(statements, index) if brace.kind == "open" else brace
+    # Where a program is expected, less will do: an empty one, or one whose ops are all broken.
+    expected = title is None or title.kind == "close" or bool(_DUMP_TITLE.search(title.text))
+    is_empty = True
+    for later in islice(following(statements, index + 1), _BROKEN_LINES_BEFORE_FIRST_OP):
+        if _is_pir(later) or (expected and later.kind == "op" and "%" in later.text):
             return True
         if later.kind == "close":
-            return distance == 0
-        if later.kind == "open" or is_titled_brace(later):
+            return expected and is_empty and not later.details.mistake
+        if later.kind == "open" or is_titled_brace(later) or is_fence(later):
             break
+        is_empty = is_empty and later.kind == "elision"
     return False
 
 
@@ -53,13 +83,39 @@ def find_programs(statements: Sequence[Statement]) -> Iterator[Bounds]:
     while index < len(statements):
         statement = statements[index]
         opened = opens_program(statements, index)
-        if opened or (statement.kind == "op" and OP_START.match(statement.text)):
-            stop, balanced = (_braced if opened else _braceless)(statements, index)
-            yield Bounds(index, stop, opened, balanced, header)
-            index, header = stop, None
+        if opened or (statement.kind == "op" and _is_pir(statement)):
+            bounds = _bounds(statements, index, opened, header)
+            yield bounds
+            index, header = bounds.stop, None
         else:
             header = statement if statement.kind == "header" else header
             index += 1
+
+
+def _bounds(statements: Sequence[Statement], start: int, opened: bool, header: Statement | None) -> Bounds:
+    stop, balanced = (_braced if opened else _braceless)(statements, start)
+    first, last, before = statements[start], statements[stop - 1], _preceding(statements, start)
+    margin = first.margin
+    unclosed = opened and not balanced and not (last.kind == "close" and last.margin <= margin)
+    if unclosed:
+        stop = _end_of_unclosed(statements, start, stop)
+    later = (found for found in following(statements, stop) if found.margin <= margin)
+    alone = before is None and first.kind != "prose" and not first.prefix and next(later, None) is None
+    executed = before is not None and _EXECUTED in before.text
+    return Bounds(start, stop, opened, balanced, header, alone, unclosed and not alone, executed)
+
+
+def _end_of_unclosed(statements: Sequence[Statement], start: int, stop: int) -> int:
+    """The log goes on at the first line that the dump cannot have printed."""
+    end = start + 1
+    for index in range(start + 1, stop):
+        statement = statements[index]
+        is_logged = statement.prefix and index > start + 1 and not statements[index - 1].prefix
+        if is_logged or (statement.kind == "prose" and statement.margin <= statements[start].margin):
+            break
+        if statement.kind not in ("prose", "blank"):
+            end = index + 1
+    return end
 
 
 def _awaits_brace(statement: Statement) -> bool:
@@ -77,12 +133,13 @@ def _braced(statements: Sequence[Statement], start: int) -> tuple[int, bool]:
         elif kind in _SKIPPED or kind == "header":
             continue
         elif kind == "prose":
-            if not (statement.indent <= statements[start].indent and opens_program(statements, index)):
-                previous = statement
-                continue
-            break
+            at_margin = statement.margin <= statements[start].margin
+            if is_fence(statement) or (at_margin and opens_program(statements, index)):
+                break
+            previous = statement
+            continue
         elif kind == "open" and not _awaits_brace(previous):
-            if previous.kind == "prose" or statement.indent < previous.indent:
+            if previous.kind == "prose" or statement.margin < previous.margin:
                 break  # the next program's
             depth += 1
         elif kind == "close":
@@ -97,10 +154,12 @@ def _braced(statements: Sequence[Statement], start: int) -> tuple[int, bool]:
 
 def _is_surplus(statements: Sequence[Statement], start: int, index: int) -> bool:
     after = next(following(statements, index + 1), None)
-    margin = statements[start].indent
-    if after is None or not (after.kind == "close" or (after.kind == "op" and after.indent > margin)):
+    margin = statements[start].margin
+    if statements[index].details.mistake and statements[index].margin <= margin:
+        return False  # other text follows on its line
+    if after is None or not (after.kind == "close" or (after.kind == "op" and after.margin > margin)):
         return False
-    if statements[index].indent > margin:
+    if statements[index].margin > margin:
         return True
     # At the margin it may end the program, unless the ops that follow end in a brace of their own.
     end = next((later for later in following(statements, index + 1) if later.kind != "op"), None)

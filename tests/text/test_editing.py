@@ -33,6 +33,13 @@ TYPED = [
 ]
 
 
+def text_of(name):
+    if not name.endswith("log"):
+        return (PAIRS / f"{name}.pir").read_text("utf-8")
+    lines = (PAIRS.parents[1] / "logs" / "cond.log").read_text("utf-8").split("\n")
+    return "\n".join(("" if name == "log" else "41: ") + line for line in lines)
+
+
 def random_edit(random, lines):
     line = random.randrange(len(lines))
     match random.choice(["type", "type", "digit", "digit", "delete", "copy"]):
@@ -54,14 +61,14 @@ def state(document):
         written = convert(document, "input", to="json").text
     except Error as error:
         written = error.findings
-    return document.diagnostics(), written
+    return document.diagnostics(), written, [program.fragment for program in document.source.programs]
 
 
 @pytest.mark.parametrize("seed", range(12))
-@pytest.mark.parametrize("name", ["branches", "decode_loop", "strings", "lenet"])
+@pytest.mark.parametrize("name", ["branches", "decode_loop", "strings", "lenet", "log", "prefixed log"])
 def test_an_edited_document_equals_a_fresh_one(name, seed):
     random = Random(seed)
-    document = Document((PAIRS / f"{name}.pir").read_text("utf-8"), OPTIONS)
+    document = Document(text_of(name), OPTIONS)
     for _ in range(12):
         before = list(document.source.lines)
         span, text = random_edit(random, before)
