@@ -109,7 +109,7 @@ def _table(runs: Sequence[Run], rows: Sequence[_Row], culprit: Run | None) -> It
         advice = " See how with --diff N." if changed else ""
         yield f"{changed:,} of {counted(compared, 'pass', 'passes')} changed the program.{advice}"
     if unknown:
-        yield f"{counted(unknown, 'pass', 'passes')} cannot be compared, because the log lacks a dump."
+        yield f"{counted(unknown, 'pass', 'passes')} cannot be compared, because the log lacks a whole dump."
 
 
 def _verdict(name: str, found: Sequence[Fault], culprit: tuple[Run, Fault] | None) -> Iterator[str]:

@@ -44,6 +44,7 @@ class Dump(NamedTuple):
     title: str
     heading: Heading | None
     lines: range
+    cut_short: bool = False
 
 
 @dataclass
@@ -76,6 +77,9 @@ def runs_of(source: Source) -> list[Run]:
     latest: Dump | None = None  # the program as it now stands, if the log shows that
     for found in _contents(source):
         heading, dump = (found.heading, found) if isinstance(found, Dump) else (found, None)
+        is_cut = dump is not None and dump.cut_short
+        if is_cut:  # its missing ops are not the pass's doing
+            dump = None
         if heading:
             run = unended.pop(heading.name, None)
             is_announced = run is not None and run is runs[-1] and run.before is None
@@ -90,7 +94,7 @@ def runs_of(source: Source) -> list[Run]:
                 run.before, run.after, run.ended = run.before or latest, dump, True
             else:
                 run.before, unended[heading.name] = dump, run
-        latest = dump or latest
+        latest = None if is_cut else dump or latest
     if not any(run.ended for run in runs):  # only the dumps before passes were printed
         for run, following in pairwise(runs):
             run.after = following.before
@@ -110,7 +114,7 @@ def _contents(source: Source) -> Iterator[Dump | Heading]:
         heading = headings.pop() if headings and headings[-1].moment != "start" else None
         yield from headings
         lines = range((unit.header or unit.first).line, unit.last.end_line)
-        yield Dump(number, unit.program, _title(above, heading), heading, lines)
+        yield Dump(number, unit.program, _title(above, heading), heading, lines, unit.bounds.cut_short)
         start = text.index_at(unit.last.line) + 1
     yield from _headings(text, text.statements[start:])
 

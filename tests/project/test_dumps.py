@@ -32,6 +32,7 @@ LOGS = {
     "only before": (before("a", 3) + before("b", 2), [("a", 3, 2), ("b", 2, None)]),
     "crash": (before("a", 3) + after("a", 2) + before("b", 2), [("a", 3, 2), ("b", 2, None)]),
     "cut after a banner": (before("a", 3) + banner("after", "a"), [("a", 3, None)]),
+    "cut in a dump": (before("a", 3) + after("a", 2).removesuffix("}\n"), [("a", 3, None)]),
     "no dumps": (start("a") + start("a"), [("a", None, None)] * 2),
     "an unseen pass hides the state": (
         start("a") + after("a", 3) + start("b") + start("c") + after("c", 1),
