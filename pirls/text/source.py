@@ -31,7 +31,7 @@ from pirls.text.units import Bounds, find_programs, following, opens_program
 
 _LINE = attrgetter("line")
 _CONTENT = attrgetter("text", "prefix")
-_NEARLY_AN_OP = re.compile(r'\s*\(?\s*%[^"]*"\w+\.')
+_NEARLY_AN_OP = re.compile(r'\s*(?:\(\s*)?%[^"]*"\w+\.')
 
 
 class TextSource:

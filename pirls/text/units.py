@@ -10,7 +10,7 @@ from pirls.text.statements import Statement
 
 _TITLE_WITH_BRACE = re.compile(r"\{\s*$")
 _END_OF_AN_OP = re.compile(r"(?:\w>|%\w+\))\s*\{\s*$")  # where a log's start cut a line
-_DUMP_TITLE = re.compile(r"===|\*\*\*|\bIR\b|(?i:program|pass)\b[^(){;]*:\s*\{?\s*$")
+_DUMP_TITLE = re.compile(r"===|\*\*\*|\bIR\b|(?i:program|pass)\b[^(){;]{0,80}:\s*\{?\s*$")
 _EXECUTED = "The network executed by pir interpreter"
 _SKIPPED = ("blank", "symbolic")
 _BROKEN_LINES_BEFORE_FIRST_OP = 8

@@ -5,7 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from pirls.ide.completion import completions_at
+from pirls.ide.hover import hover_at
+from pirls.ide.navigation import definition_at
+from pirls.ide.rename import rename_at
 from pirls.ir.findings import Error
+from pirls.ir.source import apply_edits
 from pirls.project.conversion import convert
 from pirls.project.document import Document
 from pirls.project.summary import summarise
@@ -236,5 +241,19 @@ def test_a_broken_line_outside_braces_is_a_hint_but_is_never_lost():
     document = Document(f"It fails at\n{DATA}\n{USE[:30]}\nWhy?")
     assert {found.severity for found in document.diagnostics()} == {"hint"}
     assert format_edits(document.source) == []
-    with pytest.raises(Error, match="closing quote|expected"):
+    with pytest.raises(Error, match=r"closing quote|expected"):
         convert(document, "paste", to="text")
+
+
+@pytest.mark.parametrize("prefix", PREFIXES)
+def test_editor_features_stay_inside_their_dump(prefix):
+    lines = prefixed(LINES, prefix)
+    text = "\n".join(lines)
+    document = Document(text)
+    line = max(number for number, written in enumerate(lines) if '"pd_op.relu" [' in written)
+    column = lines[line].index("%5") + 1
+    assert hover_at(document, line, column).span.column == column - 1
+    assert definition_at(document, line, column).line == line - 7
+    assert "%5" in [item.label for item in completions_at(document, line, column).items]
+    renamed = apply_edits(text, rename_at(document, line, column, "%chosen"))
+    assert (renamed.count("%chosen"), renamed.replace("%chosen", "%5")) == (2, text)
