@@ -39,6 +39,7 @@ _EMPTY = (
     "result",
     "`tensor<0x…>` is empty or was never given a shape; assumed empty for {}",
 )
+_ELIDED = ("assumed-default", "op", "what `...` stands for is left out of {}")
 _Assumed = tuple[str, str, str]
 
 
@@ -86,6 +87,8 @@ def _about_op(unit: Unit, op: Operation) -> Iterator[tuple[_Assumed, Part]]:
         for number, kind in numbers:
             if isinstance(number, Literal) and kind[0] in "fc" and _may_be_rounded(number.value, kind):
                 yield _FLOAT, Part("attribute", name)
+    if statement.details.elided:
+        yield _ELIDED, NAME
     if statement.details.form == "loop" and not statement.entries.values:
         yield _LOOP, NAME
     for index, result in enumerate(op.results):

@@ -85,9 +85,14 @@ def _other_readings(text: str) -> Iterator[tuple[str, str]]:
     """Texts to parse instead, with their start rules. Offsets into them hold for the line."""
     if _OP_OF_2023.match(text):
         yield text, "unquoted"
-    if _CUT_SHORT.search(text) and (name := _OP_NAME.match(text)):
-        # A line can be cut anywhere, so only its whole parts count.
-        parts = _WHOLE_PARTS.match(text, name.end())
+    name = _OP_NAME.match(text)
+    if not (name and has_ellipsis(text)):
+        return
+    # A line can be shortened anywhere, so only its whole parts count.
+    parts = _WHOLE_PARTS.match(text, name.end())
+    if parts and parts[2] and has_ellipsis(re.sub(QUOTED, "", parts[2])):
+        yield text[: parts.start(2)] + "{…}".rjust(len(parts[2])) + text[parts.end() :], "line"
+    if _CUT_SHORT.search(text):
         yield text[: parts.end() if parts else name.end()] + "…", "line"
 
 

@@ -164,7 +164,7 @@ def parse_statement(text: str) -> Statement:
         return _op(node, text)
     kind: Kind = str(node.data)  # type: ignore[assignment]
     arguments = tuple(_argument(found, kind != "arguments", text) for found in nodes(node, "argument"))
-    return Statement(kind, text, Details(elided=kind == "elision", arguments=arguments))
+    return Statement(kind, text, Details(elided=bool(tokens(node, "ELLIPSIS")), arguments=arguments))
 
 
 def entry_of(node: Node, text: str) -> tuple[str, Written]:
@@ -240,17 +240,17 @@ def _op(node: Node, text: str) -> Statement:
         or len(used) > 1
         or any(not child(attribute, "value") for attribute in node.find_data("attribute")),
         elided=has_ellipsis(text)
-        and any(tokens(part, "ELLIPSIS", "ELIDED_TYPE") for part in node.iter_subtrees()),
+        and any(tokens(part, "ELLIPSIS", "ELIDED_TYPE", "ELIDED_REGION") for part in node.iter_subtrees()),
         order=field_of(extras["order"], "strs", text) if "order" in extras else None,
         blocks=field_of(extras["blocks"], "ints", text) if "blocks" in extras else None,
     )
-    if first_token(named).type == "WORD" and form == "generic":
+    if first_token(named).type == "WORD" and form == "generic" and not child(node, "branch"):
         raise mistake_at(named, f'an op\'s name needs quotes: "{shortened(name)}"')
     return Statement("op", text, details, name, results, operands, entries, types)
 
 
 def _form(node: Node, name: str, opens: bool) -> OpForm:
-    if child(node, "signature"):
+    if child(node, "signature") or tokens(child(node, "branch") or node, "ELIDED_REGION"):
         return "generic"
     if tokens(node, "ELLIPSIS"):
         return ("loop" if op_form(name) == "loop" else "branch") if opens else "generic"

@@ -88,6 +88,9 @@ def test_an_older_spelling_makes_a_fragment_and_is_modernised(old, new):
         '(%0) {name:"ab...',
         "(%0) {a:1} : (tensor<2x...",
         "(%0, ...",
+        f"(%0) {{a:1 ... b:2}} : ({T}) -> {T}",
+        f"(%0) {{a:Place(...),b:2...}} : ({T}) -> {T}",
+        f"(%0) {{}} -> {T} {{ ... }} else {{ ... }}",
         f"(%0) {{a:...}} : ({T}) -> {T}",
         f"(%0) {{a:[1,...]}} : ({T}) -> {T}",
         f"(%0) {{a:1,...}} : ({T}) -> {T}",
@@ -114,6 +117,7 @@ def test_an_elision_can_have_a_remark(line):
         ([f"(%1) = cinn_op.fusion () -> {T} {{", YIELD, "}"], 1),
         ([f'(%1) "pd_op.while" (%0) -> {T}{{', YIELD, "} do {", YIELD, "}"], 2),
         (['(%1) = "pd_op.while"(%0) [%0] { ', "^%arg0", YIELD, "}"], 1),
+        (['(%1) = "pd_op.while" (cond=%0, inputs=%0, ...) {', "^%arg_0, ...", YIELD, "}"], 1),
         (['(%1) = "pd_op.if" (%0) ... {', YIELD, "} else {", "...", "}"], 2),
     ],
 )
@@ -135,6 +139,19 @@ def test_symbolic_shapes_and_op_ids_do_not_make_a_fragment():
 def test_a_string_of_today_needs_its_quotes(attributes):
     document = Document(f'{{\n(%0) = "pd_op.feed" () {attributes} : () -> {T}\n}}\n')
     assert [found.severity for found in document.source.errors()] == ["error"]
+
+
+@pytest.mark.parametrize(
+    "value", ["(fn_exp_add)", "(0)", "(shape_data)shape[S0, 3], data[NULL]", "[Replicate(), Shard(dim=0)]"]
+)
+def test_other_dialects_values_are_kept_as_written(value):
+    attributes = f"{{a:{value},b:{value}}}"
+    assert attributes in modernised(read(f'() = "my.op" () {attributes} : () -> '))
+
+
+def test_converting_says_that_an_elided_part_is_lost():
+    document = read(f'(%1) = "pd_op.exp" (%0) {{...}} : ({T}) -> {T}')
+    assert any("`...`" in warning.message for warning in convert(document, "input", to="json").warnings)
 
 
 def test_only_a_fragment_with_errors_stays_one():
