@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
         except Error as error:
             if not error.findings:
                 raise
-            complain(str(error))
+            print(visible(str(error)), file=sys.stderr)
             return USAGE_ERROR  # 1 would mean that the programs differ
         comparison = compare(before, after)
         if before.version != after.version and "print" not in (before.origin, after.origin):
