@@ -22,8 +22,8 @@ from pirls.ir.types import NULL_TYPE, Type
 
 INDENT = "    "
 _HIDDEN_BY_PADDLE = ("op_callstack", "sym_shape_str")
-_RENAMED_OPS = {"builtin.get_parameter": "builtin.parameter"}
-_RENAMED_ATTRIBUTES = {"is_persisable": "persistable", "is_persistable": "persistable"}
+RENAMED_OPS = {"builtin.get_parameter": "builtin.parameter"}
+RENAMED_ATTRIBUTES = {"is_persisable": "persistable", "is_persistable": "persistable"}
 _ELISION = "...  // keeps this a fragment: it is incomplete, or its ops have changed since it was printed"
 _PLAIN_KEYWORD = re.compile(r"[\w.@]*\w", re.ASCII)
 
@@ -137,7 +137,7 @@ class Printer:
     def _attributes(self, op_name: str, attributes: Attributes) -> str:
         exact, kinds = self._exact, self._table.attribute_kinds(op_name) if op_name else {}
         if self._fragment and "persistable" not in attributes:
-            attributes = {_RENAMED_ATTRIBUTES.get(name, name): value for name, value in attributes.items()}
+            attributes = {RENAMED_ATTRIBUTES.get(name, name): value for name, value in attributes.items()}
         entries = [
             f"{spell_name(name, exact)}:{spell_attribute(attributes[name], exact, kinds.get(name, ''))}"
             for name in sorted(attributes)
@@ -167,7 +167,7 @@ class Printer:
     def _op(self, op: Operation, indent: str) -> None:
         self.line_of[op] = len(self.lines)
         form = _form(op) if op.regions else "generic"
-        name = _RENAMED_OPS.get(op.name, op.name) if self._fragment else op.name
+        name = RENAMED_OPS.get(op.name, op.name) if self._fragment else op.name
         head = f"{indent}({self._values(op.results)}) = {spell_op_name(name, self._exact)}"
         blocks = [block for region in op.regions for block in region.blocks]
         if form == "loop":

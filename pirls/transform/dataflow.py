@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
-from pirls.dialects.op_table import OpTable, without_hash
+from pirls.dialects.op_table import OpTable
 from pirls.ir.operations import NO_ATTRIBUTES, Argument, Block, Operation, Unresolved, Value, type_is_stated
 from pirls.ir.program import Program
-from pirls.transform.likeness import Likeness, table_of
+from pirls.transform.likeness import Likeness, name_of, table_of
 
 _MOST_REFINEMENTS = 4
 
@@ -87,7 +87,7 @@ class Graph:
 
     def _add_op(self, op: Operation) -> None:
         inputs = [self._source(operand) for operand in op.operands]
-        node = self._add(op, without_hash(op.name), op.block, len(inputs))
+        node = self._add(op, name_of(op), op.block, len(inputs))
         node.inputs = inputs
         for position, (source, result) in enumerate(inputs):
             if source:

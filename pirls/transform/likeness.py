@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Iterator
 from functools import cache
 
-from pirls.dialects.op_table import PARAMETER_FLAGS, PARAMETER_RESULT_FLAGS, OpTable, op_table
+from pirls.dialects.op_table import PARAMETER_FLAGS, PARAMETER_RESULT_FLAGS, OpTable, op_table, without_hash
 from pirls.dialects.registry import op_form
 from pirls.dialects.releases import release_of_version
 from pirls.dialects.spelling import exact_float, spell_attribute, spell_type
@@ -13,6 +13,7 @@ from pirls.ir.operations import Argument, Attributes, Operation, Value, best_typ
 from pirls.ir.program import Program
 from pirls.ir.types import Type
 from pirls.serial.omissions import PARAMETER, unsaved_attributes, unsaved_ops
+from pirls.text.printer import RENAMED_ATTRIBUTES, RENAMED_OPS
 
 _OF_ONE_RUN = frozenset({"op_callstack", "origin_id"})
 _ADDRESS = re.compile(r"\b0x[0-9a-f]{6,}\b")
@@ -24,6 +25,10 @@ _SAVED_FLAGS = {
 
 def table_of(program: Program) -> OpTable:
     return op_table(release_of_version(program.version))
+
+
+def name_of(op: Operation) -> str:
+    return without_hash(RENAMED_OPS.get(op.name, op.name))
 
 
 def _floats(attribute: Attribute) -> Iterator[tuple[float, bool]]:
@@ -57,6 +62,7 @@ class Likeness:
         attributes, ignored = owner.attributes, _OF_ONE_RUN
         if not self.exact:
             ignored |= {"sym_shape_str"}
+            attributes = {RENAMED_ATTRIBUTES.get(name, name): value for name, value in attributes.items()}
         if isinstance(owner, Argument):
             if self._saved:  # JSON has no place for them
                 return {}

@@ -159,6 +159,12 @@ def test_floats_are_compared_to_the_digits_that_both_have(first, second, equal):
     assert compare(a, b).equal == compare(b, a).equal == equal
 
 
+def test_an_old_name_equals_todays():
+    old = op("w", "builtin.get_parameter", "", 'is_persisable:[true],parameter_name:"w"')
+    new = op("w", "builtin.parameter", "", 'parameter_name:"w",persistable:[true]')
+    assert diff([old], [new]).equal
+
+
 def loop(body, arguments="%a {}, %b {}"):
     return [X, Y, '(%p, %q) = "pd_op.while" (cond=%x, inputs=%x, %y) {', f"^{arguments}", *body, "}"]
 
