@@ -20,6 +20,8 @@ const LEAKY = `// pir version=4
 }
 `;
 const TOO_STEEP = LEAKY.replace("0.123456789012", "1e+300");
+const LOG = example("passes.log");
+const MARKUP = "<img src=x><b>输入</b>&amp;";
 
 const session = new Session();
 let code: Workbench;
@@ -32,6 +34,10 @@ before(async () => {
     "leaky.json": jsonFromCli(LEAKY),
     "leaky.pdiparams": "",
     "steep.pir": TOO_STEEP,
+    "passes.log": LOG,
+    "train.log": "epoch 1: loss 0.5\n",
+    "issue.md": `It fails:\n\n\`\`\`\n${BROKEN}\`\`\`\n\nWhy?\n`,
+    "markup.pir": MODEL.replace('name:"x"', `name:"${MARKUP}"`),
     "other.json": '{"program": "not PIR", "base_code": }',
   });
 });
@@ -58,7 +64,8 @@ function jsonFromCli(text: string): string {
   return fs.readFileSync(target, "utf8");
 }
 
-scenario("JSON that is not PIR starts no Python", async () => {
+scenario("logs, and JSON that is not PIR, start no Python", async () => {
+  await code.open("train.log");
   const editor = await code.open("other.json");
   // VS Code's own JSON support still answers.
   await editor.errors.first().waitFor();
@@ -146,6 +153,71 @@ scenario("Preview JSON follows an edit", async () => {
   await previews(MODEL);
   await editor.replace('name:"x"', NEW_NAME);
   await previews(MODEL.replace('name:"x"', NEW_NAME));
+});
+
+scenario("a program in Markdown is checked after Open as PIR Log, and the prose is not", async () => {
+  const editor = await code.open("issue.md");
+  await code.run("PIR: Open as PIR Log");
+  await editor.hover("%missing", /%missing.*pirls/s);
+  assert.equal(await editor.errors.count(), 1);
+});
+
+scenario("a pass's lens opens a diff of only the ops that it touched", async () => {
+  const editor = await code.open("passes.log");
+  await code.run("PIR: Open as PIR Log");
+  await editor.lenses.first().click();
+  await code.activeTab("matmul_transpose_fuse_pass (passes.log)").waitFor();
+  await code.diff("modified").element.getByText("pd_op.fetch").waitFor();
+  const before = (await code.diff("original").text()).split("\n");
+  const after = (await code.diff("modified").text()).split("\n");
+  const onlyIn = (lines: string[], others: string[]) =>
+    lines.filter((line) => !others.includes(line)).map((line) => /"(.*?)"/.exec(line)?.[1]);
+  // In the log, every op after the fused one has a new number.
+  assert.deepEqual(onlyIn(before, after), ["pd_op.transpose", "pd_op.matmul"]);
+  assert.deepEqual(onlyIn(after, before), ["pd_op.matmul"]);
+});
+
+scenario("Show Graph draws the cursor's op, and a click on a node goes to its line", async () => {
+  const editor = await code.open("passes.log");
+  await code.run("PIR: Open as PIR Log");
+  await editor.select("transpose_y:true");
+  await code.run("PIR: Show Graph");
+  await code.node("softmax").click();
+  const lines = LOG.split("\n");
+  const fused = lines.findIndex((line) => line.includes("transpose_y:true"));
+  assert.match(lines[fused + 1] ?? "", /softmax/);
+  await code.statusBar(`Ln ${fused + 2},`).waitFor();
+  assert.equal(await code.node("transpose").count(), 0);
+  // The graph follows the cursor into the dump before the fusion.
+  await editor.select("pd_op.transpose");
+  await code.node("transpose").waitFor();
+});
+
+scenario("the graph shows names as text, runs no other script, and follows an edit", async () => {
+  const editor = await code.open("markup.pir");
+  await editor.select("pd_op.matmul");
+  await code.run("PIR: Show Graph");
+  await code.node(MARKUP).waitFor();
+  assert.equal(await code.webview().locator("img, b").count(), 0);
+  const ran = await code.node(MARKUP).evaluate(({ ownerDocument: page }) => {
+    page.body.append(Object.assign(page.createElement("script"), { text: "document.title = 'ran'" }));
+    return page.title === "ran";
+  });
+  assert.equal(ran, false);
+  await editor.replace(MARKUP, "renamed");
+  await code.node("renamed").waitFor();
+});
+
+scenario("Show Graph works in a model's JSON", async () => {
+  const editor = await code.open("inference.json");
+  await editor.select("1.matmul");
+  await code.run("PIR: Show Graph");
+  await code.node(/= add/).first().click();
+  const json = example("model.json");
+  await eventually(async () => {
+    const column = Number(/Col (\d+)/.exec(await code.statusBar("Ln 1,").innerText())?.[1]);
+    assert.match(json.slice(column - 1, column + 15), /1\.add/);
+  });
 });
 
 scenario("the Python in the setting is preferred, and the server can be restarted", async () => {

@@ -11,7 +11,7 @@ try {
     "workbench.activityBar.location": "hidden",
   });
   const code = await session.start(
-    { "model.pir": MODEL, "edited.pir": MODEL.replace("(%3, %0)", "(%3, %1)") },
+    { "model.pir": MODEL, "edited.pir": MODEL.replace("(%3, %0)", "(%3, %1)"), "passes.log": example("passes.log") },
     { width: 1300, height: 600 },
   );
   const shoot = (name: string) =>
@@ -33,6 +33,20 @@ try {
   await code.run("Go to Next Problem (Error, Warning, Info)");
   await editor.element.locator(".marker-widget").getByText("is defined as").waitFor();
   await shoot("diagnostic");
+
+  await code.reset();
+  editor = await code.open("passes.log");
+  await code.run("PIR: Open as PIR Log");
+  await editor.lenses.first().click();
+  await code.diff("modified").element.locator(".char-insert").first().waitFor();
+  await shoot("pass-diff");
+
+  await code.run("View: Close Editor");
+  await editor.select("pd_op.softmax");
+  await code.run("PIR: Show Graph");
+  await code.node("softmax").click();
+  await editor.lenses.first().waitFor();
+  await shoot("graph");
 } finally {
   await session.stop();
 }

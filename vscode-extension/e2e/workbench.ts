@@ -54,6 +54,10 @@ export class Editor {
     return hover;
   }
 
+  get lenses(): Locator {
+    return this.element.locator(".codelens-decoration a");
+  }
+
   get errors(): Locator {
     return this.element.locator(".squiggly-error");
   }
@@ -84,6 +88,11 @@ export class Workbench {
   /** The content of the one open webview. */
   webview(): FrameLocator {
     return this.page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
+  }
+
+  /** The nodes of the open graph whose label holds `text`. */
+  node(text: string | RegExp): Locator {
+    return this.webview().locator(".node", { hasText: text });
   }
 
   activeTab(name: string | RegExp): Locator {
