@@ -25,6 +25,8 @@ try {
 
   await code.run("PIR: Preview JSON");
   await code.editor(1).element.getByText("base_code").waitFor();
+  await code.page.mouse.move(0, 0);
+  await code.statusBar("Activating").waitFor({ state: "hidden" });
   await shoot("preview");
 
   await code.reset();
@@ -42,6 +44,7 @@ try {
   await shoot("pass-diff");
 
   await code.run("View: Close Editor");
+  await code.page.setViewportSize({ width: 1300, height: 810 });
   await editor.select("pd_op.softmax");
   await code.run("PIR: Show Graph");
   await code.node("softmax").click();

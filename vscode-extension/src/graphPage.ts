@@ -21,7 +21,9 @@ const SCRIPT = `
     node.addEventListener("click", () => host.postMessage(node.id));
     node.addEventListener("keydown", ({ key }) => key === "Enter" && host.postMessage(node.id));
   }
-  document.getElementById(document.body.dataset.centre)?.scrollIntoView({ block: "center", inline: "center" });`;
+  const centre = document.getElementById(document.body.dataset.centre);
+  // The page may have no size yet when this runs.
+  new ResizeObserver(() => centre?.scrollIntoView({ block: "center", inline: "center" })).observe(document.body);`;
 
 let graphviz: ReturnType<typeof loadGraphviz> | undefined;
 

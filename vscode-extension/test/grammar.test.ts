@@ -55,3 +55,9 @@ void test("in a log, banners and ops stand out and prefixes do not", async () =>
   assert.equal(scopes.get("axis"), "entity.other.attribute-name.pir");
   assert.equal(scopes.get("f32"), "support.type.pir");
 });
+
+void test("a signature, as hover shows it, is not prose", async () => {
+  const scopes = await scopesOf("pd_op.matmul(x: tensor) {\n  transpose_x: bool = false,");
+  assert.equal(scopes.get("x"), "entity.other.attribute-name.pir");
+  assert.equal(scopes.get("false"), "constant.language.pir");
+});
