@@ -80,6 +80,8 @@ def runs_of(source: Source) -> list[Run]:
         is_cut = dump is not None and dump.cut_short
         if is_cut:  # its missing ops are not the pass's doing
             dump = None
+        if heading and heading.moment == "start" and runs and _has_just_begun(runs[-1], heading.name):
+            continue  # a PassManager with statistics names the pass below its first dump
         if heading:
             run = unended.pop(heading.name, None)
             is_announced = run is not None and run is runs[-1] and run.before is None
@@ -99,6 +101,10 @@ def runs_of(source: Source) -> list[Run]:
         for run, following in pairwise(runs):
             run.after = following.before
     return runs
+
+
+def _has_just_begun(run: Run, name: str) -> bool:
+    return run.name == name and run.heading.moment == "before" and not run.ended
 
 
 def _contents(source: Source) -> Iterator[Dump | Heading]:

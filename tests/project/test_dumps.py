@@ -28,6 +28,7 @@ def start(name):
 
 LOGS = {
     "predictor": (start("a") + before("a", 3) + after("a", 2), [("a", 3, 2)]),
+    "statistics": ((before("a", 3) + start("a") + after("a", 2)) * 2, [("a", 3, 2)] * 2),
     "only after": (after("a", 3) + after("b", 2) + after("b", 1), [("a", None, 3), ("b", 3, 2), ("b", 2, 1)]),
     "only before": (before("a", 3) + before("b", 2), [("a", 3, 2), ("b", 2, None)]),
     "crash": (before("a", 3) + after("a", 2) + before("b", 2), [("a", 3, 2), ("b", 2, None)]),
