@@ -15,6 +15,7 @@ _PREFIXES = (
     rf"{_TIME}(?: - [\w.]+(?= - ))?(?: ?- ?{_LEVEL}(?: -|:))?",  # CI, Python's logging
     rf"{_LEVEL}(?::[\w.]+:|:| +[\w.]+:{_PLACE}| (?=\d{{4}}-))",  # Python's logging, pytest's capture of it
     rf"{_PLACE}(?:\]| -(?= )|:)",  # the launcher's logging, `grep -Hn`
+    r"\w+\.(?:cc|cu|h):\d+(?= )",  # glog's, cut down to the place
     r"\[[\w :.,/+-]*[\w ]\](?:<std(?:out|err)>)?(?::| -(?= )|(?![,\]}]))",  # ranks, times, levels
     r"\(\w+ pid=\d+[^()]*\)",  # Ray's workers
     r"\w[\w.-]* +\|(?= |$)",  # Docker Compose, numbered listings

@@ -43,6 +43,7 @@ PREFIXES = [
     "INFO     root:test_pass.py:31 ",
     "[rank0]: ",
     "[rank0] ",
+    "interpreter_util.cc:1264 ",
     "[1,0]<stdout>:",
     "(Worker pid=12) ",
     "trainer-1  | ",
