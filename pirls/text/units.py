@@ -54,7 +54,9 @@ def _is_pir(statement: Statement) -> bool:
     """Whether no other language would have this line."""
     if statement.kind == "op":
         return bool(OP_START.match(statement.text))
-    return statement.kind in ("keywords", "arguments") and bool(statement.details.arguments)
+    return statement.kind == "keywords" or (
+        statement.kind == "arguments" and bool(statement.details.arguments)
+    )
 
 
 def opens_program(statements: Sequence[Statement], index: int) -> bool:

@@ -106,3 +106,13 @@ def test_a_comparison_is_kept_until_one_of_its_programs_is_edited():
     document.edit(Span(5, 14, 5, 16), "changed")
     assert list(document.differences.values()) == [True]
     assert [lens.run for lens in lenses(document)] == [1, 2]
+
+
+@pytest.mark.parametrize("title", ["", "BackwardProgram is:\n", "IR before lowering = "])
+def test_a_dump_starts_above_its_many_keyword_arguments(title):
+    keywords = "".join(f"        %kwarg_middle_{n} {{}}\n" for n in range(30))
+    use = '    (%0) = "x.op" (%kwarg_middle_3) {} : (tensor<b>) -> tensor<b>\n'
+    document = Document(f"{title}{{\n    ^kw:\n{keywords}{use}}}\n")
+    [dump] = dumps_of(document.source)
+    assert len(dump.lines) == 34
+    assert "undefined-value" not in {found.rule for found in document.diagnostics()}
