@@ -70,7 +70,7 @@ def _about_program(unit: Unit) -> Iterator[Problem]:
         message = f"{value.label} is defined more than once; each use is taken to mean the latest definition"
         yield Problem("redefined-value", "warning", message, value.op, part)
     ops = program.block.ops
-    if unit.header is None and ops and not any("stop_gradient" in op.attributes for op in ops):
+    if unit.header is None and ops and not any("stop_gradient" in op.attributes for op in program.walk()):
         message = "no op has `stop_gradient`, yet the program is assumed to be trainable"
         yield Problem("assumed-default", "warning", message, program.module)
 
