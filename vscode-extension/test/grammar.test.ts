@@ -56,8 +56,8 @@ void test("in a log, banners and ops stand out and prefixes do not", async () =>
   assert.equal(scopes.get("f32"), "support.type.pir");
 });
 
-void test("a signature, as hover shows it, is not prose", async () => {
-  const scopes = await scopesOf("pd_op.matmul(x: tensor) {\n  transpose_x: bool = false,");
-  assert.equal(scopes.get("x"), "entity.other.attribute-name.pir");
-  assert.equal(scopes.get("false"), "constant.language.pir");
+void test("a constant by itself, as hover shows it, is not prose", async () => {
+  const scopes = await scopesOf("float32\n[-1, 3]");
+  assert.equal(scopes.get("float32"), "support.type.pir");
+  assert.equal(scopes.get("-1"), "constant.numeric.pir");
 });
