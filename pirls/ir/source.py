@@ -87,3 +87,25 @@ def collection_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+_MOST_UNSCANNED = 500_000  # objects, which is some 40,000 ops
+_unscanned = 0
+
+
+@contextmanager
+def building_model() -> Iterator[None]:
+    """Also puts the model in the oldest generation unscanned.
+
+    The collector does not count such objects towards a full pass, so this does, or dropped models would pile up.
+    """
+    global _unscanned
+    if _unscanned > _MOST_UNSCANNED and gc.isenabled():
+        _unscanned = 0
+        gc.collect()
+    with collection_paused():
+        yield
+        if not gc.get_freeze_count():  # the program around pirls may have frozen its own objects
+            _unscanned += gc.get_count()[0]
+            gc.freeze()
+            gc.unfreeze()

@@ -10,7 +10,7 @@ from pirls.lint.folding import FOLDED_OPS, Constant, constant_of
 
 _ANY_STRING = Attribute("str", "")
 # Nearly every op has its own value for these, and no rule reads it.
-_LABELS = ("struct_name", "parameter_name", "output_name", "op_callstack")
+_LABELS = ("struct_name", "name", "parameter_name", "output_name", "op_callstack")
 
 
 class Facts(NamedTuple):

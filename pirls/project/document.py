@@ -10,7 +10,7 @@ from pirls.dialects.releases import Release, release_of_version
 from pirls.ir.findings import Diagnostic, Problem, Span, counted
 from pirls.ir.operations import Argument
 from pirls.ir.program import Program
-from pirls.ir.source import Source, collection_paused
+from pirls.ir.source import Source, building_model, collection_paused
 from pirls.lint.checker import Checker
 from pirls.lint.deployment import Medium, once_for_a_log
 from pirls.project.selection import FIXED_RULES, Selection, is_suppressed
@@ -64,7 +64,7 @@ def _without_echoes(diagnostics: list[Diagnostic]) -> Iterator[Diagnostic]:
 class Document:
     def __init__(self, text: str, options: Options | None = None, form: Form | None = None) -> None:
         self.options = options or Options()
-        with collection_paused():
+        with building_model():
             self.source = _read(text, form or form_of(text), self.options)
         self._checkers: dict[Program, Checker] = {}
         self.differences: dict[tuple[Program, Program], bool] = {}  # of pairs, until either is edited

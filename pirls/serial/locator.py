@@ -3,12 +3,13 @@
 import json
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pirls.ir.findings import Span
 from pirls.ir.source import LINE_BREAK
-from pirls.serial.nodes import Path
+from pirls.serial.nodes import OPS, Path
 
 _GAP = re.compile(r"[\s,:]*")
 _DECODE = json.JSONDecoder().raw_decode
@@ -37,8 +38,10 @@ class _Container(NamedTuple):
 
 
 class Locator:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, op_starts: Sequence[int] = ()) -> None:
+        """`op_starts` has the offset of each op in the program's own block, then one past their end."""
         self._text = text
+        self._op_starts = op_starts
         self._containers: dict[int, _Container] = {}
 
     def span(self, start: int, end: int) -> Span:
@@ -46,7 +49,7 @@ class Locator:
 
     def extent(self, path: Path) -> tuple[int, int]:
         """The offsets of a node, or of the nearest one around it that exists."""
-        node = self._root
+        node, path = self._shortcut(path) or (self._root, path)
         for key in path:
             container = self._container(node.start)
             if container is None or key not in container.by_key:
@@ -54,15 +57,28 @@ class Locator:
             node = container.by_key[key]
         return node.start, node.end
 
+    def op_around(self, path: Path) -> tuple[Any, Path] | None:
+        """The parsed op that a path leads into, and the rest of the path, if that needs no other parsing."""
+        found = self._shortcut(path)
+        return found and (_DECODE(self._text, found[0].start)[0], found[1])
+
+    def _shortcut(self, path: Path) -> tuple[_Child, Path] | None:
+        index = path[len(OPS)] if len(path) > len(OPS) and path[: len(OPS)] == OPS else None
+        if not isinstance(index, int) or not 0 <= index < len(self._op_starts) - 1:
+            return None
+        start, end = self._op_starts[index], self._op_starts[index + 1] - 1
+        return _Child(start, start, start, end, index), path[len(OPS) + 1 :]
+
     def node_at(self, line: int, column: int) -> NodeAt | None:
         starts = self._line_starts
         if not 0 <= line < len(starts) or column < 0:
             return None
         offset = starts[line] + column
-        node = self._root
+        path: list[str | int] = [*OPS, bisect_right(self._op_starts, offset) - 1]
+        found = self._shortcut(tuple(path))
+        node, path = (found[0], path) if found and offset < found[0].end else (self._root, [])
         if not node.start <= offset < node.end or self._position(offset)[0] != line:
             return None
-        path: list[str | int] = []
         while container := self._container(node.start):
             index = bisect_right(container.children, offset, key=lambda child: child.key_start)
             if not index:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from pirls.ir.findings import counted, shortened
 
 Path = tuple[str | int, ...]  # keys and positions, from the root
+OPS: Path = ("program", "regions", 0, "blocks", 0, "ops")  # of the program's own block
 _T = TypeVar("_T")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 

@@ -14,6 +14,7 @@ from pirls.ir.operations import MAX_NESTING, Argument, Attributes, Block, Operat
 from pirls.ir.program import Program
 from pirls.ir.types import Type
 from pirls.serial.nodes import (
+    OPS,
     Malformed,
     Path,
     boolean,
@@ -61,7 +62,7 @@ class Reader:
         self.paths: dict[Operation | Argument, Path] = {self.program.module: ("program",)}
         self.ignored_keys: list[Path] = []
         self._type = _Remembered(decode_type)
-        self._named = _Remembered(_named_attribute)
+        self._named = _Remembered(named_attribute)
         self._attributes = _Remembered(self._attribute_lists)
         for read in (self._header, self._module) if type(root) is dict else (self._header,):
             try:
@@ -95,7 +96,7 @@ class Reader:
             root, "program", "a PIR file", lambda node: member(node, "regions", "a program", regions)
         )
         self._note_other_keys(root, (), frozenset({"base_code", "program"}))
-        self._block(blocks[0], ("program", "regions", 0, "blocks", 0), self.program.block, 0)
+        self._block(blocks[0], OPS[:-1], self.program.block, 0)
 
     def _note_other_keys(self, node: dict[str, Any], path: Path, known: frozenset[str]) -> None:
         if not known.issuperset(node):
@@ -243,7 +244,7 @@ def _entries_with_ids(node: Any, key: str) -> list[dict[str, Any]]:
     ]
 
 
-def _named_attribute(node: Any) -> tuple[str, Attribute]:
+def named_attribute(node: Any) -> tuple[str, Attribute]:
     owner = "a named attribute"
     return member(node, "N", owner, string), member(node, "AT", owner, decode_attribute)
 

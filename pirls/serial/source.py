@@ -10,6 +10,7 @@ from pirls.ir.findings import NAME, Diagnostic, Part, Span, counted, shortened
 from pirls.ir.operations import Argument, Operation
 from pirls.ir.program import Program
 from pirls.ir.source import Change, spliced, split_lines
+from pirls.serial.compact import read_compact
 from pirls.serial.locator import Locator
 from pirls.serial.locator import NodeAt as NodeAt
 from pirls.serial.nodes import Path
@@ -31,16 +32,20 @@ class JsonSource:
         self.__dict__.clear()
         self.lines = split_lines(text)
         self._text = text = " " + text[1:] if text.startswith("\ufeff") else text
-        self.locator = Locator(text)
-        self._root: Any = None
         self._reader: Reader | None = None
         self._syntax_errors: list[Diagnostic] = []
+        if compact := read_compact(text):
+            self._reader, self.locator = compact[0], Locator(text, compact[1])
+            return
+        self.locator = Locator(text)
         try:
-            self._root = parse(text)
+            self._reader = Reader(self._root)
         except BadSyntax as error:
             self._syntax_errors = [self._syntax_error(error)]
-        else:
-            self._reader = Reader(self._root)
+
+    @cached_property
+    def _root(self) -> Any:
+        return parse(self._text)
 
     def _syntax_error(self, error: BadSyntax) -> Diagnostic:
         return Diagnostic(self._underline(error.start, error.end), "error", "syntax-error", error.message)
@@ -87,7 +92,9 @@ class JsonSource:
 
     def value_at(self, path: Path) -> Any:
         """The parsed JSON at a path, or None if there is none."""
-        node = self._root
+        if self._reader is None:
+            return None
+        node, path = self.locator.op_around(path) or (self._root, path)
         for key in path:
             if isinstance(node, dict):
                 node = node.get(key)

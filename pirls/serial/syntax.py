@@ -32,9 +32,12 @@ def _refuse_constant(name: str) -> NoReturn:
     raise ValueError(name)
 
 
+DECODER = json.JSONDecoder(parse_constant=_refuse_constant)
+
+
 def parse(text: str) -> Any:
     try:
-        return json.loads(text, parse_constant=_refuse_constant)
+        return DECODER.decode(text)
     except json.JSONDecodeError as error:
         raise _explained(text, error.msg, error.pos) from None
     except (ValueError, RecursionError):
