@@ -97,7 +97,7 @@ _unscanned = 0
 def building_model() -> Iterator[None]:
     """Also puts the model in the oldest generation unscanned.
 
-    The collector does not count such objects towards a full pass, so this does, or dropped models would pile up.
+    The collector does not count those objects towards a full pass. This does, or dropped models would stay.
     """
     global _unscanned
     if _unscanned > _MOST_UNSCANNED and gc.isenabled():

@@ -1,19 +1,19 @@
 """Runs the rules over a program, and again over only what an edit touched."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache, lru_cache
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.releases import NEWEST, Release
 from pirls.ir.findings import Problem
-from pirls.ir.operations import Operation, Value
+from pirls.ir.operations import Operation
 from pirls.ir.program import Program
 from pirls.ir.source import Change
 from pirls.lint.deployment import Deployment, Medium
-from pirls.lint.facts import Facts, facts_of
-from pirls.lint.folding import FOLDED_OPS, Constant, constant_of
+from pirls.lint.facts import FactFinder, Facts
+from pirls.lint.folding import FOLDED_OPS
 from pirls.lint.rule import Flaw
-from pirls.lint.rules.regions import YIELD_MISMATCH, check_regions
+from pirls.lint.rules.regions import STRUCTURAL_OPS, YIELD_MISMATCH, check_regions
 from pirls.lint.rules.result_types import RESULT_TYPE_MISMATCH, SHAPE_CONFLICT, check_result_types
 from pirls.lint.rules.signatures import check_signature
 from pirls.lint.rules.stacks import pops_affected_by
@@ -85,26 +85,30 @@ class Checker:
         return any((cause.rule, cause.severity) == (RESULT_TYPE_MISMATCH.name, "error") for cause in causes)
 
     def _check(self, ops: Iterable[Operation]) -> None:
-        fold = cache(constant_of)
+        facts_of = FactFinder().facts_of
+        sound: set[Facts] = set()  # any op that has such facts is free of problems but those of its values
         for op in ops:
             self._usage.note(op)
-            if problems := self._problems_of(op, fold):
-                self._problems[op] = problems
+            problems = [*check_values(op, self._program)]
             if not (op.broken or (problems and _has_error(problems))):
-                self._deployment.note(op)
+                facts = facts_of(op)
+                if facts not in sound:
+                    found = self._problems_of(op, facts)
+                    is_deployable = not _has_error(found) and self._deployment.note(op)
+                    if is_deployable and not flaws_of(facts, self._table) and op.name not in STRUCTURAL_OPS:
+                        sound.add(facts)
+                    problems += found
+            if problems:
+                self._problems[op] = problems
 
-    def _problems_of(self, op: Operation, fold: Callable[[Value], Constant | None]) -> list[Problem]:
-        problems = [*check_values(op, self._program)]
-        if op.broken or (problems and _has_error(problems)):
-            return problems
-        if op.block:
-            flaws = flaws_of(facts_of(op, fold), self._table)
-            if flaws and self._program.version > NEWEST.version:  # that Paddle may have changed the op
-                return problems + [flaw._replace(severity="warning").of(op) for flaw in flaws]
-            problems += [flaw.of(op) for flaw in flaws]
-        if not (problems and _has_error(problems)):
+    def _problems_of(self, op: Operation, facts: Facts) -> list[Problem]:
+        flaws = flaws_of(facts, self._table) if op.block else ()
+        if flaws and self._program.version > NEWEST.version:  # that Paddle may have changed the op
+            return [flaw._replace(severity="warning").of(op) for flaw in flaws]
+        problems = [flaw.of(op) for flaw in flaws]
+        if not _has_error(problems):
             problems += check_regions(op)
-        return [problem for problem in problems if not _is_about_placeholder(problem)] if problems else []
+        return [problem for problem in problems if not _is_about_placeholder(problem)]
 
 
 def _is_about_placeholder(problem: Problem) -> bool:

@@ -5,13 +5,14 @@ from bisect import insort
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
+from pirls.dialects import catalog
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.releases import NEWEST, Release
 from pirls.ir.findings import Diagnostic, Problem, counted
 from pirls.ir.operations import Operation
 from pirls.ir.program import Program
 from pirls.lint.rules.compatibility import INCOMPATIBLE_OP, MISREAD_OP, check_compatibility
-from pirls.lint.rules.known_failures import check_loading, check_running
+from pirls.lint.rules.known_failures import CRASH_AFTER_CONVOLUTION, check_loading, check_running
 
 # What a program came in: a model file, a text of its own, or a log of several.
 Medium = Literal["json", "text", "log"]
@@ -29,8 +30,8 @@ class Deployment:
         self._noted: dict[Operation, list[Problem]] = {}
         self._edited = False  # until then, ops are noted in source order
 
-    def note(self, op: Operation) -> None:
-        """The op is new or changed, and has no error of its own."""
+    def note(self, op: Operation) -> bool:
+        """The op is new or changed, and has no error of its own. True if all with its facts are fine."""
         for problem in self._problems_of(op):
             self._noted.setdefault(op, []).append(problem)
             alike = self._causes.setdefault(problem.message, [])
@@ -38,6 +39,8 @@ class Deployment:
                 insort(alike, problem, key=_position)
             else:
                 alike.append(problem)
+        is_ported = self._release != self._table.release and catalog.varies(op.name)
+        return not (op in self._noted or is_ported or op.name in CRASH_AFTER_CONVOLUTION)
 
     def forget(self, op: Operation) -> None:
         """The op is gone, or about to be noted again. It may never have been noted."""

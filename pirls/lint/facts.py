@@ -1,16 +1,16 @@
 """All that most rules know of an op. Ops with equal facts have equal flaws, so those are found once."""
 
-from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from pirls.ir.attributes import Attribute
-from pirls.ir.operations import Operation, Value
+from pirls.ir.operations import Attributes, Operation
 from pirls.ir.types import NULL_TYPE, Type
 from pirls.lint.folding import FOLDED_OPS, Constant, constant_of
 
 _ANY_STRING = Attribute("str", "")
 # Nearly every op has its own value for these, and no rule reads it.
-_LABELS = ("struct_name", "name", "parameter_name", "output_name", "op_callstack")
+_LABELS = frozenset(("struct_name", "name", "parameter_name", "output_name", "op_callstack"))
 
 
 class Facts(NamedTuple):
@@ -20,27 +20,47 @@ class Facts(NamedTuple):
     operands: tuple[Type | None, ...]  # the null type for the null value; None where it is not known
     constants: tuple[Constant | None, ...]  # one for each operand
     results: tuple[Type | None, ...]
-    null_operands: tuple[
-        int, ...
-    ] = ()  # positions of the null value; a real value may have the null type too
+    null_operands: tuple[int, ...] = ()  # where the null value is; a real value may have the null type too
 
     @property
     def attributes(self) -> dict[str, Attribute]:
         return dict(zip(self.attribute_names, self.attribute_values, strict=True))
 
 
-def facts_of(op: Operation, fold: Callable[[Value], Constant | None] = constant_of) -> Facts:
-    attributes = dict(op.attributes)
-    for name in _LABELS:
-        if name in attributes and attributes[name].kind == "str":
-            attributes[name] = _ANY_STRING
-    operands = op.operands
-    return Facts(
-        op.name,
-        tuple(attributes),
-        tuple(attributes.values()),
-        op.operand_types or tuple([value.type if value else NULL_TYPE for value in operands]),
-        tuple([fold(value) if value and value.op.name in FOLDED_OPS else None for value in operands]),
-        tuple([value.type for value in op.results]) if op.types_are_stated else (None,) * len(op.results),
-        tuple([index for index, value in enumerate(operands) if value is None]) if None in operands else (),
-    )
+class FactFinder:
+    """Remembers what ops share, so it holds only while the program does not change."""
+
+    def __init__(self) -> None:
+        self._fold = cache(constant_of)
+        self._attributes: dict[int, tuple[tuple[str, ...], tuple[Attribute, ...]]] = {}
+
+    def facts_of(self, op: Operation) -> Facts:
+        attributes = self._attributes.get(id(op.attributes))
+        if attributes is None:
+            attributes = self._attributes[id(op.attributes)] = _without_labels(op.attributes)
+        types: list[Type | None] = []
+        constants: list[Constant | None] = []
+        nulls: tuple[int, ...] = ()
+        for value in op.operands:
+            if value is None:
+                nulls += (len(types),)
+                types.append(NULL_TYPE)
+                constants.append(None)
+            else:
+                types.append(value.type)
+                constants.append(self._fold(value) if value.op.name in FOLDED_OPS else None)
+        results = [value.type for value in op.results] if op.types_are_stated else [None] * len(op.results)
+        operands = tuple(op.operand_types or types)
+        return Facts._make((op.name, *attributes, operands, tuple(constants), tuple(results), nulls))
+
+
+def _without_labels(attributes: Attributes) -> tuple[tuple[str, ...], tuple[Attribute, ...]]:
+    plain = dict(attributes)
+    for name in _LABELS.intersection(plain):
+        if plain[name].kind == "str":
+            plain[name] = _ANY_STRING
+    return tuple(plain), tuple(plain.values())
+
+
+def facts_of(op: Operation) -> Facts:
+    return FactFinder().facts_of(op)

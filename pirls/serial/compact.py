@@ -1,7 +1,7 @@
 """The fast path for JSON as Paddle writes it. It only cuts ops into phrases and remembers them.
 
-What a phrase means is up to `Reader`, and any op that is out of the ordinary goes to it whole. The cuts are made
-at quoted keys, which no string can hold, and each distinct phrase is parsed, so malformed JSON cannot pass.
+What a phrase means is up to `Reader`, and any op that is out of the ordinary goes to it whole.
+The cuts are at quoted keys, which no string can hold. Each distinct phrase is parsed, so no bad JSON passes.
 """
 
 import re
@@ -35,7 +35,7 @@ class _Rest(NamedTuple):
 
 
 def read_compact(text: str) -> tuple[Reader, list[int]] | None:
-    """The program, and the offset of each op in its block and of their end. None if the JSON is another kind."""
+    """The program, and where its ops start and end. None if the JSON is not compact, or is malformed."""
     prologue = _PROLOGUE.match(text)
     stop = len(text.rstrip(" \t\r\n")) - len(_EPILOGUE)
     if prologue is None or not text.startswith(_EPILOGUE, stop):
@@ -113,7 +113,8 @@ class _CompactReader(Reader):
         types = tuple(value.type for value in op.results if value.type)
         # Each id that was cut out must be the one that counts, and there must be no other.
         is_plain = [*node] in (["I", "O", "OA"], ["I", "O"]) and '"I"' not in text and text.count('"O"') == 1
-        if not is_plain or "\\" in text or not ids == text.count('"%"') == len(operands) + len(types):
+        is_plain = is_plain and text.endswith("}") and "\\" not in text
+        if not (is_plain and ids == text.count('"%"') == len(operands) + len(types)):
             return None
         return _Rest(len(operands), types, op.attributes, {})
 
@@ -129,7 +130,7 @@ def _name(head: str) -> str | None:
     """A parameter is written in its own way."""
     try:
         node = DECODER.decode(head + '"}')
-        is_plain = [*node] == ["#"] and node["#"] != "p"
+        is_plain = head[0] == "{" and [*node] == ["#"] and node["#"] != "p"
         return op_name_of(string(node["#"])) if is_plain else None
     except _UNREADABLE:
         return None

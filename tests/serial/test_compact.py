@@ -43,3 +43,10 @@ def test_it_agrees_with_the_plain_reader(name, monkeypatch):
     monkeypatch.setattr(source_module, "read_compact", lambda text: None)
     for text, found in zip(texts, quick, strict=True):
         assert found == summary(text), text
+
+
+def test_space_between_ops_does_not_shift_their_places():
+    text = (PAIRS / "lenet.json").read_text("utf-8").replace(',{"#":"1.relu"', ', {"#":"1.relu"')
+    source = JsonSource(text)
+    relu = next(op for op in source.programs[0].walk() if op.name == "pd_op.relu")
+    assert source.locate(relu, NAME).column == text.index('"1.relu"')

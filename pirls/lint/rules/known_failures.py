@@ -26,6 +26,7 @@ KNOWN_FAILURE = Rule(
 )
 
 _FAIL_ON_ONEDNN = {"3.3": ("pd_op.bilinear_interp", "pd_op.nearest_interp")}
+CRASH_AFTER_CONVOLUTION = ("pd_op.leaky_relu", "pd_op.leaky_relu_")
 _ONEDNN_MESSAGE = (
     "ConvertPirAttribute2RuntimeAttribute not support [pir::ArrayAttribute<pir::DoubleAttribute>]"
 )
@@ -56,7 +57,7 @@ def check_running(op: Operation, release: Release) -> Iterator[Problem]:
 
 def _may_fuse_with_convolution(op: Operation) -> bool:
     """The predictor folds a bias and a batch norm into the convolution first."""
-    source = op.operands[0] if op.name.rstrip("_") == "pd_op.leaky_relu" and op.operands else None
+    source = op.operands[0] if op.name in CRASH_AFTER_CONVOLUTION and op.operands else None
     if source is None or not isinstance(source.type, DenseTensor) or len(source.type.dims) != 4:
         return False
     return source.op.name.rstrip("_") in ("pd_op.conv2d", "pd_op.add", "pd_op.batch_norm")

@@ -65,6 +65,10 @@ _IF, _WHILE, _YIELD = "pd_op.if", "pd_op.while", "cf.yield"
 _REGIONS = {_IF: 2, _WHILE: 1, "pd_op.pylayer": 1}
 
 
+# Those that `check_regions` judges by more than their own facts.
+STRUCTURAL_OPS = frozenset((*_REGIONS, *STACK_OPS, _YIELD))
+
+
 def check_regions(op: Operation) -> Iterator[Problem]:
     """A holder answers for its yields, so it must be checked again when one of them changes."""
     if op.name in _REGIONS:
