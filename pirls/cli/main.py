@@ -1,95 +1,78 @@
-"""The `pirls` command."""
+"""The `pirls` process: its streams, and the ways in which it can be cut short.
 
-import argparse
+Only what Python has already loaded is imported up here, since a Ctrl-C in these lines cannot be caught.
+"""
+
 import io
 import os
 import sys
-from collections.abc import Sequence
-from typing import Any
 
-from pirls.cli import check, convert, declare, diff, explain, format, graph, info, passes, serve
-from pirls.cli.console import USAGE_ERROR, complain, visible
-
-# Each has a docstring, `add_arguments(parser)` and `run(arguments)`, which imports whatever is slow.
-_COMMANDS = {
-    "check": check,
-    "convert": convert,
-    "declare": declare,
-    "diff": diff,
-    "explain": explain,
-    "format": format,
-    "graph": graph,
-    "info": info,
-    "passes": passes,
-    "serve": serve,
-}
 # What a shell reports for a program that these signals end.
 _INTERRUPTED, _BROKEN_PIPE = 130, 141
 
 
-class _ShowVersion(argparse.Action):
-    """Unlike argparse's own, looks the version up only when asked: that is slow."""
-
-    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
-        from importlib.metadata import version
-
-        print("pirls", version("pirls"))
-        parser.exit()
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="pirls",
-        description="A language server and toolchain for PaddlePaddle's IR (PIR).",
-        epilog="Exit status: 0 no errors, 1 errors in the input, 2 wrong usage or an unusable path.",
-        allow_abbrev=False,
-    )
-    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, module in _COMMANDS.items():
-        command = commands.add_parser(
-            name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
-        )
-        module.add_arguments(command)
-        command.set_defaults(run=module.run)
-    return parser
-
-
-def _run(argv: Sequence[str] | None) -> int:
-    parser = _parser()
-    arguments = parser.parse_args(argv)
-    if "run" not in arguments:
-        parser.print_help(sys.stderr)
-        return USAGE_ERROR
-    from pirls.ir.findings import Error
-
-    try:
-        status: int = arguments.run(arguments)
-    except Error as error:
-        complain(str(error))
-        sys.stderr.writelines(f"{visible(choice)}\n" for choice in error.choices)
-        status = 1 if error.findings else USAGE_ERROR
-    sys.stdout.flush()
-    return status
-
-
-def _discard_output() -> None:
-    """Python flushes once more as it exits, and would report the same failure again."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def main(argv: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
+def _prepare_streams() -> None:
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # closed, as by `>&-`
+            stream = open(os.devnull, "w")  # noqa: SIM115 - for the life of the process
+            setattr(sys, name, stream)
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
+def _discard_output(*descriptors: int) -> None:
+    """Python flushes once more as it exits, and would wait or fail again."""
+    for descriptor in descriptors:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+
+
+def _on_unraisable(failure: "sys.UnraisableHookArgs") -> None:
+    """Inside a finalizer, which every import runs, Python would print these and carry on."""
+    if failure.exc_type is KeyboardInterrupt:
+        os._exit(_INTERRUPTED)
+    if failure.exc_type is not MemoryError:
+        sys.__unraisablehook__(failure)
+
+
+def _run(argv: list[str] | None) -> int:
+    from pirls.cli.commands import run
+    from pirls.cli.console import USAGE_ERROR, complain
+
     try:
-        return _run(argv)
-    except KeyboardInterrupt:
-        return _INTERRUPTED
+        try:
+            status = run(argv)
+        except SystemExit:  # after --help, which may not have been written yet
+            sys.stdout.flush()
+            raise
+        sys.stdout.flush()
+        return status
     except BrokenPipeError:
-        _discard_output()
-        return _BROKEN_PIPE
+        raise
+    except MemoryError:  # reported below, once the exception has let go of what filled the memory
+        message = "there is not enough memory for this input"
     except OSError as error:  # users' files report their own failures, so this is standard output
-        _discard_output()
-        complain(f"{error.filename or 'cannot write the output'}: {error.strerror}")
-        return USAGE_ERROR
+        _discard_output(1)
+        message = f"{error.filename or 'cannot write the output'}: {error.strerror}"
+    try:
+        complain(message)
+    except OSError:
+        _discard_output(2)
+    return USAGE_ERROR
+
+
+def main(argv: list[str] | None = None) -> int:
+    try:
+        if argv is None:  # else the process is the caller's
+            sys.unraisablehook = _on_unraisable
+        _prepare_streams()
+        return _run(argv)
+    except BrokenPipeError:
+        _discard_output(1, 2)
+        return _BROKEN_PIPE
+    except (KeyboardInterrupt, RuntimeError) as error:
+        # Before 3.12, Python wraps what interrupts the making of a class.
+        if not isinstance(error, KeyboardInterrupt) and not isinstance(error.__cause__, KeyboardInterrupt):
+            raise
+        _discard_output(1)
+        return _INTERRUPTED
