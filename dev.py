@@ -87,13 +87,28 @@ def packaging(*pytest_args: str) -> None:
     test("tests/test_install.py", *pytest_args)
 
 
+def fuzz(*arguments: str) -> None:
+    """fuzz the readers with atheris: fuzz [all|text|log|json|weights] [SECONDS]"""
+    setup()
+    python = executable(VENV, "python")
+    if not succeeds(python, "-c", "import atheris"):
+        pip_install(VENV, "--editable", ".[fuzz]")
+    run(python, "-m", "tools.fuzz", *arguments)
+
+
+def python_with_paddle(release: str) -> Path:
+    environment = PADDLE_ENVS / release
+    python = executable(environment, "python")
+    if not succeeds(python, "-c", "import paddle"):
+        # Paddle imports setuptools without requiring it, and venv leaves it out from Python 3.12 on.
+        pip_install(environment, f"paddlepaddle=={release}", "setuptools")
+    return python
+
+
 def setup_paddle() -> None:
     """install each tested Paddle release that is missing, in an environment of its own"""
     for release in PADDLE_RELEASES:
-        environment = PADDLE_ENVS / release
-        if not succeeds(executable(environment, "python"), "-c", "import paddle"):
-            # Paddle imports setuptools without requiring it, and venv leaves it out from Python 3.12 on.
-            pip_install(environment, f"paddlepaddle=={release}", "setuptools")
+        python_with_paddle(release)
 
 
 def paddle(*pytest_args: str) -> None:
@@ -156,6 +171,13 @@ def setup_graphviz() -> None:
     apt_install_for("dot", "graphviz")
 
 
+def benchmark(*options: str) -> None:
+    """measure speed and memory beside MLIR's language server and Paddle"""
+    apt_install_for("mlir-lsp-server-22", "mlir-22-tools")
+    apt_install_for("time", "time")
+    tool("python", "-m", "benchmarks", f"--paddle-python={python_with_paddle(PADDLE_RELEASES[-1])}", *options)
+
+
 def drive_vscode(script: str) -> None:
     setup()
     setup_vscode()
@@ -180,6 +202,8 @@ TASKS: list[Callable[..., None]] = [
     demo,
     *PYTEST_TASKS,
     lint,
+    fuzz,
+    benchmark,
     *EXTENSION_TASKS,
     setup,
     setup_paddle,
@@ -196,9 +220,10 @@ def main() -> None:
     )
     commands = parser.add_subparsers(required=True, metavar="TASK")
     for task in TASKS:
-        commands.add_parser(task.__name__.replace("_", "-"), help=task.__doc__).set_defaults(task=task)
+        name = task.__name__.replace("_", "-")
+        commands.add_parser(name, help=task.__doc__, add_help=task is not benchmark).set_defaults(task=task)
     options, rest = parser.parse_known_args()
-    if rest and options.task not in PYTEST_TASKS:
+    if rest and options.task not in [*PYTEST_TASKS, fuzz, benchmark]:
         parser.error(f"unrecognized arguments: {shlex.join(rest)}")
     options.task(*rest)
 

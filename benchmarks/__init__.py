@@ -1,0 +1,1 @@
+"""Measures pirls beside its peers. docs/performance.md describes the method."""

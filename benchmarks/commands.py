@@ -1,0 +1,74 @@
+"""The command line, as whole processes."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.editing import named_op, reworded
+from benchmarks.processes import PIRLS, median_cost
+from benchmarks.programs import FOLDER, Program
+from benchmarks.table import Row, Setup, heading
+
+_LOAD = (
+    "import sys, paddle; paddle.enable_static(); "
+    "paddle.base.core.deserialize_pir_program(sys.argv[1], paddle.static.Program())"
+)
+_RULE = f"==={'-' * 60}==="
+
+
+class Command(NamedTuple):
+    title: str
+    arguments: tuple[str | Path, ...]
+    status: int = 0
+
+
+def check(setup: Setup) -> Iterator[Row | str]:
+    programs = [setup.program(name) for name in setup.compared]
+    yield heading("`pirls check` on the JSON, against importing Paddle and loading it")
+    for program in programs:
+        ours = median_cost(setup.repeats, PIRLS, "check", program.json)
+        theirs = median_cost(setup.repeats, setup.paddle, "-c", _LOAD, program.json)
+        yield Row(program.name, ours.seconds, theirs.seconds, 0.4)
+
+
+def scaling(setup: Setup) -> Iterator[Row | str]:
+    pairs = zip(_commands(setup.program("adamw-x8")), _commands(setup.program("adamw")), strict=True)
+    yield heading("Commands on adamw-x8, against adamw")
+    for pair in pairs:
+        large, small = (median_cost(setup.repeats, PIRLS, *it.arguments, status=it.status) for it in pair)
+        yield Row(f"{pair[0].title}, time", large.seconds, small.seconds, 10)
+        yield Row(f"{pair[0].title}, memory", large.megabytes, small.megabytes, 10, "MB")
+
+
+def _commands(program: Program) -> list[Command]:
+    """Every command that reads a program."""
+    changed, log = _after_a_pass(program)
+    return [
+        Command("`check` text", ("check", program.text)),
+        Command("`check` JSON", ("check", program.json)),
+        Command("`convert` to JSON", ("convert", program.text)),
+        Command("`convert` to text", ("convert", program.json)),
+        Command("`declare`", ("declare", program.json)),
+        Command("`diff`", ("diff", program.text, changed), status=1),
+        Command("`format`", ("format", "--check", program.text)),
+        Command("`graph`", ("graph", program.text)),
+        Command("`info`", ("info", program.json)),
+        Command("`passes`", ("passes", log)),
+    ]
+
+
+def _after_a_pass(program: Program) -> tuple[Path, Path]:
+    """The program with one op changed, and the log of a pass that does so."""
+    lines = program.lines()
+    before = "\n".join(lines)
+    index = named_op(lines, len(lines) // 2)
+    lines[index] = reworded(lines[index], "_changed")
+    after = "\n".join(lines)
+    changed, log = FOLDER / f"{program.name}-changed.pir", FOLDER / f"{program.name}.log"
+    changed.write_text(after, encoding="utf-8")
+    log.write_text(_dump("before", before) + _dump("after", after), encoding="utf-8")
+    return changed, log
+
+
+def _dump(moment: str, text: str) -> str:
+    return f"{_RULE}\n        IRPrinting on builtin.module {moment} renaming_pass pass\n{_RULE}\n{text}\n\n"

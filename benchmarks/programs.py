@@ -1,0 +1,65 @@
+"""The programs to measure on. Each is built on first use, and kept in build/benchmark."""
+
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.processes import PIRLS, run
+
+FOLDER = Path(__file__).resolve().parent.parent / "build" / "benchmark"
+COMPARED = ("adamw", "adamw-x8", "vision")
+_RECIPES = {"adamw": "60", "adamw-small": "4", "vision": "vision"}
+_VALUE = re.compile(r"%(\d+)")
+_NAME = re.compile(r'[{,](?:parameter_)?name:"')
+
+
+@dataclass(frozen=True)
+class Program:
+    """Paddle's print, one op a line between a line with `{` and one with `}`, and its JSON."""
+
+    name: str
+
+    @property
+    def text(self) -> Path:
+        return FOLDER / f"{self.name}.pir"
+
+    @property
+    def json(self) -> Path:
+        return FOLDER / f"{self.name}.json"
+
+    def lines(self) -> list[str]:
+        return self.text.read_text(encoding="utf-8").strip().split("\n")
+
+
+def build(name: str, paddle: Path) -> Program:
+    program = Program(name)
+    if program.text.exists() and program.json.exists():
+        return program
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    draft = Program(f"{name}-draft")  # so that an interrupted build is not taken for a whole one
+    print(f"Building {name}", file=sys.stderr)
+    if name == "adamw-x8":
+        draft.text.write_text("\n".join(joined(build("adamw", paddle).lines(), 8)) + "\n", encoding="utf-8")
+        run(PIRLS, "convert", draft.text, "-o", draft.json, "--from-paddle", "3.3")
+    else:
+        run(paddle, Path(__file__).with_name("paddle_side.py"), FOLDER / draft.name, _RECIPES[name])
+    draft.text.replace(program.text)
+    draft.json.replace(program.json)
+    return program
+
+
+def joined(lines: list[str], copies: int) -> list[str]:
+    body = "\n".join(lines[1:-1])
+    values = max(map(int, _VALUE.findall(body))) + 1
+    parts = [renamed(_renumbered(body, copy * values), f"c{copy}_") for copy in range(copies)]
+    return "\n".join(["{", *parts, "}"]).split("\n")
+
+
+def renamed(text: str, prefix: str) -> str:
+    """With other names for its inputs and parameters."""
+    return _NAME.sub(rf"\g<0>{prefix}", text)
+
+
+def _renumbered(text: str, first: int) -> str:
+    return _VALUE.sub(lambda value: f"%{int(value[1]) + first}", text)
