@@ -1,6 +1,6 @@
 """Read, check and write PaddlePaddle's IR (PIR). Only the names in `__all__` are public."""
 
-from typing import TYPE_CHECKING
+TYPE_CHECKING = False  # importing `typing` would put off the moment from which the command can catch Ctrl-C
 
 __all__ = ["Error", "Finding", "Program", "check", "dumps", "load", "loads"]
 

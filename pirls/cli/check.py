@@ -10,7 +10,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from pirls.cli.arguments import add_target, input_files
-from pirls.cli.console import USAGE_ERROR, complain, painter, status_line
+from pirls.cli.console import USAGE_ERROR, complain, painter, status_line, write_document
 from pirls.cli.reports import FORMATS
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def _saved(job: Job, outcome: Outcome) -> bool:
     from pirls.project.files import write_text
 
     if job.path == "-":
-        sys.stdout.write(outcome.text or "")
+        write_document(outcome.text or "")
     elif outcome.text is not None:
         try:
             write_text(job.path, outcome.text)

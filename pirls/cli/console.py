@@ -1,6 +1,7 @@
 """Messages for a person at a terminal."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -39,6 +40,13 @@ def visible(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def write_document(text: str) -> None:
+    """A pipe or a file gets the text as it is. A terminal gets it `visible`, but for line ends and tabs."""
+    if sys.stdout.isatty():
+        text = re.sub(r"[^\t\r\n]+|\r(?!\n)", lambda piece: visible(piece[0]), text)
+    sys.stdout.write(text)
 
 
 def complain(message: str, severity: str = "error") -> None:

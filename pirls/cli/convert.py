@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from pirls.cli.arguments import add_program, add_target, input_name, read_input, release
-from pirls.cli.console import complain, painter
+from pirls.cli.console import complain, painter, write_document
 from pirls.cli.reports import full
 
 if TYPE_CHECKING:
@@ -143,6 +143,6 @@ def _write(path: str, text: str) -> None:
     if path != "-":
         write_text(path, text)
         return
-    sys.stdout.write(text)
+    write_document(text)
     if sys.stdout.isatty() and not text.endswith("\n"):  # Paddle's JSON ends without one
         print()

@@ -1,10 +1,9 @@
 """Draft the configuration that declares a model's custom and Python ops."""
 
 import argparse
-import sys
 
 from pirls.cli.arguments import input_name, read_input
-from pirls.cli.console import complain
+from pirls.cli.console import complain, write_document
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,5 +29,5 @@ def run(arguments: argparse.Namespace) -> int:
     for warning in warnings:
         complain(f"{name}: {warning}", "warning")
     # The blank line keeps `>> pirls.toml` valid when that file's last line has no end.
-    sys.stdout.write(toml and "\n" + toml)
+    write_document(toml and "\n" + toml)
     return 0

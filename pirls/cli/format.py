@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 
 from pirls.cli.arguments import input_files, input_name, read_input
-from pirls.cli.console import USAGE_ERROR, complain, visible
+from pirls.cli.console import USAGE_ERROR, complain, visible, write_document
 
 _BOM = "\ufeff"
 
@@ -50,7 +50,7 @@ def _format(path: str, check: bool) -> str:
             after = before[: len(before) - len(text)] + _formatted(text, input_name(path))
     finally:
         if path == "-" and not check:  # an editor that filters its buffer must get it back
-            sys.stdout.write(after)
+            write_document(after)
     if after == before:
         return "skipped as JSON" if is_json else "unchanged"
     if check:

@@ -32,6 +32,12 @@ def worker_count(paths: Sequence[str]) -> int:
     return max(1, min(_cores(), _MOST_WORKERS, len(sizes), 1 + beside_largest // _BYTES_PER_WORKER))
 
 
+def _leave_signals_to_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # a terminal sends Ctrl-C to every process
+    if sys.platform != "win32":
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # if the parent is killed, end without a traceback
+
+
 def in_order(
     work: Callable[[Job], Result], jobs: Sequence[Job], workers: int
 ) -> Generator[Result, None, None]:
@@ -41,8 +47,7 @@ def in_order(
         return
     import multiprocessing
 
-    # A terminal sends Ctrl-C to every process, and only this one is to answer.
-    with multiprocessing.Pool(workers, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+    with multiprocessing.Pool(workers, _leave_signals_to_parent) as pool:
         processes = multiprocessing.active_children()
         results = pool.imap(work, jobs)
         while True:

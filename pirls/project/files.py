@@ -11,6 +11,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from pirls.ir.findings import START, Diagnostic, Error, Span, in_file
 from pirls.ir.source import split_lines
@@ -18,6 +19,8 @@ from pirls.serial.impostors import impostor
 
 STDIN_NAME = "<stdin>"
 MODEL_NAME = "inference.json"
+LARGEST_FILE = 512 << 20
+_PIECE = 1 << 20
 _OPEN_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
 _JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"')
 _CUT_SHORT = "it may have been cut short"
@@ -33,9 +36,24 @@ def _reporting(action: str, path: str) -> Iterator[None]:
         raise Error(f"cannot {action} {path}: {getattr(error, 'strerror', None) or error}") from None
 
 
+def _read_all(stream: BinaryIO, path: str) -> bytes:
+    """Piece by piece, since a pipe or a device states no size and may have no end."""
+    pieces = [stream.read(_PIECE)]
+    size = len(pieces[0])
+    is_too_large = size == _PIECE and stream.seekable() and os.fstat(stream.fileno()).st_size > LARGEST_FILE
+    while len(pieces[-1]) == _PIECE and not is_too_large:
+        pieces.append(stream.read(_PIECE))
+        size += len(pieces[-1])
+        is_too_large = size > LARGEST_FILE
+    if is_too_large:
+        refuse_impostor(pieces[0], path)
+        raise OSError(f"it is larger than {LARGEST_FILE >> 20} MiB, which is the most that pirls reads")
+    return b"".join(pieces)
+
+
 def read_text(path: str, *, keep_mark: bool = False) -> str:
-    with _reporting("read", path):
-        data = Path(path).read_bytes()
+    with _reporting("read", path), open(path, "rb") as stream:
+        data = _read_all(stream, path)
     return decode(data, path, keep_mark=keep_mark)
 
 
@@ -43,7 +61,7 @@ def read_stdin(*, keep_mark: bool = False) -> str:
     if sys.stdin is None:
         raise Error("cannot read standard input: it is closed")
     with _reporting("read", "standard input"):
-        data = sys.stdin.buffer.read()
+        data = _read_all(sys.stdin.buffer, STDIN_NAME)
     return decode(data, STDIN_NAME, keep_mark=keep_mark)
 
 
@@ -212,7 +230,8 @@ def _is_pir_file(path: str) -> bool:
     from pirls.serial.sniff import is_other_json, is_pir
 
     try:
-        data = Path(path).read_bytes()
+        with open(path, "rb") as stream:
+            data = stream.read(_PIECE if os.path.getsize(path) > LARGEST_FILE else -1)
     except OSError:
         return True
     # Only the ASCII matters here, and a model in the wrong encoding should be reported, not skipped.

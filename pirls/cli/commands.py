@@ -1,0 +1,68 @@
+"""Reads the command line, and runs the command that it names."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from pirls.cli import check, convert, declare, diff, explain, format, graph, info, passes, serve
+from pirls.cli.console import USAGE_ERROR, complain, visible
+
+# Each has a docstring, `add_arguments(parser)` and `run(arguments)`, which imports whatever is slow.
+_COMMANDS = {
+    "check": check,
+    "convert": convert,
+    "declare": declare,
+    "diff": diff,
+    "explain": explain,
+    "format": format,
+    "graph": graph,
+    "info": info,
+    "passes": passes,
+    "serve": serve,
+}
+
+
+class _ShowVersion(argparse.Action):
+    """Unlike argparse's own, looks the version up only when asked: that is slow."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print("pirls", version("pirls"))
+        parser.exit()
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="pirls",
+        description="A language server and toolchain for PaddlePaddle's IR (PIR).",
+        epilog="Exit status: 0 no errors, 1 errors in the input, 2 wrong usage or an unusable path.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, module in _COMMANDS.items():
+        command = commands.add_parser(
+            name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def run(argv: Sequence[str] | None) -> int:
+    parser = _parser()
+    arguments = parser.parse_args(argv)
+    if "run" not in arguments:
+        parser.print_help(sys.stderr)
+        return USAGE_ERROR
+    from pirls.ir.findings import Error
+
+    try:
+        status: int = arguments.run(arguments)
+    except Error as error:
+        complain(str(error))
+        sys.stderr.writelines(f"{visible(choice)}\n" for choice in error.choices)
+        status = 1 if error.findings else USAGE_ERROR
+    return status

@@ -1,0 +1,1 @@
+"""Fuzzes pirls's readers. Run it with `python dev.py fuzz`."""
