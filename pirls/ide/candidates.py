@@ -68,8 +68,7 @@ def starting_with(cursor: Cursor, prefix: str) -> list[Value]:
     unit, limits = cursor.source.unit_of(module), dict(_blocks(cursor))
     definitions = unit.program.scope.definitions
     found = [value for value in nearby(cursor) if value.label.startswith(prefix)]
-    far = (name for name in definitions if str(name).startswith(prefix))
-    for name in (prefix, *islice(far, NEARBY - len(found))):
+    for name in (prefix, *unit.program.scope.names_starting(prefix, NEARBY - len(found))):
         found += [
             value
             for value in definitions.get(name, ())

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from pirls.dialects.op_table import OpTable
 from pirls.ir.findings import Span
 from pirls.ir.operations import Operation
+from pirls.ir.pacing import paced
 from pirls.lint.folding import constant_of, spell_constant
 from pirls.text.parts import head_parts
 from pirls.text.source import TextSource
@@ -25,7 +26,7 @@ def hints_in(source: TextSource, span: Span) -> list[Hint]:
     statements = source.statements[source.index_at(span.line) : source.index_at(span.end_line) + 1]
     return [
         hint
-        for statement in statements
+        for statement in paced(statements)
         for hint in _hints(source, statement)
         if span[:2] <= (hint.line, hint.column) <= span[2:]
     ]

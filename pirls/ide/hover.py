@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _LONGEST_CONSTANT = 110
 _MOST_USERS = 5
+_MOST_SEARCHED = 200  # of a value's uses, for the first users
 
 
 class Hover(NamedTuple):
@@ -84,14 +85,16 @@ def _describe_life(document: Document, value: Value) -> Description:
     held = [] if constant is None else [f"Constant: {literal(spell_constant(constant, _LONGEST_CONSTANT))}"]
     if not value.uses:
         return [*held, "Not used."]
-    users = list(dict.fromkeys(value.uses))
+    users = list(dict.fromkeys(value.uses[:_MOST_SEARCHED]))
     if document.source.form == "text":
         statements = cast("TextSource", document.source).unit_of(value.op).statements
         first = nsmallest(_MOST_USERS, users, key=lambda user: statements[user].line)
         listed = [f"{literal(user.name)} on line {statements[user].line + 1}" for user in first]
     else:
         listed = [literal(user.name) for user in users[:_MOST_USERS]]
-    if len(users) > len(listed):
+    if len(value.uses) > _MOST_SEARCHED:
+        listed.append("and more")
+    elif len(users) > len(listed):
         listed.append(f"and {counted(len(users) - len(listed), 'more op')}")
     return [*held, f"{counted(len(value.uses), 'use')}:", bullets(listed)]
 

@@ -1,11 +1,15 @@
 """Where a value is defined and used, in text and in JSON."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from pirls.ir.findings import Part, Span
 from pirls.ir.operations import Argument, Operation, Unresolved, Value
+from pirls.ir.pacing import paced
 from pirls.ir.program import Program
 from pirls.project.document import Document
+
+if TYPE_CHECKING:
+    from pirls.text.source import TextSource
 
 
 class Mention(NamedTuple):
@@ -15,6 +19,8 @@ class Mention(NamedTuple):
 
 
 def program_of(document: Document, op: Operation) -> Program:
+    if document.source.form == "text":  # a log may hold thousands
+        return cast("TextSource", document.source).unit_of(op).program
     while op.block:
         op = op.block.op
     return next(program for program in document.source.programs if program.module is op)
@@ -59,7 +65,7 @@ def mentions_of(document: Document, value: Value) -> list[Mention]:
     users = program_of(document, value.op).scope.unresolved[value.name] if undefined else value.uses
     mentions = [
         Mention(document.source.locate(user, Part("operand", index)), operand, False)
-        for user in set(users)
+        for user in paced(set(users))
         for index, operand in enumerate(user.operands)
         if operand is value or (undefined and isinstance(operand, Unresolved) and operand.name == value.name)
     ]

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from pirls.ir.findings import NAME, Span, counted, shortened
 from pirls.ir.operations import Block, Operation, Value, best_type
+from pirls.ir.pacing import paced
 from pirls.project.dumps import Dump, dumps_of
 from pirls.text.linking import Unit
 from pirls.text.source import TextSource
@@ -57,7 +58,7 @@ def folds(source: TextSource) -> list[Fold]:
         for block, (first, last) in _block_bounds(source, unit).items():
             if block is not unit.program.block:
                 found.append(Fold(first.end_line - 1, _last_inner_line(last), "region"))
-    for kind, grouped in groupby(source.statements, _run_kind):
+    for kind, grouped in groupby(paced(source.statements), _run_kind):
         if kind:
             run = list(grouped)
             found.append(Fold(run[0].line, run[-1].end_line - 1, kind))
@@ -81,9 +82,9 @@ def _block_bounds(source: TextSource, unit: Unit) -> dict[Block, tuple[Statement
     bounds: dict[Block, tuple[Statement, Statement]] = {}
     opened: list[tuple[Block, Statement]] = []
     previous = unit.first
-    for statement in source.statements[
-        source.index_at(unit.first.line) : source.index_at(unit.last.line) + 1
-    ]:
+    for statement in paced(
+        source.statements[source.index_at(unit.first.line) : source.index_at(unit.last.line) + 1]
+    ):
         block = statement.block
         if block and not (opened and opened[-1][0] is block):
             while opened and opened[-1][0] not in (block, block.op.block):
@@ -118,7 +119,7 @@ class _Outliner:
     def program(self, dump: Dump) -> Symbol:
         program, first = self._unit.program, self._span(self._unit.first)
         ops = list(program.walk())
-        named = [self._named(op) for op in ops if op.name in _NAMED_OPS]
+        named = [self._named(op) for op in paced(ops) if op.name in _NAMED_OPS]
         children = [
             _group(title, members, str(len(members)))
             for kind, title in _GROUPS.items()
@@ -149,7 +150,7 @@ class _Outliner:
         """Layers and control flow. An op that names no layer does not end the one around it."""
         symbols: list[Symbol] = []
         layers: list[tuple[str, Symbol]] = []
-        for op in ops:
+        for op in paced(ops):
             path = [name for name in _text_of(op, "struct_name").split("/") if name.strip()][:_DEEPEST_LAYER]
             if op.name in _NAMED_OPS or not (path or op.regions):
                 continue

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from pirls.ir.findings import Error, Span, shortened
+from pirls.ir.pacing import paced
 from pirls.project.document import Document
 from pirls.project.dumps import both_dumps, op_count, runs_of
 
@@ -25,7 +26,7 @@ def lenses(document: Document) -> list[Lens]:
     from pirls.project.passes import has_changed
 
     found = []
-    for run in runs_of(document.source):
+    for run in paced(runs_of(document.source)):
         if run.before and run.after and has_changed(document, run):
             counts = f"{op_count(run.before.program):,} → {op_count(run.after.program):,} ops"
             # VS Code would draw `$(name)` as an icon.

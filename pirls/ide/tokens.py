@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pirls.ir.findings import Span
 from pirls.ir.operations import Argument
+from pirls.ir.pacing import paced
 from pirls.text.grammar import QUOTED
 from pirls.text.heads import VALUE, head_of
 from pirls.text.source import TextSource
@@ -32,7 +33,7 @@ class Token(NamedTuple):
 
 def tokens_in(source: TextSource, first_line: int, last_line: int) -> Iterator[Token]:
     """In order. What a log says between its programs has none."""
-    for statement in source.statements[source.index_at(first_line) : source.index_at(last_line) + 1]:
+    for statement in paced(source.statements[source.index_at(first_line) : source.index_at(last_line) + 1]):
         if statement.block or statement.op or statement.kind in ("blank", "header"):
             for token in _tokens(source, statement):
                 if first_line <= token.span.line <= last_line:

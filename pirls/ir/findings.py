@@ -1,7 +1,7 @@
 """What is wrong with a program, and where."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from pirls.ir.attributes import Attribute
 from pirls.ir.operations import Operation
@@ -84,6 +84,9 @@ class Diagnostic(NamedTuple):
     severity: Severity
     rule: str
     message: str
+
+
+Found = TypeVar("Found", Diagnostic, Problem)
 
 
 class Finding(NamedTuple):

@@ -1,5 +1,6 @@
 """Which value a name means. Text and JSON bind their operands here."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 
 from pirls.ir.operations import Name, Operation, Unresolved, Value
@@ -22,6 +23,7 @@ class Scope:
         self.definitions: dict[Name, list[Value]] = {}  # each list in source order
         self.unresolved: dict[Name, list[Operation]] = {}
         self.redefinitions: dict[Value, Value] = {}  # to the value that it hides
+        self._sorted: list[str] | None = None  # the names, once completion has asked for them
 
     def define(self, value: Value) -> None:
         """Add a value that follows all others in the source."""
@@ -38,6 +40,15 @@ class Scope:
             self.redefinitions.pop(value, None)
         for value in values:
             self.define(value)
+        if self._sorted is not None:
+            at = bisect_left(self._sorted, str(name))
+            self._sorted[at : at + (self._sorted[at : at + 1] == [name])] = [str(name)] if values else []
+
+    def names_starting(self, prefix: str, most: int) -> list[str]:
+        if self._sorted is None:
+            self._sorted = sorted(map(str, self.definitions))
+        at = bisect_left(self._sorted, prefix)
+        return [name for name in self._sorted[at : at + most] if name.startswith(prefix)]
 
     def _note_redefinition(self, value: Value, earlier: Sequence[Value]) -> None:
         for other in reversed(earlier):

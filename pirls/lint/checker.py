@@ -7,6 +7,7 @@ from pirls.dialects.op_table import OpTable
 from pirls.dialects.releases import NEWEST, Release
 from pirls.ir.findings import Problem
 from pirls.ir.operations import Operation
+from pirls.ir.pacing import paced
 from pirls.ir.program import Program
 from pirls.ir.source import Change
 from pirls.lint.deployment import Deployment, Medium
@@ -50,7 +51,7 @@ class Checker:
         self._deployment = Deployment(program, table, target, medium)
         self._problems: dict[Operation, list[Problem]] = {}
         self._usage = Usage(program, table)  # the rules that need the whole program
-        self._check([program.module, *program.walk()])
+        self._check(paced([program.module, *program.walk()]))
 
     def update(self, change: Change) -> None:
         for op in change.removed:

@@ -8,7 +8,7 @@ from typing import Literal
 from pirls.dialects import catalog
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.releases import NEWEST, Release
-from pirls.ir.findings import Diagnostic, Problem, counted
+from pirls.ir.findings import Found, Problem, counted
 from pirls.ir.operations import Operation
 from pirls.ir.program import Program
 from pirls.lint.rules.compatibility import INCOMPATIBLE_OP, MISREAD_OP, check_compatibility
@@ -66,7 +66,7 @@ class Deployment:
             yield from check_loading(op, self._release, self._table)
 
 
-def once_for_a_log(diagnostics: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
+def once_for_a_log(diagnostics: Iterable[Found]) -> Iterator[Found]:
     """Dumps repeat each other, so a cause stays only in the first that has it."""
     seen: set[str] = set()
     for found in diagnostics:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, cast
 
 from pirls.dialects.op_table import Declarations, OpTable, op_table
 from pirls.dialects.releases import Release, release_of_version
-from pirls.ir.findings import Diagnostic, Problem, Span, counted
+from pirls.ir.findings import Diagnostic, Found, Problem, Span, counted
 from pirls.ir.operations import Argument
 from pirls.ir.program import Program
 from pirls.ir.source import Source, building_model, collection_paused
@@ -48,7 +48,7 @@ def _read(text: str, form: Form, options: Options) -> Source:
     return TextSource(text, options.from_paddle, options.paddle, options.declarations)
 
 
-def _without_echoes(diagnostics: list[Diagnostic]) -> Iterator[Diagnostic]:
+def without_echoes(diagnostics: list[Found]) -> Iterator[Found]:
     """One missing definition is one fault, however many uses it had."""
     totals = Counter(found.message for found in diagnostics if found.rule == "undefined-value")
     seen: Counter[str] = Counter()
@@ -119,7 +119,7 @@ class Document:
         found = [
             diagnostic
             for program in self.source.programs
-            for diagnostic in _without_echoes(sorted(map(self.place, self.problems(program))))
+            for diagnostic in without_echoes(sorted(map(self.place, self.problems(program))))
         ]
         return sorted([*self.adjusted(self.source.errors()), *once_for_a_log(found)])
 

@@ -7,6 +7,7 @@ from pirls.ir.findings import Span
 from pirls.server.buffer import Buffer
 from pirls.server.diagnostics import translated
 from pirls.server.feature import Feature
+from pirls.server.worker import Rank
 
 
 def code_actions(
@@ -36,4 +37,4 @@ def _plain(kind: lsp.CodeActionKind | str) -> str:
 
 
 _KINDS = [lsp.CodeActionKind.QuickFix, lsp.CodeActionKind.RefactorRewrite]
-FEATURES = [Feature(lsp.TEXT_DOCUMENT_CODE_ACTION, code_actions, lsp.CodeActionOptions(_KINDS))]
+FEATURES = [Feature(lsp.TEXT_DOCUMENT_CODE_ACTION, code_actions, lsp.CodeActionOptions(_KINDS), Rank.PART)]

@@ -2,11 +2,13 @@
 
 import logging
 from collections.abc import Sequence
+from copy import copy
 from itertools import islice
 
 from lsprotocol import types as lsp
 
 from pirls.ir.findings import Span
+from pirls.ir.pacing import paced
 from pirls.ir.source import Edit, spliced, split_lines
 from pirls.project.document import Document, Form, Options, form_of
 from pirls.serial.sniff import is_pir
@@ -21,6 +23,7 @@ class Buffer:
     """The lines are the truth. A document that cannot follow an edit is read anew when next needed."""
 
     def __init__(self, text: str, encoding: Encoding, *, is_json: bool) -> None:
+        self._content: str | list[str]  # split by whichever needs lines first: this or the document
         self._hold(text)
         self._encoding = encoding
         self._is_json = is_json  # according to the editor, whatever the content
@@ -35,13 +38,23 @@ class Buffer:
     def document(self) -> Document | None:
         """None for JSON that is not PIR."""
         if self._document is None:
-            self._document = self.read(self.settings.options)
+            self._document = document = self.read(self.settings.options)
+            if document and document.source.form == "text" and not self._is_marked():
+                self._content = list(document.source.lines)  # the same strings, to hold the text once
         return self._document
 
     def read(self, options: Options) -> Document | None:
         """A new document, as if the text had been saved and opened."""
-        text, form = "\n".join(self._lines).removeprefix(_BOM), self._form()
+        text = self._content if isinstance(self._content, str) else "\n".join(self._content)
+        text = text.removeprefix(_BOM)
+        form = "json" if self._is_json else form_of(text)
         return Document(text, options, form) if form == "text" or is_pir(text) else None
+
+    def copy(self) -> "Buffer":
+        """The text and the settings as they are now, without the document."""
+        other = copy(self)
+        other._content, other._document = self._content[:], None
+        return other
 
     def change(self, change: lsp.TextDocumentContentChangeEvent) -> None:
         document, self._document = self._document, None
@@ -73,30 +86,41 @@ class Buffer:
     def ranges(self, spans: Sequence[Span]) -> list[lsp.Range]:
         """Where the document's spans are in the editor."""
         points = [
-            (line, column + self._mark(line)) for span in spans for line, column in (span[:2], span[2:])
+            (line, column + self._mark(line))
+            for span in paced(spans)
+            for line, column in (span[:2], span[2:])
         ]
         units = self._encoding.to_units(self._lines, points)
-        positions = [lsp.Position(point[0], units[point]) for point in points]
+        positions = [lsp.Position(point[0], units[point]) for point in paced(points)]
         return list(map(lsp.Range, positions[::2], positions[1::2]))
 
     def text_edits(self, edits: Sequence[Edit]) -> list[lsp.TextEdit]:
         ranges = self.ranges([edit.span for edit in edits])
-        return [self.text_edit(range, edit.text) for range, edit in zip(ranges, edits, strict=True)]
+        return [self.text_edit(range, edit.text) for range, edit in paced(zip(ranges, edits, strict=True))]
 
     def text_edit(self, range: lsp.Range, text: str) -> lsp.TextEdit:
         """With the file's own line breaks."""
         return lsp.TextEdit(range, self._line_break.join(split_lines(text)))
 
     def _hold(self, text: str) -> None:
-        self._lines = split_lines(text)
+        self._content = text
         self._line_break = "\r\n" if "\r\n" in text else "\n"
+
+    @property
+    def _lines(self) -> list[str]:
+        if isinstance(self._content, str):
+            self._content = split_lines(self._content)
+        return self._content
+
+    def _is_marked(self) -> bool:
+        return (self._content if isinstance(self._content, str) else self._content[0]).startswith(_BOM)
 
     def _point(self, position: lsp.Position) -> Point:
         return self._encoding.to_code_points(self._lines, position.line, position.character)
 
     def _mark(self, line: int) -> int:
         """The length of a byte-order mark on this line, which the document does not see."""
-        return int(line == 0 and self._lines[0].startswith(_BOM))
+        return int(line == 0 and self._is_marked())
 
     def _form(self) -> Form:
         if self._is_json:

@@ -1,5 +1,6 @@
 """`pirls.convertToJson` and `pirls.convertToText`."""
 
+import asyncio
 from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -28,7 +29,8 @@ async def execute(params: lsp.ExecuteCommandParams, files: Mapping[str, OpenFile
         raise JsonRpcInvalidParams(f"{uri} is not open in the editor")
     name = unquote(urlsplit(uri).path).rpartition("/")[2]
     to = COMMANDS[params.command]
-    return await files[uri].ask(lambda buffer: _convert(buffer, name, to, paddle, replaces))
+    copy = await files[uri].ask(Buffer.copy)  # so that neither edits nor questions wait for the conversion
+    return await asyncio.to_thread(_convert, copy, name, to, paddle, replaces)
 
 
 def _read_arguments(command: str, arguments: Sequence[Any]) -> tuple[str, Release | None, str | None]:

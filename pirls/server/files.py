@@ -1,110 +1,126 @@
-"""The open files. Each has a thread that does its work in order, so the message loop never waits."""
+"""The open files. Each has a worker, so the message loop never waits."""
 
 import asyncio
 import logging
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcException
 
 from pirls.ir.findings import Error
 from pirls.server.buffer import Buffer
 from pirls.server.configuration import settings_for
 from pirls.server.diagnostics import diagnose
+from pirls.server.memory import Collector
 from pirls.server.positions import Encoding
+from pirls.server.warming import warm_up
+from pirls.server.wire import Encoded, Protocol
+from pirls.server.worker import Outdated, Rank, Worker
 
 _T = TypeVar("_T")
 _log = logging.getLogger(__name__)
+_NOTHING = Encoded(b"[]")
 
-Publish = Callable[[lsp.PublishDiagnosticsParams], None]
+
+class Session(NamedTuple):
+    """What the open files share."""
+
+    protocol: Protocol
+    encoding: Encoding
+    root: str | None
+    complain: Callable[[str], None]
+    collector: Collector
 
 
 class OpenFile:
     """Call it from the loop. Only its worker touches its buffer."""
 
-    def __init__(
-        self,
-        item: lsp.TextDocumentItem,
-        encoding: Encoding,
-        root: str | None,
-        publish: Publish,
-        complain: Callable[[str], None],
-    ) -> None:
+    def __init__(self, item: lsp.TextDocumentItem, session: Session) -> None:
         self._uri = item.uri
         self._version = item.version
-        self._root = root
-        self._publish = publish
-        self._complain = complain
+        self._session = session
         self._loop = asyncio.get_running_loop()
-        self._worker = ThreadPoolExecutor(max_workers=1)
-        self._revision = 0  # counts changes, to tell when a result is out of date
-        self._is_published = False
-        self._worker.submit(self._open, item, encoding)
-        self._worker.submit(self._update, (), item.version, self._revision)
+        self._buffer = Buffer(item.text, session.encoding, is_json=_is_json(item))
+        self._is_published = self._is_loaded = False
+        self._worker = Worker()
+        self._worker.submit(warm_up, Rank.QUICK)
+        self._worker.submit(self._configure, Rank.QUICK)
+        self._check_soon()
 
     def change(self, changes: Sequence[lsp.TextDocumentContentChangeEvent], version: int) -> None:
-        self._revision += 1
         self._version = version
-        self._worker.submit(self._update, changes, version, self._revision)
+        self._worker.edit(lambda: self._apply(changes))
+        self._check_soon()
 
     def reconfigure(self) -> None:
         """Read the configuration again, and check again if it has changed."""
-        self._worker.submit(self._reconfigure, self._version, self._revision)
+        version, revision = self._version, self._worker.revision
+        self._worker.submit(lambda: self._reconfigure(version, revision), Rank.QUICK)
 
-    async def ask(self, question: Callable[[Buffer], _T]) -> _T:
-        """Answer for the text as it is now, whatever changes follow."""
-        return await self._loop.run_in_executor(self._worker, lambda: question(self._buffer))
+    async def ask(self, question: Callable[[Buffer], _T], rank: Rank = Rank.QUICK) -> _T:
+        """Answer for the text as it is now. Only a quick question outlives a change."""
+        try:
+            return await asyncio.wrap_future(self._worker.submit(lambda: question(self._buffer), rank))
+        except Outdated:
+            raise JsonRpcException("the file has changed", lsp.LSPErrorCodes.ContentModified) from None
 
     def close(self) -> None:
-        """Questions that were already asked still get their answers."""
-        self._revision += 1
-        self._worker.shutdown(wait=False)
+        self.abandon()
+        self._session.collector.released()
         if self._is_published:
-            self._publish(lsp.PublishDiagnosticsParams(self._uri, []))
+            self._session.protocol.publish(self._uri, _NOTHING, None)
 
     def abandon(self) -> None:
-        self._revision += 1
-        self._worker.shutdown(wait=False, cancel_futures=True)
+        self._worker.edit(lambda: None)  # ends the long jobs, and keeps their results from being published
+        self._worker.close()
 
-    def _open(self, item: lsp.TextDocumentItem, encoding: Encoding) -> None:
-        self._buffer = Buffer(item.text, encoding, is_json=_is_json(item))
-        self._configure()
+    def _apply(self, changes: Sequence[lsp.TextDocumentContentChangeEvent]) -> None:
+        try:
+            for change in changes:
+                self._buffer.change(change)
+        except Exception:
+            _log.exception("Could not change %s", self._uri)
 
     def _reconfigure(self, version: int, revision: int) -> None:
         before = self._buffer.settings
         self._configure()
         if self._buffer.settings._replace(mistake=before.mistake) != before:
-            self._update((), version, revision)
+            self._worker.submit(lambda: self._check(version, revision), Rank.CHECK)
 
     def _configure(self) -> None:
         """The last good configuration stays while a bad one is being mended."""
         try:
-            self._buffer.configure(settings_for(self._uri, self._root))
+            self._buffer.configure(settings_for(self._uri, self._session.root))
         except Error as error:
             self._buffer.configure(self._buffer.settings._replace(mistake=str(error)))
-            self._loop.call_soon_threadsafe(self._complain, str(error))
+            self._loop.call_soon_threadsafe(self._session.complain, str(error))
 
-    def _update(
-        self, changes: Sequence[lsp.TextDocumentContentChangeEvent], version: int, revision: int
-    ) -> None:
+    def _check_soon(self) -> None:
+        version, revision = self._version, self._worker.revision
+        self._worker.submit(lambda: self._check(version, revision), Rank.CHECK)
+
+    def _check(self, version: int, revision: int) -> None:
+        settings = self._buffer.settings._replace(mistake=None)
         try:
-            for change in changes:
-                self._buffer.change(change)
-            if revision != self._revision:
-                return
-            diagnostics = [] if self._buffer.settings.is_excluded else diagnose(self._buffer)
+            diagnostics = [] if settings.is_excluded else diagnose(self._buffer)
         except Exception as error:
             _log.exception("Could not check %s", self._uri)
             diagnostics = [_failure(error)]
-        if revision == self._revision:
-            self._loop.call_soon_threadsafe(self._deliver, diagnostics, version, revision)
+        encoded = None if diagnostics is None else self._session.protocol.encode(diagnostics)
+        if settings == self._buffer.settings._replace(mistake=None):  # else another check is waiting
+            self._loop.call_soon_threadsafe(self._deliver, encoded, version, revision)
 
-    def _deliver(self, diagnostics: list[lsp.Diagnostic] | None, version: int, revision: int) -> None:
-        if revision == self._revision and (diagnostics is not None or self._is_published):
+    def _deliver(self, diagnostics: Encoded | None, version: int, revision: int) -> None:
+        if revision == self._worker.revision and (diagnostics is not None or self._is_published):
             self._is_published = diagnostics is not None
-            self._publish(lsp.PublishDiagnosticsParams(self._uri, diagnostics or [], version))
+            self._session.protocol.publish(self._uri, diagnostics or _NOTHING, version)
+        if self._is_loaded:
+            self._session.collector.checked()
+        else:
+            self._is_loaded = True
+            self._session.collector.loaded()
 
 
 def _is_json(item: lsp.TextDocumentItem) -> bool:

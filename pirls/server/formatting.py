@@ -4,6 +4,7 @@ from lsprotocol import types as lsp
 
 from pirls.server.buffer import Buffer
 from pirls.server.feature import Feature
+from pirls.server.worker import Rank
 from pirls.text.formatting import format_edits
 from pirls.text.source import TextSource
 
@@ -30,6 +31,6 @@ def _edits(buffer: Buffer, lines: range | None) -> list[lsp.TextEdit]:
 
 
 FEATURES = [
-    Feature(lsp.TEXT_DOCUMENT_FORMATTING, format_document),
-    Feature(lsp.TEXT_DOCUMENT_RANGE_FORMATTING, format_range),
+    Feature(lsp.TEXT_DOCUMENT_FORMATTING, format_document, rank=Rank.WHOLE),
+    Feature(lsp.TEXT_DOCUMENT_RANGE_FORMATTING, format_range, rank=Rank.PART),
 ]

@@ -7,11 +7,16 @@ from lsprotocol import types as lsp
 from pirls.ide.graph import graph_at
 from pirls.server.buffer import Buffer
 from pirls.server.feature import Feature
+from pirls.server.wire import malformed
+from pirls.server.worker import Rank
 
 
 def graph(buffer: Buffer, params: Any, client: lsp.ClientCapabilities) -> dict[str, object] | None:
+    try:
+        position = lsp.Position(params.position.line, params.position.character)
+    except (AttributeError, TypeError, ValueError):
+        raise malformed("pirls/graph") from None
     document = buffer.document()
-    position = lsp.Position(params.position.line, params.position.character)
     found = graph_at(document, *buffer.point(position)) if document else None
     if found is None:
         return None
@@ -19,4 +24,4 @@ def graph(buffer: Buffer, params: Any, client: lsp.ClientCapabilities) -> dict[s
     return {"dot": found.dot, "nodes": dict(zip(found.places, ranges, strict=True))}
 
 
-FEATURES = [Feature("pirls/graph", graph)]
+FEATURES = [Feature("pirls/graph", graph, rank=Rank.PART)]

@@ -4,6 +4,7 @@ import logging
 import sys
 from collections.abc import Callable
 from importlib.metadata import PackageNotFoundError, version
+from threading import Thread
 from typing import Any
 
 from lsprotocol import types as lsp
@@ -13,8 +14,11 @@ from pygls.lsp.server import LanguageServer
 from pirls.server import actions, commands, completion, formatting, graph, hover, navigation, passes, reading
 from pirls.server.configuration import is_configuration, watching
 from pirls.server.feature import Feature
-from pirls.server.files import OpenFile
+from pirls.server.files import OpenFile, Session
+from pirls.server.memory import Collector, postpone_full_collections
 from pirls.server.positions import Encoding
+from pirls.server.warming import warm_up
+from pirls.server.wire import Protocol, malformed
 
 _FEATURES = [
     *formatting.FEATURES,
@@ -31,8 +35,11 @@ _log = logging.getLogger(__name__)
 
 
 class Server(LanguageServer):
+    protocol: Protocol
+
     def __init__(self) -> None:
-        super().__init__("pirls", _version())
+        super().__init__("pirls", _version(), protocol_cls=Protocol)
+        self.collector = Collector()
         self.files: dict[str, OpenFile] = {}
         self._complaints: set[str] = set()
 
@@ -64,7 +71,7 @@ def create_server() -> Server:
     _add_synchronization(server)
     _add_reloading(server)
     _add_commands(server)
-    _add_lenses(server)
+    _add_initialization(server)
     for feature in _FEATURES:
         _add_feature(server, feature)
     return server
@@ -75,6 +82,8 @@ def serve() -> None:
     handler = logging.StreamHandler()
     handler.addFilter(_is_worth_logging)
     logging.basicConfig(format="%(levelname)s %(name)s: %(message)s", handlers=[handler])
+    postpone_full_collections()
+    sys.setswitchinterval(0.001)  # a message changes threads several times, and waits this long each time
     # pygls closes its output on `exit`, and the process's own must outlive that.
     with open(sys.stdout.fileno(), "wb", closefd=False) as output:
         create_server().start_io(stdout=output)
@@ -91,17 +100,15 @@ def _add_synchronization(server: Server) -> None:
         if earlier := server.files.pop(item.uri, None):
             earlier.close()
         encoding = Encoding(server.server_capabilities.position_encoding or "utf-16")
-        server.files[item.uri] = OpenFile(
-            item,
-            encoding,
-            server.workspace.root_path,
-            server.text_document_publish_diagnostics,
-            server.complain,
+        session = Session(
+            server.protocol, encoding, server.workspace.root_path, server.complain, server.collector
         )
+        server.files[item.uri] = OpenFile(item, session)
 
     @server.take_over(lsp.TEXT_DOCUMENT_DID_CHANGE)
     def did_change(params: lsp.DidChangeTextDocumentParams) -> None:
         if file := server.files.get(params.text_document.uri):
+            server.collector.busy()
             file.change(params.content_changes, params.text_document.version)
 
     @server.take_over(lsp.TEXT_DOCUMENT_DID_CLOSE)
@@ -131,15 +138,19 @@ def _add_commands(server: Server) -> None:
 
     @server.take_over(lsp.WORKSPACE_EXECUTE_COMMAND)
     async def execute(params: lsp.ExecuteCommandParams) -> object:
-        return await commands.execute(params, server.files)
+        try:
+            return await commands.execute(params, server.files)
+        finally:
+            server.collector.released()
 
     # pygls advertises the names that it finds here.
     server.protocol.fm.commands.update(dict.fromkeys(commands.COMMANDS, execute))
 
 
-def _add_lenses(server: Server) -> None:
+def _add_initialization(server: Server) -> None:
     @server.feature(lsp.INITIALIZE)
     def initialize(params: lsp.InitializeParams) -> None:
+        Thread(target=warm_up, daemon=True).start()
         if passes.wants_lenses(params):
             _add_feature(server, passes.LENS)
 
@@ -147,13 +158,14 @@ def _add_lenses(server: Server) -> None:
 def _add_feature(server: Server, feature: Feature) -> None:
     @server.feature(feature.method, feature.options)
     async def answer(params: Any) -> object:
-        # pygls leaves the names as they were sent in a request that LSP does not define.
-        uri = (params.text_document if feature.method in lsp.METHOD_TO_TYPES else params.textDocument).uri
+        uri = _uri(feature.method, params)
         file = server.files.get(uri)
         if file is None:
             return None
+        server.collector.busy()
+        encode, client = server.protocol.encode, server.client_capabilities
         try:
-            return await file.ask(lambda buffer: feature.answer(buffer, params, server.client_capabilities))
+            return await file.ask(lambda buffer: encode(feature.answer(buffer, params, client)), feature.rank)
         except JsonRpcException:
             raise
         except Exception:
@@ -161,10 +173,26 @@ def _add_feature(server: Server, feature: Feature) -> None:
             return None
 
 
+def _uri(method: str, params: Any) -> str:
+    if method in lsp.METHOD_TO_TYPES:
+        return str(params.text_document.uri)
+    # pygls neither renames nor checks the parameters of a request that LSP does not define.
+    uri = getattr(getattr(params, "textDocument", None), "uri", None)
+    if not isinstance(uri, str):
+        raise malformed(method)
+    return uri
+
+
 def _is_worth_logging(record: logging.LogRecord) -> bool:
     """A refusal is an answer to the client, though pygls logs it with a traceback."""
     error = record.exc_info[1] if record.exc_info else None
-    refusals = (lsp.ErrorCodes.InvalidParams, lsp.LSPErrorCodes.RequestFailed)
+    refusals = (
+        lsp.ErrorCodes.InvalidParams,
+        lsp.LSPErrorCodes.RequestFailed,
+        lsp.LSPErrorCodes.ContentModified,
+    )
+    if str(record.msg).startswith("Cancel notification for unknown"):  # it crossed the answer
+        return False
     return not (isinstance(error, JsonRpcException) and error.code in refusals)
 
 

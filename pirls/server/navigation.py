@@ -10,6 +10,7 @@ from pirls.ide.navigation import Mention, definition_at, mentions_at
 from pirls.ide.rename import CannotRename, renamable_at, rename_at
 from pirls.server.buffer import Buffer
 from pirls.server.feature import Feature
+from pirls.server.worker import Rank
 
 
 def definition(
@@ -74,8 +75,8 @@ def _refusals() -> Iterator[None]:
 
 FEATURES = [
     Feature(lsp.TEXT_DOCUMENT_DEFINITION, definition),
-    Feature(lsp.TEXT_DOCUMENT_REFERENCES, references),
-    Feature(lsp.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT, highlights),
+    Feature(lsp.TEXT_DOCUMENT_REFERENCES, references, rank=Rank.PART),
+    Feature(lsp.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT, highlights, rank=Rank.PART),
     Feature(lsp.TEXT_DOCUMENT_PREPARE_RENAME, prepare_rename),
-    Feature(lsp.TEXT_DOCUMENT_RENAME, rename, lsp.RenameOptions(prepare_provider=True)),
+    Feature(lsp.TEXT_DOCUMENT_RENAME, rename, lsp.RenameOptions(prepare_provider=True), Rank.PART),
 ]

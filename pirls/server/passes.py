@@ -9,6 +9,7 @@ from pirls.ide.passes import lenses, pass_diff
 from pirls.ir.findings import Error
 from pirls.server.buffer import Buffer
 from pirls.server.feature import Feature
+from pirls.server.worker import Rank
 
 
 def code_lens(buffer: Buffer, params: lsp.CodeLensParams, _: lsp.ClientCapabilities) -> list[lsp.CodeLens]:
@@ -41,5 +42,5 @@ def wants_lenses(params: lsp.InitializeParams) -> bool:
     return isinstance(options, dict) and options.get("passDiff") is True
 
 
-FEATURES = [Feature("pirls/passDiff", diff)]
-LENS = Feature(lsp.TEXT_DOCUMENT_CODE_LENS, code_lens)
+FEATURES = [Feature("pirls/passDiff", diff, rank=Rank.WHOLE)]
+LENS = Feature(lsp.TEXT_DOCUMENT_CODE_LENS, code_lens, rank=Rank.WHOLE)

@@ -1,5 +1,6 @@
 """The aids to reading text, in LSP's terms: inlay hints, outline, folding and semantic tokens."""
 
+from array import array
 from collections.abc import Iterator, Sequence
 
 from lsprotocol import types as lsp
@@ -8,8 +9,10 @@ from pirls.ide.hints import hints_in
 from pirls.ide.outline import Symbol, folds, outline
 from pirls.ide.tokens import KINDS, tokens_in
 from pirls.ir.findings import Span
+from pirls.ir.pacing import paced
 from pirls.server.buffer import Buffer
 from pirls.server.feature import Feature
+from pirls.server.worker import Rank
 from pirls.text.source import TextSource
 
 _SYMBOL_KINDS = {
@@ -35,7 +38,7 @@ def inlay_hints(
         lsp.InlayHint(range.start, hint.label, lsp.InlayHintKind.Parameter, padding_right=True)
         if hint.kind == "name"
         else lsp.InlayHint(range.start, hint.label, padding_left=True)
-        for hint, range in zip(hints, ranges, strict=True)
+        for hint, range in paced(zip(hints, ranges, strict=True))
     ]
 
 
@@ -44,7 +47,7 @@ def symbols(
 ) -> list[lsp.DocumentSymbol] | list[lsp.SymbolInformation] | None:
     if (source := _text(buffer)) is None:
         return None
-    nested = [_nested(buffer, symbol) for symbol in outline(source)]
+    nested = [_nested(buffer, symbol) for symbol in paced(outline(source))]
     support = client.text_document.document_symbol if client.text_document else None
     if support and support.hierarchical_document_symbol_support:
         return nested
@@ -53,7 +56,7 @@ def symbols(
 
 def _nested(buffer: Buffer, symbol: Symbol) -> lsp.DocumentSymbol:
     range, selection = buffer.ranges([symbol.span, symbol.selection])
-    children = [_nested(buffer, child) for child in symbol.children]
+    children = [_nested(buffer, child) for child in paced(symbol.children)]
     kind = _SYMBOL_KINDS[symbol.kind]
     return lsp.DocumentSymbol(symbol.name, kind, range, selection, symbol.detail, children=children)
 
@@ -61,7 +64,7 @@ def _nested(buffer: Buffer, symbol: Symbol) -> lsp.DocumentSymbol:
 def _flat(
     uri: str, nested: Sequence[lsp.DocumentSymbol], holder: str | None
 ) -> Iterator[lsp.SymbolInformation]:
-    for symbol in nested:
+    for symbol in paced(nested):
         location = lsp.Location(uri, symbol.range)
         yield lsp.SymbolInformation(location, symbol.name, symbol.kind, container_name=holder)
         yield from _flat(uri, symbol.children or (), symbol.name)
@@ -80,13 +83,13 @@ def semantic_tokens(
     buffer: Buffer,
     params: lsp.SemanticTokensParams | lsp.SemanticTokensRangeParams,
     client: lsp.ClientCapabilities,
-) -> lsp.SemanticTokens | None:
+) -> dict[str, "array[int]"] | None:
     if (source := _text(buffer)) is None:
         return None
     first, last = 0, len(source.lines)
     if isinstance(params, lsp.SemanticTokensRangeParams):
         first, last = params.range.start.line, params.range.end.line
-    data: list[int] = []
+    data = array("I")  # a large file has millions
     previous_line = previous_start = 0
     for span, kind, defines in tokens_in(source, first, last):
         line, start, _, end = span
@@ -95,9 +98,9 @@ def semantic_tokens(
             (range,) = buffer.ranges([span])
             start, end = range.start.character, range.end.character
         step = start - previous_start if line == previous_line else start
-        data += (line - previous_line, step, end - start, KINDS.index(kind), int(defines))
+        data.extend((line - previous_line, step, end - start, KINDS.index(kind), defines))
         previous_line, previous_start = line, start
-    return lsp.SemanticTokens(data)
+    return {"data": data}
 
 
 def _text(buffer: Buffer) -> TextSource | None:
@@ -107,9 +110,9 @@ def _text(buffer: Buffer) -> TextSource | None:
 
 
 FEATURES = [
-    Feature(lsp.TEXT_DOCUMENT_INLAY_HINT, inlay_hints),
-    Feature(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL, symbols),
-    Feature(lsp.TEXT_DOCUMENT_FOLDING_RANGE, folding_ranges),
-    Feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, semantic_tokens, _LEGEND),
-    Feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE, semantic_tokens, _LEGEND),
+    Feature(lsp.TEXT_DOCUMENT_INLAY_HINT, inlay_hints, rank=Rank.PART),
+    Feature(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL, symbols, rank=Rank.WHOLE),
+    Feature(lsp.TEXT_DOCUMENT_FOLDING_RANGE, folding_ranges, rank=Rank.WHOLE),
+    Feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, semantic_tokens, _LEGEND, Rank.WHOLE),
+    Feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE, semantic_tokens, _LEGEND, Rank.PART),
 ]

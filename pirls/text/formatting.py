@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from pirls.ir.findings import Diagnostic
 from pirls.ir.operations import Block
+from pirls.ir.pacing import paced
 from pirls.ir.source import Edit
 from pirls.text.linking import Unit
 from pirls.text.printer import INDENT
@@ -28,7 +29,9 @@ def format_edits(source: TextSource, lines: range | None = None) -> list[Edit]:
         return []
     lines = range(len(source.lines)) if lines is None else lines
     edits = []
-    for statement in source.statements[source.index_at(lines.start) : source.index_at(lines.stop - 1) + 1]:
+    for statement in paced(
+        source.statements[source.index_at(lines.start) : source.index_at(lines.stop - 1) + 1]
+    ):
         unit = _unit_of(source, statement)
         # Paddle had another layout before 3.0.
         if unit is None or unit.dated or statement.details.mistake:

@@ -7,6 +7,7 @@ from itertools import count
 
 from pirls.ir.findings import Part
 from pirls.ir.operations import Block, Operation, Unresolved, Value
+from pirls.ir.pacing import paced
 from pirls.ir.program import Program
 from pirls.ir.source import Edit, Source
 
@@ -18,7 +19,7 @@ def renumbering(source: Source, program: Program) -> list[Edit]:
     numbers: defaultdict[str, Iterator[int]] = defaultdict(count)
     names: dict[Value, str] = {}
     edits = []
-    for value, op, part in _mentions(program.block):
+    for value, op, part in paced(_mentions(program.block)):
         numbered = _NUMBERED.fullmatch(value.label)
         if numbered is None or isinstance(value, Unresolved):
             continue

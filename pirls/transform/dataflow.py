@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from pirls.dialects.op_table import OpTable
 from pirls.ir.operations import NO_ATTRIBUTES, Argument, Block, Operation, Unresolved, Value, type_is_stated
+from pirls.ir.pacing import paced
 from pirls.ir.program import Program
 from pirls.transform.likeness import Likeness, name_of, table_of
 
@@ -59,7 +60,7 @@ class Graph:
         self._sources: dict[object, tuple[Node, int]] = {}
         self._blocks: dict[Block | None, tuple[Node | None, int]] = {}
         self._enter(program.block, None, 0)
-        for op in likeness.ops(program):
+        for op in paced(likeness.ops(program)):
             self._add_op(op)
         for node, writes in self.writes_seen(lambda _: True):
             node.up = hash(writes)
@@ -136,7 +137,7 @@ def _in_place_pairs(name: str, table: OpTable) -> Sequence[tuple[int, int]]:
 
 
 def _spread_up(nodes: list[Node], field: str, prints: list[int]) -> None:
-    for node in nodes:
+    for node in paced(nodes):
         inputs = [(prints[source.index], result) if source else 0 for source, result in node.inputs]
         parent = prints[node.parent.index] if node.parent else 0
         prints[node.index] = found = hash((prints[node.index], parent, node.place, *inputs))
@@ -144,7 +145,7 @@ def _spread_up(nodes: list[Node], field: str, prints: list[int]) -> None:
 
 
 def _spread_down(nodes: list[Node], field: str, prints: list[int]) -> None:
-    for node in reversed(nodes):
+    for node in paced(reversed(nodes)):
         below = [hash((prints[user.index], operand, result)) for user, operand, result in node.users]
         below += [hash((prints[child.index], child.place)) for child in node.children]
         prints[node.index] = found = hash((prints[node.index], *sorted(below)))

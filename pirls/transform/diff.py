@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from pirls.dialects.op_table import OpTable
 from pirls.ir.operations import Argument, Operation, Unresolved, Value
+from pirls.ir.pacing import paced
 from pirls.ir.program import Program
 from pirls.ir.source import collection_paused
 from pirls.text.printer import Printer
@@ -105,7 +106,7 @@ class _Comparer:
         before, after = self._programs
         partners = {after.module: before.module}
         namesakes: dict[Value, Value] = {}
-        for old in self._before.nodes:
+        for old in paced(self._before.nodes):
             if new := old.partner:
                 namesakes.update(zip(new.values, old.values, strict=False))
                 if isinstance(old.subject, Operation) and isinstance(new.subject, Operation):
@@ -126,7 +127,7 @@ class _Comparer:
             self._found.setdefault(op, []).extend(differences)
 
     def _compare_arguments(self, partners: dict[Operation, Operation]) -> None:
-        for old in self._before.nodes:
+        for old in paced(self._before.nodes):
             if isinstance(argument := old.subject, Argument) and old.name == "^":
                 new = old.partner
                 if not (new and isinstance(new.subject, Argument)):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
+from pirls.ir.pacing import paced
 from pirls.transform.dataflow import Graph, Node, colour
 
 _Candidates = Iterable[tuple[Hashable, Node]]  # each with the way in which it is tied to a pair
@@ -97,7 +98,7 @@ class _Matcher:
                 lefts, rights = ((((0, node) for node in graph.nodes)) for graph in (before, after))
                 self._waiting[rank].append(self._apply(rank, lefts, rights))
         # The newest task goes first, so that one choice among twins is followed through before the next.
-        while tasks := next(filter(None, self._waiting), None):
+        for tasks in paced(iter(lambda: next(filter(None, self._waiting), None), None)):
             task = tasks.pop()
             for _ in task:
                 tasks.append(task)

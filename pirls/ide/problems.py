@@ -1,0 +1,41 @@
+"""The diagnostics worth showing, when there are more than anyone could read."""
+
+from heapq import nsmallest
+from typing import TYPE_CHECKING, cast
+
+from pirls.ir.findings import START, Diagnostic, Problem, counted
+from pirls.lint.deployment import once_for_a_log
+from pirls.project.document import Document, without_echoes
+
+if TYPE_CHECKING:
+    from pirls.text.source import TextSource
+
+MOST = 1000
+_GRAVITY = {"error": 0, "warning": 1, "hint": 2}
+
+
+def shown(document: Document) -> tuple[list[Diagnostic], Diagnostic | None]:
+    """The gravest and then the earliest, in source order, and a note if others are left out."""
+    problems = [document.problems(program) for program in document.source.programs]
+    if document.source.form == "json" or sum(map(len, problems)) <= MOST:
+        found, unplaced = document.diagnostics(), 0
+    else:
+        found, unplaced = _placed_in_part(document, problems)
+    hidden = unplaced + max(len(found) - MOST, 0)
+    if not hidden:
+        return found, None
+    message = f"{counted(hidden, 'more finding')} not shown; `pirls check` lists them all"
+    kept = nsmallest(MOST, found, key=lambda diagnostic: _GRAVITY[diagnostic.severity])
+    return sorted(kept), Diagnostic(START, "warning", "", message)
+
+
+def _placed_in_part(document: Document, problems: list[list[Problem]]) -> tuple[list[Diagnostic], int]:
+    """Finding a problem's line is much cheaper than finding its columns."""
+    source = cast("TextSource", document.source)
+    ordered: list[Problem] = []
+    for unit, own in zip(source.units, problems, strict=True):
+        ordered += without_echoes(sorted(own, key=lambda problem: unit.statements[problem.op].line))
+    distinct = [*once_for_a_log(ordered)]
+    chosen = nsmallest(MOST, distinct, key=lambda problem: _GRAVITY[problem.severity])
+    found = [*document.adjusted(source.errors()), *map(document.place, chosen)]
+    return sorted(found), len(distinct) - len(chosen)
