@@ -3,6 +3,8 @@
 Only what Python has already loaded is imported up here, since a Ctrl-C in these lines cannot be caught.
 """
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -65,6 +67,7 @@ def main(argv: list[str] | None = None) -> int:
     try:
         if argv is None:  # else the process is the caller's
             sys.unraisablehook = _on_unraisable
+            atexit.register(gc.freeze)  # else Python would take a large model apart before it exits
         _prepare_streams()
         return _run(argv)
     except BrokenPipeError:

@@ -5,7 +5,9 @@ The cuts are at quoted keys, which no string can hold. Each distinct phrase is p
 """
 
 import re
+import sys
 from functools import cache
+from itertools import repeat
 from typing import NamedTuple
 
 from pirls.dialects.registry import op_name_of
@@ -22,6 +24,7 @@ _PROLOGUE = re.compile(
 _EPILOGUE = "]}]}]}}"
 _OP, _ATTRIBUTES, _OPERANDS, _ATTRIBUTE = ',{"#":"', '","A":[', '],"I":[', '{"AT":'
 _ID = re.compile(r'\{"%":([1-9][0-9]{0,17}|0)')
+_PLAIN_STRING = re.compile(r'\{"#":"0\.a_str","D":"([ !#-\[\]-~]*)"\},"N":"([a-z_]+)"\},')
 _UNREADABLE = (ValueError, RecursionError, Malformed)
 
 
@@ -89,17 +92,17 @@ class _CompactReader(Reader):
             attributes = merged[listed]
         except KeyError:
             attributes = merged[listed] = self._merged(listed, flags)
-        ids = [int(id) or None for id in pieces[1::2]]
-        defined = ids[count:]
-        if attributes is None or None in defined:
+        ids = [*map(int, pieces[1::2])]
+        used, defined = ids[:count], ids[count:]
+        if attributes is None or 0 in defined:
             return None
         op = Operation(name, attributes)
         self.program.block.append(op)
         scope = self.program.scope
-        if count:
-            scope.bind(op, ids[:count])
-        op.results = tuple([Value(id or 0, type, op) for id, type in zip(defined, types, strict=True)])
-        for value in op.results:
+        if used:
+            scope.bind(op, [id or None for id in used] if 0 in used else used)
+        op.results = results = tuple(map(Value, defined, types, repeat(op)))
+        for value in results:
             scope.define(value)
         return op
 
@@ -137,6 +140,8 @@ def _name(head: str) -> str | None:
 
 
 def _entry(phrase: str) -> tuple[str, Attribute] | None:
+    if plain := _PLAIN_STRING.fullmatch(phrase):  # most attributes that differ do so only inside a string
+        return sys.intern(plain[2]), Attribute("str", plain[1])
     try:
         return named_attribute(DECODER.decode(_ATTRIBUTE + phrase[:-1])) if phrase.endswith(",") else None
     except _UNREADABLE:
