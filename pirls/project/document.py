@@ -75,6 +75,7 @@ class Document:
 
     def edit(self, span: Span, text: str) -> None:
         with collection_paused():
+            was_log = len(self.source.programs) > 1
             change = self.source.edit(span, text)
             self.differences = {
                 pair: differs
@@ -82,7 +83,8 @@ class Document:
                 if change and change.program not in pair
             }
             if change is None:
-                self._checkers.clear()
+                kept = self.source.programs if was_log and len(self.source.programs) > 1 else ()
+                self._checkers = {p: self._checkers[p] for p in kept if p in self._checkers}
             elif change.program in self._checkers:
                 self._checkers[change.program].update(change)
 

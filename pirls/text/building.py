@@ -35,12 +35,16 @@ def _about_word(word: str, expected: str) -> str:
     return f"expected a value of kind {expected}, but found `{shown}`"
 
 
+@lru_cache(maxsize=4096)
+def _expected_kinds(table: OpTable, op_name: str, names: tuple[str, ...]) -> list[tuple[str, str]]:
+    kinds = table.attribute_kinds(op_name) if op_name else {}
+    return [(name, kinds.get(name, "")) for name in table.in_saving_order(op_name, names)]
+
+
 @lru_cache(maxsize=1 << 14)
 def settled_attributes(table: OpTable, op_name: str, entries: Entries, dated: bool) -> Attributes:
-    kinds = table.attribute_kinds(op_name) if op_name else {}
     attributes = {}
-    for name in table.in_saving_order(op_name, entries.values):
-        expected = kinds.get(name, "")
+    for name, expected in _expected_kinds(table, op_name, tuple(entries.values)):
         written = entries.values[name]
         if dated and expected.removesuffix("[]") in ("i32", "i64", "f32", "f64", "intarray"):
             written = untagged(written)
@@ -70,6 +74,8 @@ def build_op(statement: Statement, table: OpTable, dated: bool, trainable: bool)
     if types is None:
         op.types_are_stated = False
         op.results = tuple(Value(name, None, op) for name in statement.results)
+    elif len(types) == 1:
+        op.results = (Value(statement.results[0], types[0], op),)
     else:
         op.results = tuple(
             [Value(name, type, op) for name, type in zip(statement.results, types, strict=True)]

@@ -19,7 +19,7 @@ _ANCHOR = re.compile(
 _ELISION = re.compile(r'\s*(?://\s*)?[(\[]?(?:\.{3}|…)[^"]*$')
 _QUOTED_OR_DOTS = re.compile(rf"{QUOTED}|//.*|(\.{{3}}|…)")
 _DAMAGED_OP = re.compile(r'\s*(?:\(\s*)?%|\s*\(\s*\)|[^"]*[)=]\s*"\w+[.(]')
-_BARE_RESULTS = re.compile(r"\s*(%[^()\"={}]*?)\s*=")
+_BARE_RESULTS = re.compile(r"\s*(%(?:[^()\"={}]*[^()\"={}\s])?)\s*=")
 _DAMAGED_ELSE = re.compile(r"\s*\}\s*el|\s*else\s*\{")
 _HEADER = re.compile(r"\s*//\s*pir\s+\w+=")
 _ENDS_IN_BRACE = re.compile(r"\{\s*(?://.*)?$")

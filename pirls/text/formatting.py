@@ -29,6 +29,7 @@ def format_edits(source: TextSource, lines: range | None = None) -> list[Edit]:
         return []
     lines = range(len(source.lines)) if lines is None else lines
     edits = []
+    alone = _stands_alone(source)
     for statement in paced(
         source.statements[source.index_at(lines.start) : source.index_at(lines.stop - 1) + 1]
     ):
@@ -37,7 +38,8 @@ def format_edits(source: TextSource, lines: range | None = None) -> list[Edit]:
         if unit is None or unit.dated or statement.details.mistake:
             continue
         if statement.kind not in ("prose", "symbolic", "elision") and _is_bare(source, statement):
-            edits += [Edit(source.span(statement, gap[:2]), gap[2]) for gap in _gaps(source, unit, statement)]
+            gaps = _gaps(statement, _indentation(source, unit, statement, alone))
+            edits += [Edit(source.span(statement, gap[:2]), gap[2]) for gap in gaps]
     return edits
 
 
@@ -51,34 +53,35 @@ def _is_bare(source: TextSource, statement: Statement) -> bool:
     return statement.text == "\n".join(source.lines[statement.line : statement.end_line])
 
 
-def _gaps(source: TextSource, unit: Unit, statement: Statement) -> Iterator[Gap]:
+def _gaps(statement: Statement, indentation: str | None) -> Iterator[Gap]:
     text = statement.text
     if not text.strip():
         if text:
             yield 0, len(text), ""
         return
-    indentation = _indentation(source, unit, statement)
     if indentation is not None and indentation != text[: statement.indent]:
         yield 0, statement.indent, indentation
     if statement.kind not in ("blank", "header"):
         yield from gaps_to_change(statement)
 
 
-def _indentation(source: TextSource, unit: Unit, statement: Statement) -> str | None:
+def _indentation(source: TextSource, unit: Unit, statement: Statement, alone: bool) -> str | None:
     """None where the braces do not pair up, as in an excerpt: its indentation is what tells its nesting."""
     if not unit.well_nested or not _is_bare(source, unit.last):
         return None
-    margin = "" if _stands_alone(source, unit) else unit.last.text[: unit.last.indent]
+    margin = "" if alone else unit.last.text[: unit.last.indent]
     if statement is unit.first or statement is unit.last:
         return margin
     block = statement.op.block if statement.op else statement.block
     return margin + INDENT * (_depth(block) + _LEVELS.get(statement.kind, 0))
 
 
-def _stands_alone(source: TextSource, unit: Unit) -> bool:
+def _stands_alone(source: TextSource) -> bool:
     """A program among other text keeps its margin."""
+    if len(source.units) != 1:
+        return False
     first = next(found for found in following(source.statements, 0) if found.kind != "header")
-    return len(source.units) == 1 and first is unit.first and first.kind == "open" and _is_bare(source, first)
+    return first is source.units[0].first and first.kind == "open" and _is_bare(source, first)
 
 
 def _depth(block: Block | None) -> int:

@@ -12,7 +12,7 @@ from pirls.text.building import build_op, loop_input_types, settled_attributes
 from pirls.text.cutting import OP_START, mistake_of
 from pirls.text.grammar import Mistake
 from pirls.text.statements import NO_DETAILS, NO_ENTRIES, Statement, WrittenArgument
-from pirls.text.units import Bounds, following
+from pirls.text.units import Bounds, following, is_titled_brace
 
 
 class Unit:
@@ -25,18 +25,27 @@ class Unit:
         self.header = bounds.header
         program.origin = "exact" if bounds.header else "print"
         self.fits: Sequence[Release] = ()  # the releases that fit best, if nothing stated one
-        self.dated = any(statement.details.dated for statement in run)
+        unusual = [
+            statement for statement in run if statement.details is not NO_DETAILS or not statement.name
+        ]
+        self.dated = any(statement.details.dated for statement in unusual)
+        self.elisions = sum(statement.details.elided for statement in unusual)
+        self.has_title_inside = any(self.may_end_at(found) for found in unusual if found is not self.first)
         self.well_nested = bounds.balanced
         self.statements: dict[Operation | Argument, Statement] = {program.module: run[0]}
         self.mistakes: dict[Statement, Mistake] = {}
-        elided = any(statement.details.elided for statement in run)
+        self.blamed: set[Statement] = set()  # for a fault of nesting
         self.bounds = bounds
         # Without both braces, nothing says where the program ends and other text begins.
         self.enclosed = bounds.opened and not bounds.cut_short
         self._is_bare = bounds.balanced and not (self.first.prefix or self.last.prefix)
         # A region's braces are not its program's.
         is_region = bounds.executed and len(run) > 2 and run[-2].name == "cf.yield"
-        program.fragment = not self.enclosed or is_region or self.dated or elided
+        program.fragment = not self.enclosed or is_region or self.dated or self.elisions > 0
+
+    def may_end_at(self, statement: Statement) -> bool:
+        """Whether the lines after this one decide if it opens the next program."""
+        return is_titled_brace(statement) and statement.margin <= self.first.margin
 
     def check_prefix(self, statement: Statement) -> None:
         """What looks like a log's prefix is none if the program's braces lack it."""
@@ -72,6 +81,7 @@ class _Linker:
         self._too_deep = 0  # regions that were opened past the limit, whose ops join the deepest block
         self._previous = bounds.start  # the last statement that says something
         self._closed = False
+        self._regrouped: list[Operation] = []  # the ops that say how their blocks make regions
 
     def run(self) -> None:
         start, stop, opened, balanced, *_ = self._bounds
@@ -99,15 +109,15 @@ class _Linker:
             self._missing_brace("the program" if len(self._open) == 1 else self._holder())
         while len(self._open) > 1:
             self._close()
-        for op, statement in self._unit.statements.items():
-            if statement.details.blocks is not None and isinstance(op, Operation):
-                self._regroup(op, statement)
+        for op in self._regrouped:
+            self._regroup(op, self._unit.statements[op])
 
     def _holder(self) -> str:
         return f"the region of `{self._open[-1].op.name}`"
 
     def _blame(self, statement: Statement, message: str) -> None:
         self._unit.well_nested = False
+        self._unit.blamed.add(statement)
         whole = Mistake(message, min(statement.indent, len(statement.text)), len(statement.text))
         self._unit.mistakes.setdefault(statement, whole)
 
@@ -137,7 +147,11 @@ class _Linker:
         for value in op.results:
             self._scope.define(value)
         details = statement.details
-        if details is NO_DETAILS or details.form == "generic":
+        if details is NO_DETAILS:
+            return
+        if details.blocks is not None:
+            self._regrouped.append(op)
+        if details.form == "generic":
             return
         if details.form == "loop" and not op.types_are_stated:
             for value, type in zip(op.results, loop_input_types(op), strict=False):

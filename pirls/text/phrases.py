@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from sys import intern
 
 from pirls.ir.types import Type
 from pirls.text.constants import type_of
@@ -28,10 +29,9 @@ _HEAD = re.compile(
     re.ASCII,
 )
 # Only what cannot hide a comma or a comment.
-_ATTRIBUTE = re.compile(r'\w+:(?:"[^"]*"|\[[^][{}"/]*\]|<[^<>,"/]*>|[^][,{}"/<>]+)', re.ASCII)
+_ATTRIBUTE = re.compile(r'\b\w+:(?:"[^"]*"|\[[^][{}"/]*\]|<[^<>,"/]*>|[^][,{}"/<>]+)', re.ASCII)
 _SIGNATURE = re.compile(r'\(([^(){}"/]*)\) -> ?([^(){}"/]*)')
 _DATED = Details(dated=True)
-_DATED_MARKS = ("(pd", "rray[", "vec<", "persisable")  # quicker to find than the spellings themselves
 _REMEMBERED = 1 << 14
 
 
@@ -53,15 +53,10 @@ def quick_statement(text: str) -> Statement | None:
         return None
     if name.startswith(DATED_NAMES):
         details = _DATED
-    return Statement("op", text, details, _shared(name), results, operands, entries, types)
+    return Statement("op", text, details, intern(name), results, operands, entries, types)
 
 
-@lru_cache(maxsize=4096)
-def _shared(name: str) -> str:
-    return name
-
-
-@lru_cache(maxsize=_REMEMBERED)
+@lru_cache(maxsize=256)  # its parts are remembered for longer
 def _tail(text: str) -> tuple[Entries, OpTypes, Details] | None:
     attributes, colon, signature = text.rpartition("} : ")
     # After a backslash, where a string ends depends on the rest of the line.
@@ -82,8 +77,12 @@ def _entries(text: str) -> tuple[Entries, bool]:
     phrases = _ATTRIBUTE.findall(text)
     if ",".join(phrases) == text[1:-1] and not has_ellipsis(text):
         values = dict(map(_entry, phrases))
+        # These marks are quicker to find than the spellings themselves.
+        dated = ("(pd" in text or "rray[" in text or "vec<" in text or "persisable" in text) and is_dated(
+            text
+        )
         if len(values) == len(phrases):
-            return Entries(values), any(mark in text for mark in _DATED_MARKS) and is_dated(text)
+            return Entries(values), dated
     node = parse(text, "attributes")
     if node.children[-1].end_pos != len(text):  # type: ignore[union-attr]
         raise Mistake("the brace is in a comment", 0, 0)

@@ -25,9 +25,9 @@ from pirls.text.heads import Extent
 from pirls.text.linking import Unit, link
 from pirls.text.masking import masked_column, original_column
 from pirls.text.parts import argument_extent, extent_of, part_at_offset
-from pirls.text.splicing import is_plain, position_in, splice
+from pirls.text.splicing import block_for, position_in, splice
 from pirls.text.statements import Statement
-from pirls.text.units import Bounds, find_programs, following, opens_program
+from pirls.text.units import Bounds, find_programs, following, is_near, opens_program
 
 _LINE = attrgetter("line")
 _CONTENT = attrgetter("text", "prefix")
@@ -56,12 +56,24 @@ class TextSource:
     def programs(self) -> Sequence[Program]:
         return [unit.program for unit in self.units]
 
-    def _link(self, keep_releases: bool = False) -> None:
-        for statement in self.statements:
-            statement.op = statement.block = None
+    def _link(self, edited: range | None = None) -> None:
+        """After a small edit of some statements, the programs away from them stay as they are."""
         found = list(find_programs(self.statements))
-        kept = [unit.fits for unit in self.units] if keep_releases and len(found) == len(self.units) else []
-        self.units = [self._unit(bounds, kept[index] if kept else ()) for index, bounds in enumerate(found)]
+        earlier = [] if edited is None else self.units
+        # The release is settled when a program arrives, so that typing cannot flip it.
+        fits = [unit.fits for unit in earlier] if len(found) == len(earlier) else [()] * len(found)
+        by_ends = {(unit.first, unit.last, unit.bounds[2:]): unit for unit in earlier}
+        self.units, done = [], 0
+        for bounds, fit in zip(found, fits, strict=True):
+            unit = by_ends.get((self.statements[bounds.start], self.statements[bounds.stop - 1], bounds[2:]))
+            if unit is None or edited is None or is_near(self.statements, bounds, edited):
+                _unlink(self.statements[done : bounds.stop])
+                unit = self._unit(bounds, fit)
+            else:
+                _unlink(self.statements[done : bounds.start])
+            self.units.append(unit)
+            done = bounds.stop
+        _unlink(self.statements[done:])
         self._units_by_module = {unit.program.module: unit for unit in self.units}
 
     def _unit(self, bounds: Bounds, fits: Sequence[Release]) -> Unit:
@@ -209,18 +221,17 @@ class TextSource:
         start, end, new = self._recut(first, stop, replacement)
         old = self.statements[start:end]
         line = old[0].line if old else self.statements[start - 1].end_line if start else 0
-        unit = self._unit_around(start, end) if all(map(is_plain, (*old, *new))) else None
-        block = self.statements[start - 1].block if unit else None
+        unit = self._unit_around(start, end) if is_small else None
+        block = unit and block_for(unit, self.statements[start - 1], old, new)
         position = position_in(unit, block, line) if unit and block else 0
         self.statements[start:end] = new
         if shift := len(replacement) - (stop - first):
             for statement in self.statements[start + len(new) :]:
                 statement.line += shift
-        stays = unit and is_small and opens_program(self.statements, self.index_at(unit.first.line))
+        stays = unit and unit.bounds.opened == opens_program(self.statements, self.index_at(unit.first.line))
         if stays and unit and block and (change := splice(unit, block, position, old, new)):
             return change
-        # The release is settled when a program arrives, so that typing cannot flip it.
-        self._link(keep_releases=is_small)
+        self._link(range(start, start + len(new)) if is_small else None)
         return None
 
     def _recut(self, first: int, stop: int, replacement: list[str]) -> tuple[int, int, list[Statement]]:
@@ -244,15 +255,18 @@ class TextSource:
         return start, end, new
 
     def _unit_around(self, start: int, end: int) -> Unit | None:
-        """The program in whose body these statements lie, if changing them cannot change its nesting."""
+        """The program in whose body these statements lie, if what follows them does not depend on them."""
         after = next((found for found in following(self.statements, end) if found.kind != "prose"), None)
         if not start or after is None or after.kind not in ("op", "close", "else"):
             return None
         index = bisect_right(self.units, self.statements[start - 1].line, key=lambda unit: unit.first.line)
         unit = self.units[index - 1] if index else None
-        if unit is None or not unit.well_nested or unit.bounds.executed:
-            return None
-        return unit if self.statements[end].line <= unit.last.line else None
+        return unit if unit and self.statements[end].line <= unit.last.line else None
+
+
+def _unlink(statements: Sequence[Statement]) -> None:
+    for statement in statements:
+        statement.op = statement.block = None
 
 
 def _severity(unit: Unit, statement: Statement) -> Severity:
@@ -263,11 +277,13 @@ def _severity(unit: Unit, statement: Statement) -> Severity:
 
 def _best_fits(run: Sequence[Statement]) -> list[Release]:
     distinct = Counter(
-        (statement.name, statement.entries, len(statement.operands), len(statement.results))
-        for statement in run
-        if statement.kind == "op" and not statement.details.mistake
+        [
+            (statement.name, tuple(statement.entries.values), len(statement.operands), len(statement.results))
+            for statement in run
+            if statement.kind == "op" and not statement.details.mistake
+        ]
     )
     usages: Counter[Usage] = Counter()
-    for (name, entries, operands, results), count in distinct.items():
-        usages[Usage(name, frozenset(entries.values), operands, results)] += count
+    for (name, attributes, operands, results), count in distinct.items():
+        usages[Usage(name, frozenset(attributes), operands, results)] += count
     return best_fits(usages)

@@ -6,19 +6,46 @@ from collections.abc import Sequence
 from pirls.ir.operations import Block, Operation, Unresolved, Value
 from pirls.ir.source import Change
 from pirls.text.building import loop_input_types
-from pirls.text.cutting import mistake_of
+from pirls.text.cutting import OP_START, mistake_of
 from pirls.text.linking import Unit
 from pirls.text.statements import Statement
-from pirls.text.units import is_fence, is_titled_brace
+from pirls.text.units import is_fence
 
 
-def is_plain(statement: Statement) -> bool:
-    """Whether the statement has no say in how its program nests, or in whether it is a fragment."""
+def block_for(
+    unit: Unit, before: Statement, old: Sequence[Statement], new: Sequence[Statement]
+) -> Block | None:
+    """The block in which some statements can replace others. None if that could change anything else."""
+    if not all(_is_plain(unit, statement) for statement in (*old, *new)):
+        return None
+    if bool(unit.elisions) != bool(unit.elisions + _elisions(new) - _elisions(old)):
+        return None
+    if unit.well_nested and not (unit.bounds.executed or unit.has_title_inside):
+        return before.block
+    if len(old) == len(new) == 1 and old[0].op and old[0] not in unit.blamed and _nest_alike(*old, *new):
+        return old[0].op.block
+    return None
+
+
+def _is_plain(unit: Unit, statement: Statement) -> bool:
+    """Whether the statement has no say in how its program nests, or in how the other lines are read."""
     if statement.kind != "op":
-        is_boundary = is_titled_brace(statement) or is_fence(statement)
-        return statement.kind in ("blank", "prose", "symbolic") and not is_boundary
+        is_boundary = unit.may_end_at(statement) or is_fence(statement)
+        return statement.kind in ("blank", "prose", "symbolic", "elision") and not is_boundary
     details = statement.details
-    return details.form == "generic" and not (details.dated or details.elided or details.blocks is not None)
+    return details.form == "generic" and not (details.dated or details.blocks is not None)
+
+
+def _elisions(statements: Sequence[Statement]) -> int:
+    return sum(statement.details.elided for statement in statements)
+
+
+def _nest_alike(old: Statement, new: Statement) -> bool:
+    """Whether two ops agree in all that tells the nesting where the braces do not."""
+    return all(
+        OP_START.match(statement.text) and statement.kind == "op" and statement.name != "cf.yield"
+        for statement in (old, new)
+    ) and (old.indent, old.prefix) == (new.indent, new.prefix)
 
 
 def position_in(unit: Unit, block: Block, line: int) -> int:
@@ -33,6 +60,7 @@ def splice(
     scope = unit.program.scope
     removed = [statement.op for statement in old if statement.op]
     touched = {block.op: None}
+    unit.elisions += _elisions(new) - _elisions(old)
     for statement in old:
         unit.mistakes.pop(statement, None)
     for op in removed:

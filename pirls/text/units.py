@@ -94,6 +94,13 @@ def find_programs(statements: Sequence[Statement]) -> Iterator[Bounds]:
             index += 1
 
 
+def is_near(statements: Sequence[Statement], bounds: Bounds, edited: range) -> bool:
+    """Whether linking the program reads any of these statements. It looks just past both of its ends."""
+    if edited.stop < bounds.start:
+        return False
+    return all(statements[index].kind in _SKIPPED for index in range(edited.start - 1, bounds.stop - 1, -1))
+
+
 def _bounds(statements: Sequence[Statement], start: int, opened: bool, header: Statement | None) -> Bounds:
     stop, balanced = (_braced if opened else _braceless)(statements, start)
     first, last, before = statements[start], statements[stop - 1], _preceding(statements, start)

@@ -34,6 +34,14 @@ TYPED = [
 
 
 def text_of(name):
+    if name == "unclosed":
+        return text_of("branches").rstrip("}\n")
+    if name == "braceless":
+        return text_of("decode_loop").strip("{}\n")
+    if name == "elided":
+        return text_of("branches").replace("\n", "\n    ...\n", 1)
+    if name == "header and CRLF":
+        return ("// pir version=4 trainable=true\n" + text_of("branches")).replace("\n", "\r\n")
     if not name.endswith("log"):
         return (PAIRS / f"{name}.pir").read_text("utf-8")
     lines = (PAIRS.parents[1] / "logs" / "cond.log").read_text("utf-8").split("\n")
@@ -42,7 +50,15 @@ def text_of(name):
 
 def random_edit(random, lines):
     line = random.randrange(len(lines))
-    match random.choice(["type", "type", "digit", "digit", "delete", "copy"]):
+    match random.choice(["type", "type", "digit", "digit", "delete", "copy", "paste", "cut"]):
+        case "paste":
+            start = random.randrange(len(lines))
+            pasted = "".join(f"{line}\n" for line in lines[start : start + random.randint(2, 8)])
+            column = random.choice((0, 0, len(lines[line]) // 2))
+            return Span(line, column, line, column), pasted.replace("\n", random.choice(("\n", "\r\n")))
+        case "cut":
+            end = min(line + random.randint(1, 8), len(lines) - 1)
+            return Span(line, 0, end, random.choice((0, 0, len(lines[end]) // 2))), ""
         case "delete":
             return Span(line, 0, line + 1, 0), ""
         case "copy":
@@ -64,8 +80,12 @@ def state(document):
     return document.diagnostics(), written, [program.fragment for program in document.source.programs]
 
 
-@pytest.mark.parametrize("seed", range(12))
-@pytest.mark.parametrize("name", ["branches", "decode_loop", "strings", "lenet", "log", "prefixed log"])
+NAMES = ["branches", "decode_loop", "strings", "lenet", "log", "prefixed log"]
+NAMES += ["unclosed", "braceless", "elided", "header and CRLF"]
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("name", NAMES)
 def test_an_edited_document_equals_a_fresh_one(name, seed):
     random = Random(seed)
     document = Document(text_of(name), OPTIONS)
@@ -80,7 +100,32 @@ def test_an_edited_document_equals_a_fresh_one(name, seed):
         # Undoing most edits keeps the program whole enough for the next to be spliced in.
         if random.random() < 0.6:
             lines = document.source.lines
-            stop = span.line + len(lines) - len(before)
+            end = min(span.end_line, len(before) - 1)
+            stop = end + len(lines) - len(before)
             if span.line <= stop < len(lines):
-                document.edit(Span(span.line, 0, stop, len(lines[stop])), before[span.line])
+                document.edit(
+                    Span(span.line, 0, stop, len(lines[stop])), "\n".join(before[span.line : end + 1])
+                )
+                assert document.source.lines == before
                 assert state(document) == state(Document("\n".join(lines), OPTIONS, "text")), (span, text)
+
+
+@pytest.mark.parametrize("name", ["branches", "elided", "header and CRLF"])
+def test_typing_an_op_never_links_the_program_again(name):
+    document = Document(text_of(name), OPTIONS)
+    [program] = document.source.programs
+    typed = '    (%new) = "pd_op.relu" (%0) {name:"a {"} : (tensor<4xf32>) -> tensor<4xf32>'
+    document.edit(Span(3, 0, 3, 0), "\n")
+    for column, character in enumerate(typed):
+        document.edit(Span(3, column, 3, column), character)
+        assert document.source.programs == [program], typed[: column + 1]
+
+
+def test_a_brace_in_one_dump_leaves_the_others_alone():
+    document = Document(text_of("log"), OPTIONS)
+    first, *others = document.source.programs
+    line = document.source.units[0].first.line + 2
+    document.edit(Span(line, 0, line, 0), "    }\n")
+    assert document.source.programs[0] is not first
+    assert others
+    assert document.source.programs[1:] == others
