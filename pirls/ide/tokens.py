@@ -19,7 +19,7 @@ _TOKEN = re.compile(
     r"|(?P<keyword><<NULL \w+>>|\^kw:|\b(?:else|true|false)\b(?!\s*:)|\b(?:cond|inputs)(?=\s*=))"
     r"|(?P<type>[A-Za-z_][\w.]*<(?:[\w?-]+>)?|\bvec(?=\[))"
     r"|(?P<property>[A-Za-z_][\w.@]*(?=\s*:))"
-    r"|(?P<number>[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|inf|nan)(?![\w.]))"
+    r"|(?P<number>[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|inf|nan)(?![\w.]))"
     r"|(?P<enumMember>Place\([^()\n]*\)|\w[\w.]*)"
 )
 KINDS = (*_TOKEN.groupindex, "parameter", "function")  # named as editors' themes know them
