@@ -1,6 +1,5 @@
 """`pirls.convertToJson` and `pirls.convertToText`."""
 
-import asyncio
 from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -29,8 +28,7 @@ async def execute(params: lsp.ExecuteCommandParams, files: Mapping[str, OpenFile
         raise JsonRpcInvalidParams(f"{uri} is not open in the editor")
     name = unquote(urlsplit(uri).path).rpartition("/")[2]
     to = COMMANDS[params.command]
-    copy = await files[uri].ask(Buffer.copy)  # so that neither edits nor questions wait for the conversion
-    return await asyncio.to_thread(_convert, copy, name, to, paddle, replaces)
+    return await files[uri].on_a_copy(lambda buffer: _convert(buffer, name, to, paddle, replaces))
 
 
 def _read_arguments(command: str, arguments: Sequence[Any]) -> tuple[str, Release | None, str | None]:

@@ -15,12 +15,12 @@ from pirls.server.configuration import settings_for
 from pirls.server.diagnostics import diagnose
 from pirls.server.memory import Collector
 from pirls.server.positions import Encoding
-from pirls.server.warming import warm_up
 from pirls.server.wire import Encoded, Protocol
 from pirls.server.worker import Outdated, Rank, Worker
 
 _T = TypeVar("_T")
 _log = logging.getLogger(__name__)
+_SENDING = 0.1  # seconds for an answer to go out before a collection could delay it
 _NOTHING = Encoded(b"[]")
 
 
@@ -44,8 +44,9 @@ class OpenFile:
         self._loop = asyncio.get_running_loop()
         self._buffer = Buffer(item.text, session.encoding, is_json=_is_json(item))
         self._is_published = self._is_loaded = False
+        self._size = len(item.text)
+        session.collector.hold(self._size)
         self._worker = Worker()
-        self._worker.submit(warm_up, Rank.QUICK)
         self._worker.submit(self._configure, Rank.QUICK)
         self._check_soon()
 
@@ -66,15 +67,29 @@ class OpenFile:
         except Outdated:
             raise JsonRpcException("the file has changed", lsp.LSPErrorCodes.ContentModified) from None
 
+    async def on_a_copy(self, work: Callable[[Buffer], _T]) -> _T:
+        """For long work that reads the text anew. Neither edits nor questions wait for it."""
+        copy = await self.ask(Buffer.copy)
+        self._session.collector.hold(self._size)
+        try:
+            return await asyncio.to_thread(work, copy)
+        finally:
+            self._loop.call_later(_SENDING, self._session.collector.drop, self._size)
+
     def close(self) -> None:
-        self.abandon()
-        self._session.collector.released()
+        """Quick questions that were already asked still get their answers."""
+        self._worker.edit(self._release)
+        self._worker.close()
         if self._is_published:
             self._session.protocol.publish(self._uri, _NOTHING, None)
 
     def abandon(self) -> None:
         self._worker.edit(lambda: None)  # ends the long jobs, and keeps their results from being published
         self._worker.close()
+
+    def _release(self) -> None:
+        del self._buffer
+        self._loop.call_soon_threadsafe(self._session.collector.drop, self._size)
 
     def _apply(self, changes: Sequence[lsp.TextDocumentContentChangeEvent]) -> None:
         try:
@@ -117,7 +132,7 @@ class OpenFile:
             self._is_published = diagnostics is not None
             self._session.protocol.publish(self._uri, diagnostics or _NOTHING, version)
         if self._is_loaded:
-            self._session.collector.checked()
+            self._session.collector.worked()
         else:
             self._is_loaded = True
             self._session.collector.loaded()

@@ -4,7 +4,6 @@ import logging
 import sys
 from collections.abc import Callable
 from importlib.metadata import PackageNotFoundError, version
-from threading import Thread
 from typing import Any
 
 from lsprotocol import types as lsp
@@ -138,10 +137,7 @@ def _add_commands(server: Server) -> None:
 
     @server.take_over(lsp.WORKSPACE_EXECUTE_COMMAND)
     async def execute(params: lsp.ExecuteCommandParams) -> object:
-        try:
-            return await commands.execute(params, server.files)
-        finally:
-            server.collector.released()
+        return await commands.execute(params, server.files)
 
     # pygls advertises the names that it finds here.
     server.protocol.fm.commands.update(dict.fromkeys(commands.COMMANDS, execute))
@@ -150,7 +146,7 @@ def _add_commands(server: Server) -> None:
 def _add_initialization(server: Server) -> None:
     @server.feature(lsp.INITIALIZE)
     def initialize(params: lsp.InitializeParams) -> None:
-        Thread(target=warm_up, daemon=True).start()
+        warm_up(server.protocol)
         if passes.wants_lenses(params):
             _add_feature(server, passes.LENS)
 

@@ -6,8 +6,8 @@ import sys
 
 _REST = 2.0  # seconds without a message that count as a pause in typing
 _NEVER = 1 << 30
-# How far the number of objects may grow before a collection: in a pause, and at any time.
-_UNTIDY, _BURSTING = 1.05, 1.6
+# The garbage, as a share of what is in use, that is worth a collection: in a pause, and at any time.
+_UNTIDY, _BURSTING = 0.05, 0.6
 
 
 def postpone_full_collections() -> None:
@@ -15,19 +15,28 @@ def postpone_full_collections() -> None:
 
 
 class Collector:
-    """Call it from the loop."""
+    """Call it from the loop. A model's size is that of its text."""
 
     def __init__(self) -> None:
-        self._live = sys.getallocatedblocks()
-        self._is_owed = False
+        self._blocks = sys.getallocatedblocks()  # when there was last no garbage to speak of
+        self._held = self._dropped = 0
         self._timer: asyncio.TimerHandle | None = None
+
+    def hold(self, size: int) -> None:
+        self._held += size
 
     def loaded(self) -> None:
         """What has grown is a new file's model, not garbage."""
-        self._live = sys.getallocatedblocks()
+        self._blocks = sys.getallocatedblocks()
 
-    def released(self) -> None:
-        self._is_owed = True
+    def drop(self, size: int) -> None:
+        self._held -= size
+        self._dropped += size
+        self.worked()
+
+    def worked(self) -> None:
+        """An edit that rebuilds a model leaves the old one behind, and the next pause may be far off."""
+        self._collect_beyond(_BURSTING)
         self.busy()
 
     def busy(self) -> None:
@@ -35,14 +44,9 @@ class Collector:
             self._timer.cancel()
         self._timer = asyncio.get_running_loop().call_later(_REST, self._collect_beyond, _UNTIDY)
 
-    def checked(self) -> None:
-        """Edits that rebuild the model leave the old one behind, too much to keep until a pause."""
-        self._collect_beyond(_BURSTING)
-        self.busy()
-
-    def _collect_beyond(self, growth: float) -> None:
+    def _collect_beyond(self, share: float) -> None:
         if not gc.isenabled():  # a model is being built
             self.busy()
-        elif (self._is_owed and growth == _UNTIDY) or sys.getallocatedblocks() > self._live * growth:
+        elif self._dropped > self._held * share or sys.getallocatedblocks() > self._blocks * (1 + share):
             gc.collect()
-            self._live, self._is_owed = sys.getallocatedblocks(), False
+            self._blocks, self._dropped = sys.getallocatedblocks(), 0

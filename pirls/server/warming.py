@@ -1,24 +1,24 @@
-"""Loads the grammar, the op catalog and the shape functions before the first file needs them."""
+"""Loads what the first file will need: the grammar, the op catalog, the shape functions and converters."""
 
-from functools import cache
-from threading import Lock
+from lsprotocol import types as lsp
 
-from pirls.project.document import Document
+from pirls.server.buffer import Buffer
+from pirls.server.diagnostics import diagnose
+from pirls.server.positions import Encoding
+from pirls.server.wire import Protocol
 
 _TEXT = """{
     (%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2]} : () -> tensor<2xf32>
-    (%1) = "pd_op.scale" (%0, %2) {bias:0.5,bias_after_scale:true} : (tensor<2xf32>, tensor<1xf32>) -> ?
-    (%3) = "pd_op.relu" (%0) {stop_gradient:[false]} : (tensor<2xf32>) -> tensor<2xf32>
+    (%1) = "pd_op.relu" (%0) {stop_gradient:[false]} : (tensor<2xf32>) -> tensor<3xf32>
 }"""
-_WARMING = Lock()
 
 
-def warm_up() -> None:
-    """A second caller waits for the first, rather than repeating its work."""
-    with _WARMING:
-        _check_a_sample()
-
-
-@cache
-def _check_a_sample() -> None:
-    Document(_TEXT).diagnostics()
+def warm_up(protocol: Protocol) -> None:
+    protocol.encode(diagnose(Buffer(_TEXT, Encoding("utf-16"), is_json=False)))
+    # pygls compiles the reader of each kind of message when it first meets one.
+    item = {"uri": "", "languageId": "pir", "version": 0, "text": ""}
+    point = {"line": 0, "character": 0}
+    changes = [{"range": {"start": point, "end": point}, "text": ""}]
+    for method in (lsp.TEXT_DOCUMENT_DID_OPEN, lsp.TEXT_DOCUMENT_DID_CHANGE):
+        params = {"textDocument": item, "contentChanges": changes}
+        protocol.structure_message({"jsonrpc": "2.0", "method": method, "params": params})

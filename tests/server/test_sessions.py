@@ -32,8 +32,8 @@ async def session(command, capabilities):
     try:
         result = await client.initialize_session(lsp.InitializeParams(capabilities))
         yield Editor(client), result.capabilities
-        await client.shutdown_session()
     finally:
+        await client.shutdown_session()
         await client.stop()
 
 
