@@ -173,6 +173,8 @@ def setup_graphviz() -> None:
 
 def benchmark(*options: str) -> None:
     """measure speed and memory beside MLIR's language server and Paddle"""
+    if {"-h", "--help"} & set(options):  # which is no reason to install the peers
+        return tool("python", "-m", "benchmarks", "--help")
     apt_install_for("mlir-lsp-server-22", "mlir-22-tools")
     apt_install_for("time", "time")
     tool("python", "-m", "benchmarks", f"--paddle-python={python_with_paddle(PADDLE_RELEASES[-1])}", *options)
