@@ -43,6 +43,8 @@ _WORDS = {
     "_PROCESS_IDS": "`,process_ids:`",
     "_DIMS_MAPPINGS": "`,dims_mappings:`",
 }
+_EXPECTED: dict[tuple[int, ...], str] = {}
+_MOST_REMEMBERED = 1024
 
 
 class Mistake(Exception):
@@ -121,13 +123,22 @@ def _explained(text: str, error: Any) -> Mistake:
         quote = position if text[position : position + 1] == '"' else _opening_quote_before(text, position)
         if quote is not None:
             return Mistake("this string has no closing quote", quote, quote + 1, unfinished=True)
-    expected = _in_words(error.interactive_parser.accepts())
+    expected = _expected(error.interactive_parser)
     if at_end:
         message = f"expected {expected}, but the line ends"
         return Mistake(message, max(position - 1, 0), position, unfinished=True)
     found = _FOUND.match(text, position)
     assert found
     return Mistake(f"expected {expected}, but found `{shortened(found[0], 30)}`", *found.span())
+
+
+def _expected(stuck: Any) -> str:
+    """Lark finds this by trying every terminal, which is too slow for a run of bad lines."""
+    states = tuple(stuck.parser_state.state_stack)
+    words = _EXPECTED.get(states) or _in_words(stuck.accepts())
+    if len(_EXPECTED) < _MOST_REMEMBERED:
+        _EXPECTED[states] = words
+    return words
 
 
 def _opening_quote_before(text: str, position: int) -> int | None:

@@ -29,8 +29,8 @@ class Unit:
             statement for statement in run if statement.details is not NO_DETAILS or not statement.name
         ]
         self.dated = any(statement.details.dated for statement in unusual)
-        self.elisions = sum(statement.details.elided for statement in unusual)
-        self.has_title_inside = any(self.may_end_at(found) for found in unusual if found is not self.first)
+        # A line whose meaning hangs on others, which an edit elsewhere may therefore change.
+        self.has_loose_line = any(self.may_end_at(found) for found in unusual if found is not self.first)
         self.well_nested = bounds.balanced
         self.statements: dict[Operation | Argument, Statement] = {program.module: run[0]}
         self.mistakes: dict[Statement, Mistake] = {}
@@ -41,7 +41,13 @@ class Unit:
         self._is_bare = bounds.balanced and not (self.first.prefix or self.last.prefix)
         # A region's braces are not its program's.
         is_region = bounds.executed and len(run) > 2 and run[-2].name == "cf.yield"
-        program.fragment = not self.enclosed or is_region or self.dated or self.elisions > 0
+        self._is_partial = not self.enclosed or is_region or self.dated
+        self._elisions = 0
+        self.count_elisions(sum(statement.details.elided for statement in unusual))
+
+    def count_elisions(self, more: int) -> None:
+        self._elisions += more
+        self.program.fragment = self._is_partial or self._elisions > 0
 
     def may_end_at(self, statement: Statement) -> bool:
         """Whether the lines after this one decide if it opens the next program."""
@@ -208,8 +214,10 @@ class _Linker:
                     self._blame(statement, "`else` can only follow the first region of a `pd_op.if`")
                 self._open.pop()
                 self._open_region(block.op, statement)
-            case "else" if not self._unit.program.fragment and not self._too_deep:
-                self._blame(statement, "this `else` follows no `pd_op.if`")
+            case "else":
+                self._unit.has_loose_line = True
+                if not self._unit.program.fragment and not self._too_deep:
+                    self._blame(statement, "this `else` follows no `pd_op.if`")
             case "arguments" | "keywords" | "keyword":
                 self._arguments(statement, block)
 

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 from sys import intern
+from typing import Any
 
 from pirls.ir.types import Type
 from pirls.text.constants import type_of
@@ -24,19 +25,21 @@ from pirls.text.statements import (
 _NULL = "<<NULL VALUE>>"
 _OPERAND = rf"(?:%\w+|{_NULL})"
 _HEAD = re.compile(
-    rf'[ \t]*\(((?:%\w+(?:, %\w+)*)?)\) = "([\w.()-]*)"(?: \[id:\d+\])?'
-    rf" \(((?:{_OPERAND}(?:, {_OPERAND})*)?)\) (?=\{{)",
+    rf'[ \t]*\( *(?:(%\w+(?: *, *%\w+)*) *)?\) *= *"([\w.()-]*)"(?: \[id:\d+\])?'
+    rf" *\( *(?:({_OPERAND}(?: *, *{_OPERAND})*) *)?\) *(?=\{{)",
     re.ASCII,
 )
+_OPERANDS = re.compile(_OPERAND)
+_UP_TO_SIGNATURE = re.compile(r"(.*)\} *: *")
 # Only what cannot hide a comma or a comment.
-_ATTRIBUTE = re.compile(r'\b\w+:(?:"[^"]*"|\[[^][{}"/]*\]|<[^<>,"/]*>|[^][,{}"/<>]+)', re.ASCII)
+_ATTRIBUTE = re.compile(r'\b\w+ *: *(?:"[^"]*"|\[[^][{}"/]*\]|<[^<>,"/]*>|[^][,{}"/<>]+)', re.ASCII)
 _SIGNATURE = re.compile(r'\(([^(){}"/]*)\) -> ?([^(){}"/]*)')
 _DATED = Details(dated=True)
 _REMEMBERED = 1 << 14
 
 
 def quick_statement(text: str) -> Statement | None:
-    """An op that is laid out as Paddle prints it. None leaves the line to the grammar."""
+    """An op that is laid out as Paddle prints it, give or take spaces. None leaves the line to the grammar."""
     head = _HEAD.match(text)
     if head is None:
         return None
@@ -45,9 +48,8 @@ def quick_statement(text: str) -> Statement | None:
         return None
     entries, types, details = tail
     defined, name, used = head.groups()
-    results = tuple(defined.split(", ")) if defined else ()
-    operands: tuple[str | None, ...] = tuple(used.split(", ")) if used else ()
-    if _NULL in used:
+    results, operands = _values(defined), _values(used)
+    if used and _NULL in used:
         operands = tuple(None if operand == _NULL else operand for operand in operands)
     if len(results) != len(types.results or ()) or len(operands) != len(types.operands or ()):
         return None
@@ -56,11 +58,20 @@ def quick_statement(text: str) -> Statement | None:
     return Statement("op", text, details, intern(name), results, operands, entries, types)
 
 
+def _values(listed: str | None) -> tuple[Any, ...]:
+    if not listed:
+        return ()
+    return tuple(_OPERANDS.findall(listed)) if "," in listed else (listed,)
+
+
 @lru_cache(maxsize=256)  # its parts are remembered for longer
 def _tail(text: str) -> tuple[Entries, OpTypes, Details] | None:
-    attributes, colon, signature = text.rpartition("} : ")
+    before = _UP_TO_SIGNATURE.match(text)
+    if before is None:
+        return None
+    attributes, signature = before[1], text[before.end() :]
     # After a backslash, where a string ends depends on the rest of the line.
-    if not colon or "\\" in text or has_ellipsis(signature):
+    if "\\" in text or has_ellipsis(signature):
         return None
     try:
         entries, dated_entries = _entries(attributes + "}")
@@ -75,7 +86,9 @@ def _tail(text: str) -> tuple[Entries, OpTypes, Details] | None:
 @lru_cache(maxsize=_REMEMBERED)
 def _entries(text: str) -> tuple[Entries, bool]:
     phrases = _ATTRIBUTE.findall(text)
-    if ",".join(phrases) == text[1:-1] and not has_ellipsis(text):
+    joined, inside = ",".join(phrases), text[1:-1]
+    is_whole = joined == inside or joined.replace(" ", "") == inside.replace(" ", "")
+    if is_whole and not has_ellipsis(text):
         values = dict(map(_entry, phrases))
         # These marks are quicker to find than the spellings themselves.
         dated = ("(pd" in text or "rray[" in text or "vec<" in text or "persisable" in text) and is_dated(
@@ -91,10 +104,10 @@ def _entries(text: str) -> tuple[Entries, bool]:
 
 @lru_cache(maxsize=_REMEMBERED)
 def _entry(text: str) -> tuple[str, Written]:
-    key, quote, string = text.partition(':"')
+    key, quote, string = text.partition('"')
     if quote and len(string) > 1:
         # Most attributes that differ do so only inside a string.
-        return _entry(key + ':""')[0], Literal("string", string[:-1])
+        return _entry(key + '""')[0], Literal("string", string[:-1])
     return entry_of(parse(text, "attribute"), text)
 
 

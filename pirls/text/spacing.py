@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from lark import Token
@@ -24,13 +25,19 @@ _IN_ORDER = re.compile(
     rf'\s*\({_VALUES}\) = "[\w.()]*"(?: \[id:\d+\])? \({_VALUES}\) '
     rf'\{{(?:[^\s"{{}}]|"[^"\\]*")*\}} : \({_TYPES}\) -> {_TYPES}'
 )
+# The grammar tells no digit from another, `0x` aside. So lines that differ only in digits are parsed once.
+_DIGIT = re.compile(r"[2-9]|0(?!x)")
 
 
 def gaps_to_change(statement: Statement) -> list[Gap]:
     """From the first token on. Line breaks stay, and so does the space before a comment."""
-    text = statement.text
-    if _IN_ORDER.fullmatch(text):
+    if _IN_ORDER.fullmatch(statement.text):
         return []
+    return _gaps(_DIGIT.sub("1", statement.text), statement.details.form == "loop")
+
+
+@lru_cache(maxsize=4096)
+def _gaps(text: str, is_loop: bool) -> list[Gap]:
     placed = _placed(text)
     gaps = [
         (start, end, wanted)
@@ -41,7 +48,7 @@ def gaps_to_change(statement: Statement) -> list[Gap]:
     last = placed[-1][0]
     if text[last.end_pos :].isspace():
         # Paddle ends these lines in a space, and many editors take it away. Both are right.
-        padded = last == "->" or (last.type == "OPEN" and statement.details.form == "loop")
+        padded = last == "->" or (last.type == "OPEN" and is_loop)
         gaps.append((last.end_pos or 0, len(text), " " * padded))
     gaps = [(start, end, wanted) for start, end, wanted in gaps if text[start:end] != wanted]
     return gaps if not gaps or _reads_alike(placed, text, gaps) else []

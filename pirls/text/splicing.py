@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from pirls.ir.operations import Block, Operation, Unresolved, Value
+from pirls.ir.operations import Block, Name, Operation, Unresolved, Value
 from pirls.ir.source import Change
 from pirls.text.building import loop_input_types
 from pirls.text.cutting import OP_START, mistake_of
@@ -18,10 +18,10 @@ def block_for(
     """The block in which some statements can replace others. None if that could change anything else."""
     if not all(_is_plain(unit, statement) for statement in (*old, *new)):
         return None
-    if bool(unit.elisions) != bool(unit.elisions + _elisions(new) - _elisions(old)):
-        return None
-    if unit.well_nested and not (unit.bounds.executed or unit.has_title_inside):
+    if unit.well_nested and not (unit.bounds.executed or unit.has_loose_line):
         return before.block
+    if _elisions(old) != _elisions(new):  # a fragment is forgiven its braces
+        return None
     if len(old) == len(new) == 1 and old[0].op and old[0] not in unit.blamed and _nest_alike(*old, *new):
         return old[0].op.block
     return None
@@ -60,7 +60,7 @@ def splice(
     scope = unit.program.scope
     removed = [statement.op for statement in old if statement.op]
     touched = {block.op: None}
-    unit.elisions += _elisions(new) - _elisions(old)
+    unit.count_elisions(_elisions(new) - _elisions(old))
     for statement in old:
         unit.mistakes.pop(statement, None)
     for op in removed:
@@ -81,15 +81,47 @@ def splice(
     # An op's neighbour may have been the last of its block, or be so now.
     touched.update(dict.fromkeys(block.ops[max(position - 1, 0) : position]))
 
+    is_rewritten = len(removed) == len(added) == 1 and _result_names(*removed) == _result_names(*added)
+    affected = _hand_over(unit, *removed, *added) if is_rewritten else _rebind(unit, removed, added)
+    if affected is None:
+        return None
+    for op in added:
+        touched.update(dict.fromkeys(_definers(op)))
+    touched.update(dict.fromkeys(affected))
+    return Change(unit.program, removed, [op for op in touched if op in unit.statements])
+
+
+def _result_names(op: Operation) -> list[Name]:
+    return [value.name for value in op.results]
+
+
+def _hand_over(unit: Unit, old: Operation, new: Operation) -> list[Operation] | None:
+    """Gives an op's values to its successor, so that their uses, which may be thousands, stay bound."""
+    affected = [new]
+    is_alike = (old.name, old.types_are_stated) == (new.name, new.types_are_stated)
+    for value, written in zip(old.results, new.results, strict=True):
+        if value.type is not written.type and any(_is_loop(unit, user) for user in value.uses):
+            return None
+        if value.type is not written.type or not is_alike:
+            affected += value.uses
+        value.op, value.type = new, written.type
+        affected += [other.op for other in unit.program.scope.definitions[value.name]]
+    new.results = old.results
+    _bind(unit, new)
+    return affected
+
+
+def _rebind(unit: Unit, removed: Sequence[Operation], added: Sequence[Operation]) -> list[Operation] | None:
+    """Binds every use of the names that these ops define. None if that changes the types of a loop."""
+    scope = unit.program.scope
     users = dict.fromkeys(added)
-    definitions: dict[str | int, list[Value]] = {v.name: [] for op in removed for v in op.results}
+    definitions: dict[Name, list[Value]] = {value.name: [] for op in removed for value in op.results}
     for value in (value for op in added for value in op.results):
         definitions.setdefault(value.name, []).append(value)
     for name, values in definitions.items():
         users.update(dict.fromkeys(scope.mentions(name)))
         values += [value for value in scope.definitions.get(name, ()) if value.block is not None]
-        touched.update(dict.fromkeys(value.op for value in values))
-    loops = {op: loop_input_types(op) for op in users if unit.statements[op].details.form == "loop"}
+    loops = {op: loop_input_types(op) for op in users if _is_loop(unit, op)}
     for op in users:
         scope.unbind(op)
     for name, values in definitions.items():
@@ -98,9 +130,11 @@ def splice(
         _bind(unit, op)
     if any(loop_input_types(op) != before for op, before in loops.items()):
         return None
-    for op in added:
-        touched.update(dict.fromkeys(_definers(op)))
-    return Change(unit.program, removed, [op for op in touched | users if op in unit.statements])
+    return [*(value.op for values in definitions.values() for value in values), *users]
+
+
+def _is_loop(unit: Unit, op: Operation) -> bool:
+    return unit.statements[op].details.form == "loop"
 
 
 def _bind(unit: Unit, op: Operation) -> None:

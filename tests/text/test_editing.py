@@ -114,7 +114,7 @@ def test_an_edited_document_equals_a_fresh_one(name, seed):
 def test_typing_an_op_never_links_the_program_again(name):
     document = Document(text_of(name), OPTIONS)
     [program] = document.source.programs
-    typed = '    (%new) = "pd_op.relu" (%0) {name:"a {"} : (tensor<4xf32>) -> tensor<4xf32>'
+    typed = '    (%new) = "pd_op.relu" (%0) {name:"a {",...} : (tensor<4xf32>) -> tensor<4xf32>'
     document.edit(Span(3, 0, 3, 0), "\n")
     for column, character in enumerate(typed):
         document.edit(Span(3, column, 3, column), character)
@@ -129,3 +129,13 @@ def test_a_brace_in_one_dump_leaves_the_others_alone():
     assert document.source.programs[0] is not first
     assert others
     assert document.source.programs[1:] == others
+
+
+def test_editing_a_definition_leaves_its_users_alone():
+    source = Document(text_of("lenet"), OPTIONS).source
+    [unit] = source.units
+    value = next(value for op in unit.program.walk() for value in op.results if value.uses)
+    line = unit.line_of(value)
+    change = source.edit(Span(line, 0, line, 0), " ")
+    assert value.op in change.touched
+    assert not set(value.uses) & set(change.touched)

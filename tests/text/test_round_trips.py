@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 from random import Random
 
@@ -70,6 +71,10 @@ def test_the_fast_path_agrees_with_the_grammar():
     lines = sorted({line for path in PAIRS.glob("3.3.1/*.pir") for line in read(path).split("\n")})
     taken = 0
     for line in random.choices(lines, k=3000):
+        if random.random() < 0.3:
+            line = re.sub(
+                r" *([,:=(){}]) *", lambda mark: random.choice(("{}", " {} ")).format(mark[1]), line
+            )
         start = random.randint(0, len(line))
         end = start + random.choice((0, 0, 1, 3))
         line = line[:start] + random.choice(["", "", "//", *' ,:"{}[]<>()%x1-.\\']) + line[end:]
