@@ -1,4 +1,4 @@
-"""What `python dev.py fuzz` does, on fixed inputs. Where an input used to take minutes, it is that large."""
+"""What `python dev.py fuzz` does, on fixed inputs. They are large enough to hang a slow algorithm."""
 
 from random import Random
 

@@ -32,10 +32,20 @@ def worker_count(paths: Sequence[str]) -> int:
     return max(1, min(_cores(), _MOST_WORKERS, len(sizes), 1 + beside_largest // _BYTES_PER_WORKER))
 
 
-def _leave_signals_to_parent() -> None:
+def _follow_parent() -> None:
+    """A worker ends quietly when its parent does, even if that is killed."""
+    import multiprocessing
+    import threading
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # a terminal sends Ctrl-C to every process
     if sys.platform != "win32":
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # if the parent is killed, end without a traceback
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def in_order(
@@ -47,7 +57,7 @@ def in_order(
         return
     import multiprocessing
 
-    with multiprocessing.Pool(workers, _leave_signals_to_parent) as pool:
+    with multiprocessing.Pool(workers, _follow_parent) as pool:
         processes = multiprocessing.active_children()
         results = pool.imap(work, jobs)
         while True:

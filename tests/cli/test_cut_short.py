@@ -144,6 +144,19 @@ def test_ctrl_c_ends_the_server_quietly(pirls):
         assert server.stderr.read() == b""
 
 
+def test_workers_end_with_a_parent_that_is_killed():
+    script = """
+import time
+from pirls.cli.workers import in_order
+for _ in in_order(time.sleep, [0, 600, 600], 2):
+    print(flush=True)"""
+    pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as parent:
+        parent.stdout.readline()
+        parent.kill()
+        assert b"Traceback" not in parent.communicate(timeout=60)[1]  # the workers hold the pipes too
+
+
 def test_a_file_past_the_limit_is_refused(pirls, tmp_path):
     for name, start in (("huge.pir", b"{\n"), ("dataset.json", b'{"images": [')):
         with open(tmp_path / name, "wb") as sparse:

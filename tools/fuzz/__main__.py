@@ -33,7 +33,7 @@ def _import_instrumented() -> None:
 def _fuzz(name: str, seconds: int) -> None:
     """libFuzzer ends the process."""
     _import_instrumented()
-    from tools.fuzz.targets import LONGEST_INPUT, TARGETS
+    from .targets import LONGEST_INPUT, TARGETS
 
     target = TARGETS[name]
     corpus, finds = _OUTPUT / name / "corpus", _OUTPUT / name / "finds"

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple, cast, get_args
 
 from pirls.dialects.releases import RELEASES
 from pirls.ide.description import as_markdown
@@ -15,7 +15,7 @@ from pirls.ide.hover import hover_at
 from pirls.ir.findings import Error
 from pirls.ir.source import apply_edits
 from pirls.project.checking import findings_of
-from pirls.project.conversion import convert
+from pirls.project.conversion import Style, convert
 from pirls.project.document import Document, Options
 from pirls.project.dumps import dumps_of, runs_of
 from pirls.project.files import decode
@@ -28,7 +28,8 @@ from pirls.text.source import TextSource
 from pirls.transform.diff import compare
 from pirls.transform.dot import as_dot
 from pirls.transform.graph import whole
-from tools.fuzz.mutation import Mutation, mutated_json, mutated_text
+
+from .mutation import Mutation, mutated_json, mutated_text
 
 DATA = Path(__file__).resolve().parents[2] / "tests" / "data"
 LONGEST_INPUT = 14_000
@@ -71,8 +72,7 @@ def _write(document: Document, chance: random.Random) -> None:
     for dump in dumps_of(document.source)[:2]:
         as_dot(whole(dump.program), document.table(dump.program))
         with suppress(Error):
-            style = "exact" if chance.random() < 0.5 else "paddle"
-            convert(document, _NAME, to="text", style=style, dump=dump)  # type: ignore[arg-type]
+            convert(document, _NAME, to="text", style=chance.choice(get_args(Style)), dump=dump)
         with suppress(Error):
             written = convert(document, _NAME, to="json", paddle=document.options.paddle, dump=dump).text
             for read_back in Document(written).source.programs:
