@@ -10,7 +10,20 @@ from typing import Any
 Mutation = Callable[[bytes, Random], bytes]  # may raise ValueError for an input that it cannot take apart
 
 _NUMBERS = [0, 1, -1, -2, 3, 10**9, 2**31, 2**63 - 1, -(2**63), 2**64, 10**400, 0.5, 1e39, 1e308]
-_VALUES = [*_NUMBERS, None, True, "", "NULL", "\ud800", "\x1b\n`", [], {}, [[]], [None], float("nan")]
+_VALUES: list[object] = [
+    *_NUMBERS,
+    None,
+    True,
+    "",
+    "NULL",
+    "\ud800",
+    "\x1b\n`",
+    [],
+    {},
+    [[]],
+    [None],
+    float("nan"),
+]
 _SPELT_NUMBERS = [*map(str, _NUMBERS), "nan", "inf", "-inf", "1e999", "9" * 4400, "²", "٣", ""]
 # A piece is replaced by another of its kind.
 _NUMBER = re.compile(r"(?<![%\d])-?\d+(?:\.\d+)?")
