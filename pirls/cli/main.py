@@ -1,6 +1,6 @@
 """The `pirls` process: its streams, and the ways in which it can be cut short.
 
-Only what Python has already loaded is imported up here, since a Ctrl-C in these lines cannot be caught.
+Only built-in or loaded modules are imported up here, since a Ctrl-C in these lines cannot be caught.
 """
 
 import atexit

@@ -123,10 +123,11 @@ def test_a_signal_in_mid_write_leaves_the_file(tmp_path, untidy, args, name, sta
 )
 def test_ctrl_c_in_the_first_import_ends_it_quietly(tmp_path, interruption):
     trap = f"""
+FIRST = ("pirls", "pirls.cli", "pirls.cli.main", *sys.builtin_module_names)
 def interrupt(*_):
     signal.raise_signal(signal.SIGINT)
 def hook(event, details):
-    if event == "import" and details[0] not in ("pirls", "pirls.cli", "pirls.cli.main"):
+    if event == "import" and details[0] not in FIRST:
         {interruption}
 sys.addaudithook(hook)"""
     ended = after(trap, ["check", "model.pir"], tmp_path)
