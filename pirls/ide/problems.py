@@ -4,6 +4,7 @@ from heapq import nsmallest
 from typing import TYPE_CHECKING, cast
 
 from pirls.ir.findings import START, Diagnostic, Problem, counted
+from pirls.ir.pacing import paced
 from pirls.lint.deployment import once_for_a_log
 from pirls.project.document import Document, without_echoes
 
@@ -37,5 +38,5 @@ def _placed_in_part(document: Document, problems: list[list[Problem]]) -> tuple[
         ordered += without_echoes(sorted(own, key=lambda problem: unit.statements[problem.op].line))
     distinct = [*once_for_a_log(ordered)]
     chosen = nsmallest(MOST, distinct, key=lambda problem: _GRAVITY[problem.severity])
-    found = [*document.adjusted(source.errors()), *map(document.place, chosen)]
+    found = [*document.adjusted(source.errors()), *map(document.place, paced(chosen))]
     return sorted(found), len(distinct) - len(chosen)

@@ -81,9 +81,12 @@ class Checker:
     def _follows_on(self, problem: Problem) -> bool:
         if problem.rule not in _FOLLOW_ON:
             return False
-        definers = (value.op for value in problem.op.operands if value and value.op is not problem.op)
-        causes = (cause for op in definers for cause in self._problems.get(op, ()))
-        return any((cause.rule, cause.severity) == (RESULT_TYPE_MISMATCH.name, "error") for cause in causes)
+        for value in problem.op.operands:  # plain loops, since every problem is asked after every edit
+            if value and value.op is not problem.op:
+                for cause in self._problems.get(value.op, ()):
+                    if cause.rule == RESULT_TYPE_MISMATCH.name and cause.severity == "error":
+                        return True
+        return False
 
     def _check(self, ops: Iterable[Operation]) -> None:
         facts_of = FactFinder().facts_of

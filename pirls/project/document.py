@@ -9,6 +9,7 @@ from pirls.dialects.op_table import Declarations, OpTable, op_table
 from pirls.dialects.releases import Release, release_of_version
 from pirls.ir.findings import Diagnostic, Found, Problem, Span, counted
 from pirls.ir.operations import Argument
+from pirls.ir.pacing import paced
 from pirls.ir.program import Program
 from pirls.ir.source import Source, building_model, collection_paused
 from pirls.lint.checker import Checker
@@ -97,7 +98,7 @@ class Document:
         selection = self.options.selection
         problems = [
             problem
-            for problem in self._checkers[program].problems()
+            for problem in paced(self._checkers[program].problems())
             if problem.rule in FIXED_RULES
             or not (problem.rule in selection.off or self._is_suppressed(problem))
         ]
