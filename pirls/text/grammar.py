@@ -17,6 +17,7 @@ Start = Literal["line", "attributes", "attribute", "signature", "type"]
 QUOTED = r'e"(?:\\.|[^"\\])*"|"[^"]*(?:(?<=\\)"[^"]*)*"'
 _BRACKET = re.compile(rf"{QUOTED}|([\[{{<])|([\]}}>])")
 _UNESCAPED_QUOTE = re.compile(r'(?<!\\)"')
+_DIGIT = re.compile(r"[2-9]|0(?!x)")
 _FOUND = re.compile(rf"{QUOTED}|%?[\w.]+|->|.", re.DOTALL)
 _OP_NAME = re.compile(r'[^"]*=\s*"[^"]*"(?: \[id:\d+\])?')
 _OP_OF_2023 = re.compile(
@@ -96,6 +97,11 @@ def _other_readings(text: str) -> Iterator[tuple[str, str]]:
         yield text[: parts.start(2)] + "{…}".rjust(len(parts[2])) + text[parts.end() :], "line"
     if _CUT_SHORT.search(text):
         yield text[: parts.end() if parts else name.end()] + "…", "line"
+
+
+def with_ones(text: str) -> str:
+    """The grammar tells no digit from another, `0x` aside. So texts that are equal this way parse alike."""
+    return _DIGIT.sub("1", text)
 
 
 def has_ellipsis(text: str) -> bool:

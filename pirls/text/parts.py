@@ -5,9 +5,13 @@ from functools import lru_cache
 
 from pirls.ir.findings import NAME, Part
 from pirls.text.constants import string_of
-from pirls.text.grammar import Mistake, Node, child, extent, first_node, first_token, nodes, parse
+from pirls.text.grammar import Mistake, Node, child, extent, first_node, first_token, nodes, parse, with_ones
 from pirls.text.heads import VALUE, Extent, head_of
 from pirls.text.statements import Statement
+
+# A layer's lines differ from the next layer's only in the numbers of values and of names.
+_NUMBERED = re.compile(r'%\d+|:"[\w./@]+"')
+_QUOTED_KEY = re.compile(r'"\s*(?::|//)')
 
 
 @lru_cache(maxsize=256)
@@ -30,9 +34,15 @@ def head_parts(statement: Statement) -> dict[Part, Extent]:
     return parts
 
 
-@lru_cache(maxsize=4096)
 def parsed_parts(text: str) -> dict[Part, Extent]:
     """The attributes and types, then the lists that hold them."""
+    if not _QUOTED_KEY.search(text):
+        text = _NUMBERED.sub(lambda found: with_ones(found[0]), text)
+    return _parsed_parts(text)
+
+
+@lru_cache(maxsize=4096)
+def _parsed_parts(text: str) -> dict[Part, Extent]:
     op = tree_of(text)
     if op is None or op.data != "op":
         return {}

@@ -39,7 +39,7 @@ _REMEMBERED = 1 << 14
 
 
 def quick_statement(text: str) -> Statement | None:
-    """An op that is laid out as Paddle prints it, give or take spaces. None leaves the line to the grammar."""
+    """An op as Paddle prints it, give or take spaces. None leaves the line to the grammar."""
     head = _HEAD.match(text)
     if head is None:
         return None

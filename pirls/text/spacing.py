@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from lark import Token
 
-from pirls.text.grammar import Mistake, Node, parse
+from pirls.text.grammar import Mistake, Node, parse, with_ones
 from pirls.text.statements import Statement
 
 Gap = tuple[int, int, str]  # offsets into a statement's text, and the white space that belongs there
@@ -25,15 +25,13 @@ _IN_ORDER = re.compile(
     rf'\s*\({_VALUES}\) = "[\w.()]*"(?: \[id:\d+\])? \({_VALUES}\) '
     rf'\{{(?:[^\s"{{}}]|"[^"\\]*")*\}} : \({_TYPES}\) -> {_TYPES}'
 )
-# The grammar tells no digit from another, `0x` aside. So lines that differ only in digits are parsed once.
-_DIGIT = re.compile(r"[2-9]|0(?!x)")
 
 
 def gaps_to_change(statement: Statement) -> list[Gap]:
     """From the first token on. Line breaks stay, and so does the space before a comment."""
     if _IN_ORDER.fullmatch(statement.text):
         return []
-    return _gaps(_DIGIT.sub("1", statement.text), statement.details.form == "loop")
+    return _gaps(with_ones(statement.text), statement.details.form == "loop")
 
 
 @lru_cache(maxsize=4096)

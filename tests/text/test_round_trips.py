@@ -72,9 +72,7 @@ def test_the_fast_path_agrees_with_the_grammar():
     taken = 0
     for line in random.choices(lines, k=3000):
         if random.random() < 0.3:
-            line = re.sub(
-                r" *([,:=(){}]) *", lambda mark: random.choice(("{}", " {} ")).format(mark[1]), line
-            )
+            line = re.sub(r" *([,:=(){}]) *", lambda m: random.choice((m[1], f" {m[1]} ")), line)
         start = random.randint(0, len(line))
         end = start + random.choice((0, 0, 1, 3))
         line = line[:start] + random.choice(["", "", "//", *' ,:"{}[]<>()%x1-.\\']) + line[end:]
