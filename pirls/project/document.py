@@ -88,6 +88,8 @@ class Document:
                 self._checkers = {p: self._checkers[p] for p in kept if p in self._checkers}
             elif change.program in self._checkers:
                 self._checkers[change.program].update(change)
+            for op in change.removed if change else ():
+                op.results = ()  # without this cycle, the op is freed at once
 
     def problems(self, program: Program) -> list[Problem]:
         """What the rules find, as the configuration and the comments would have it."""
