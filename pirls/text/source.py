@@ -19,6 +19,7 @@ from pirls.ir.types import Type
 from pirls.text.assumptions import assumptions
 from pirls.text.constant_lookup import constant_in
 from pirls.text.cutting import cut, is_anchor, mistake_of
+from pirls.text.depth import too_deep
 from pirls.text.grammar import Mistake
 from pirls.text.header import Header, read_header
 from pirls.text.heads import Extent
@@ -47,8 +48,12 @@ class TextSource:
         self._from_paddle = from_paddle
         self._paddle = paddle
         self._declarations = declarations
+        self._read(text)
+
+    def _read(self, text: str) -> None:
         self.lines = split_lines(text)
-        self.statements = cut(self.lines, 0, len(self.lines))
+        self._refusal = too_deep(text, self.lines)
+        self.statements = [Statement("blank", "")] if self._refusal else cut(self.lines, 0, len(self.lines))
         self.units: list[Unit] = []
         self._link()
 
@@ -98,7 +103,7 @@ class TextSource:
 
     def errors(self) -> list[Diagnostic]:
         if not self.units:
-            return self._why_no_program()
+            return [self._refusal] if self._refusal else self._why_no_program()
         found = [
             self._syntax_error(statement, mistake, _severity(unit, statement))
             for unit in self.units
@@ -217,6 +222,9 @@ class TextSource:
 
     def edit(self, span: Span, text: str) -> Change | None:
         first, stop, replacement = spliced(self.lines, span, text)
+        if self._refusal:
+            self._read("\n".join([*self.lines[:first], *replacement, *self.lines[stop:]]))
+            return None
         is_small = stop - first <= len(self.lines) // 2
         start, end, new = self._recut(first, stop, replacement)
         old = self.statements[start:end]

@@ -95,8 +95,8 @@ def find_programs(statements: Sequence[Statement]) -> Iterator[Bounds]:
 
 
 def is_near(statements: Sequence[Statement], bounds: Bounds, edited: range) -> bool:
-    """Whether linking the program reads any of these statements. It looks just past both of its ends."""
-    if edited.stop < bounds.start:
+    """Whether linking the program reads any of these statements. It may look just past its ends."""
+    if edited.stop < bounds.start + bounds.opened:
         return False
     return all(statements[index].kind in _SKIPPED for index in range(edited.start - 1, bounds.stop - 1, -1))
 

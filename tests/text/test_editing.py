@@ -139,3 +139,10 @@ def test_editing_a_definition_leaves_its_users_alone():
     change = source.edit(Span(line, 0, line, 0), " ")
     assert value.op in change.touched
     assert not set(value.uses) & set(change.touched)
+
+
+def test_a_comment_above_a_program_leaves_it_linked():
+    document = Document((PAIRS / "lenet.pir").read_text("utf-8"), OPTIONS)
+    before = document.source.programs
+    document.edit(Span(0, 0, 0, 0), "// LeNet\n")
+    assert document.source.programs == before

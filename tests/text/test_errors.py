@@ -94,3 +94,14 @@ def test_a_missing_definition_is_not_reported_at_every_use():
     uses = [USE.replace("%2", f"%use_{number}") for number in range(5)]
     messages = [error.message for error in errors("\n".join(["{", *uses, "}"]))]
     assert messages == ["%1 is not defined", "%1 is not defined", "%1 is not defined (and has 2 more uses)"]
+
+
+@pytest.mark.parametrize("opening", ["{\n", '() = "my.op" () {} : () ->\n{\n', '() = "pd_op.if" (%0 {\r\n'])
+def test_absurd_nesting_is_one_error(opening):
+    (error,) = errors("{\n" + opening * 20_000 + "}\n" * 20_001)
+    assert "nested more than 64 deep" in error.message
+
+
+def test_many_regions_in_a_row_are_not_nesting():
+    branch = '() = "my.op" () {} : () ->\n{\n}\n'
+    assert errors("{\n" + branch * 6000 + "}\n") == []
