@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from pirls.text.source import TextSource
 
 MOST = 1000
+_NO_RULE = ""  # the note is about the list, and is no finding
 _GRAVITY = {"error": 0, "warning": 1, "hint": 2}
 
 
@@ -27,7 +28,7 @@ def shown(document: Document) -> tuple[list[Diagnostic], Diagnostic | None]:
         return found, None
     message = f"{counted(hidden, 'more finding')} not shown; `pirls check` lists them all"
     kept = nsmallest(MOST, found, key=lambda diagnostic: _GRAVITY[diagnostic.severity])
-    return sorted(kept), Diagnostic(START, "warning", "", message)
+    return sorted(kept), Diagnostic(START, "warning", _NO_RULE, message)
 
 
 def _placed_in_part(document: Document, problems: list[list[Problem]]) -> tuple[list[Diagnostic], int]:

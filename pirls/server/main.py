@@ -1,6 +1,7 @@
 """Builds the language server and runs it."""
 
 import logging
+import signal
 import sys
 from collections.abc import Callable
 from importlib.metadata import PackageNotFoundError, version
@@ -81,6 +82,8 @@ def serve() -> None:
     handler = logging.StreamHandler()
     handler.addFilter(_is_worth_logging)
     logging.basicConfig(format="%(levelname)s %(name)s: %(message)s", handlers=[handler])
+    # On Ctrl-C, pygls would wait for its reader, which waits for the client. The server has nothing to save.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     postpone_full_collections()
     sys.setswitchinterval(0.001)  # a message changes threads several times, and waits this long each time
     # pygls closes its output on `exit`, and the process's own must outlive that.

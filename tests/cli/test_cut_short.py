@@ -141,7 +141,7 @@ def test_ctrl_c_ends_the_server_quietly(pirls):
         server.stdin.flush()
         server.stdout.readline()
         server.send_signal(signal.SIGINT)
-        assert server.wait(20) in (0, 130)  # 0 once pygls listens for it
+        assert server.wait(20) == -signal.SIGINT
         assert server.stderr.read() == b""
 
 
