@@ -58,12 +58,7 @@ def untidy(pirls, tmp_path):
 def after(preparation, args, folder):
     """Runs the command in a Python that `preparation` has set a trap in."""
     script = f"import os, signal, sys\n{preparation}\nfrom pirls.cli.main import main\nsys.exit(main())"
-    return subprocess.run(
-        [sys.executable, "-c", script, *args],
-        cwd=folder,
-        capture_output=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
+    return subprocess.run([sys.executable, "-c", script, *args], cwd=folder, capture_output=True)
 
 
 @pytest.mark.parametrize("args", PRINTING, ids=first)
@@ -136,7 +131,7 @@ sys.addaudithook(hook)"""
 
 def test_ctrl_c_ends_the_server_quietly(pirls):
     request = b'{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"capabilities":{}}}'
-    with pirls.start("serve", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as server:
+    with pirls.start("serve") as server:
         server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(request), request))
         server.stdin.flush()
         server.stdout.readline()

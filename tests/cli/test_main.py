@@ -70,9 +70,7 @@ def test_a_full_disk_is_reported(pirls):
 @posix
 def test_ctrl_c_ends_it_quietly(pirls, tmp_path):
     os.mkfifo(tmp_path / "slow.pir")
-    process = pirls.start(
-        "check", "slow.pir", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    )
+    process = pirls.start("check", "slow.pir")
     with open(tmp_path / "slow.pir", "wb"):  # opens once pirls is reading
         process.send_signal(signal.SIGINT)
     assert process.communicate() == (b"", b"")
