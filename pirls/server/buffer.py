@@ -43,6 +43,14 @@ class Buffer:
                 self._content = list(document.source.lines)  # the same strings, to hold the text once
         return self._document
 
+    @property
+    def is_read(self) -> bool:
+        return self._document is not None
+
+    def text_lines(self) -> list[str] | None:
+        """The lines as the document would have them, without reading them. None for JSON."""
+        return [self._lines[0].removeprefix(_BOM), *self._lines[1:]] if self._form() == "text" else None
+
     def read(self, options: Options) -> Document | None:
         """A new document, as if the text had been saved and opened."""
         text = self._content if isinstance(self._content, str) else "\n".join(self._content)

@@ -8,9 +8,12 @@ from lsprotocol import types as lsp
 from pirls.server.buffer import Buffer
 from pirls.server.worker import Rank
 
+Answer = Callable[[Buffer, Any, lsp.ClientCapabilities], object]
+
 
 class Feature(NamedTuple):
     method: str
-    answer: Callable[[Buffer, Any, lsp.ClientCapabilities], object]  # runs on the file's worker
+    answer: Answer  # runs on the file's worker
     options: object = None
     rank: Rank = Rank.QUICK
+    early: Answer | None = None  # from the lines alone, while a large file is first read; None waits for that

@@ -21,6 +21,7 @@ from pirls.server.worker import Outdated, Rank, Worker
 _T = TypeVar("_T")
 _log = logging.getLogger(__name__)
 _SENDING = 0.1  # seconds for an answer to go out before a collection could delay it
+_SLOW_TO_READ = 4_000_000  # characters, which is some 17,000 ops
 _NOTHING = Encoded(b"[]")
 
 
@@ -35,7 +36,7 @@ class Session(NamedTuple):
 
 
 class OpenFile:
-    """Call it from the loop. Only its worker touches its buffer."""
+    """Call it from the loop. Only its worker changes its buffer or uses its document."""
 
     def __init__(self, item: lsp.TextDocumentItem, session: Session) -> None:
         self._uri = item.uri
@@ -46,12 +47,14 @@ class OpenFile:
         self._is_published = self._is_loaded = False
         self._size = len(item.text)
         session.collector.hold(self._size)
+        # Reading has no checkpoints, so the loop answers from a copy in the meantime.
+        self._as_opened = self._buffer.copy() if self._size > _SLOW_TO_READ else None
         self._worker = Worker()
         self._worker.submit(self._configure, Rank.QUICK)
         self._check_soon()
 
     def change(self, changes: Sequence[lsp.TextDocumentContentChangeEvent], version: int) -> None:
-        self._version = version
+        self._version, self._as_opened = version, None
         self._worker.edit(lambda: self._apply(changes))
         self._check_soon()
 
@@ -66,6 +69,13 @@ class OpenFile:
             return await asyncio.wrap_future(self._worker.submit(lambda: question(self._buffer), rank))
         except Outdated:
             raise JsonRpcException("the file has changed", lsp.LSPErrorCodes.ContentModified) from None
+
+    def ask_early(self, question: Callable[[Buffer], _T]) -> _T | None:
+        """Answer without the document, if a large file is still being read as it was opened."""
+        if self._as_opened is None or self._buffer.is_read:
+            return None
+        self._as_opened.configure(self._buffer.settings)
+        return question(self._as_opened)
 
     async def on_a_copy(self, work: Callable[[Buffer], _T]) -> _T:
         """For long work that reads the text anew. Neither edits nor questions wait for it."""
@@ -134,7 +144,7 @@ class OpenFile:
         if self._is_loaded:
             self._session.collector.worked()
         else:
-            self._is_loaded = True
+            self._is_loaded, self._as_opened = True, None
             self._session.collector.loaded()
 
 

@@ -3,7 +3,8 @@
 from lsprotocol import types as lsp
 
 from pirls.ide.description import as_markdown, as_plain_text
-from pirls.ide.hover import hover_at
+from pirls.ide.hover import Hover, hover_at
+from pirls.ide.line_hover import hover_in_line
 from pirls.server.buffer import Buffer
 from pirls.server.feature import Feature
 
@@ -11,6 +12,16 @@ from pirls.server.feature import Feature
 def hover(buffer: Buffer, params: lsp.HoverParams, client: lsp.ClientCapabilities) -> lsp.Hover | None:
     document = buffer.document()
     found = hover_at(document, *buffer.point(params.position)) if document else None
+    return _translated(found, buffer, client)
+
+
+def early_hover(buffer: Buffer, params: lsp.HoverParams, client: lsp.ClientCapabilities) -> lsp.Hover | None:
+    lines = buffer.text_lines()
+    found = hover_in_line(lines, buffer.settings.options, *buffer.point(params.position)) if lines else None
+    return _translated(found, buffer, client)
+
+
+def _translated(found: Hover | None, buffer: Buffer, client: lsp.ClientCapabilities) -> lsp.Hover | None:
     if found is None:
         return None
     if _shows_markdown(client):
@@ -26,4 +37,4 @@ def _shows_markdown(client: lsp.ClientCapabilities) -> bool:
     return not formats or lsp.MarkupKind.Markdown in formats
 
 
-FEATURES = [Feature(lsp.TEXT_DOCUMENT_HOVER, hover)]
+FEATURES = [Feature(lsp.TEXT_DOCUMENT_HOVER, hover, early=early_hover)]

@@ -164,6 +164,9 @@ def _add_feature(server: Server, feature: Feature) -> None:
         server.collector.busy()
         encode, client = server.protocol.encode, server.client_capabilities
         try:
+            early = feature.early
+            if early and (found := file.ask_early(lambda buffer: early(buffer, params, client))):
+                return found
             return await file.ask(lambda buffer: encode(feature.answer(buffer, params, client)), feature.rank)
         except JsonRpcException:
             raise

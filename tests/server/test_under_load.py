@@ -80,6 +80,40 @@ async def test_long_jobs_hold_nothing_up():
         assert "oops" not in str(await conversion)
 
 
+SLOW_READER = """
+import threading
+from pirls.server import buffer, files, hover, main
+
+def read(text, *arguments, real=buffer.Document):
+    assert "my.op" not in text or go_on.wait(20)
+    return real(text, *arguments)
+
+def hover_in_line(lines, options, line, column, real=hover.hover_in_line):
+    if line == 0:
+        go_on.set()
+    return real(lines, options, line, column)
+
+go_on = threading.Event()
+buffer.Document, hover.hover_in_line, files._SLOW_TO_READ = read, hover_in_line, 0
+main.serve()
+"""
+
+
+async def test_hover_answers_from_its_line_while_the_file_is_read():
+    lines = ["{", '(%0) = "my.op" () {} : () -> f32', '() = "my.op" (%0) {s:"😀",n:1} : (f32) -> ', "}"]
+    async with session([sys.executable, "-c", SLOW_READER], lsp.ClientCapabilities()) as (editor, _):
+        uri = editor.open("\n".join(lines))
+        early = await editor.hover(uri, (2, 15))
+        assert "%0: f32" in early.contents.value and "still being read" in early.contents.value
+        number = await editor.hover(uri, (2, 28))
+        assert number.range == lsp.Range(lsp.Position(2, 28), lsp.Position(2, 29))
+        assert not editor.history(uri)
+        assert await editor.hover(uri, (0, 0)) is None  # lets the reading go on, and waits for it
+        late = await editor.hover(uri, (2, 15))
+        assert "1 use" in late.contents.value and "still being read" not in late.contents.value
+        assert late.range == early.range
+
+
 async def test_a_closed_file_is_released():
     async with endless_session() as (editor, _):
         probe = editor.open(TEXT)
