@@ -1,6 +1,6 @@
 """All that most rules know of an op. Ops with equal facts have equal flaws, so those are found once."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from pirls.ir.attributes import Attribute
@@ -55,11 +55,16 @@ class FactFinder:
 
 
 def _without_labels(attributes: Attributes) -> tuple[tuple[str, ...], tuple[Attribute, ...]]:
-    plain = dict(attributes)
-    for name in _LABELS.intersection(plain):
-        if plain[name].kind == "str":
-            plain[name] = _ANY_STRING
-    return tuple(plain), tuple(plain.values())
+    names, values = tuple(attributes), [*attributes.values()]
+    for index in _label_indexes(names):
+        if values[index].kind == "str":
+            values[index] = _ANY_STRING
+    return names, tuple(values)
+
+
+@lru_cache(maxsize=1024)
+def _label_indexes(names: tuple[str, ...]) -> list[int]:
+    return [index for index, name in enumerate(names) if name in _LABELS]
 
 
 def facts_of(op: Operation) -> Facts:

@@ -7,6 +7,7 @@ from types import MappingProxyType
 
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.pd_op import DTYPES
+from pirls.ir.attributes import Attribute
 from pirls.ir.findings import Part, shortened
 from pirls.ir.operations import Attributes, Operation, Value
 from pirls.ir.types import NULL_TYPE, Type
@@ -43,6 +44,10 @@ def _expected_kinds(table: OpTable, op_name: str, names: tuple[str, ...]) -> lis
 
 @lru_cache(maxsize=1 << 14)
 def settled_attributes(table: OpTable, op_name: str, entries: Entries, dated: bool) -> Attributes:
+    if entries.like:
+        others, name, string = entries.like
+        theirs = settled_attributes(table, op_name, others, dated)
+        return MappingProxyType(theirs | {name: Attribute(theirs[name].kind, string)})
     attributes = {}
     for name, expected in _expected_kinds(table, op_name, tuple(entries.values)):
         written = entries.values[name]

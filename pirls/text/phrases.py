@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 from sys import intern
-from typing import Any
+from typing import Any, cast
 
-from pirls.ir.types import Type
+from pirls.ir.types import DenseTensor, Type, Vector
 from pirls.text.constants import type_of
 from pirls.text.grammar import Mistake, has_ellipsis, parse
 from pirls.text.literals import Literal, Written
@@ -34,6 +34,8 @@ _UP_TO_SIGNATURE = re.compile(r"(.*)\} *: *")
 # Only what cannot hide a comma or a comment.
 _ATTRIBUTE = re.compile(r'\b\w+ *: *(?:"[^"]*"|\[[^][{}"/]*\]|<[^<>,"/]*>|[^][,{}"/<>]+)', re.ASCII)
 _SIGNATURE = re.compile(r'\(([^(){}"/]*)\) -> ?([^(){}"/]*)')
+_DENSE = re.compile(r"tensor<((?:-?[0-9]{1,18}x)+)([a-z][a-z0-9]*)>")
+_DENSE_VECTOR = re.compile(rf"vec\[{_DENSE.pattern}(?:,{_DENSE.pattern})*\]")
 _DATED = Details(dated=True)
 _REMEMBERED = 1 << 14
 
@@ -85,17 +87,12 @@ def _tail(text: str) -> tuple[Entries, OpTypes, Details] | None:
 
 @lru_cache(maxsize=_REMEMBERED)
 def _entries(text: str) -> tuple[Entries, bool]:
-    phrases = _ATTRIBUTE.findall(text)
-    joined, inside = ",".join(phrases), text[1:-1]
-    is_whole = joined == inside or joined.replace(" ", "") == inside.replace(" ", "")
-    if is_whole and not has_ellipsis(text):
-        values = dict(map(_entry, phrases))
-        # These marks are quicker to find than the spellings themselves.
-        dated = ("(pd" in text or "rray[" in text or "vec<" in text or "persisable" in text) and is_dated(
-            text
-        )
-        if len(values) == len(phrases):
-            return Entries(values), dated
+    # Most lists that differ do so only inside their last string, which names a parameter or a layer.
+    before, *rest = text.rsplit('"', 2)
+    string, after = rest if len(rest) == 2 else ("", "")
+    if plain := _plain_entries(f'{before}""{after}' if string else text):
+        entries, dated, name = plain
+        return entries.with_string(name, string) if string else entries, dated
     node = parse(text, "attributes")
     if node.children[-1].end_pos != len(text):  # type: ignore[union-attr]
         raise Mistake("the brace is in a comment", 0, 0)
@@ -103,10 +100,24 @@ def _entries(text: str) -> tuple[Entries, bool]:
 
 
 @lru_cache(maxsize=_REMEMBERED)
+def _plain_entries(text: str) -> tuple[Entries, bool, str] | None:
+    """If the text can be cut into attributes: those, whether they are dated, and the last string's name."""
+    phrases = _ATTRIBUTE.findall(text)
+    joined, inside = ",".join(phrases), text[1:-1]
+    is_whole = joined == inside or joined.replace(" ", "") == inside.replace(" ", "")
+    if not is_whole or has_ellipsis(text):
+        return None
+    values = dict(map(_entry, phrases))
+    if len(values) != len(phrases):
+        return None
+    name = next((_entry(phrase)[0] for phrase in reversed(phrases) if '"' in phrase), "")
+    return Entries(values), is_dated(text), name
+
+
+@lru_cache(maxsize=_REMEMBERED)
 def _entry(text: str) -> tuple[str, Written]:
     key, quote, string = text.partition('"')
     if quote and len(string) > 1:
-        # Most attributes that differ do so only inside a string.
         return _entry(key + '""')[0], Literal("string", string[:-1])
     return entry_of(parse(text, "attribute"), text)
 
@@ -115,15 +126,29 @@ def _entry(text: str) -> tuple[str, Written]:
 def _signature(text: str) -> tuple[OpTypes, bool]:
     if plain := _SIGNATURE.fullmatch(text):
         try:
-            operands, results = (
-                tuple(map(_type, part.split(", "))) if part else () for part in plain.groups()
-            )
-            return OpTypes(operands, results), is_dated(text)
+            (operands, dated_operands), (results, dated_results) = map(_types, plain.groups())
+            return OpTypes(operands, results), dated_operands or dated_results
         except Mistake:
             pass  # the cut fell inside a type
     return op_types_of(parse(text, "signature"), text), is_dated(text)
 
 
 @lru_cache(maxsize=_REMEMBERED)
+def _types(text: str) -> tuple[tuple[Type, ...], bool]:
+    return tuple(map(_type, text.split(", "))) if text else (), is_dated(text)
+
+
+@lru_cache(maxsize=_REMEMBERED)
 def _type(text: str) -> Type:
+    if dense := _DENSE.fullmatch(text):  # most types that differ do so only in their dims
+        dims, element = dense.groups()
+        return DenseTensor(_element_type(element), tuple(map(int, dims[:-1].split("x"))))
+    if _DENSE_VECTOR.fullmatch(text):
+        return Vector(tuple(map(_type, text[len("vec[") : -1].split(","))))
     return type_of(parse(text, "type"), text)
+
+
+@lru_cache(maxsize=256)
+def _element_type(word: str) -> Type:
+    text = f"tensor<1x{word}>"
+    return cast(DenseTensor, type_of(parse(text, "type"), text)).dtype

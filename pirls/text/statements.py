@@ -51,7 +51,11 @@ DATED_NAMES = ("pd.", "phi.kernel", "builtin.get_parameter")  # how they start
 
 def is_dated(text: str) -> bool:
     """Whether the text has a spelling from before Paddle 3.0."""
-    return bool(_DATED.search(text) and _DATED.search(_QUOTED_OR_COMMENT.sub('""', text)))
+    # These marks are quicker to find than the spellings themselves.
+    is_marked = (
+        ".tensor<" in text or "(pd" in text or "rray[" in text or "vec<" in text or "persisable" in text
+    )
+    return is_marked and bool(_DATED.search(text) and _DATED.search(_QUOTED_OR_COMMENT.sub('""', text)))
 
 
 def comments_in(text: str) -> list[str]:
@@ -61,11 +65,17 @@ def comments_in(text: str) -> list[str]:
 class Entries:
     """The attributes between one pair of braces. Lines that spell them alike share one object."""
 
-    __slots__ = ("elided", "values")
+    __slots__ = ("elided", "like", "values")
 
     def __init__(self, values: dict[str, Written], elided: bool = False) -> None:
         self.values = values
         self.elided = elided
+        self.like: tuple[Entries, str, str] | None = None  # others, and the name and string that differ
+
+    def with_string(self, name: str, string: str) -> "Entries":
+        other = Entries({**self.values, name: WrittenLiteral("string", string)})
+        other.like = self, name, string
+        return other
 
 
 NO_ENTRIES = Entries({})

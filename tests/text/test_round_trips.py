@@ -82,6 +82,26 @@ def test_the_fast_path_agrees_with_the_grammar():
     assert taken > 500
 
 
+@pytest.mark.parametrize(
+    ("attributes", "type"),
+    [
+        ('a:"x",b:1,c:"..."', "tensor<0x3xf32>"),
+        ('a:"x",c:"",d:[1]', "tensor<-1x007xbf16>"),
+        ('c:"vec<",a:["y"]', "vec[tensor<2xi64>,tensor<-1x2xb>]"),
+        ('c:"} : () -> ", d:2', "vec[tensor<2xi64>,tensor<f32>]"),
+        ('c:"x",d:array[1]', "tensor<999999999999999999xf32>"),
+    ],
+)
+def test_the_fast_path_puts_back_the_strings_and_dims_that_it_cuts_out(attributes, type):
+    line = f'(%0) = "my.op" () {{{attributes}}} : () -> {type}'
+    assert meaning(quick_statement(line)) == meaning(parse_statement(line))
+
+
+@pytest.mark.parametrize("type", ["tensor<2xf33>", "tensor<9999999999999999999xf32>", "vec[tensor<2xx>]"])
+def test_the_fast_path_leaves_a_bad_type_to_the_grammar(type):
+    assert quick_statement(f'(%0) = "my.op" () {{}} : () -> {type}') is None
+
+
 def test_paddles_strings_are_read_whatever_they_hold():
     random = Random(3)
     for _ in range(300):

@@ -1,6 +1,7 @@
 """Attributes that are missing, unknown, of the wrong type, or outside their enumeration."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from pirls.dialects import catalog
 from pirls.dialects.enumerations import allowed_values, is_allowed
@@ -10,7 +11,6 @@ from pirls.dialects.signatures import AttributeSpec, Signature
 from pirls.dialects.spelling import exact_string, spell_attribute
 from pirls.ir.attributes import Attribute, from_plain
 from pirls.ir.findings import NAME, AddAttributes, Part, Rename, shortened
-from pirls.lint.facts import Facts
 from pirls.lint.rule import Flaw, Rule
 from pirls.lint.suggestions import Suggestion, suggest
 
@@ -88,32 +88,43 @@ _KIND_NAMES = {
 }
 
 
-def check_attributes(facts: Facts, signature: Signature, table: OpTable) -> Iterator[Flaw]:
+@lru_cache(maxsize=4096)  # ops of many shapes have the same attributes
+def check_attributes(
+    op_name: str, names: tuple[str, ...], values: tuple[Attribute, ...], table: OpTable
+) -> tuple[Flaw, ...]:
+    signature = table.signature(op_name)
+    return (
+        tuple(_flaws(op_name, dict(zip(names, values, strict=True)), signature, table)) if signature else ()
+    )
+
+
+def _flaws(
+    op_name: str, attributes: dict[str, Attribute], signature: Signature, table: OpTable
+) -> Iterator[Flaw]:
     specs = signature.attributes if signature.described else _REQUIRED.get(signature.name, ())
-    attributes = facts.attributes
     missing = {spec.name: spec for spec in specs if spec.name not in attributes}
-    known = table.attribute_kinds(facts.name)
+    known = table.attribute_kinds(op_name)
     for name in attributes:
         if name in known or name == "op_dist_attr":
             continue
         part = Part("attribute_name", name)
-        message = f"`{facts.name}` has no attribute `{shortened(name)}`"
-        elsewhere = _releases_with(facts.name, name)
+        message = f"`{op_name}` has no attribute `{shortened(name)}`"
+        elsewhere = _releases_with(op_name, name)
         meant = suggest(name, missing, cutoff=0.6) if missing else Suggestion()
         if meant.names and not elsewhere:
             sure = len(meant.names) == 1 and (meant.close or _fits(missing[meant.names[0]], attributes[name]))
             del missing[meant.names[0]]
             fix = Rename(meant.names[0]) if sure else None
             yield MISSPELLED_ATTRIBUTE.flaw(message + meant.advice(), part, fix)
-        elif signature.described and not facts.name.startswith(_WITH_UNLISTED_ATTRIBUTES):
+        elif signature.described and not op_name.startswith(_WITH_UNLISTED_ATTRIBUTES):
             where = f" in Paddle {table.release.name}; it is in {', '.join(elsewhere)}" if elsewhere else ""
             lacking = suggest(name, sorted(known.keys() - attributes.keys()), cutoff=0.85)
             yield UNKNOWN_ATTRIBUTE.flaw(message + (where or lacking.advice()), part)
     if missing:
-        yield _missing(facts.name, [*missing.values()], table)
+        yield _missing(op_name, [*missing.values()], table)
     for spec in specs:
         if spec.name in attributes:
-            yield from _check_value(facts.name, spec, attributes[spec.name])
+            yield from _check_value(op_name, spec, attributes[spec.name])
 
 
 def _releases_with(op_name: str, attribute: str) -> list[str]:

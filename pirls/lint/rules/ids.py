@@ -66,6 +66,7 @@ def _about_type(type: Type | None) -> str | None:
     return _about_type(type.dtype) if isinstance(type, ShapedType) else None
 
 
+@lru_cache(maxsize=4096)
 def _about_attribute(attribute: Attribute) -> str | None:
     value = attribute.value
     match attribute.kind:

@@ -94,7 +94,7 @@ def check_signature(facts: Facts, table: OpTable) -> Iterator[Flaw]:
         yield from misspelled
     elif signature := table.signature(facts.name):
         yield from _check_counts(facts, signature, table) or _check_kinds(facts, signature)
-        yield from check_attributes(facts, signature, table)
+        yield from check_attributes(facts.name, facts.attribute_names, facts.attribute_values, table)
     elif flaw := _unknown_op(facts.name, (len(facts.operands), len(facts.results)), table):
         yield flaw
 
@@ -195,6 +195,7 @@ def _wrong_kinds(
             yield WRONG_KIND.flaw(message, Part("operand" if role == "operand" else "result_type", index))
 
 
+@lru_cache(maxsize=4096)
 def _holds(port: Port, type: Type) -> bool:
     if type is NULL_TYPE or isinstance(type, OpaqueType):
         return True

@@ -1,12 +1,13 @@
 """Calls an op's shape function, and turns what it gives into types."""
 
 import pkgutil
+from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 
 from pirls.dialects.registry import ELEMENT_TYPES
 from pirls.dialects.signatures import Port, Signature
-from pirls.ir.types import NULL_TYPE, DenseTensor, SelectedRows, SparseCooTensor, Type, Vector
+from pirls.ir.types import NULL_TYPE, DenseTensor, Dims, SelectedRows, SparseCooTensor, Type, Vector
 from pirls.lint.facts import Facts
 from pirls.lint.folding import Constant
 from pirls.lint.shapes import functions
@@ -118,7 +119,12 @@ def _ints(type: Type | None, constant: Constant | None) -> Ints:
 def _tensor(type: Type | None, constant: Constant | None) -> Tensor:
     if not isinstance(type, _TENSORS) or type.dtype not in _DTYPES:
         raise _Unsure
-    return Tensor(_DTYPES[type.dtype], tuple(max(dim, UNKNOWN) for dim in type.dims), constant)
+    return Tensor(_DTYPES[type.dtype], _normal(type.dims), constant)
+
+
+def _normal(dims: Sequence[int]) -> Dims:
+    """Any negative dim is an unknown one."""
+    return tuple(dims if min(dims, default=0) >= UNKNOWN else [max(dim, UNKNOWN) for dim in dims])
 
 
 def _type(declared: Type | None, output: Output) -> Type | None:
@@ -129,5 +135,10 @@ def _type(declared: Type | None, output: Output) -> Type | None:
         return Vector(tuple(_type(old, new) or old for old, new in zip(before, output, strict=False)))
     if not isinstance(output, Tensor | Result) or not isinstance(declared, _TENSORS):
         return None
-    dims = declared.dims if output.dims is None else tuple(max(dim, UNKNOWN) for dim in output.dims)
-    return declared._replace(dtype=ELEMENT_TYPES.get(output.dtype or "", declared.dtype), dims=dims)
+    dims = declared.dims if output.dims is None else _normal(output.dims)
+    dtype = ELEMENT_TYPES.get(output.dtype or "", declared.dtype)
+    return (
+        declared
+        if (dtype, dims) == (declared.dtype, declared.dims)
+        else declared._replace(dtype=dtype, dims=dims)
+    )
