@@ -9,7 +9,7 @@ from pirls.dialects.op_table import OpTable
 from pirls.dialects.pd_op import DTYPES
 from pirls.ir.attributes import Attribute
 from pirls.ir.findings import Part, shortened
-from pirls.ir.operations import Attributes, Operation, Value
+from pirls.ir.operations import Operation, Value
 from pirls.ir.types import NULL_TYPE, Type
 from pirls.text.grammar import Mistake
 from pirls.text.literals import UnknownWord, settled, untagged
@@ -43,7 +43,9 @@ def _expected_kinds(table: OpTable, op_name: str, names: tuple[str, ...]) -> lis
 
 
 @lru_cache(maxsize=1 << 14)
-def settled_attributes(table: OpTable, op_name: str, entries: Entries, dated: bool) -> Attributes:
+def settled_attributes(
+    table: OpTable, op_name: str, entries: Entries, dated: bool
+) -> MappingProxyType[str, Attribute]:
     if entries.like:
         others, name, string = entries.like
         theirs = settled_attributes(table, op_name, others, dated)
