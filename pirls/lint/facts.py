@@ -1,6 +1,7 @@
 """All that most rules know of an op. Ops with equal facts have equal flaws, so those are found once."""
 
 from functools import cache, lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from pirls.ir.attributes import Attribute
@@ -8,6 +9,7 @@ from pirls.ir.operations import Attributes, Operation
 from pirls.ir.types import NULL_TYPE, Type
 from pirls.lint.folding import FOLDED_OPS, Constant, constant_of
 
+_TYPE = attrgetter("type")
 _ANY_STRING = Attribute("str", "")
 # Nearly every op has its own value for these, and no rule reads it.
 _LABELS = frozenset(("struct_name", "name", "parameter_name", "output_name", "op_callstack"))
@@ -49,9 +51,11 @@ class FactFinder:
             else:
                 types.append(value.type)
                 constants.append(self._fold(value) if value.op.name in FOLDED_OPS else None)
-        results = [value.type for value in op.results] if op.types_are_stated else [None] * len(op.results)
-        operands = tuple(op.operand_types or types)
-        return Facts._make((op.name, *attributes, operands, tuple(constants), tuple(results), nulls))
+        results = tuple(map(_TYPE, op.results)) if op.types_are_stated else (None,) * len(op.results)
+        names, values = attributes
+        return Facts(
+            op.name, names, values, op.operand_types or tuple(types), tuple(constants), results, nulls
+        )
 
 
 def _without_labels(attributes: Attributes) -> tuple[tuple[str, ...], tuple[Attribute, ...]]:

@@ -1,10 +1,13 @@
 """The constants that values hold, where the ops that define them say."""
 
 import math
+from collections.abc import Sequence
+from functools import lru_cache
 
 from pirls.dialects import catalog
 from pirls.dialects.releases import NEWEST
-from pirls.ir.operations import Argument, Operation, Unresolved, Value
+from pirls.ir.attributes import Attribute
+from pirls.ir.operations import Argument, Unresolved, Value
 from pirls.ir.types import DenseTensor, Type
 
 Number = bool | int | float
@@ -25,25 +28,30 @@ def constant_of(value: Value | None) -> Constant | None:
     if op.name == "builtin.combine":
         elements = tuple(map(_element, op.operands))
         return elements if any(element is not None for element in elements) else None
-    if any(_may_change(user, value) for user in value.uses):
-        return None
-    return _full(op, value.type) if op.name == "pd_op.full" else _int_array(op)
+    for user in value.uses:
+        for index in _changed_operands(user.name, len(user.operands)):
+            if user.operands[index] is value:
+                return None
+    named = op.attributes.get
+    if op.name == "pd_op.full":
+        return _full(named("value"), named("shape"), named("dtype"), value.type)
+    return _int_array(named("value"))
 
 
-def _may_change(user: Operation, value: Value) -> bool:
+@lru_cache(maxsize=1024)
+def _changed_operands(op_name: str, count: int) -> Sequence[int]:
     """An in-place op overwrites its operand, and a loop's input may be a placeholder."""
-    if not user.name.endswith("_"):
-        return user.name == "pd_op.while"
-    signature = catalog.lookup(user.name, NEWEST)
-    if signature is None or len(signature.operands) != len(user.operands):
-        return True
+    if not op_name.endswith("_"):
+        return range(count) if op_name == "pd_op.while" else ()
+    signature = catalog.lookup(op_name, NEWEST)
+    if signature is None or len(signature.operands) != count:
+        return range(count)
     overwritten = {operand for _, operand in signature.inplace}
-    ports = zip(signature.operands, user.operands, strict=True)
-    return any(operand is value and port.name in overwritten for port, operand in ports)
+    return [index for index, port in enumerate(signature.operands) if port.name in overwritten]
 
 
-def _plain(op: Operation, name: str) -> object:
-    return op.attributes[name].plain() if name in op.attributes else None
+def _plain(attribute: Attribute | None) -> object:
+    return attribute.plain() if attribute else None
 
 
 def _element(value: Value | None) -> Number | None:
@@ -53,13 +61,16 @@ def _element(value: Value | None) -> Number | None:
     return constant
 
 
-def _int_array(op: Operation) -> Constant | None:
-    numbers = _plain(op, "value")
+def _int_array(value: Attribute | None) -> Constant | None:
+    numbers = _plain(value)
     return numbers if isinstance(numbers, tuple) and all(type(n) is int for n in numbers) else None
 
 
-def _full(op: Operation, type: Type | None) -> Constant | None:
-    number, shape, dtype = _plain(op, "value"), _plain(op, "shape"), _plain(op, "dtype")
+@lru_cache(maxsize=1024)
+def _full(
+    value: Attribute | None, dims: Attribute | None, element: Attribute | None, type: Type | None
+) -> Constant | None:
+    number, shape, dtype = map(_plain, (value, dims, element))
     if not (isinstance(number, int | float) and isinstance(type, DenseTensor) and shape == type.dims):
         return None
     if dtype == "bool":

@@ -55,12 +55,13 @@ class _CompactReader(Reader):
         self._rests: dict[tuple[str, ...], _Rest | None] = {}
         self._entry = cache(_entry)
         self._name = cache(_name)
-        starts = [start]
+        starts, following = [start], -1
         while True:
             path = (*OPS, len(starts) - 1)
             # An op ends where the name of the next one starts.
-            attributes = text.find(_ATTRIBUTES, start)
-            end = text.rfind(_OP, attributes, text.find(_ATTRIBUTES, attributes + 1))
+            attributes = following if following >= start else text.find(_ATTRIBUTES, start)
+            following = text.find(_ATTRIBUTES, attributes + 1)
+            end = text.rfind(_OP, attributes, following)
             if op := start < attributes < end and self._ordinary(
                 text[start:attributes], text[attributes:end]
             ):
