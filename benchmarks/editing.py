@@ -14,6 +14,7 @@ _NEW_OP = (
     '    (%inserted) = "pd_op.full" () {dtype:float32,place:Place(cpu),shape:[3],stop_gradient:[true],'
     "value:0.375} : () -> tensor<3xf32>"
 )
+_NEW_REGION = ['    () = "my.holder" () {} : () -> ', "    {", "    }"]
 _NAME_VALUE = re.compile(r'name:"[^"]*')
 
 
@@ -60,6 +61,8 @@ def _edits(lines: list[str]) -> list[Edit]:
         Edit("Edit in the middle", middle, middle + 1, [reworded(lines[middle], "_edited")]),
         Edit("Insert near the top", top, top, [_NEW_OP]),
         Edit("Delete near the top", top, top + 1, []),
+        Edit("Insert a comment after the program", len(lines), len(lines), ["// the end"]),
+        Edit("Insert a region near the top", top, top, _NEW_REGION),
     ]
 
 

@@ -19,6 +19,10 @@ def _prepare_streams() -> None:
         if stream is None:  # closed, as by `>&-`
             stream = open(os.devnull, "w")  # noqa: SIM115 - for the life of the process
             setattr(sys, name, stream)
+        elif isinstance(getattr(stream, "buffer", None), io.FileIO):
+            # With PYTHONUNBUFFERED, Python would drop the rest of a short write, as on a full disk.
+            stream = open(stream.fileno(), "w", buffering=1, closefd=False)  # noqa: SIM115
+            setattr(sys, name, stream)
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
 

@@ -1,15 +1,15 @@
-"""What one line says by itself, for a file that is still being read."""
+"""What one line says by itself, for a file that is being read."""
 
 from collections.abc import Sequence
 
 from pirls.dialects.spelling import spell_type
-from pirls.ide.description import Code
+from pirls.ide.description import Code, literal
 from pirls.ide.hover import Hover, hover_at
 from pirls.ide.navigation import mention_at, program_of
 from pirls.ide.ops import describe_value
 from pirls.project.document import Document, Options
 
-_CAVEAT = "From this line alone: the file is still being read."
+_CAVEAT = "From this line alone: the file is being read."
 _LONGEST_LINE = 10_000  # a longer one may itself be slow to read
 
 
@@ -29,7 +29,10 @@ def hover_in_line(lines: Sequence[str], options: Options, line: int, column: int
             description = describe_value(value, document.table(program_of(document, value.op)))
         elif not mention.defines and (stated := value.op.operand_types):
             type = stated[value.op.operands.index(value)]
-            description = [Code("pir", f"{value.label}: {spell_type(type, exact=True)}")]
+            description = [
+                f"{literal(value.label)} is used here as",
+                Code("pir", spell_type(type, exact=True)),
+            ]
         else:
             return None
     return Hover(found.span._replace(line=line, end_line=line), [*description, _CAVEAT])

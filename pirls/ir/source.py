@@ -65,7 +65,10 @@ class Source(Protocol):
     def part_at(self, line: int, column: int) -> tuple[Operation, Part] | None: ...
 
     def edit(self, span: Span, text: str) -> Change | None:
-        """Replace a range. None means that programs were read anew; any that is still listed is unchanged."""
+        """Replace a range. After None, only `edit` may be used until `settle` is called."""
+
+    def settle(self) -> None:
+        """Make programs anew where edits need that. Any that is still listed is unchanged."""
 
 
 def spliced(lines: Sequence[str], span: Span, text: str) -> tuple[int, int, list[str]]:

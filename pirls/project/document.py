@@ -49,6 +49,10 @@ def _read(text: str, form: Form, options: Options) -> Source:
     return TextSource(text, options.from_paddle, options.paddle, options.declarations)
 
 
+def _medium_of(source: Source) -> Medium:
+    return "log" if len(source.programs) > 1 else source.form
+
+
 def without_echoes(diagnostics: list[Found]) -> Iterator[Found]:
     """One missing definition is one fault, however many uses it had."""
     totals = Counter(found.message for found in diagnostics if found.rule == "undefined-value")
@@ -67,6 +71,8 @@ class Document:
         self.options = options or Options()
         with building_model():
             self.source = _read(text, form or form_of(text), self.options)
+        self.is_settled = True
+        self._medium = _medium_of(self.source)
         self._checkers: dict[Program, Checker] = {}
         self.differences: dict[tuple[Program, Program], bool] = {}  # of pairs, until either is edited
 
@@ -75,8 +81,12 @@ class Document:
         return op_table(release_of_version(program.version), self.options.declarations)
 
     def edit(self, span: Span, text: str) -> None:
+        self.edit_lazily(span, text)
+        self.settle()
+
+    def edit_lazily(self, span: Span, text: str) -> None:
+        """Call `settle` before anything but another edit. A burst of edits then shares the slow part."""
         with collection_paused():
-            was_log = len(self.source.programs) > 1
             change = self.source.edit(span, text)
             self.differences = {
                 pair: differs
@@ -84,19 +94,29 @@ class Document:
                 if change and change.program not in pair
             }
             if change is None:
-                kept = self.source.programs if was_log and len(self.source.programs) > 1 else ()
-                self._checkers = {p: self._checkers[p] for p in kept if p in self._checkers}
+                self.is_settled = False
             elif change.program in self._checkers:
                 self._checkers[change.program].update(change)
             for op in change.removed if change else ():
                 op.results = ()  # without this cycle, the op is freed at once
 
+    def settle(self) -> None:
+        if self.is_settled:
+            return
+        with collection_paused():
+            self.source.settle()
+        before, self._medium = self._medium, _medium_of(self.source)
+        kept = self.source.programs if before == self._medium else ()
+        self._checkers = {p: self._checkers[p] for p in kept if p in self._checkers}
+        self.is_settled = True
+
     def problems(self, program: Program) -> list[Problem]:
         """What the rules find, as the configuration and the comments would have it."""
         if program not in self._checkers:
-            medium: Medium = "log" if len(self.source.programs) > 1 else self.source.form
             with collection_paused():
-                self._checkers[program] = Checker(program, self.table(program), self.options.paddle, medium)
+                self._checkers[program] = Checker(
+                    program, self.table(program), self.options.paddle, self._medium
+                )
         selection = self.options.selection
         problems = [
             problem

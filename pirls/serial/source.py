@@ -83,6 +83,9 @@ class JsonSource:
         self._read("\n".join([*self.lines[:first], *replacement, *self.lines[after:]]))
         return None
 
+    def settle(self) -> None:
+        """An edit leaves nothing to do."""
+
     def node_at(self, line: int, column: int) -> NodeAt | None:
         """The innermost node at a position. Malformed JSON has none."""
         try:

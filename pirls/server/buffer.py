@@ -16,6 +16,7 @@ from pirls.server.configuration import Settings
 from pirls.server.positions import Encoding, Point
 
 _BOM = "\ufeff"
+_LOST = "Could not follow an edit, so the file will be read anew"
 _log = logging.getLogger(__name__)
 
 
@@ -29,6 +30,7 @@ class Buffer:
         self._is_json = is_json  # according to the editor, whatever the content
         self._document: Document | None = None
         self.settings = Settings()
+        self.is_reading = False  # or linking; any thread may ask
 
     def configure(self, settings: Settings) -> None:
         if settings.options != self.settings.options:
@@ -37,15 +39,24 @@ class Buffer:
 
     def document(self) -> Document | None:
         """None for JSON that is not PIR."""
-        if self._document is None:
-            self._document = document = self.read(self.settings.options)
-            if document and document.source.form == "text" and not self._is_marked():
-                self._content = list(document.source.lines)  # the same strings, to hold the text once
+        if self._document is None or not self._document.is_settled:
+            self.is_reading = True
+            try:
+                self._catch_up()
+            finally:
+                self.is_reading = False
         return self._document
 
-    @property
-    def is_read(self) -> bool:
-        return self._document is not None
+    def _catch_up(self) -> None:
+        if self._document:
+            try:
+                return self._document.settle()
+            except Exception:
+                _log.exception(_LOST)
+                self._document = None
+        self._document = document = self.read(self.settings.options)
+        if document and document.source.form == "text" and not self._is_marked():
+            self._content = list(document.source.lines)  # the same strings, to hold the text once
 
     def text_lines(self) -> list[str] | None:
         """The lines as the document would have them, without reading them. None for JSON."""
@@ -80,9 +91,9 @@ class Buffer:
         if had_mark or self._mark(span.line):
             return
         try:
-            document.edit(span, change.text)
+            document.edit_lazily(span, change.text)
         except Exception:
-            _log.exception("Could not follow an edit, so the file will be read anew")
+            _log.exception(_LOST)
         else:
             self._document = document
 

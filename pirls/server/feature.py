@@ -16,4 +16,4 @@ class Feature(NamedTuple):
     answer: Answer  # runs on the file's worker
     options: object = None
     rank: Rank = Rank.QUICK
-    early: Answer | None = None  # from the lines alone, while a large file is first read; None waits for that
+    early: Answer | None = None  # from the lines alone, while a large file is read; None waits for that

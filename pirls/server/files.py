@@ -22,6 +22,7 @@ _T = TypeVar("_T")
 _log = logging.getLogger(__name__)
 _SENDING = 0.1  # seconds for an answer to go out before a collection could delay it
 _SLOW_TO_READ = 4_000_000  # characters, which is some 17,000 ops
+_GLANCE = 0.02  # seconds between looks at whether the worker has started to read
 _NOTHING = Encoded(b"[]")
 
 
@@ -48,34 +49,47 @@ class OpenFile:
         self._size = len(item.text)
         session.collector.hold(self._size)
         # Reading has no checkpoints, so the loop answers from a copy in the meantime.
-        self._as_opened = self._buffer.copy() if self._size > _SLOW_TO_READ else None
+        is_slow = self._size > _SLOW_TO_READ and not _is_json(item)
+        self._copy = self._buffer.copy() if is_slow else None
         self._worker = Worker()
         self._worker.submit(self._configure, Rank.QUICK)
         self._check_soon()
 
     def change(self, changes: Sequence[lsp.TextDocumentContentChangeEvent], version: int) -> None:
-        self._version, self._as_opened = version, None
-        self._worker.edit(lambda: self._apply(changes))
+        self._version = version
+        self._worker.edit(lambda: self._apply(changes, self._buffer))
         self._check_soon()
+        if self._copy:
+            self._apply(changes, self._copy)
 
     def reconfigure(self) -> None:
         """Read the configuration again, and check again if it has changed."""
         version, revision = self._version, self._worker.revision
         self._worker.submit(lambda: self._reconfigure(version, revision), Rank.QUICK)
 
-    async def ask(self, question: Callable[[Buffer], _T], rank: Rank = Rank.QUICK) -> _T:
-        """Answer for the text as it is now. Only a quick question outlives a change."""
+    async def ask(
+        self,
+        question: Callable[[Buffer], _T],
+        rank: Rank = Rank.QUICK,
+        early: Callable[[Buffer], _T | None] | None = None,
+    ) -> _T:
+        """Answer for the text as it is now. Only a quick question outlives a change.
+
+        While a large file is being read, `early` may answer instead, from a buffer that it must not read.
+        """
+        revision = self._worker.revision
+        answer = asyncio.wrap_future(self._worker.submit(lambda: question(self._buffer), rank))
         try:
-            return await asyncio.wrap_future(self._worker.submit(lambda: question(self._buffer), rank))
+            while early and self._copy and not answer.done() and revision == self._worker.revision:
+                if self._buffer.is_reading:
+                    self._copy.configure(self._buffer.settings)
+                    return early(self._copy) or await answer
+                await asyncio.wait([answer], timeout=_GLANCE)
+            return await answer
         except Outdated:
             raise JsonRpcException("the file has changed", lsp.LSPErrorCodes.ContentModified) from None
-
-    def ask_early(self, question: Callable[[Buffer], _T]) -> _T | None:
-        """Answer without the document, if a large file is still being read as it was opened."""
-        if self._as_opened is None or self._buffer.is_read:
-            return None
-        self._as_opened.configure(self._buffer.settings)
-        return question(self._as_opened)
+        finally:
+            answer.cancel()
 
     async def on_a_copy(self, work: Callable[[Buffer], _T]) -> _T:
         """For long work that reads the text anew. Neither edits nor questions wait for it."""
@@ -89,22 +103,20 @@ class OpenFile:
     def close(self) -> None:
         """Quick questions that were already asked still get their answers."""
         self._worker.edit(self._release)
-        self._worker.close()
         if self._is_published:
             self._session.protocol.publish(self._uri, _NOTHING, None)
 
     def abandon(self) -> None:
         self._worker.edit(lambda: None)  # ends the long jobs, and keeps their results from being published
-        self._worker.close()
 
     def _release(self) -> None:
         del self._buffer
         self._loop.call_soon_threadsafe(self._session.collector.drop, self._size)
 
-    def _apply(self, changes: Sequence[lsp.TextDocumentContentChangeEvent]) -> None:
+    def _apply(self, changes: Sequence[lsp.TextDocumentContentChangeEvent], buffer: Buffer) -> None:
         try:
             for change in changes:
-                self._buffer.change(change)
+                buffer.change(change)
         except Exception:
             _log.exception("Could not change %s", self._uri)
 
@@ -144,7 +156,7 @@ class OpenFile:
         if self._is_loaded:
             self._session.collector.worked()
         else:
-            self._is_loaded, self._as_opened = True, None
+            self._is_loaded = True
             self._session.collector.loaded()
 
 

@@ -163,11 +163,13 @@ def _add_feature(server: Server, feature: Feature) -> None:
             return None
         server.collector.busy()
         encode, client = server.protocol.encode, server.client_capabilities
+        early = feature.early
         try:
-            early = feature.early
-            if early and (found := file.ask_early(lambda buffer: early(buffer, params, client))):
-                return found
-            return await file.ask(lambda buffer: encode(feature.answer(buffer, params, client)), feature.rank)
+            return await file.ask(
+                lambda buffer: encode(feature.answer(buffer, params, client)),
+                feature.rank,
+                early and (lambda buffer: early(buffer, params, client)),
+            )
         except JsonRpcException:
             raise
         except Exception:

@@ -10,7 +10,7 @@ from pirls.server.wire import Protocol
 _TEXT = """{
     (%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2]} : () -> tensor<2xf32>
     (%1) = "pd_op.relu" (%0) {stop_gradient:[false]} : (tensor<2xf32>) -> tensor<3xf32>
-    (%2) = "my.op" (%0) {a:[1,2],b:0.5,c:true,d:[true,true],e:[]} : (tensor<2xf32>) -> tensor<f32>
+    (%2) = "any.op" (%0) {a:[1,2],b:0.5,c:true,d:[true,true],e:[]} : (tensor<2xf32>) -> tensor<f32>
 }"""
 
 

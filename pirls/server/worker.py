@@ -6,7 +6,7 @@ from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from enum import IntEnum
 from functools import partial
-from threading import Condition, Thread
+from threading import RLock, Thread
 from typing import Any, NamedTuple, TypeVar
 
 from pirls.ir.pacing import stopping_at
@@ -42,37 +42,32 @@ class Worker:
     def __init__(self) -> None:
         self.revision = 0  # counts edits, as they are submitted
         self._queues: list[deque[_Job]] = [deque() for _ in Rank]
-        self._news = Condition()
-        self._is_closed = False
-        Thread(target=self._serve, daemon=True).start()
+        self._lock = RLock()
+        self._is_running = False  # an idle file has no thread, since each reserves much memory
 
     def submit(self, work: Callable[[], _T], rank: Rank) -> "Future[_T]":
         """`work` must leave the model as it is. The future may raise `Outdated`."""
         future: Future[_T] = Future()
-        with self._news:
+        with self._lock:
             self._queues[rank].append(_Job(work, rank, self.revision, future))
-            self._news.notify()
+            if not self._is_running:
+                Thread(target=self._serve, daemon=True).start()
+                self._is_running = True
         return future
 
     def edit(self, work: Callable[[], None]) -> "Future[None]":
         """`work` runs once every interrupted job has ended."""
-        with self._news:
+        with self._lock:
             self.revision += 1
             return self.submit(work, Rank.QUICK)
-
-    def close(self) -> None:
-        """The thread ends when no job is left."""
-        with self._news:
-            self._is_closed = True
-            self._news.notify()
 
     def _serve(self) -> None:
         while waiting := self._first_queue():
             self._run(waiting.popleft())
 
     def _first_queue(self) -> deque[_Job] | None:
-        with self._news:
-            self._news.wait_for(lambda: self._is_closed or any(self._queues))
+        with self._lock:
+            self._is_running = any(self._queues)
             return next(filter(None, self._queues), None)
 
     def _run(self, job: _Job) -> None:
@@ -90,7 +85,7 @@ class Worker:
 
     def _give_way(self, job: _Job) -> None:
         while True:
-            with self._news:  # else an edit could slip in between the test and the choice
+            with self._lock:  # else an edit could slip in between the test and the choice
                 self._end_if_unwanted(job)
                 waiting = next(filter(None, self._queues[: job.rank]), None)
             if waiting is None:

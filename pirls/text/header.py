@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from pirls.dialects.releases import NEWEST
 from pirls.ir.findings import shortened
 from pirls.text.grammar import Mistake
 
@@ -24,5 +25,9 @@ def read_header(text: str) -> Header:
             header = header._replace(trainable=value == "true")
         else:
             expected = "expected `version=` with a number from 1 up, or `trainable=` with true or false"
+            if name == "version" and "." in value:
+                expected = (
+                    f"expected the JSON format's version, which is {NEWEST.version} for Paddle {NEWEST.name}"
+                )
             raise Mistake(f"{expected}, but found `{shortened(setting[0])}`", *setting.span())
     return header

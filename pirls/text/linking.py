@@ -56,7 +56,7 @@ class Unit:
     def check_prefix(self, statement: Statement) -> None:
         """What looks like a log's prefix is none if the program's braces lack it."""
         if self._is_bare and statement.kind not in ("elision", "prose"):
-            message = "expected an op; the program's other lines have no such prefix"
+            message = "expected an op or `//`; the program's other lines have no such prefix"
             self.mistakes[statement] = Mistake(message, 0, statement.prefix)
 
     def add_op(self, statement: Statement, block: Block) -> Operation:

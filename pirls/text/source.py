@@ -55,6 +55,7 @@ class TextSource:
         self._refusal = too_deep(text, self.lines)
         self.statements = [Statement("blank", "")] if self._refusal else cut(self.lines, 0, len(self.lines))
         self.units: list[Unit] = []
+        self._unsettled: range | None = None  # the edited statements that no program has taken in yet
         self._link()
 
     @property
@@ -68,7 +69,7 @@ class TextSource:
         # The release is settled when a program arrives, so that typing cannot flip it.
         fits = [unit.fits for unit in earlier] if len(found) == len(earlier) else [()] * len(found)
         by_ends = {(unit.first, unit.last, unit.bounds[2:]): unit for unit in earlier}
-        self.units, done = [], 0
+        self.units, self._unsettled, done = [], None, 0
         for bounds, fit in zip(found, fits, strict=True):
             unit = by_ends.get((self.statements[bounds.start], self.statements[bounds.stop - 1], bounds[2:]))
             if unit is None or edited is None or is_near(self.statements, bounds, edited):
@@ -229,7 +230,7 @@ class TextSource:
         start, end, new = self._recut(first, stop, replacement)
         old = self.statements[start:end]
         line = old[0].line if old else self.statements[start - 1].end_line if start else 0
-        unit = self._unit_around(start, end) if is_small else None
+        unit = self._unit_around(start, end) if is_small and self._unsettled is None else None
         block = unit and block_for(unit, self.statements[start - 1], old, new)
         position = position_in(unit, block, line) if unit and block else 0
         self.statements[start:end] = new
@@ -239,8 +240,18 @@ class TextSource:
         stays = unit and unit.bounds.opened == opens_program(self.statements, self.index_at(unit.first.line))
         if stays and unit and block and (change := splice(unit, block, position, old, new)):
             return change
-        self._link(range(start, start + len(new)) if is_small else None)
+        if not is_small:
+            self._link()
+        elif self._unsettled is None:
+            self._unsettled = range(start, start + len(new))
+        else:
+            beyond = max(self._unsettled.stop - end, 0)
+            self._unsettled = range(min(start, self._unsettled.start), start + len(new) + beyond)
         return None
+
+    def settle(self) -> None:
+        if self._unsettled is not None:
+            self._link(self._unsettled)
 
     def _recut(self, first: int, stop: int, replacement: list[str]) -> tuple[int, int, list[Statement]]:
         """Replaces lines, and returns the range of statements that changed, with their successors."""

@@ -24,7 +24,7 @@ class Bounds(NamedTuple):
     opened: bool  # the first statement is the program's own brace
     balanced: bool
     header: Statement | None
-    alone: bool  # the file holds nothing else
+    alone: bool  # a brace is missing, and the file holds nothing else
     cut_short: bool  # a dump that stops before its last brace
     executed: bool  # the executor printed it, and it also prints regions as if they were programs
 
@@ -95,8 +95,8 @@ def find_programs(statements: Sequence[Statement]) -> Iterator[Bounds]:
 
 
 def is_near(statements: Sequence[Statement], bounds: Bounds, edited: range) -> bool:
-    """Whether linking the program reads any of these statements. It may look just past its ends."""
-    if edited.stop < bounds.start + bounds.opened:
+    """Whether linking the program reads any of these statements. It looks just past a missing brace."""
+    if edited.stop < bounds.start + bounds.opened or (bounds.balanced and edited.start >= bounds.stop):
         return False
     return all(statements[index].kind in _SKIPPED for index in range(edited.start - 1, bounds.stop - 1, -1))
 
@@ -109,7 +109,8 @@ def _bounds(statements: Sequence[Statement], start: int, opened: bool, header: S
     if unclosed:
         stop = _end_of_unclosed(statements, start, stop)
     later = (found for found in following(statements, stop) if found.margin <= margin)
-    alone = before is None and first.kind != "prose" and not first.prefix and next(later, None) is None
+    is_first = before is None and first.kind != "prose" and not first.prefix
+    alone = not balanced and is_first and next(later, None) is None
     executed = before is not None and _EXECUTED in before.text
     return Bounds(start, stop, opened, balanced, header, alone, unclosed and not alone, executed)
 
@@ -171,7 +172,8 @@ def _is_surplus(statements: Sequence[Statement], start: int, index: int) -> bool
     if statements[index].margin > margin:
         return True
     # At the margin it may end the program, unless the ops that follow end in a brace of their own.
-    end = next((later for later in following(statements, index + 1) if later.kind != "op"), None)
+    others = (later for later in following(statements, index + 1) if later.kind != "op")
+    end = next((later for later in others if later.kind == "prose" or later.margin <= margin), None)
     return after.kind == "op" and end is not None and end.kind == "close"
 
 

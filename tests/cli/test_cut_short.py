@@ -77,6 +77,15 @@ def test_output_to_a_full_disk_is_reported(pirls, args):
     assert (status, err) == (2, "error: cannot write the output: No space left on device\n")
 
 
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_output_that_only_partly_fits_is_reported(pirls, tmp_path, unbuffered):
+    env = {"PYTHONUNBUFFERED": unbuffered, "PYTHONDONTWRITEBYTECODE": "1"}
+    with open(tmp_path / "out.pir", "wb") as out:
+        full = limited(resource.RLIMIT_FSIZE, 100)
+        status, _, err = pirls("convert", "model.json", stdout=out, preexec_fn=full, env=env)
+    assert (status, err) == (2, "error: cannot write the output: File too large\n")
+
+
 def test_messages_to_a_full_disk_still_leave_a_status(pirls):
     with open("/dev/full", "wb") as full:
         assert (

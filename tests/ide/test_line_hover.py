@@ -22,10 +22,13 @@ def test_a_line_says_nothing_that_its_file_would_not(name):
             answered += 1
             whole = hover_at(document, *place)
             *said, caveat = early.description
-            assert "still being read" in caveat
+            assert "is being read" in caveat
             assert early.span == whole.span
-            assert said == list(whole.description[: len(said)])
-            assert len(said) == len(whole.description) or mention_at(document, *place)
+            mention = mention_at(document, *place)
+            if mention and not mention.defines:
+                assert whole.description[0].text == f"{mention.value.label}: {said[1].text}"
+            else:
+                assert said == list(whole.description[: len(said) if mention else None])
     assert answered > 100
 
 

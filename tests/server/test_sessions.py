@@ -21,7 +21,7 @@ def fail(*_):
 
 checks = Document.diagnostics
 Document.diagnostics = lambda self: fail() if "// fail" in self.source.lines else checks(self)
-Document.edit = hover.hover_at = fail
+Document.edit_lazily = hover.hover_at = fail
 main.serve()
 """
 

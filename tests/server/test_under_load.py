@@ -102,15 +102,16 @@ main.serve()
 async def test_hover_answers_from_its_line_while_the_file_is_read():
     lines = ["{", '(%0) = "my.op" () {} : () -> f32', '() = "my.op" (%0) {s:"😀",n:1} : (f32) -> ', "}"]
     async with session([sys.executable, "-c", SLOW_READER], lsp.ClientCapabilities()) as (editor, _):
-        uri = editor.open("\n".join(lines))
+        uri = editor.open("\n".join([lines[0], *lines[2:]]))
+        editor.edit(uri, (1, 0), (1, 0), lines[1] + "\n")
         early = await editor.hover(uri, (2, 15))
-        assert "%0: f32" in early.contents.value and "still being read" in early.contents.value
+        assert "f32" in early.contents.value and "is being read" in early.contents.value
         number = await editor.hover(uri, (2, 28))
         assert number.range == lsp.Range(lsp.Position(2, 28), lsp.Position(2, 29))
         assert not editor.history(uri)
         assert await editor.hover(uri, (0, 0)) is None  # lets the reading go on, and waits for it
         late = await editor.hover(uri, (2, 15))
-        assert "1 use" in late.contents.value and "still being read" not in late.contents.value
+        assert "1 use" in late.contents.value and "is being read" not in late.contents.value
         assert late.range == early.range
 
 

@@ -1,7 +1,7 @@
 """The order in which a file's jobs run. Each long job here goes on until something else has happened."""
 
 from itertools import count
-from threading import Event
+from threading import Event, current_thread
 
 import pytest
 
@@ -22,7 +22,6 @@ def worker():
     worker = Worker()
     yield worker
     worker.edit(list)
-    worker.close()
 
 
 def start_endless(worker, rank, log, until=lambda: False):
@@ -40,6 +39,14 @@ def start_endless(worker, rank, log, until=lambda: False):
     future = worker.submit(work, rank)
     assert started.wait(PATIENCE)
     return future
+
+
+def test_an_idle_worker_keeps_no_thread(worker):
+    for _ in range(200):
+        thread = worker.submit(current_thread, Rank.QUICK).result(PATIENCE)
+    thread.join(PATIENCE)
+    assert not thread.is_alive()
+    assert worker.submit(lambda: "awake", Rank.WHOLE).result(PATIENCE) == "awake"
 
 
 @pytest.mark.parametrize("rank", LONG_RANKS)

@@ -7,6 +7,7 @@ from pirls.dialects.releases import NEWEST
 from pirls.ir.findings import Error, Span
 from pirls.project.conversion import convert
 from pirls.project.document import Document, Options
+from pirls.text import source
 
 PAIRS = Path(__file__).parents[1] / "data" / "pairs" / "3.3.1"
 OPTIONS = Options(from_paddle=NEWEST)
@@ -110,6 +111,33 @@ def test_an_edited_document_equals_a_fresh_one(name, seed):
                 assert state(document) == state(Document("\n".join(lines), OPTIONS, "text")), (span, text)
 
 
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("name", NAMES)
+def test_a_burst_of_edits_equals_a_fresh_document(name, seed):
+    random = Random(seed)
+    for _ in range(4):
+        document = Document(text_of(name), OPTIONS)
+        document.diagnostics()
+        for _ in range(random.randint(1, 4)):
+            lines = document.source.lines
+            line = random.choice((0, len(lines) - 1))
+            at_an_end = Span(line, 0, line, 0), random.choice([*TYPED, "a title\n", f"{lines[2]}\n"])
+            document.edit_lazily(*random.choice((at_an_end, random_edit(random, lines))))
+        document.settle()
+        assert state(document) == state(Document("\n".join(document.source.lines), OPTIONS, "text"))
+
+
+def test_a_burst_of_edits_is_linked_once(monkeypatch):
+    document = Document(text_of("branches"), OPTIONS)
+    linked = []
+    monkeypatch.setattr(source, "link", lambda *arguments, real=source.link: linked.append(real(*arguments)))
+    for _ in range(3):
+        document.edit_lazily(Span(3, 0, 3, 0), "}\n")
+        document.edit_lazily(Span(3, 0, 4, 0), "")
+    document.settle()
+    assert len(linked) == 1
+
+
 @pytest.mark.parametrize("name", ["branches", "elided", "header and CRLF"])
 def test_typing_an_op_never_links_the_program_again(name):
     document = Document(text_of(name), OPTIONS)
@@ -132,17 +160,20 @@ def test_a_brace_in_one_dump_leaves_the_others_alone():
 
 
 def test_editing_a_definition_leaves_its_users_alone():
-    source = Document(text_of("lenet"), OPTIONS).source
-    [unit] = source.units
+    text = Document(text_of("lenet"), OPTIONS).source
+    [unit] = text.units
     value = next(value for op in unit.program.walk() for value in op.results if value.uses)
     line = unit.line_of(value)
-    change = source.edit(Span(line, 0, line, 0), " ")
+    change = text.edit(Span(line, 0, line, 0), " ")
     assert value.op in change.touched
     assert not set(value.uses) & set(change.touched)
 
 
-def test_a_comment_above_a_program_leaves_it_linked():
-    document = Document((PAIRS / "lenet.pir").read_text("utf-8"), OPTIONS)
-    before = document.source.programs
-    document.edit(Span(0, 0, 0, 0), "// LeNet\n")
-    assert document.source.programs == before
+@pytest.mark.parametrize("typed", ["// LeNet\n", "\n", "LeNet\n"])
+@pytest.mark.parametrize("line", [0, 10_000])
+def test_text_around_a_program_leaves_it_linked_and_checked(line, typed, monkeypatch):
+    document = Document(text_of("lenet"), OPTIONS)
+    before = document.source.programs, document.diagnostics()
+    monkeypatch.delattr("pirls.project.document.Checker")
+    document.edit(Span(line, 0, line, 0), typed)
+    assert (document.source.programs, document.diagnostics()) == before

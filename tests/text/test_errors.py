@@ -84,6 +84,18 @@ def test_a_stray_brace_does_not_split_the_program():
     assert [(error.span.line, error.message) for error in found] == [(2, "this `}` closes nothing")]
 
 
+@pytest.mark.parametrize("name", ["branches", "decode_loop"])
+def test_a_stray_brace_is_found_above_regions_too(name):
+    lines = (PAIRS / f"{name}.pir").read_text("utf-8").split("\n")
+    found = errors("\n".join([*lines[:3], "}", *lines[3:]]))
+    assert [(error.span.line, error.message) for error in found] == [(3, "this `}` closes nothing")]
+
+
+def test_a_release_in_the_header_is_told_from_a_format():
+    (error,) = errors(f"// pir version=3.3\n{{\n{DATA}\n}}")
+    assert "4 for Paddle 3.3" in error.message
+
+
 def test_converting_says_what_it_chose_and_what_it_left_out():
     source = Document("\n".join(["// pir version=4", "{", DATA, DATA, "}", '%3 = "my.op" ()'])).source
     found = [(warning.span.line, warning.rule) for warning in source.assumptions(source.programs[0])]
