@@ -14,7 +14,6 @@ _NEW_OP = (
     '    (%inserted) = "pd_op.full" () {dtype:float32,place:Place(cpu),shape:[3],stop_gradient:[true],'
     "value:0.375} : () -> tensor<3xf32>"
 )
-_NEW_REGION = ['    () = "my.holder" () {} : () -> ', "    {", "    }"]
 _NAME_VALUE = re.compile(r'name:"[^"]*')
 
 
@@ -62,7 +61,7 @@ def _edits(lines: list[str]) -> list[Edit]:
         Edit("Insert near the top", top, top, [_NEW_OP]),
         Edit("Delete near the top", top, top + 1, []),
         Edit("Insert a comment after the program", len(lines), len(lines), ["// the end"]),
-        Edit("Insert a region near the top", top, top, _NEW_REGION),
+        Edit("Edit the line of the first brace", 0, 1, ["{ // the start"]),
     ]
 
 

@@ -22,9 +22,9 @@ _TYPE_SPELLINGS = {
 
 
 def as_mlir(line: str) -> str:
-    if line == "{":  # MLIR has no null operand, so one value stands for all of them
-        return 'module { %null = "pir.null"() : () -> none'
-    if line == "}":
+    if line.startswith("{"):  # MLIR has no null operand, so one value stands for all of them
+        return 'module { %null = "pir.null"() : () -> none' + line[1:]
+    if line == "}" or line.startswith("//"):
         return line
     op = _OP.fullmatch(line)
     if op is None:
