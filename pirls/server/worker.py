@@ -67,8 +67,9 @@ class Worker:
 
     def _first_queue(self) -> deque[_Job] | None:
         with self._lock:
-            self._is_running = any(self._queues)
-            return next(filter(None, self._queues), None)
+            waiting = next(filter(None, self._queues), None)
+            self._is_running = waiting is not None
+            return waiting
 
     def _run(self, job: _Job) -> None:
         with suppress(InvalidStateError):  # it was cancelled

@@ -90,12 +90,9 @@ _KIND_NAMES = {
 
 @lru_cache(maxsize=4096)  # ops of many shapes have the same attributes
 def check_attributes(
-    op_name: str, names: tuple[str, ...], values: tuple[Attribute, ...], table: OpTable
+    op_name: str, names: tuple[str, ...], values: tuple[Attribute, ...], signature: Signature, table: OpTable
 ) -> tuple[Flaw, ...]:
-    signature = table.signature(op_name)
-    return (
-        tuple(_flaws(op_name, dict(zip(names, values, strict=True)), signature, table)) if signature else ()
-    )
+    return tuple(_flaws(op_name, dict(zip(names, values, strict=True)), signature, table))
 
 
 def _flaws(

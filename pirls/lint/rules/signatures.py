@@ -94,7 +94,9 @@ def check_signature(facts: Facts, table: OpTable) -> Iterator[Flaw]:
         yield from misspelled
     elif signature := table.signature(facts.name):
         yield from _check_counts(facts, signature, table) or _check_kinds(facts, signature)
-        yield from check_attributes(facts.name, facts.attribute_names, facts.attribute_values, table)
+        yield from check_attributes(
+            facts.name, facts.attribute_names, facts.attribute_values, signature, table
+        )
     elif flaw := _unknown_op(facts.name, (len(facts.operands), len(facts.results)), table):
         yield flaw
 
