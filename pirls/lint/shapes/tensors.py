@@ -7,6 +7,7 @@ dtype, or None for a whole result.
 """
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from pirls.ir.types import Dims
@@ -66,6 +67,21 @@ class Conflict(Exception):
     def __init__(self, message: str, attribute: str = "") -> None:
         super().__init__(message)
         self.attribute = attribute  # the one to blame, if any
+
+
+def require_at_least(least: int, attribute: str, *numbers: int | float | None) -> None:
+    """None is a number that is not known."""
+    for number in numbers:
+        if number is not None and number < least:
+            raise Conflict(f"`{attribute}` must be at least {least}, not {number}", attribute)
+
+
+def require_one_dtype(**operands: Tensor | None) -> None:
+    """Of those that are not left out."""
+    given = [(name, tensor.dtype) for name, tensor in operands.items() if tensor]
+    for (first, wanted), (name, dtype) in pairwise(given):
+        if dtype != wanted:
+            raise Conflict(f"`{first}` is {wanted}, but `{name}` is {dtype}")
 
 
 def spell_dims(dims: Sequence[int]) -> str:
