@@ -8,6 +8,6 @@
 - id: pirls-format
   name: pirls format
   description: Lay out PIR text as Paddle prints it.
-  entry: pirls format
+  entry: pirls format --force-exclude
   language: python
   files: (?i)\.pir$

@@ -1,6 +1,7 @@
 """Arguments that several commands take."""
 
 import argparse
+import os
 
 from pirls.cli.console import complain
 from pirls.dialects.releases import RELEASES, Release, release_named
@@ -11,6 +12,16 @@ def release(name: str) -> Release:
         return found
     known = ", ".join(known.name for known in RELEASES)
     raise argparse.ArgumentTypeError(f"unknown Paddle release {name!r} (choose from {known})")
+
+
+def comma_separated(text: str) -> list[str]:
+    if names := text.replace(",", " ").split():
+        return names
+    raise argparse.ArgumentTypeError("expected a name, or several with commas between them")
+
+
+def releases(text: str) -> list[Release]:
+    return list(map(release, comma_separated(text)))
 
 
 def add_target(parser: argparse.ArgumentParser) -> None:
@@ -27,11 +38,32 @@ def add_program(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def input_files(paths: list[str]) -> list[str]:
-    from pirls.project.files import discover
+def add_paths(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", nargs="+", metavar="PATH", help="a file, a folder, a wildcard, or - for standard input"
+    )
+    parser.add_argument(
+        "--force-exclude", action="store_true", help="skip a named file that is excluded or is not PIR"
+    )
+
+
+def _expanded(path: str) -> list[str]:
+    """Windows's shells pass a wildcard on as it is. One without a match stays, so that reading it fails."""
+    if path == "-" or os.path.lexists(path):
+        return [path]
+    from glob import glob
+
+    return sorted(glob(path, recursive=True)) or [path]
+
+
+def input_files(arguments: argparse.Namespace) -> list[str]:
+    """The files that the arguments of `add_paths` stand for."""
+    from pirls.project.files import discover, is_wanted
 
     files = []
-    for path in paths:
+    for path in (match for given in arguments.paths for match in _expanded(given)):
+        if arguments.force_exclude and path != "-" and not is_wanted(path):
+            continue
         found = [path] if path == "-" else discover(path)
         if not found:
             complain(f"there are no PIR files in {path}", "warning")

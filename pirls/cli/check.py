@@ -7,9 +7,11 @@ import sys
 from collections import Counter
 from collections.abc import Generator
 from contextlib import closing
+from functools import partial
 from typing import TYPE_CHECKING
 
-from pirls.cli.arguments import add_target, input_files
+from pirls.cli.arguments import add_paths, comma_separated, input_files, releases
+from pirls.cli.ci_reports import junit
 from pirls.cli.console import USAGE_ERROR, complain, painter, status_line, write_document
 from pirls.cli.reports import FORMATS
 
@@ -21,36 +23,57 @@ _FOR_SCRIPTS = ("concise", "json")  # these get no summary, unless files may hav
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="+", metavar="PATH", help="a file, a folder, or - for standard input")
-    add_target(parser)
+    add_paths(parser)
+    parser.add_argument(
+        "--paddle",
+        type=releases,
+        action="extend",
+        metavar="X.Y",
+        help="the target Paddle release, or several with commas (default: the input's)",
+    )
     parser.add_argument(
         "--output-format", choices=FORMATS, default="full", help="how to show findings (default: full)"
     )
     parser.add_argument("--fix", action="store_true", help="mend what can be mended, and report the rest")
-    parser.add_argument(
-        "--force-exclude", action="store_true", help="skip a named file that is excluded or is not PIR"
-    )
+    parser.add_argument("--strict", action="store_true", help="exit 1 for warnings too")
+    for flag, meaning in (
+        ("--select", "report only these rules, in place of the configured ones"),
+        ("--ignore", "do not report these rules"),
+    ):
+        parser.add_argument(
+            flag, type=comma_separated, action="extend", default=[], metavar="RULE,...", help=meaning
+        )
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.cli.outcome import Job
-    from pirls.project.configuration import options_for
-    from pirls.project.files import is_wanted
-
-    paths = input_files(arguments.paths)
-    if arguments.force_exclude:
-        paths = [path for path in paths if path == "-" or is_wanted(path)]
-    # All options come first, so that a bad configuration is reported once, before any file changes.
-    jobs = [Job(path, options_for(path, paddle=arguments.paddle), arguments.fix) for path in paths]
-    stream = sys.stderr if arguments.fix and "-" in paths else sys.stdout
+    jobs = _jobs(arguments)
+    stream = sys.stderr if arguments.fix and "-" in arguments.paths else sys.stdout
+    report = FORMATS[arguments.output_format]
+    if report is junit:  # the one format that says what fails
+        report = partial(junit, strict=arguments.strict)
     tally: Counter[str] = Counter()
     with closing(_check_all(jobs, tally)) as files:
-        stream.writelines(FORMATS[arguments.output_format](files, painter(stream)))
+        stream.writelines(report(files, painter(stream)))
     is_mixed_in = stream is sys.stderr and arguments.output_format != "full"
     if tally["file"] and not is_mixed_in and (arguments.fix or arguments.output_format not in _FOR_SCRIPTS):
         sys.stdout.flush()
         print(_summary(tally), file=sys.stderr)
-    return USAGE_ERROR if tally["unusable"] else 1 if tally["error"] else 0
+    fails = tally["error"] or (arguments.strict and tally["warning"])
+    return USAGE_ERROR if tally["unusable"] else 1 if fails else 0
+
+
+def _jobs(arguments: argparse.Namespace) -> list[Job]:
+    """All are made first, so that a bad configuration is reported once, before any file changes."""
+    from pirls.cli.outcome import Job
+    from pirls.project.configuration import options_for_checking
+    from pirls.project.selection import rule_flags
+
+    flags = rule_flags(arguments.select, arguments.ignore)
+    jobs = []
+    for path in input_files(arguments):
+        options = options_for_checking(path, arguments.paddle or ())
+        jobs.append(Job(path, options._replace(selection=flags.applied_to(options.selection)), arguments.fix))
+    return jobs
 
 
 def _check_all(jobs: list[Job], tally: Counter[str]) -> Generator[Checked, None, None]:

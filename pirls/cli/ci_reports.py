@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from pirls.cli.console import Paint, visible
@@ -16,25 +17,63 @@ if TYPE_CHECKING:
 
 _SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "hint": "notice"}
+_MOST_ANNOTATIONS = 10  # of each level, that GitHub shows for one step
 _GITLAB_LEVELS = {"error": "major", "warning": "minor", "hint": "info"}
 _SARIF_LEVELS = {"error": "error", "warning": "warning", "hint": "note"}
 _GITHUB_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A", ":": "%3A", ",": "%2C"})
 
 
-def _findings(files: Iterable[Checked]) -> Iterator[Finding]:
-    return (finding for file in files for finding in file.findings)
-
-
 def _in_checkout(path: str) -> str:
     """Services match a path to their own only if it is relative to the checkout, with forward slashes."""
-    return os.path.abspath(path).removeprefix(os.path.join(os.getcwd(), "")).replace(os.sep, "/")
+    from pathlib import Path
+
+    given, checkout = Path(os.path.abspath(path)), Path(os.path.realpath(os.curdir))
+    # Only the links that lead to the checkout are followed: one inside it is a file of the repository.
+    for folder in reversed(given.parents):
+        real = Path(os.path.realpath(folder))
+        if real.is_relative_to(checkout):
+            return (real.relative_to(checkout) / given.relative_to(folder)).as_posix()
+    return given.as_posix()
+
+
+def _located(files: Iterable[Checked]) -> Iterator[tuple[str, Finding]]:
+    """Each finding, after its path in the checkout."""
+    for file in files:
+        path = _in_checkout(file.path)
+        yield from ((path, finding) for finding in file.findings)
+
+
+def _fingerprinted(files: Iterable[Checked]) -> Iterator[tuple[str, Finding, str]]:
+    from hashlib import sha256
+
+    seen: Counter[tuple[str, str, str]] = Counter()
+    for path, finding in _located(files):
+        identity = (path, finding.rule, finding.message)  # no line, so that a finding that moves is not new
+        seen[identity] += 1
+        yield path, finding, sha256(json.dumps([*identity, seen[identity]]).encode()).hexdigest()
+
+
+def _in_turns(located: list[tuple[str, Finding]]) -> list[tuple[str, Finding]]:
+    """Each file's first finding of a severity, then each one's second, and so on."""
+    turns: defaultdict[tuple[str, str], Iterator[int]] = defaultdict(count)
+    return sorted(located, key=lambda each: next(turns[each[0], each[1].severity]))
 
 
 def github(files: Iterable[Checked], paint: Paint) -> Iterator[str]:
-    for finding in _findings(files):
+    from pirls.ir.findings import counted
+
+    located = list(_located(files))
+    totals = Counter(finding.severity for _, finding in located)
+    if many := [counted(totals[kind], kind) for kind in _GITHUB_LEVELS if totals[kind] > _MOST_ANNOTATIONS]:
+        yield (
+            f"::notice title=pirls::GitHub shows only {_MOST_ANNOTATIONS} annotations of each level. "
+            f"The step's log has all {' and '.join(many)}.\n"
+        )
+        located = _in_turns(located)  # so that one file cannot hide the others
+    for path, finding in located:
         properties = {
             "title": f"pirls ({finding.rule})",
-            "file": visible(_in_checkout(finding.path)),
+            "file": visible(path),
             "line": finding.line,
             "endLine": finding.end_line,
         }
@@ -48,28 +87,22 @@ def github(files: Iterable[Checked], paint: Paint) -> Iterator[str]:
 
 
 def gitlab(files: Iterable[Checked], paint: Paint) -> Iterator[str]:
-    from hashlib import sha256
-
-    seen: Counter[tuple[str, str, str]] = Counter()
     issues = []
-    for finding in _findings(files):
-        path = _in_checkout(finding.path)
-        identity = (path, finding.rule, finding.message)  # no line, so that a finding that moves is not new
-        seen[identity] += 1
+    for path, finding, fingerprint in _fingerprinted(files):
         issues.append(
             {
                 "check_name": finding.rule,
                 "description": finding.message,
                 "severity": _GITLAB_LEVELS[finding.severity],
-                "fingerprint": sha256(json.dumps([*identity, seen[identity]]).encode()).hexdigest(),
+                "fingerprint": fingerprint,
                 "location": {"path": path, "lines": {"begin": finding.line, "end": finding.end_line}},
             }
         )
     yield json.dumps(issues, indent=2) + "\n"
 
 
-def junit(files: Iterable[Checked], paint: Paint) -> Iterator[str]:
-    """A suite for each file and a case for each finding. As with the exit status, only errors fail."""
+def junit(files: Iterable[Checked], paint: Paint, *, strict: bool = False) -> Iterator[str]:
+    """A suite for each file and a case for each finding. What fails the run fails its case."""
     from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
     root = Element("testsuites", name="pirls")
@@ -79,7 +112,7 @@ def junit(files: Iterable[Checked], paint: Paint) -> Iterator[str]:
         for finding in file.findings:
             name = f"{finding.rule} at {finding.line}:{finding.column}"
             case = SubElement(suite, "testcase", name=name, classname=path)
-            if finding.severity == "error":
+            if finding.severity == "error" or (strict and finding.severity == "warning"):
                 detail = SubElement(case, "failure", type=finding.rule, message=visible(finding.message))
             else:
                 detail = SubElement(case, "system-out")
@@ -96,12 +129,12 @@ def junit(files: Iterable[Checked], paint: Paint) -> Iterator[str]:
 def sarif(files: Iterable[Checked], paint: Paint) -> Iterator[str]:
     from importlib.metadata import version
 
-    findings = list(_findings(files))
-    rules = list(map(_sarif_rule, sorted({finding.rule for finding in findings})))
+    findings = list(_fingerprinted(files))
+    rules = list(map(_sarif_rule, sorted({finding.rule for _, finding, _ in findings})))
     run = {
         "tool": {"driver": {"name": "pirls", "version": version("pirls"), "rules": rules}},
         "columnKind": "unicodeCodePoints",
-        "results": list(map(_sarif_result, findings)),
+        "results": [_sarif_result(*each) for each in findings],
     }
     yield json.dumps({"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
@@ -126,11 +159,10 @@ def _sarif_rule(name: str) -> dict[str, Any]:
     }
 
 
-def _sarif_result(finding: Finding) -> dict[str, Any]:
+def _sarif_result(path: str, finding: Finding, fingerprint: str) -> dict[str, Any]:
     from pathlib import Path
     from urllib.parse import quote
 
-    path = _in_checkout(finding.path)
     uri = Path(path).as_uri() if os.path.isabs(path) else quote(os.fsencode(path))
     region = {
         "startLine": finding.line,
@@ -143,4 +175,6 @@ def _sarif_result(finding: Finding) -> dict[str, Any]:
         "level": _SARIF_LEVELS[finding.severity],
         "message": _sarif_message(finding.message),
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
+        # GitHub reads only this key. Without it, it hashes the line, and a JSON model is one line.
+        "partialFingerprints": {"primaryLocationLineHash": fingerprint},
     }

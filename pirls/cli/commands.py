@@ -1,6 +1,7 @@
 """Reads the command line, and runs the command that it names."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -51,9 +52,20 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _with_files_as_paths(argv: Sequence[str]) -> Sequence[str]:
+    """A hook gets the user's options and then the files, with no place for a `--` between them."""
+    if not argv or argv[0] not in ("check", "format") or "--" in argv:
+        return argv
+    return [os.path.join(os.curdir, word) if _is_dashed_file(word) else word for word in argv]
+
+
+def _is_dashed_file(word: str) -> bool:
+    return word.startswith("-") and word.lower().endswith((".pir", ".json")) and os.path.lexists(word)
+
+
 def run(argv: Sequence[str] | None) -> int:
     parser = _parser()
-    arguments = parser.parse_args(argv)
+    arguments = parser.parse_args(_with_files_as_paths(sys.argv[1:] if argv is None else argv))
     if "run" not in arguments:
         parser.print_help(sys.stderr)
         return USAGE_ERROR

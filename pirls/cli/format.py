@@ -4,14 +4,14 @@ import argparse
 import sys
 from collections import Counter
 
-from pirls.cli.arguments import input_files, input_name, read_input
+from pirls.cli.arguments import add_paths, input_files, input_name, read_input
 from pirls.cli.console import USAGE_ERROR, complain, visible, write_document
 
 _BOM = "\ufeff"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="+", metavar="PATH", help="a file, a folder, or - for standard input")
+    add_paths(parser)
     parser.add_argument("--check", action="store_true", help="write nothing; exit 1 if a file would change")
 
 
@@ -20,7 +20,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     tally: Counter[str] = Counter()
     status = 0
-    for path in input_files(arguments.paths):
+    for path in input_files(arguments):
         try:
             tally[_format(path, arguments.check)] += 1
         except Error as error:

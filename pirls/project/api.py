@@ -2,13 +2,14 @@
 
 import os
 import warnings
+from collections.abc import Sequence
 from functools import partial
 from typing import Literal, get_args
 
 from pirls.dialects.releases import RELEASES, Release, release_named
 from pirls.ir.findings import Error, Finding
 from pirls.project.checking import check_file, findings_of
-from pirls.project.configuration import options_for
+from pirls.project.configuration import options_for_checking
 from pirls.project.conversion import Style, convert
 from pirls.project.document import Form
 from pirls.project.files import discover, model_file, read_text, refuse_impostor
@@ -24,7 +25,7 @@ def load(path: str | os.PathLike[str], *, from_paddle: str | None = None) -> Pro
     `from_paddle`, such as "3.1", is the release that printed a text.
     """
     name = model_file(_path(path))
-    options = options_for(name, from_paddle=_release(from_paddle, "from_paddle"))
+    options = options_for_checking(name)._replace(from_paddle=_release(from_paddle, "from_paddle"))
     return Program(read_text(name), name, options)
 
 
@@ -33,7 +34,7 @@ def loads(text: str, *, from_paddle: str | None = None) -> Program:
     if not isinstance(text, str):
         raise Error(f"expected a str, but got {type(text).__name__}")
     refuse_impostor(text[:HEAD_SIZE].encode(errors="replace"), "<string>")
-    options = options_for(None, from_paddle=_release(from_paddle, "from_paddle"))
+    options = options_for_checking(None)._replace(from_paddle=_release(from_paddle, "from_paddle"))
     return Program(text.removeprefix("\ufeff"), "<string>", options)
 
 
@@ -50,22 +51,27 @@ def dumps(
     _require_choice("to", to, get_args(Form))
     _require_choice("style", style, get_args(Style))
     target = _release(paddle, "paddle")
-    document = program._document_for(target)
+    document = program._document_for([target] if target else [])
     converted = convert(document, program._path, to=to, paddle=document.options.paddle, style=style)
     for warning in converted.warnings:
         warnings.warn(str(warning), stacklevel=2)
     return converted.text
 
 
-def check(program_or_path: Program | str | os.PathLike[str], *, paddle: str | None = None) -> list[Finding]:
+def check(
+    program_or_path: Program | str | os.PathLike[str], *, paddle: str | Sequence[str] | None = None
+) -> list[Finding]:
     """What is wrong with a program, a file, or the PIR files under a folder."""
-    target = _release(paddle, "paddle")
+    names = paddle if isinstance(paddle, list | tuple) else [paddle]
+    targets = [release for name in names if (release := _release(name, "paddle"))]
     if isinstance(program_or_path, Program):
-        return findings_of(program_or_path._document_for(target), program_or_path._path)
+        return findings_of(program_or_path._document_for(targets), program_or_path._path)
     return [
         finding
         for path in discover(_path(program_or_path))
-        for finding in check_file(path, partial(read_text, path), options_for(path, paddle=target)).findings
+        for finding in check_file(
+            path, partial(read_text, path), options_for_checking(path, targets)
+        ).findings
     ]
 
 
@@ -76,7 +82,7 @@ def _path(path: str | os.PathLike[str]) -> str:
         raise Error(f"expected a path, but got {type(path).__name__}") from None
 
 
-def _release(name: str | None, parameter: str) -> Release | None:
+def _release(name: object, parameter: str) -> Release | None:
     if name is None:
         return None
     release = release_named(name) if isinstance(name, str) else None

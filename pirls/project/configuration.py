@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, cast, get_args
@@ -17,7 +17,7 @@ from pirls.ir.findings import Error, Severity
 from pirls.project.declarations import read_declarations
 from pirls.project.document import Options
 from pirls.project.files import read_text
-from pirls.project.selection import FIXED_RULES, Selection, adjustable_rules
+from pirls.project.selection import Selection, adjustable_rule, unselected
 from pirls.project.toml_values import Invalid, choice, string, strings, table
 
 if TYPE_CHECKING:
@@ -45,7 +45,12 @@ def options_for(
 ) -> Options:
     """The options for a file, with the flags that override its configuration."""
     options = configuration_of(path).options
-    return options._replace(paddle=paddle or options.paddle, from_paddle=from_paddle)
+    return options._replace(paddle=paddle or options.paddle, from_paddle=from_paddle, releases=())
+
+
+def options_for_checking(path: str | None, releases: Sequence[Release] = ()) -> Options:
+    """Unlike `options_for`, with a list of targets. `releases` overrides the configuration's."""
+    return configuration_of(path).options.targeting(releases)
 
 
 def configuration_of(path: str | None) -> Configuration:
@@ -112,8 +117,10 @@ def _parse(path: Path, text: str, is_shared: bool) -> Configuration | None:
 def _configuration(path: Path, content: dict[str, Any]) -> Configuration:
     for key in content:
         choice(key, _KEYS, "key")
+    paddle = content.get("paddle", [])
     options = Options(
-        paddle=_release(content["paddle"]) if "paddle" in content else None,
+        paddle=None if isinstance(paddle, list) else _release(paddle),
+        releases=tuple(sorted(set(map(_release, paddle)))) if isinstance(paddle, list) else (),
         declarations=read_declarations(content.get("ops", {})),
         selection=_selection(content),
     )
@@ -121,7 +128,7 @@ def _configuration(path: Path, content: dict[str, Any]) -> Configuration:
     return Configuration(path, options, _exclusion(patterns) if patterns else None)
 
 
-def _release(value: object) -> Release | None:
+def _release(value: object) -> Release:
     name = string(value, "paddle")
     names = [release.name for release in RELEASES]
     if release := release_named(name):
@@ -140,24 +147,15 @@ def _exclusion(patterns: list[str]) -> GitIgnoreSpec:
 
 
 def _selection(content: dict[str, Any]) -> Selection:
-    off = {_rule(name, "ignore") for name in strings(content.get("ignore", []), "ignore")}
+    off = {adjustable_rule(name, "ignore") for name in strings(content.get("ignore", []), "ignore")}
     if "select" in content:
-        selected = set(strings(content["select"], "select")) - FIXED_RULES
-        off |= adjustable_rules() - {_rule(name, "select") for name in sorted(selected)}
+        off |= unselected(strings(content["select"], "select"), "select")
     severities = []
     for name, value in table(content.get("severity", {}), "severity").items():
-        key = f"severity.{_rule(name, 'severity')}"
+        key = f"severity.{adjustable_rule(name, 'severity')}"
         if value == "off":
             raise Invalid(f"`{key}` cannot be `off`; to turn a rule off, list it in `ignore`")
         severities.append(
             (name, cast(Severity, choice(string(value, key), get_args(Severity), "severity", key)))
         )
     return Selection(frozenset(off), tuple(severities))
-
-
-def _rule(name: str, key: str) -> str:
-    if name in FIXED_RULES:
-        raise Invalid(
-            f"`{name}` in `{key}` cannot be changed: it says that a program could not be read or written"
-        )
-    return choice(name, sorted(adjustable_rules()), "rule", key)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, cast
 
 from pirls.dialects.op_table import Declarations, OpTable, op_table
@@ -14,6 +14,7 @@ from pirls.ir.program import Program
 from pirls.ir.source import Source, building_model, collection_paused
 from pirls.lint.checker import Checker
 from pirls.lint.deployment import Medium, once_for_a_log
+from pirls.lint.rules.compatibility import INCOMPATIBLE_OP, MISREAD_OP
 from pirls.project.selection import FIXED_RULES, Selection, is_suppressed
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ Form = Literal["text", "json"]
 # A program's text opens with a brace too, but no quote follows it.
 _JSON_START = re.compile(r'\s*\{\s*"')
 _MOST_ECHOES = 3
+_OF_ANOTHER_RELEASE = (INCOMPATIBLE_OP.name, MISREAD_OP.name)
 
 
 class Options(NamedTuple):
@@ -32,6 +34,14 @@ class Options(NamedTuple):
     paddle: Release | None = None  # the target
     declarations: Declarations = ()
     selection: Selection = Selection()
+    releases: tuple[Release, ...] = ()  # targets to check for in place of `paddle`; nothing converts to them
+
+    def targeting(self, releases: Sequence[Release]) -> "Options":
+        """With these targets in place of its own, if there are any."""
+        distinct = tuple(sorted(set(releases)))
+        if len(distinct) == 1:
+            return self._replace(paddle=distinct[0], releases=())
+        return self._replace(paddle=None, releases=distinct) if distinct else self
 
 
 def form_of(text: str) -> Form:
@@ -73,7 +83,7 @@ class Document:
             self.source = _read(text, form or form_of(text), self.options)
         self.is_settled = True
         self._medium = _medium_of(self.source)
-        self._checkers: dict[Program, Checker] = {}
+        self._checkers: dict[Program, dict[Release | None, Checker]] = {}  # one for each target
         self.differences: dict[tuple[Program, Program], bool] = {}  # of pairs, until either is edited
 
     def table(self, program: Program) -> OpTable:
@@ -96,7 +106,8 @@ class Document:
             if change is None:
                 self.is_settled = False
             elif change.program in self._checkers:
-                self._checkers[change.program].update(change)
+                for checker in self._checkers[change.program].values():
+                    checker.update(change)
             for op in change.removed if change else ():
                 op.results = ()  # without this cycle, the op is freed at once
 
@@ -112,21 +123,36 @@ class Document:
 
     def problems(self, program: Program) -> list[Problem]:
         """What the rules find, as the configuration and the comments would have it."""
-        if program not in self._checkers:
-            with collection_paused():
-                self._checkers[program] = Checker(
-                    program, self.table(program), self.options.paddle, self._medium
-                )
         selection = self.options.selection
         problems = [
             problem
-            for problem in paced(self._checkers[program].problems())
+            for problem in paced(self._unfiltered_problems(program))
             if problem.rule in FIXED_RULES
             or not (problem.rule in selection.off or self._is_suppressed(problem))
         ]
         if program.fragment or not selection.severities:  # a fragment only ever gets hints
             return problems
         return [p._replace(severity=selection.severity(p.rule, p.severity)) for p in problems]
+
+    def _unfiltered_problems(self, program: Program) -> Iterable[Problem]:
+        if program not in self._checkers:
+            with collection_paused():
+                self._checkers[program] = {
+                    target: Checker(program, self.table(program), target, self._medium)
+                    for target in self.options.releases or [self.options.paddle]
+                }
+        checkers = self._checkers[program]
+        if not self.options.releases:
+            return checkers[self.options.paddle].problems()
+        # Text that fits several releases is the own text of each of them.
+        is_text = self.source.form == "text"
+        fits = cast("TextSource", self.source).unit_of(program.module).fits if is_text else ()
+        return {
+            (problem.rule, problem.message, problem.op, problem.part): problem
+            for target, checker in checkers.items()
+            for problem in checker.problems()
+            if not (target in fits and problem.rule in _OF_ANOTHER_RELEASE)
+        }.values()
 
     def _is_suppressed(self, problem: Problem) -> bool:
         if self.source.form == "json":

@@ -212,9 +212,11 @@ def discover(path: str) -> list[str]:
 
 
 def is_wanted(path: str) -> bool:
-    """Whether a file is PIR by its name and content, and its configuration does not exclude it."""
-    from pirls.project.configuration import configuration_of
+    """Whether a path is a folder or a PIR file, and its configuration does not exclude it."""
+    from pirls.project.configuration import configuration_in, configuration_of
 
+    if os.path.isdir(path):
+        return not configuration_in(path).excludes(path, is_folder=True)
     return not configuration_of(path).excludes(path) and _is_pir_file(path)
 
 

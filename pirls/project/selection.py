@@ -1,9 +1,11 @@
 """Which rules report, and how severely: a configuration's choice, and `// pirls: ignore[rule]`."""
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
-from pirls.ir.findings import Severity
+from pirls.ir.findings import Error, Severity
+from pirls.project.toml_values import Invalid, choice
 
 # Without these, a file that could not be read or written would pass for a clean one.
 FIXED_RULES = frozenset(
@@ -27,6 +29,36 @@ class Selection(NamedTuple):
 
     def severity(self, rule: str, default: Severity) -> Severity:
         return next((severity for name, severity in self.severities if name == rule), default)
+
+
+class RuleFlags(NamedTuple):
+    """The command line's choice of rules."""
+
+    off: frozenset[str]
+    replaces: bool  # the configured choice, instead of narrowing it
+
+    def applied_to(self, selection: Selection) -> Selection:
+        return selection._replace(off=self.off if self.replaces else self.off | selection.off)
+
+
+def rule_flags(select: Collection[str], ignore: Collection[str]) -> RuleFlags:
+    try:
+        off = {adjustable_rule(name, "--ignore") for name in ignore}
+        return RuleFlags(unselected(select, "--select") | off if select else frozenset(off), bool(select))
+    except Invalid as error:
+        raise Error(str(error)) from None
+
+
+def unselected(names: Collection[str], key: str) -> frozenset[str]:
+    return adjustable_rules() - {adjustable_rule(name, key) for name in names if name not in FIXED_RULES}
+
+
+def adjustable_rule(name: str, key: str) -> str:
+    if name in FIXED_RULES:
+        raise Invalid(
+            f"`{name}` in `{key}` cannot be changed: it says that a program could not be read or written"
+        )
+    return choice(name, sorted(adjustable_rules()), "rule", key)
 
 
 def adjustable_rules() -> frozenset[str]:

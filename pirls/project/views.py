@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
@@ -34,11 +34,11 @@ class Program:
         """Every op in order, each before the ops in its regions."""
         return map(Operation, self._model.walk())
 
-    def _document_for(self, target: Release | None) -> Document:
+    def _document_for(self, targets: Sequence[Release]) -> Document:
         """Text that fits several releases counts as the target's, which `load` could not know."""
-        if target is None:
+        if not targets:
             return self._document
-        return Document(self._text, self._document.options._replace(paddle=target))
+        return Document(self._text, self._document.options.targeting(targets))
 
     def __repr__(self) -> str:
         return f"<Program from {self._path}>"
