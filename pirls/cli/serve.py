@@ -10,5 +10,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from pirls.server.main import serve
 
-    serve()
-    return 0
+    return serve()

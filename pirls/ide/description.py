@@ -12,6 +12,7 @@ from pirls.ir.findings import shortened
 
 _LONGEST_LITERAL = 120
 _LONGEST_CODE = 1500
+_MARKUP = re.compile(r"(`+)(?P<code>.+?)\1|\*\*")
 
 
 class Code(NamedTuple):
@@ -42,6 +43,15 @@ def as_plain_text(description: Description) -> str:
     return "\n\n".join(
         indent(_cut(block.text), "    ") if isinstance(block, Code) else block for block in description
     )
+
+
+def without_markup(description: Description) -> Description:
+    return [block if isinstance(block, Code) else _MARKUP.sub(_unmarked, block) for block in description]
+
+
+def _unmarked(markup: re.Match[str]) -> str:
+    code = markup["code"] or ""
+    return code[1:-1] if "`" in code else code
 
 
 def _fence(text: str, shortest: int) -> str:

@@ -1,11 +1,13 @@
 """Finds an open file's configuration, and hears when one changes."""
 
 import os
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from lsprotocol import types as lsp
 from pygls.uris import to_fs_path
+from pygls.workspace import Workspace
 
 from pirls.project.configuration import FILE_NAMES, configuration_in, configuration_of
 from pirls.project.document import Options
@@ -18,12 +20,26 @@ class Settings(NamedTuple):
 
 
 def settings_for(uri: str, root: str | None) -> Settings:
-    """What is not a file gets the workspace's. Raises `Error` for a bad configuration."""
-    path = to_fs_path(uri) if urlsplit(uri).scheme == "file" else None
-    if path is None:
-        return Settings(configuration_in(root).options) if root else Settings()
-    configuration = configuration_of(path)
-    return Settings(configuration.options, configuration.excludes(path))
+    """What is in no folder of this machine gets the workspace's. Raises `Error` for a bad configuration."""
+    if path := _path_of(uri):
+        configuration, folder = configuration_of(path), Path(path).parent
+        is_real = folder != folder.parent and os.path.isdir(folder)  # `/name` is how editors spell no folder
+        if configuration.path or is_real or urlsplit(uri).scheme == "file":
+            return Settings(configuration.options, configuration.excludes(path))
+    return Settings(configuration_in(root).options) if root else Settings()
+
+
+def root_of(workspace: Workspace) -> str | None:
+    uri = workspace.root_uri or next(iter(workspace.folders), None)
+    return _path_of(uri) if uri else None
+
+
+def _path_of(uri: str) -> str | None:
+    """Other schemes, such as `git:` and `vscode-remote:`, hold a file's path too."""
+    parts = urlsplit(uri)
+    if parts.scheme == "file":
+        return to_fs_path(uri)
+    return to_fs_path(f"file://{parts.path}") if parts.path.startswith("/") else None
 
 
 def is_configuration(uri: str) -> bool:

@@ -2,7 +2,7 @@
 
 from lsprotocol import types as lsp
 
-from pirls.ide.description import as_markdown, as_plain_text
+from pirls.ide.description import as_markdown, as_plain_text, without_markup
 from pirls.ide.hover import Hover, hover_at
 from pirls.ide.line_hover import hover_in_line
 from pirls.server.buffer import Buffer
@@ -27,14 +27,18 @@ def _translated(found: Hover | None, buffer: Buffer, client: lsp.ClientCapabilit
     if _shows_markdown(client):
         contents = lsp.MarkupContent(lsp.MarkupKind.Markdown, as_markdown(found.description))
     else:
-        contents = lsp.MarkupContent(lsp.MarkupKind.PlainText, as_plain_text(found.description))
+        contents = lsp.MarkupContent(
+            lsp.MarkupKind.PlainText, as_plain_text(without_markup(found.description))
+        )
     return lsp.Hover(contents, *buffer.ranges([found.span]))
 
 
 def _shows_markdown(client: lsp.ClientCapabilities) -> bool:
+    """The client lists its formats by preference. Plain text is all that the others are sure to show."""
     support = client.text_document.hover if client.text_document else None
-    formats = support.content_format if support else None
-    return not formats or lsp.MarkupKind.Markdown in formats
+    formats = (support.content_format if support else None) or ()
+    known = (format for format in formats if isinstance(format, lsp.MarkupKind))
+    return next(known, None) is lsp.MarkupKind.Markdown
 
 
 FEATURES = [Feature(lsp.TEXT_DOCUMENT_HOVER, hover, early=early_hover)]

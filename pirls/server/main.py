@@ -12,7 +12,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from pirls.server import actions, commands, completion, formatting, graph, hover, navigation, passes, reading
-from pirls.server.configuration import is_configuration, watching
+from pirls.server.configuration import is_configuration, root_of, watching
 from pirls.server.feature import Feature
 from pirls.server.files import OpenFile, Session
 from pirls.server.memory import Collector, postpone_full_collections
@@ -22,7 +22,6 @@ from pirls.server.wire import Protocol, malformed
 
 _FEATURES = [
     *formatting.FEATURES,
-    *actions.FEATURES,
     *completion.FEATURES,
     *graph.FEATURES,
     *hover.FEATURES,
@@ -57,12 +56,15 @@ class Server(LanguageServer):
 
     def take_over(self, method: str) -> Callable[[Any], Any]:
         """Like `feature`, but pygls's own handler does not run first."""
-        del self.protocol.fm.builtin_features[method]
+        self.protocol.drop_builtin(method)
         return self.feature(method)
 
-    def shutdown(self) -> None:
+    def abandon_files(self) -> None:
         for file in self.files.values():
             file.abandon()
+
+    def shutdown(self) -> None:
+        self.abandon_files()
         super().shutdown()  # type: ignore[no-untyped-call]
 
 
@@ -70,15 +72,14 @@ def create_server() -> Server:
     server = Server()
     _add_synchronization(server)
     _add_reloading(server)
-    _add_commands(server)
-    _add_initialization(server)
+    _add_lifecycle(server)
     for feature in _FEATURES:
         _add_feature(server, feature)
     return server
 
 
-def serve() -> None:
-    """Speak LSP on standard input and output, and log to standard error."""
+def serve() -> int:
+    """Speak LSP on standard input and output, and log to standard error. Returns the exit code."""
     handler = logging.StreamHandler()
     handler.addFilter(_is_worth_logging)
     logging.basicConfig(format="%(levelname)s %(name)s: %(message)s", handlers=[handler])
@@ -86,9 +87,11 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     postpone_full_collections()
     sys.setswitchinterval(0.001)  # a message changes threads several times, and waits this long each time
+    server = create_server()
     # pygls closes its output on `exit`, and the process's own must outlive that.
     with open(sys.stdout.fileno(), "wb", closefd=False) as output:
-        create_server().start_io(stdout=output)
+        server.start_io(stdout=output)
+    return server.protocol.lifecycle.exit_code
 
 
 def _add_synchronization(server: Server) -> None:
@@ -102,9 +105,8 @@ def _add_synchronization(server: Server) -> None:
         if earlier := server.files.pop(item.uri, None):
             earlier.close()
         encoding = Encoding(server.server_capabilities.position_encoding or "utf-16")
-        session = Session(
-            server.protocol, encoding, server.workspace.root_path, server.complain, server.collector
-        )
+        root = root_of(server.workspace)
+        session = Session(server.protocol, encoding, root, server.complain, server.collector)
         server.files[item.uri] = OpenFile(item, session)
 
     @server.take_over(lsp.TEXT_DOCUMENT_DID_CHANGE)
@@ -137,21 +139,38 @@ def _add_reloading(server: Server) -> None:
 
 def _add_commands(server: Server) -> None:
     """pygls's dispatch cannot cancel a command, and keeps every result for ever."""
+    own = [actions.APPLY] if actions.needs_command(server.client_capabilities) else []
 
     @server.take_over(lsp.WORKSPACE_EXECUTE_COMMAND)
     async def execute(params: lsp.ExecuteCommandParams) -> object:
-        return await commands.execute(params, server.files)
+        if params.command not in own:
+            return await commands.execute(params, server.files)
+        server.workspace_apply_edit(await actions.edit_for(params.arguments or (), server.files))
+        return None
 
-    # pygls advertises the names that it finds here.
-    server.protocol.fm.commands.update(dict.fromkeys(commands.COMMANDS, execute))
+    server.protocol.advertise([*commands.COMMANDS, *own], execute)
 
 
-def _add_initialization(server: Server) -> None:
+def _add_lifecycle(server: Server) -> None:
+    lifecycle = server.protocol.lifecycle
+
     @server.feature(lsp.INITIALIZE)
     def initialize(params: lsp.InitializeParams) -> None:
         warm_up(server.protocol)
+        _add_commands(server)
+        _add_feature(server, actions.feature_for(params.capabilities))
         if passes.wants_lenses(params):
             _add_feature(server, passes.LENS)
+        lifecycle.is_initialized = True
+
+    @server.feature(lsp.SHUTDOWN)
+    def shutdown(params: None) -> None:
+        server.abandon_files()
+        lifecycle.is_shut_down = True
+
+    @server.feature(lsp.EXIT)
+    def exit(params: None) -> None:
+        lifecycle.exit()
 
 
 def _add_feature(server: Server, feature: Feature) -> None:

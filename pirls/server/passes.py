@@ -9,6 +9,7 @@ from pirls.ide.passes import lenses, pass_diff
 from pirls.ir.findings import Error
 from pirls.server.buffer import Buffer
 from pirls.server.feature import Feature
+from pirls.server.wire import keyword_parameter
 from pirls.server.worker import Rank
 
 
@@ -25,8 +26,7 @@ def code_lens(buffer: Buffer, params: lsp.CodeLensParams, _: lsp.ClientCapabilit
 
 
 def diff(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> dict[str, str] | None:
-    # pygls makes a named tuple of the parameters, where the keyword `pass` becomes `_0` or `_1`.
-    number = next((value for key, value in params._asdict().items() if key.startswith("_")), None)
+    number = keyword_parameter(params)
     if type(number) is not int:
         raise JsonRpcInvalidParams("`pass` must be the number of a pass, counted from 1")
     document = buffer.document()

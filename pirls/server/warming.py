@@ -16,10 +16,8 @@ _TEXT = """{
 
 def warm_up(protocol: Protocol) -> None:
     protocol.encode(diagnose(Buffer(_TEXT, Encoding("utf-16"), is_json=False)))
-    # pygls compiles the reader of each kind of message when it first meets one.
     item = {"uri": "", "languageId": "pir", "version": 0, "text": ""}
     point = {"line": 0, "character": 0}
     changes = [{"range": {"start": point, "end": point}, "text": ""}]
     for method in (lsp.TEXT_DOCUMENT_DID_OPEN, lsp.TEXT_DOCUMENT_DID_CHANGE):
-        params = {"textDocument": item, "contentChanges": changes}
-        protocol.structure_message({"jsonrpc": "2.0", "method": method, "params": params})
+        protocol.prepare_reader(method, {"textDocument": item, "contentChanges": changes})

@@ -1,8 +1,12 @@
-"""Messages. Long ones are encoded on a worker, so that the message loop only has to write them."""
+"""Messages, and all that reaches into pygls's private parts.
+
+Long messages are encoded on a worker, so that the message loop only has to write them.
+"""
 
 import json
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from enum import Enum, EnumMeta
 from typing import Any, NamedTuple
 
 from lsprotocol import types as lsp
@@ -11,6 +15,7 @@ from pygls.protocol import LanguageServerProtocol
 
 from pirls.ir.findings import shortened
 from pirls.ir.pacing import paced
+from pirls.server.lifecycle import Lifecycle
 
 _NUMBERS_AT_ONCE = 512
 
@@ -19,12 +24,30 @@ class Encoded(bytearray):
     """A value as JSON."""
 
 
-class _Malformed(NamedTuple):
-    id: int | str
-    method: str
+class _Refused(NamedTuple):
+    id: int | str | None  # None for a notification
+    error: lsp.ResponseError
 
 
 class Protocol(LanguageServerProtocol):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.lifecycle = Lifecycle()
+        for kind in vars(lsp).values():
+            if isinstance(kind, EnumMeta):
+                self._converter.register_structure_hook(kind, _member_or_value)
+
+    def drop_builtin(self, method: str) -> None:
+        """Keeps pygls's own handler from running before ours."""
+        del self.fm.builtin_features[method]
+
+    def advertise(self, commands: Iterable[str], handler: Callable[..., object]) -> None:
+        self.fm.commands.update(dict.fromkeys(commands, handler))
+
+    def prepare_reader(self, method: str, params: object) -> None:
+        """pygls compiles the reader of each kind of message when it first meets one."""
+        super().structure_message({"jsonrpc": "2.0", "method": method, "params": params})
+
     def encode(self, value: object) -> Encoded:
         """Any thread may call this."""
         encoded = Encoded()
@@ -69,19 +92,38 @@ class Protocol(LanguageServerProtocol):
         self.writer.write(b"".join((header, start, value, closing)))
 
     def structure_message(self, data: dict[str, Any]) -> Any:
-        """pygls leaves a request unanswered if it cannot read the parameters."""
+        """pygls leaves a request unanswered if it is out of place, or if its parameters cannot be read."""
+        if "jsonrpc" in data and "method" in data:
+            method = str(data["method"])
+            if refusal := self.lifecycle.refusal(method):
+                return _Refused(data.get("id"), refusal)
+            if method in (lsp.SHUTDOWN, lsp.EXIT) or "params" not in data:
+                data["params"] = None  # clients spell "no parameters" in several ways
         try:
             return super().structure_message(data)  # type: ignore[no-any-return, unused-ignore]
         except JsonRpcException:
             if "id" in data and "method" in data:
-                return _Malformed(data["id"], str(data["method"]))
+                return _Refused(data["id"], malformed(str(data["method"])).to_response_error())
             raise
 
     def handle_message(self, message: Any) -> None:
-        if isinstance(message, _Malformed):
-            self._send_response(message.id, error=malformed(message.method).to_response_error())
-        else:
+        if not isinstance(message, _Refused):
             super().handle_message(message)
+        elif message.id is not None:
+            self._send_response(message.id, error=message.error)
+
+
+def _member_or_value(value: object, kind: type[Enum]) -> object:
+    """A newer client may know more values, and LSP forbids failing on those."""
+    try:
+        return kind(value)
+    except ValueError:
+        return value
+
+
+def keyword_parameter(params: Any) -> object:
+    """The parameter whose name is a keyword of Python. pygls renames it to `_0` or `_1` in a named tuple."""
+    return next((value for key, value in params._asdict().items() if key.startswith("_")), None)
 
 
 def malformed(method: str) -> JsonRpcException:

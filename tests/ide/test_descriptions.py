@@ -1,7 +1,7 @@
 from pirls.dialects import catalog
 from pirls.dialects.op_table import op_table
 from pirls.dialects.releases import RELEASES
-from pirls.ide.description import Code, as_plain_text, literal
+from pirls.ide.description import Code, as_plain_text, literal, without_markup
 from pirls.ide.ops import describe_attribute_name, describe_op, interface_meaning
 
 SIGNATURES = {
@@ -31,3 +31,8 @@ def test_a_literal_stays_on_one_line():
 
 def test_plain_text_indents_code():
     assert as_plain_text([Code("pir", "a\nb"), "Prose."]) == "    a\n    b\n\nProse."
+
+
+def test_markup_goes_and_the_text_of_a_file_stays():
+    for text in ("a", "**a**", "`a`", "a``b", " a "):
+        assert without_markup([f"**Name**: {literal(text)}."]) == [f"Name: {text}."]

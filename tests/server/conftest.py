@@ -23,8 +23,8 @@ class Editor:
         self.published.append(params)
         self._news.set()
 
-    def open(self, text, name=None, language="pir"):
-        uri = f"file:///{len(self._versions)}/{name or 'model.' + language}"
+    def open(self, text, name=None, language="pir", uri=None):
+        uri = uri or f"file:///{len(self._versions)}/{name or 'model.' + language}"
         self._versions[uri] = 1
         item = lsp.TextDocumentItem(uri, language, 1, text)
         self.client.text_document_did_open(lsp.DidOpenTextDocumentParams(item))
