@@ -52,12 +52,13 @@ def run(arguments: argparse.Namespace) -> int:
     if report is junit:  # the one format that says what fails
         report = partial(junit, strict=arguments.strict)
     tally: Counter[str] = Counter()
-    with closing(_check_all(jobs, tally)) as files:
+    notes: list[str] = []
+    with closing(_check_all(jobs, tally, notes)) as files:
         stream.writelines(report(files, painter(stream)))
     is_mixed_in = stream is sys.stderr and arguments.output_format != "full"
     if tally["file"] and not is_mixed_in and (arguments.fix or arguments.output_format not in _FOR_SCRIPTS):
         sys.stdout.flush()
-        print(_summary(tally), file=sys.stderr)
+        print(*notes, _summary(tally), sep="\n", file=sys.stderr)
     fails = tally["error"] or (arguments.strict and tally["warning"])
     return USAGE_ERROR if tally["unusable"] else 1 if fails else 0
 
@@ -76,7 +77,7 @@ def _jobs(arguments: argparse.Namespace) -> list[Job]:
     return jobs
 
 
-def _check_all(jobs: list[Job], tally: Counter[str]) -> Generator[Checked, None, None]:
+def _check_all(jobs: list[Job], tally: Counter[str], notes: list[str]) -> Generator[Checked, None, None]:
     """File by file, so that a folder of models need not fit in memory."""
     from pirls.cli.outcome import outcome_of
     from pirls.cli.workers import in_order, worker_count
@@ -94,6 +95,7 @@ def _check_all(jobs: list[Job], tally: Counter[str]) -> Generator[Checked, None,
                 continue
             tally.update(["file", *(finding.severity for finding in outcome.checked.findings)])
             tally.update(fixed=outcome.fixed, fixable=outcome.fixable)
+            notes += outcome.notes
             yield outcome.checked
 
 

@@ -1,5 +1,6 @@
 """Checks and fixes one file. This may run in a worker, so it writes nothing and returns plain data."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from pirls.cli.arguments import input_name, read_input
@@ -21,6 +22,7 @@ class Outcome(NamedTuple):
     fixable: int = 0
     fixed: int = 0
     text: str | None = None  # to be written
+    notes: Sequence[str] = ()  # on the fixes
 
 
 def outcome_of(job: Job) -> Outcome | str:
@@ -37,10 +39,11 @@ def outcome_of(job: Job) -> Outcome | str:
         return Outcome(checked, _fixable(document) if checked.findings else 0)
     from pirls.project.fixing import fixed
 
-    after, document, count = fixed(before, job.options)
+    after, document, count, notes = fixed(before, job.options)
     if after == before:  # an editor that filters its buffer must get it back
         return Outcome(_checked(document, name), text=content if job.path == "-" else None)
-    return Outcome(_checked(document, name), fixed=count, text=content[: len(content) - len(before)] + after)
+    placed = [f"{name}:{line}: {note}" for line, note in notes]
+    return Outcome(_checked(document, name), 0, count, content[: len(content) - len(before)] + after, placed)
 
 
 def _checked(document: Document, name: str) -> Checked:

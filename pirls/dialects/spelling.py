@@ -205,6 +205,10 @@ def spell_attribute(attribute: Attribute, exact: bool = False, expected: str = "
     return (exact and _exact_leaf(attribute, expected)) or spell(value)
 
 
+def spell_entries(entries: Iterable[tuple[str, Attribute]]) -> str:
+    return ", ".join(f"{name}:{spell_attribute(value)}" for name, value in entries)
+
+
 def spell_name(name: str, exact: bool) -> str:
     """An attribute's name, which JSON does not limit to an identifier."""
     return name if not exact or re.fullmatch(r"[A-Za-z_][\w.@]*", name, re.ASCII) else exact_string(name)

@@ -3,8 +3,18 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple, cast
 
-from pirls.dialects.spelling import spell_attribute
-from pirls.ir.findings import AddAttributes, Diagnostic, Part, Problem, Rename, Retype, Span, shortened
+from pirls.dialects.spelling import spell_entries
+from pirls.ir.findings import (
+    AddAttributes,
+    Diagnostic,
+    Part,
+    Problem,
+    Rename,
+    Retype,
+    SetAttributes,
+    Span,
+    shortened,
+)
 from pirls.ir.operations import Block, Operation
 from pirls.ir.source import Edit
 from pirls.lint.liveness import is_removable
@@ -23,6 +33,7 @@ class Action(NamedTuple):
     kind: Literal["quickfix", "refactor.rewrite"]
     edits: list[Edit]
     cures: Diagnostic | None = None
+    is_safe: bool = False  # `--fix` would do it too
 
 
 def actions_in(document: Document, span: Span, *, asked: bool = True) -> list[Action]:
@@ -49,8 +60,12 @@ def _fixes(document: Document, ops: Iterable[Operation]) -> Iterator[Action]:
     chosen = set(ops)
     for program in document.source.programs:
         for problem in document.problems(program):
-            if problem.op in chosen and problem.fix and (edits := edits_for(document, program, [problem])):
-                yield Action(_title(problem), "quickfix", edits, document.place(problem))
+            for fix in filter(None, (problem.fix, *problem.offers)) if problem.op in chosen else ():
+                choice = problem._replace(fix=fix)
+                if edits := edits_for(document, program, [choice]):
+                    yield Action(
+                        _title(choice), "quickfix", edits, document.place(problem), fix is problem.fix
+                    )
 
 
 def _title(problem: Problem) -> str:
@@ -58,7 +73,9 @@ def _title(problem: Problem) -> str:
         case Rename(name), _:
             return f"Change to {name}"
         case AddAttributes(attributes), _:
-            return "Add " + ", ".join(f"{name}:{spell_attribute(value)}" for name, value in attributes)
+            return f"Add {spell_entries(attributes)}"
+        case SetAttributes(attributes), _:
+            return f"Keep the type, and set {spell_entries(attributes)}"
         case Retype(type), Part("operand_type", int(index)) if value := problem.op.operands[index]:
             return f"Use {value.label} as {type}"
         case Retype(type), _:

@@ -57,13 +57,19 @@ class AddAttributes(NamedTuple):
     attributes: tuple[tuple[str, Attribute], ...]
 
 
+class SetAttributes(NamedTuple):
+    """Attributes that the op has are to get these values."""
+
+    attributes: tuple[tuple[str, Attribute], ...]
+
+
 class Retype(NamedTuple):
     """The op's types are to follow from the definitions of its operands. The problem's part becomes this."""
 
     type: Type
 
 
-Fix = Rename | AddAttributes | Retype
+Fix = Rename | AddAttributes | SetAttributes | Retype
 
 
 class Problem(NamedTuple):
@@ -74,7 +80,8 @@ class Problem(NamedTuple):
     message: str
     op: Operation
     part: Part = NAME
-    fix: Fix | None = None
+    fix: Fix | None = None  # safe to apply unasked
+    offers: tuple[Fix, ...] = ()  # for a person to choose from
 
 
 class Diagnostic(NamedTuple):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Protocol
 
+from pirls.ir.attributes import Attribute
 from pirls.ir.findings import Part
 from pirls.ir.operations import Attributes, Operation, Value
 from pirls.ir.source import Edit
@@ -14,6 +15,8 @@ class Rewriter(Protocol):
         """Of the op or of one of its attributes."""
 
     def add_attributes(self, op: Operation, attributes: Attributes) -> list[Edit]: ...
+
+    def set_attribute(self, op: Operation, name: str, value: Attribute) -> Edit: ...
 
     def retype(self, types: Mapping[Value, Type], users: Sequence[Operation]) -> list[Edit]:
         """The `users` are also to repeat their operands' types as those are defined."""

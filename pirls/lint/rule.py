@@ -14,9 +14,13 @@ class Flaw(NamedTuple):
     message: str
     part: Part
     fix: Fix | None
+    offers: tuple[Fix, ...] = ()
+
+    def offering(self, *offers: Fix) -> "Flaw":
+        return self._replace(offers=offers)
 
     def of(self, op: Operation) -> Problem:
-        return Problem(self.rule, self.severity, self.message, op, self.part, self.fix)
+        return Problem(self.rule, self.severity, self.message, op, self.part, self.fix, self.offers)
 
 
 class Rule(NamedTuple):

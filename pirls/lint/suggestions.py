@@ -25,7 +25,7 @@ def is_slip(written: str, meant: str) -> bool:
     return a == b[1:] or (len(a) == len(b) and (a[1:] == b[1:] or a == b[1::-1] + b[2:]))
 
 
-def suggest(written: str, known: Iterable[str], cutoff: float = 0.7) -> Suggestion:
+def suggest(written: str, known: Iterable[str], cutoff: float = 0.7, most: int = 3) -> Suggestion:
     known = list(dict.fromkeys(known))
     same = [name for name in known if name.lower() == written.lower()]
     if slips := same or [name for name in known if len(name) > 2 and is_slip(written, name)]:
@@ -35,8 +35,8 @@ def suggest(written: str, known: Iterable[str], cutoff: float = 0.7) -> Suggesti
             for name in slips
             if not name.endswith("_") or name[:-1] not in slips or written.endswith("_")
         ]
-        return Suggestion(tuple(slips[:3]), close=True)
-    close = get_close_matches(written, known, 3, cutoff)
+        return Suggestion(tuple(slips[:most]), close=True)
+    close = get_close_matches(written, known, most, cutoff)
     scores = [SequenceMatcher(None, name, written).ratio() for name in close]
     best = tuple(name for name, score in zip(close, scores, strict=True) if score > scores[0] - _CLEAR_LEAD)
     return Suggestion(best, close=bool(best) and scores[0] >= _CLOSE)

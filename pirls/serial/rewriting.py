@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.registry import op_json_id
+from pirls.ir.attributes import Attribute
 from pirls.ir.findings import Part
 from pirls.ir.operations import Argument, Attributes, Operation, Value
 from pirls.ir.rewriting import insertions
@@ -36,6 +37,9 @@ class JsonRewriter:
         order = self._table.in_saving_order(op.name, [*present, *added])
         found = insertions(order, present, added, self._locator.extent(path)[0] + 1)
         return [Edit(self._locator.span(offset, offset), text) for offset, text in found]
+
+    def set_attribute(self, op: Operation, name: str, value: Attribute) -> Edit:
+        return self._replace(self._source.path_of(op, Part("attribute", name)), encode_attribute(value))
 
     def retype(self, types: Mapping[Value, Type], users: Sequence[Operation]) -> list[Edit]:
         return [self._replace(self._type_path(value), encode_type(type)) for value, type in types.items()]

@@ -45,7 +45,7 @@ def literals(
             action.title,
             action.kind,
             diagnostics=translated(buffer, [action.cures]) if action.cures else None,
-            is_preferred=bool(action.cures) if _support(client).is_preferred_support else None,
+            is_preferred=action.is_safe if _support(client).is_preferred_support else None,
             edit=lsp.WorkspaceEdit({params.text_document.uri: buffer.text_edits(action.edits)}),
         )
         for action in _wanted(buffer, params).values()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from pirls.dialects.spelling import exact_string, spell_attribute, spell_name, spell_type
+from pirls.ir.attributes import Attribute
 from pirls.ir.findings import Part
 from pirls.ir.operations import Attributes, Operation, Value, type_is_stated
 from pirls.ir.rewriting import insertions
@@ -40,6 +41,10 @@ class TextRewriter:
                 *insertions(sorted([*present, *added]), present, added, parts[Part("attributes")][0] + 1)
             ]
         return [Edit(self._source.span(statement, (offset, offset)), text) for offset, text in found]
+
+    def set_attribute(self, op: Operation, name: str, value: Attribute) -> Edit:
+        kind = self._source.unit_of(op).table.attribute_kinds(op.name).get(name, "")
+        return Edit(self._source.locate(op, Part("attribute", name)), spell_attribute(value, True, kind))
 
     def retype(self, types: Mapping[Value, Type], users: Sequence[Operation]) -> list[Edit]:
         ops = dict.fromkeys([*users, *(op for value in types for op in (value.op, *value.uses))])

@@ -78,3 +78,12 @@ def test_a_bad_configuration_is_reported_once_before_any_fix(pirls, stale, tmp_p
     (tmp_path / "z/pirls.toml").write_text("ignor = []")
     status, _, err = pirls("check", "--fix", "stale.pir", "z/a.pir", "z/b.pir")
     assert (status, len(err.splitlines()), stale.read_bytes()) == (2, 1, STALE)
+
+
+def test_the_summary_lists_each_rename(pirls, stale):
+    stale.write_bytes(GOOD.replace(b"relu", b"rleu").replace(b"place:", b"palce:"))
+    assert pirls("check", "--fix", "stale.pir")[2].splitlines() == [
+        "stale.pir:2: renamed `palce` to `place`",
+        "stale.pir:3: renamed `pd_op.rleu` to `pd_op.relu`",
+        "Checked 1 file: fixed 2 problems, none left.",
+    ]

@@ -36,6 +36,9 @@ def only(*lines, **options):
     ("line", "rule", "message"),
     [
         (op("pd_op.rleu"), "unknown-op", "`pd_op.rleu` is not an op; did you mean `pd_op.relu`?"),
+        (op(""), "unknown-op", "Paddle prints that for an op that is not registered"),
+        (op("pd_op.sub", operands=2), "unknown-op", "did you mean `pd_op.subtract`?"),
+        (op("pd_op.hswish"), "unknown-op", "did you mean `pd_op.swish` or `pd_op.hardswish`?"),
         (op("pd_op.combine"), "unknown-op", "did you mean `builtin.combine`?"),
         (op("pd_op.add"), "operand-count", "`pd_op.add` takes 2 operands (x, y), not 1"),
         (op("pd_op.relu", "", 1, "%1, %2", f"{T}, {T}"), "result-count", "gives 1 result (out), not 2"),
@@ -78,6 +81,12 @@ def test_one_fault_is_one_error(line, rule, message):
         (op("pd_op.xelu"), None),  # relu, gelu, selu, …
         (op("pd_op.rleu", operands=2), None),
         (op("pd_op.frobnicate"), None),
+        (op("pd_op.hard_swish"), Rename("pd_op.hardswish")),
+        (op("pd_op.sofmax", "axis:1"), Rename("pd_op.softmax")),
+        (op("pd_op.sofmax", "keepdim:true"), None),
+        (op("pd_op.sub", operands=2), None),
+        (op("pd_op.gammainc", operands=2), None),
+        *((op(f"pd_op.{name}"), None) for name in ("exp2", "hswish", "cot", "coth", "sinc", "gamma", "log3")),
         (op("builtin.get_parameter", 'parameter_name:"w"', 0), Rename("builtin.parameter")),
         (op("pd_op.log_softmax", "axsi:1"), Rename("axis")),
         (op("pd_op.log_softmax"), AddAttributes((("axis", Attribute("i32", -1)),))),

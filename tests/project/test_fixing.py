@@ -41,7 +41,7 @@ def errors(document):
 
 def assert_restored(broken, original):
     assert errors(Document(broken))
-    text, document, count = fixed(broken, Options())
+    text, document, count, _ = fixed(broken, Options())
     assert (text, errors(document), count) == (original, [], 1)
 
 
@@ -64,7 +64,7 @@ def test_a_missing_attribute_gets_its_default(form, dropped):
 @pytest.mark.parametrize("rows", ["5", "-1"])
 def test_an_inputs_shape_is_carried_through_regions(form, rows):
     edited = BRANCH.replace("shape:[2,3]", f"shape:[{rows},3]")
-    text, document, _ = fixed(in_form(edited, form), Options())
+    text, document, *_ = fixed(in_form(edited, form), Options())
     assert document.diagnostics() == []
     assert text == in_form(edited.replace("2x3x", f"{rows}x3x"), form)
 
@@ -75,7 +75,7 @@ def test_line_ends_are_kept():
 
 
 def test_a_conflict_with_a_weight_stays():
-    _, document, _ = fixed(LENET.replace("strides:[1,1]", "strides:[2,2]", 1), Options())
+    _, document, *_ = fixed(LENET.replace("strides:[1,1]", "strides:[2,2]", 1), Options())
     [error] = errors(document)
     assert (error.rule, error.message[:6]) == ("shape-conflict", "matmul")
 
@@ -92,5 +92,26 @@ def test_what_paddle_wrote_is_left_alone(path):
 def test_the_editor_offers_the_same_fix(form):
     text = in_form(BRANCH.replace("shape:[2,3]", "shape:[5,3]"), form)
     document = Document(text)
-    [action] = actions_in(document, errors(document)[0].span, asked=False)
+    action, other = actions_in(document, errors(document)[0].span, asked=False)
     assert apply_edits(text, action.edits) == fixed(text, Options())[0]
+    assert (action.is_safe, other.is_safe, other.title) == (True, False, "Keep the type, and set shape:[2,3]")
+    assert apply_edits(text, other.edits) == in_form(BRANCH, form)
+
+
+def test_an_edit_of_an_inputs_type_is_not_undone_silently():
+    edited = BRANCH.replace("() -> tensor<2x3xf32>", "() -> tensor<5x3xf16>")
+    assert fixed(edited, Options()).notes == [
+        (
+            2,
+            "followed the input's `dtype` and `shape`, and changed its type from tensor<5x3xf16> to "
+            "tensor<2x3xf32>. For the other, write dtype:float16, shape:[5,3] and run --fix again",
+        )
+    ]
+
+
+def test_a_person_may_pick_what_is_not_applied_unasked():
+    text = BRANCH.replace("pd_op.exp", "pd_op.exp2")
+    document = Document(text)
+    assert fixed(text, Options()).text == text
+    action, *_ = actions_in(document, errors(document)[0].span, asked=False)
+    assert (action.is_safe, apply_edits(text, action.edits)) == (False, BRANCH)

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from pirls.dialects.registry import ELEMENT_TYPES
 from pirls.dialects.signatures import Signature
-from pirls.dialects.spelling import spell_attribute
-from pirls.ir.findings import Part, Retype, shortened
+from pirls.dialects.spelling import spell_attribute, spell_entries
+from pirls.ir.attributes import Attribute, from_plain
+from pirls.ir.findings import Part, Retype, SetAttributes, shortened
 from pirls.ir.types import ShapedType, Type, Vector, compatible
 from pirls.lint.facts import Facts
 from pirls.lint.rule import Flaw, Rule
@@ -26,14 +28,16 @@ RESULT_TYPE_MISMATCH = Rule(
     "A result is declared with another shape or dtype than its op gives. Paddle ignores the declared type "
     "when it runs, but its passes and converters trust it. A negative dim is unknown, and matches any, "
     "though an input whose `shape` differs from its type in that way gets a warning. "
-    "`--fix` corrects the type, and every type that follows from it.",
+    "`--fix` corrects the type, and every type that follows from it. For an input it follows `shape` and "
+    "`dtype`, and says so.",
     failing=_transpose("[1,0]", "2x3"),
     passing=_transpose("[1,0]", "3x2"),
 )
 SHAPE_CONFLICT = Rule(
     "shape-conflict",
     "error",
-    "An op cannot work on operands of these shapes with these attributes.",
+    "An op cannot work on these operands with these attributes, so Paddle is sure to fail. Their shapes or "
+    "dtypes do not go together, an argument is out of range, or a size comes out negative.",
     failing=_transpose("[1,1]", "3x2"),
     passing=_transpose("[1,0]", "3x2"),
 )
@@ -61,11 +65,25 @@ def check_result_types(facts: Facts, signature: Signature) -> Iterator[Flaw]:
             message = (
                 f"{_subject(facts, signature)}{_reasons(facts, signature)} gives {given}{role}, not {written}"
             )
-            if facts.name == "pd_op.data":
-                message += "; to change an input, edit its `shape` or `dtype`"
             flaw = RESULT_TYPE_MISMATCH.flaw(message, Part("result_type", index), Retype(actual))
+            if facts.name == "pd_op.data" and (other := _attributes_for(declared, actual)):
+                advice = f"; `--fix` follows the attributes. To keep this type, write {spell_entries(other)}"
+                flaw = flaw._replace(message=message + advice).offering(SetAttributes(other))
             yield flaw if is_wrong else flaw._replace(severity="warning")
             return  # the other results have the same cause
+
+
+def _attributes_for(declared: Type, actual: Type) -> tuple[tuple[str, Attribute], ...]:
+    """What would make an input's attributes agree with its declared type."""
+    if not isinstance(declared, ShapedType) or not isinstance(actual, ShapedType):
+        return ()
+    changed = {}
+    for dtype, element in ELEMENT_TYPES.items():
+        if element is declared.dtype and element is not actual.dtype:
+            changed["dtype"] = from_plain("dtype", dtype)
+    if declared.dims != actual.dims:
+        changed["shape"] = from_plain("intarray", declared.dims)
+    return tuple(changed.items())
 
 
 def _dtypes(type: Type) -> object:

@@ -1,4 +1,4 @@
-"""Ops that are unknown, or whose operands and results do not fit their signatures."""
+"""Ops whose operands and results do not fit their signatures."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -6,16 +6,15 @@ from typing import Literal
 
 from pirls.dialects import catalog
 from pirls.dialects.op_table import OpTable
-from pirls.dialects.registry import DIALECTS, dialect_of
 from pirls.dialects.releases import RELEASES
 from pirls.dialects.signatures import Port, Signature
-from pirls.ir.findings import NAME, Part, Rename, counted, shortened
+from pirls.ir.findings import NAME, Part, counted, shortened
 from pirls.ir.types import NULL_TYPE, OpaqueType, SimpleType, TensorArray, Type, Vector
 from pirls.lint.facts import Facts
 from pirls.lint.rule import Flaw, Rule
 from pirls.lint.rules.attributes import check_attributes
 from pirls.lint.rules.ids import check_ids
-from pirls.lint.suggestions import suggest
+from pirls.lint.rules.op_names import check_op_name
 
 _INPUT = '(%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2]} : () -> tensor<2xf32>\n'
 _RELU = _INPUT + '(%1) = "pd_op.relu" (%0) {} : (tensor<2xf32>) -> tensor<2xf32>'
@@ -24,14 +23,6 @@ _ADD_N = _INPUT + (
     '(%2) = "pd_op.add_n" (%1) {} : (vec[tensor<2xf32>]) -> tensor<2xf32>'
 )
 
-UNKNOWN_OP = Rule(
-    "unknown-op",
-    "error",
-    "The program's Paddle release has no op of this name. An op of an unknown dialect, or of one that users "
-    "extend, is never an error. `--fix` corrects the name where only one op is close to it.",
-    failing=_RELU.replace("relu", "rleu"),
-    passing=_RELU,
-)
 OPERAND_COUNT = Rule(
     "operand-count",
     "error",
@@ -78,7 +69,6 @@ _COUNTS: dict[str, tuple[int | None, int | None]] = {
     "cf.tuple_push": (None, 0),
     "cf.yield": (None, 0),
 }
-_FORMER_NAMES = {"builtin.get_parameter": "builtin.parameter"}
 _KIND_NAMES = {
     "tensor": "tensor",
     "selected_rows": "selected-rows tensor",
@@ -97,53 +87,18 @@ def check_signature(facts: Facts, table: OpTable) -> Iterator[Flaw]:
         yield from check_attributes(
             facts.name, facts.attribute_names, facts.attribute_values, signature, table
         )
-    elif flaw := _unknown_op(facts.name, (len(facts.operands), len(facts.results)), table):
+    elif flaw := check_op_name(facts.name, table, lambda name: _fits(facts._replace(name=name), table)):
         yield flaw
 
 
-@lru_cache(maxsize=1024)
-def _unknown_op(name: str, counts: tuple[int, int], table: OpTable) -> Flaw | None:
-    dialect = dialect_of(name)
-    if dialect is None:
-        return _unknown_dialect(name, table)
-    if dialect.open:
-        return None
-    if others := [release.name for release in RELEASES if catalog.lookup(name, release)]:
-        return UNKNOWN_OP.flaw(f"Paddle {table.release.name} has no `{name}`; it is in {', '.join(others)}")
-    if name in _FORMER_NAMES:
-        return UNKNOWN_OP.flaw(f"`{name}` is now `{_FORMER_NAMES[name]}`", NAME, Rename(_FORMER_NAMES[name]))
-    prefix = f"{dialect.name}."
-    siblings = (known.removeprefix(prefix) for known in table.names() if known.startswith(prefix))
-    short = name.removeprefix(prefix)
-    message = f"`{shortened(name)}` is not an op"
-    if meant := _in_another_dialect(short, table):
-        return UNKNOWN_OP.flaw(f"{message}; did you mean `{meant}`?")
-    suggestion = suggest(short, siblings)
-    fitting = [each for each in suggestion.names if _takes(table.signature(prefix + each), counts)]
-    fix = Rename(prefix + fitting[0]) if suggestion.close and len(fitting) == 1 else None
-    if fix:
-        suggestion = suggestion._replace(names=tuple(fitting))
-    return UNKNOWN_OP.flaw(message + suggestion.advice(prefix), NAME, fix)
+def _fits(facts: Facts, table: OpTable) -> bool:
+    return not any(check_signature(facts, table))
 
 
 def _takes(signature: Signature | None, counts: tuple[int, int]) -> bool:
     return signature is not None and all(
         expected in (None, found) for expected, found in zip(_counts(signature), counts, strict=True)
     )
-
-
-def _in_another_dialect(short: str, table: OpTable) -> str | None:
-    return next(filter(table.signature, (f"{dialect}.{short}" for dialect in DIALECTS)), None)
-
-
-def _unknown_dialect(name: str, table: OpTable) -> Flaw | None:
-    """Anyone may add a dialect, so a name that looks like a slip gets only a warning."""
-    dialect, _, short = name.rpartition(".")
-    meant = _in_another_dialect(short, table)
-    if meant is None or (dialect and not suggest(dialect, [meant.partition(".")[0]]).close):
-        return None
-    flaw = UNKNOWN_OP.flaw(f"`{shortened(name)}` is in no known dialect; did you mean `{meant}`?")
-    return flaw._replace(severity="warning")
 
 
 def _check_counts(facts: Facts, signature: Signature, table: OpTable) -> list[Flaw]:
