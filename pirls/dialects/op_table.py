@@ -18,11 +18,17 @@ PARAMETER_RESULT_FLAGS = {"persistable": True, "stop_gradient": True, "trainable
 # What Paddle's passes and Python API hang on any op. It drops these on saving an op that has a signature.
 BOOKKEEPING = {
     **dict.fromkeys(("trainable", "is_distributed", "is_parameter", "need_clip"), "bool[]"),
-    **dict.fromkeys(("op_callstack", "force_backend"), ""),
+    **dict.fromkeys(("op_callstack", "force_backend", "exec_backend"), ""),
     "chunk_id": "i32",
     **dict.fromkeys(("op_namescope", "op_device", "execution_stream", "sym_shape_str", "source"), "str"),
     **dict.fromkeys(("is_inplace", "master_grad_cast", "__l_trt__"), "bool"),
     **dict.fromkeys(("origin_id", "scheduling_priority", "stream_priority"), "i64"),
+    # From decomposition, recomputation, streams and automatic parallelism.
+    **dict.fromkeys(("comp_op_name", "event_to_record"), "str"),
+    **dict.fromkeys(("is_recompute_op", "is_recompute_bw_op", "force_record_event"), "bool"),
+    **dict.fromkeys(("grad_merge_add", "replace_all_uses_with_reshard_var"), "bool"),
+    **dict.fromkeys(("fwd_recompute_id", "bwd_recompute_id"), "i32"),
+    "events_to_wait": "str[]",
 }
 _ON_ANY_OP = (
     BOOKKEEPING | dict.fromkeys(RESULT_ATTRIBUTES, "bool[]") | {"op_role": "i32", "struct_name": "str"}

@@ -14,7 +14,7 @@ from pirls.lint.deployment import Deployment, Medium
 from pirls.lint.facts import FactFinder, Facts
 from pirls.lint.folding import FOLDED_OPS
 from pirls.lint.rule import Flaw
-from pirls.lint.rules.regions import STRUCTURAL_OPS, YIELD_MISMATCH, check_regions
+from pirls.lint.rules.regions import PLACEHOLDER_OPS, STRUCTURAL_OPS, YIELD_MISMATCH, check_regions
 from pirls.lint.rules.result_types import RESULT_TYPE_MISMATCH, SHAPE_CONFLICT, check_result_types
 from pirls.lint.rules.signatures import check_signature
 from pirls.lint.rules.stacks import pops_affected_by
@@ -50,7 +50,7 @@ class Checker:
         self._table = table
         self._deployment = Deployment(program, table, target, medium)
         self._problems: dict[Operation, list[Problem]] = {}
-        self._usage = Usage(program, table)  # the rules that need the whole program
+        self._usage = Usage(program, table, medium != "log")  # the rules that need the whole program
         self._check(paced([program.module, *program.walk()]))
 
     def update(self, change: Change) -> None:
@@ -118,6 +118,6 @@ class Checker:
 def _is_about_placeholder(problem: Problem) -> bool:
     """A `full` that feeds a loop may have the type of what it stands for, and an input may be widened."""
     op = problem.op
-    may_differ = op.name == "pd_op.full" or problem.severity == "warning"
+    may_differ = op.name in PLACEHOLDER_OPS or problem.severity == "warning"
     is_suspect = may_differ and problem.rule == RESULT_TYPE_MISMATCH.name
     return is_suspect and any(user.name == "pd_op.while" for user in op.results[0].uses)

@@ -68,12 +68,6 @@ def _losses(program: Program, table: OpTable) -> Iterator[tuple[str, Operation, 
         if op in unsaved:
             yield f"`{op.name}` is left out, as it is when Paddle saves", op, NAME
             continue
-        if op.name == "cf.stack_create":
-            yield (
-                "`cf.stack_create` is kept because its values are used, though Paddle never saves one",
-                op,
-                NAME,
-            )
         dropped = unsaved_attributes(op.name, table, program.trainable)
         for name, attribute in op.attributes.items():
             if name in dropped:

@@ -9,8 +9,8 @@ def data(value, name):
     return op("data", value, "", f'dtype:float32,name:"{name}",place:Place(cpu),shape:[2]')
 
 
-def fetch(source, name, result="%out"):
-    return op("fetch", f"{result}:2xf32", source, f'col:0,name:"{name}"')
+def fetch(source, name, result="%out", col=0):
+    return op("fetch", f"{result}:2xf32", source, f'col:{col},name:"{name}"')
 
 
 @pytest.mark.parametrize(
@@ -34,7 +34,10 @@ def test_what_is_unused_is_told_only_if_the_program_has_an_output(lines, finding
     [
         ([data(X, "a"), data(Y, "a")], ["2 warning duplicate-name"]),
         ([given(X, "a"), given(Y, "a")], ["2 warning duplicate-name"]),
-        ([data(X, "x"), fetch(X, "a"), fetch(X, "a", "%again")], ["3 warning duplicate-name"]),
+        ([data(X, "x"), fetch(X, "a"), fetch(X, "a", "%again", 1)], ["3 warning duplicate-name"]),
+        ([given(X, "a"), given("%y:2xf64", "a")], ["2 error duplicate-name"]),
+        ([given(X, "a"), given("%y:3xf32", "a")], ["2 error duplicate-name"]),
+        ([given(X, "a"), given("%y:-1xf32", "a")], ["2 warning duplicate-name"]),
         ([data(X, "a"), fetch(X, "a")], []),
         ([given(X, "a"), fetch(X, "a")], []),
         ([], []),

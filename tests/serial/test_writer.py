@@ -92,7 +92,7 @@ def test_stacks_are_left_out_unless_their_values_are_needed():
     assert len(warnings(program)) == 3
     add(program, "my.op", "x")
     assert len(written_ops(program)) == 5
-    assert ["is kept" in text for text in warnings(program)] == [True]
+    assert warnings(program) == []
 
 
 def test_an_infinite_complex_part_is_reported():

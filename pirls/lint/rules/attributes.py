@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from pirls.dialects import catalog
 from pirls.dialects.enumerations import allowed_values, is_allowed
-from pirls.dialects.op_table import OpTable
+from pirls.dialects.op_table import PARAMETER_FLAGS, PARAMETER_RESULT_FLAGS, RESULT_ATTRIBUTES, OpTable
 from pirls.dialects.releases import RELEASES
 from pirls.dialects.signatures import AttributeSpec, Signature
 from pirls.dialects.spelling import exact_string, spell_attribute
@@ -50,7 +50,8 @@ ATTRIBUTE_TYPE = Rule(
     "attribute-type",
     "error",
     "An attribute has another type than the op's signature gives it. Paddle does not convert between types, "
-    "not even between integers of two widths.",
+    "not even between integers of two widths. `stop_gradient` and `persistable` are arrays, with a flag for "
+    "each result. A bare `persistable` is only a warning, except on a parameter.",
     failing=_example("log_softmax", 'axis:"last"'),
     passing=_example("log_softmax", "axis:-1"),
 )
@@ -122,6 +123,21 @@ def _flaws(
     for spec in specs:
         if spec.name in attributes:
             yield from _check_value(op_name, spec, attributes[spec.name])
+    own = {spec.name for spec in specs}
+    yield from _check_flags(op_name, {name: held for name, held in attributes.items() if name not in own})
+
+
+def _check_flags(op_name: str, attributes: dict[str, Attribute]) -> Iterator[Flaw]:
+    is_parameter = op_name == "builtin.parameter"
+    for name in (*PARAMETER_FLAGS, *PARAMETER_RESULT_FLAGS) if is_parameter else RESULT_ATTRIBUTES:
+        if (flags := attributes.get(name)) is None:
+            continue
+        if flags.kind == "array" and (not is_parameter or [flag.kind for flag in flags.value] == ["bool"]):
+            continue
+        wanted = "[true] or [false]" if is_parameter else "an array with a bool for each result, like [false]"
+        message = f"`{name}` of `{op_name}` must be {wanted}, not {_describe(flags, '')}"
+        flaw = ATTRIBUTE_TYPE.flaw(message, Part("attribute", name))
+        yield flaw if is_parameter or name == "stop_gradient" else flaw._replace(severity="warning")
 
 
 def _releases_with(op_name: str, attribute: str) -> list[str]:

@@ -31,7 +31,7 @@ BAD_TERMINATOR = Rule(
     "bad-terminator",
     "error",
     "A region does not end with `cf.yield`, or goes on after it. "
-    "An `if` or `pylayer` without results needs none.",
+    "An op without results needs none, unless it is a `while`.",
     failing=_branches(otherwise=""),
     passing=_branches(),
 )
@@ -62,8 +62,10 @@ REGION_MISMATCH = Rule(
 )
 
 _IF, _WHILE, _YIELD = "pd_op.if", "pd_op.while", "cf.yield"
-_REGIONS = {_IF: 2, _WHILE: 1, "pd_op.pylayer": 1}
-
+_GROUPS = ("cinn_op.group", "cinn_op.fusion", "builtin.group", "pd_op.cuda_graph")
+_REGIONS = {_IF: 2, _WHILE: 1, "pd_op.pylayer": 1, **dict.fromkeys(_GROUPS, 1)}
+# A Python number, or a variable that a loop sets first, enters the loop as one of these, of any type.
+PLACEHOLDER_OPS = ("pd_op.full", "onednn_op.full")
 
 # Those that `check_regions` judges by more than their own facts.
 STRUCTURAL_OPS = frozenset((*_REGIONS, *STACK_OPS, _YIELD))
@@ -71,6 +73,8 @@ STRUCTURAL_OPS = frozenset((*_REGIONS, *STACK_OPS, _YIELD))
 
 def check_regions(op: Operation) -> Iterator[Problem]:
     """A holder answers for its yields, so it must be checked again when one of them changes."""
+    if op.name in _GROUPS and not op.regions:
+        return  # Paddle's generic print of one op leaves its region out
     if op.name in _REGIONS:
         yield from _holder(op)
     elif op.name in STACK_OPS:
@@ -171,8 +175,7 @@ def _loop(op: Operation, body: Block) -> Iterator[Problem]:
 def _loop_values(op: Operation, end: Operation) -> Iterator[Problem]:
     carried = zip(op.results, op.operands[1:], operand_types(end)[1:], strict=True)
     for index, (result, start, type) in enumerate(carried, 1):
-        # A Python number, or a variable that the loop sets first, enters as a `full` of any type.
-        if contradicts(type, result.type) and not (start and start.op.name == "pd_op.full"):
+        if contradicts(type, result.type) and not (start and start.op.name in PLACEHOLDER_OPS):
             message = f"this yields {type} for {result.label}, which is {result.type}"
             problem = YIELD_MISMATCH.at(end, message, Part("operand", index))
             yield problem._replace(severity="warning") if dense(type) and dense(result.type) else problem

@@ -1,4 +1,4 @@
-"""The rules that need a whole program: what is unused, and names that are given twice."""
+"""The rules that need a whole program: what is unused, names that are given twice, and the fetches."""
 
 from bisect import insort
 from collections.abc import Iterator
@@ -9,6 +9,8 @@ from pirls.ir.operations import Operation
 from pirls.ir.program import Program
 from pirls.lint.liveness import holds_weight, is_removable
 from pirls.lint.rule import Rule
+from pirls.lint.rules.certainty import contradicts
+from pirls.lint.rules.fetches import FETCH, check_fetches
 
 
 def _input(value: int, name: str) -> str:
@@ -53,7 +55,8 @@ DUPLICATE_NAME = Rule(
     "duplicate-name",
     "warning",
     "Two inputs, two outputs or two parameters have the same name. Paddle binds them by name, so they "
-    "share one tensor. An output may have the name of an input or a parameter.",
+    "share one tensor. It is an error if two inputs or two parameters then need different types. "
+    "An output may have the name of an input or a parameter.",
     failing=_X + _input(1, "x") + _SUM + _output(2),
     passing=_X + _Y + _SUM + _output(2),
 )
@@ -71,8 +74,10 @@ _Key = tuple[str, str]  # an op's name, and the name that it gives
 
 
 class Usage:
-    def __init__(self, program: Program, table: OpTable) -> None:
+    def __init__(self, program: Program, table: OpTable, is_model: bool) -> None:
         self._program = program
+        self._is_model = is_model  # and not one dump among several
+        self._of_fetches: list[Problem] | None = []  # None: a fetch has changed
         self._table = table
         self._outputs: set[Operation] = set()
         self._unused: dict[Operation, Problem] = {}
@@ -85,6 +90,7 @@ class Usage:
         role = NAMED_OPS[op.name][0] if op.name in NAMED_OPS else ""
         if role == "output":
             self._outputs.add(op)
+            self._touch(op)
         elif op.results and not op.results[0].uses and (problem := self._if_unused(op, role)):
             self._unused[op] = problem
         if role and op.block is self._program.block and (key := _key(op)):
@@ -100,6 +106,7 @@ class Usage:
         """The op is gone, or about to be noted again. It may never have been noted."""
         self._edited = True
         self._outputs.discard(op)
+        self._touch(op)
         self._unused.pop(op, None)
         if (key := _key(op)) and op in (namesakes := self._namesakes.get(key, [])):
             namesakes.remove(op)
@@ -112,10 +119,15 @@ class Usage:
         if self._outputs and not self._program.fragment:
             yield from self._unused.values()
         for key in self._repeated:
-            role, attribute = NAMED_OPS[key[0]]
-            message = f'an earlier {role} is also named "{shortened(key[1])}"'
-            for op in self._namesakes[key][1:]:
-                yield DUPLICATE_NAME.at(op, message, Part("attribute", attribute))
+            first, *others = self._namesakes[key]
+            yield from (_duplicate(key, first, op) for op in others)
+        if self._of_fetches is None:
+            self._of_fetches = [*check_fetches(self._program)]
+        yield from self._of_fetches
+
+    def _touch(self, op: Operation) -> None:
+        if op.name == FETCH and self._is_model:
+            self._of_fetches = None
 
     def _if_unused(self, op: Operation, role: str) -> Problem | None:
         if op.broken or any(value.uses for value in op.results):
@@ -131,6 +143,17 @@ class Usage:
             subject = f"{label} is never" if len(op.results) == 1 else "none of the results is"
             return DEAD_OP.at(op, f"{subject} used, so `{op.name}` has no effect")
         return None
+
+
+def _duplicate(key: _Key, first: Operation, op: Operation) -> Problem:
+    role, attribute = NAMED_OPS[key[0]]
+    message = f'an earlier {role} is also named "{shortened(key[1])}"'
+    problem = DUPLICATE_NAME.at(op, message, Part("attribute", attribute))
+    for earlier, value in zip(first.results, op.results, strict=False):
+        if role != "output" and contradicts(earlier.type, value.type):
+            message += f", and one tensor cannot be both {earlier.type} and {value.type}"
+            return problem._replace(severity="error", message=message)
+    return problem
 
 
 def _key(op: Operation) -> _Key | None:
