@@ -33,6 +33,8 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.cli.diff_report import render, tally
     from pirls.ir.findings import Error
     from pirls.ir.source import collection_paused
+    from pirls.text.source import TextSource
+    from pirls.text.symbols import symbolic_shapes
     from pirls.transform.diff import compare
 
     with collection_paused():
@@ -43,7 +45,9 @@ def run(arguments: argparse.Namespace) -> int:
                 raise
             print(visible(str(error)), file=sys.stderr)
             return USAGE_ERROR  # 1 would mean that the programs differ
-        comparison = compare(before, after)
+        texts = {source for source in (first.source, second.source) if isinstance(source, TextSource)}
+        shapes = {op: shape for text in texts for op, shape in symbolic_shapes(text).items()}
+        comparison = compare(before, after, shapes)
         if before.version != after.version and "print" not in (before.origin, after.origin):
             complain(f"the format versions differ: {before.version} and {after.version}", "hint")
         if comparison.equal:

@@ -12,6 +12,7 @@ from pirls.ir.program import Program
 from pirls.transform.likeness import Likeness, name_of, table_of
 
 _MOST_REFINEMENTS = 4
+_VECTOR_OPS = ("builtin.combine", "builtin.split", "builtin.slice")  # they copy and read nothing
 
 
 class Node:
@@ -42,6 +43,10 @@ class Node:
         self.up = 0  # its label, and all that it depends on
         self.down = 0  # its label, and all that depends on it
         self.colour = 0  # the whole program, as seen from here
+
+
+Source = tuple[Node | None, int]  # with the number of the result
+Writes = tuple[tuple[int, ...], ...]  # for each operand, a count for each tensor in it
 
 
 def blocks_of(op: Operation) -> list[Block]:
@@ -111,21 +116,42 @@ class Graph:
             self._sources[key] = self._add(value, "?", None, None), 0
         return self._sources[key]
 
-    def writes_seen(self, counts: Callable[[Node], bool]) -> Iterator[tuple[Node, tuple[int, ...]]]:
+    def writes_seen(self, counts: Callable[[Node], bool]) -> Iterator[tuple[Node, Writes]]:
         """For ops that follow in-place ops: how many of those have overwritten each operand by then."""
-        writes: Counter[tuple[Node | None, int]] = Counter()
-        storage: dict[tuple[Node | None, int], tuple[Node | None, int]] = {}
+        writes: Counter[Source] = Counter()
+        storage: dict[Source, tuple[Source, ...]] = {}  # the tensors that a value stands for, if not itself
+
+        def tensors_of(source: Source) -> tuple[Source, ...]:
+            return storage.get(source, (source,))
+
         for node in self.nodes:
+            if node.name in _VECTOR_OPS:
+                tensors = tuple([tensor for source in node.inputs for tensor in tensors_of(source)])
+                storage.update(((node, result), held) for result, held in _passed_on(node, tensors))
+                continue
             if writes:
-                seen = tuple([writes.get(storage.get(source, source), 0) for source in node.inputs])
-                if any(seen):
+                seen = tuple([tuple([writes.get(t, 0) for t in tensors_of(s)]) for s in node.inputs])
+                if any(map(any, seen)):
                     yield node, seen
             if node.name.endswith("_") and counts(node):
                 for result, operand in _in_place_pairs(node.name, self._table):
                     for source in node.inputs[operand : operand + 1]:
                         if source[0]:
-                            storage[node, result] = storage.get(source, source)
-                            writes[storage[node, result]] += 1
+                            storage[node, result] = tensors_of(source)
+                            writes.update(tensors_of(source))
+
+
+def _passed_on(node: Node, tensors: tuple[Source, ...]) -> Iterator[tuple[int, tuple[Source, ...]]]:
+    """The tensors that each result of a `combine`, `split` or `slice` shares with its operands."""
+    if node.name == "builtin.combine":
+        yield 0, tensors
+        return
+    index = node.attributes.get("index")
+    first = index.value if index and index.kind == "i32" else 0
+    for result in range(len(node.values)):
+        # The elements of a vector that an op computed are tensors of their own.
+        if shared := tensors[first + result : first + result + 1]:
+            yield result, shared
 
 
 def _in_place_pairs(name: str, table: OpTable) -> Sequence[tuple[int, int]]:

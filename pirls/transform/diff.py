@@ -1,6 +1,7 @@
 """How two programs differ, with their ops matched by dataflow."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import zip_longest
 from typing import Any, Literal, NamedTuple
 
 from pirls.dialects.op_table import OpTable
@@ -8,19 +9,22 @@ from pirls.ir.operations import Argument, Operation, Unresolved, Value
 from pirls.ir.pacing import paced
 from pirls.ir.program import Program
 from pirls.ir.source import collection_paused
+from pirls.lint.rules.fetches import FETCH, INPUT_OPS
 from pirls.text.printer import Printer
-from pirls.transform.dataflow import Graph, Node, position_of
+from pirls.transform.dataflow import Graph, Node, Source, Writes, position_of
 from pirls.transform.likeness import Likeness
 from pirls.transform.matching import match
+from pirls.transform.symbols import changed_shapes
 
-_Source = tuple[Node | None, int]
 _MOST_OPS_BYPASSED = 64
 
 
 class Difference(NamedTuple):
     """`before` or `after` is None where that side lacks the thing."""
 
-    kind: Literal["attribute", "type", "operand", "operand type", "count", "argument", "block", "order"]
+    kind: Literal[
+        "attribute", "type", "operand", "operand type", "count", "argument", "block", "order", "symbols"
+    ]
     key: Any  # an attribute's name, an operand's number, a typed value, or what is counted
     before: Any
     after: Any
@@ -48,9 +52,10 @@ class Comparison(NamedTuple):
         return not (self.removed or self.added or self.changed)
 
 
-def compare(before: Program, after: Program) -> Comparison:
+def compare(before: Program, after: Program, shapes: Mapping[Operation, str] | None = None) -> Comparison:
+    """`shapes` has the symbolic shapes that are printed beside the ops of both programs."""
     with collection_paused():
-        return _Comparer(before, after).run()
+        return _Comparer(before, after).run(shapes or {})
 
 
 def aligned_printers(
@@ -78,7 +83,7 @@ def _is_lone_op(node: Node | None) -> bool:
     return node is not None and not node.partner and isinstance(node.subject, Operation)
 
 
-def _leads_to(start: Node, goal: _Source) -> bool:
+def _leads_to(start: Node, goal: Source) -> bool:
     """Whether an unmatched op is computed from `goal` by unmatched ops alone."""
     reached = [start]
     for node in reached:
@@ -96,13 +101,13 @@ class _Comparer:
         self._likeness = Likeness(before, after)
         self._before, self._after = Graph(before, self._likeness), Graph(after, self._likeness)
         match(self._before, self._after)
-        self._replacements: dict[_Source, _Source] = {}
+        self._replacements: dict[Source, Source] = {}
         self._found: dict[Operation, list[Difference]] = {}
-        self._writes: dict[Node, tuple[int, ...]] = {}
+        self._writes: dict[Node, Writes] = {}
         for graph in (self._before, self._after):
             self._writes.update(graph.writes_seen(lambda node: node.partner is not None))
 
-    def run(self) -> Comparison:
+    def run(self, shapes: Mapping[Operation, str]) -> Comparison:
         before, after = self._programs
         partners = {after.module: before.module}
         namesakes: dict[Value, Value] = {}
@@ -113,6 +118,10 @@ class _Comparer:
                     partners[new.subject] = old.subject
                     self._note(old.subject, [*self._of_both(old, new), *self._of_ops(old, new)])
         self._compare_arguments(partners)
+        self._compare_order("inputs", INPUT_OPS, partners)
+        self._compare_order("outputs", (FETCH,), partners)
+        for op, was, now in changed_shapes(partners, shapes):
+            self._note(op, [Difference("symbols", "symbolic shapes", was, now)])
         for (removed, index), (added, new_index) in self._replacements.items():
             if removed and added and not added.partner:
                 namesakes.setdefault(added.values[new_index], removed.values[index])
@@ -125,6 +134,16 @@ class _Comparer:
     def _note(self, op: Operation, differences: list[Difference]) -> None:
         if differences:
             self._found.setdefault(op, []).extend(differences)
+
+    def _compare_order(self, role: str, names: tuple[str, ...], partners: dict[Operation, Operation]) -> None:
+        """`paddle.jit.load` binds inputs and outputs by their order. Only those of both sides count."""
+        before, after = self._programs
+        now = [partners[op] for op in after.block.ops if op.name in names and op in partners]
+        kept = {op for op in now if op.block is before.block}
+        places = {op: place for place, op in enumerate(filter(kept.__contains__, now), 1)}
+        for place, op in enumerate(filter(kept.__contains__, before.block.ops), 1):
+            if places[op] != place:
+                self._note(op, [Difference("count", f"position among the {role}", place, places[op])])
 
     def _compare_arguments(self, partners: dict[Operation, Operation]) -> None:
         for old in paced(self._before.nodes):
@@ -177,9 +196,10 @@ class _Comparer:
                     yield Difference("operand", index, first.operands[index], second.operands[index])
                 continue
             if writes[0] != writes[1]:
-                counts = [seen[index] if seen else 0 for seen in writes]
-                if counts[0] != counts[1]:
-                    yield Difference("order", first.operands[index], counts[0], counts[1])
+                for counts in zip_longest(*(seen[index] if seen else () for seen in writes), fillvalue=0):
+                    if counts[0] != counts[1]:
+                        yield Difference("order", first.operands[index], counts[0], counts[1])
+                        break
             yield from self._of_repeated_types(first, second, index)
 
     def _of_repeated_types(self, first: Operation, second: Operation, index: int) -> Iterator[Difference]:
@@ -194,7 +214,7 @@ class _Comparer:
         if deviates and not self._likeness.same_type(*types):
             yield Difference("operand type", index, types[0], types[1])
 
-    def _follows_from_other_ops(self, was: _Source, now: _Source) -> bool:
+    def _follows_from_other_ops(self, was: Source, now: Source) -> bool:
         """Whether the removed and added ops already tell why an operand is another value."""
         old, new = was[0], now[0]
         if not (old and new):

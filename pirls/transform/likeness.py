@@ -14,8 +14,9 @@ from pirls.ir.program import Program
 from pirls.ir.types import Type
 from pirls.serial.omissions import PARAMETER, unsaved_attributes, unsaved_ops
 from pirls.text.printer import RENAMED_ATTRIBUTES, RENAMED_OPS
+from pirls.transform.symbols import SYMBOLIC_ATTRIBUTE
 
-_OF_ONE_RUN = frozenset({"op_callstack", "origin_id"})
+_OF_ONE_RUN = frozenset({"op_callstack", "origin_id", SYMBOLIC_ATTRIBUTE})
 _ADDRESS = re.compile(r"\b0x[0-9a-f]{6,}\b")
 _EMPTY = re.compile(r"<0x(?=[a-z])")
 _SAVED_FLAGS = {
@@ -61,7 +62,6 @@ class Likeness:
     def attributes(self, owner: Operation | Argument) -> Attributes:
         attributes, ignored = owner.attributes, _OF_ONE_RUN
         if not self.exact:
-            ignored |= {"sym_shape_str"}
             attributes = {RENAMED_ATTRIBUTES.get(name, name): value for name, value in attributes.items()}
         if isinstance(owner, Argument):
             if self._saved:  # JSON has no place for them

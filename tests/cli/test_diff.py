@@ -5,6 +5,8 @@ import re
 import subprocess
 import sys
 
+import pytest
+
 from dev import ROOT
 
 
@@ -80,3 +82,31 @@ def test_the_manuals_textconv_shows_models_as_text_and_other_json_as_it_is(pirls
     edit(pirls, "other.json", "1", "2", "other.json")
     out = shell("git diff --no-color")
     assert '\n+    (%25) = "pd_op.fetch" (%24) {col:0,name:"y",' in out and '\n+{"a": 2}' in out
+
+
+CASES = ROOT / "tests" / "data" / "cases"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "reason"),
+    [
+        ("diff_base", "diff_swapin", "position among the inputs: 1 -> 2"),
+        ("diff_base", "diff_swapout", "position among the outputs: 1 -> 2"),
+        ("diff_comb_a", "diff_comb_b", "in-place writes to %6 before this op: 0 -> 1"),
+        ("sym_a", "sym_b", "symbolic shapes: (shape[S0, S1], data[NULL]) -> (shape[S2, S3], data[NULL])"),
+    ],
+)
+def test_what_dataflow_alone_would_miss(pirls, before, after, reason):
+    paths = [str(CASES / f"{name}.pir") for name in (before, after)]
+    status, out, _ = pirls("diff", *paths)
+    assert status == 1 and reason in out
+    assert pirls("diff", *reversed(paths))[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [("S0, S1", "S1, S7", 0), ("\t", "\n", 0), ("\t", " // ", 0), ("S0, S1", "S0, S0", 1), ("S1", "4", 1)],
+)
+def test_symbols_may_be_renamed_alike(pirls, old, new, status):
+    edit(pirls, "new.pir", old, new, CASES / "sym_a.pir")
+    assert pirls("diff", str(CASES / "sym_a.pir"), "new.pir")[0] == status

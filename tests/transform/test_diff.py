@@ -62,7 +62,7 @@ def test_paddles_print_equals_its_json(path):
 X, Y = data("x"), data("y")
 TAIL = [op("r", "relu", "s"), op("t", "tanh", "r"), out("t")]
 UNFUSED = [X, Y, op("m", "matmul", "x y"), op("s", "add", "m y"), *TAIL]
-FUSED = [Y, X, op("s", "fc", "x y y"), *TAIL]
+FUSED = [X, Y, op("s", "fc", "x y y"), *TAIL]
 
 
 def test_a_fusion_shows_only_its_own_ops():
@@ -253,3 +253,19 @@ def test_any_single_mutation_is_a_difference(mutation):
             "addition": nodes[at],
         }[mutation]
         assert diff(written(nodes, rng), written(mutated, rng)).equal == (nodes == mutated), seed
+
+
+def test_an_added_input_moves_no_other():
+    assert shown(diff([X, Y], [data("w"), X, Y])) == ([], ["data"], [])
+
+
+@pytest.mark.parametrize(("written", "is_equal"), [("y", False), ("b", False), ("x", True)])
+def test_a_vector_shares_its_tensors(written, is_equal):
+    start = [X, Y, op("v", "builtin.combine", "x y"), op("b", "builtin.slice", "v", "index:1")]
+    write, read = op("w", "relu_", written), op("r", "exp", "b")
+    assert diff([*start, write, read], [*start, read, write]).equal == is_equal
+
+
+def test_combine_itself_reads_nothing():
+    combine, write, read = op("v", "builtin.combine", "x y"), op("w", "relu_", "x"), op("s", "add_n", "v")
+    assert diff([X, Y, combine, write, read], [X, Y, write, combine, read]).equal
