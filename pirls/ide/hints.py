@@ -7,7 +7,7 @@ from pirls.dialects.op_table import OpTable
 from pirls.ir.findings import Span
 from pirls.ir.operations import Operation
 from pirls.ir.pacing import paced
-from pirls.lint.folding import constant_of, spell_constant
+from pirls.lint.folding import Folder, spell_constant
 from pirls.text.parts import head_parts
 from pirls.text.source import TextSource
 from pirls.text.statements import Statement
@@ -24,15 +24,16 @@ class Hint(NamedTuple):
 
 def hints_in(source: TextSource, span: Span) -> list[Hint]:
     statements = source.statements[source.index_at(span.line) : source.index_at(span.end_line) + 1]
+    folder = Folder()
     return [
         hint
         for statement in paced(statements)
-        for hint in _hints(source, statement)
+        for hint in _hints(source, statement, folder)
         if span[:2] <= (hint.line, hint.column) <= span[2:]
     ]
 
 
-def _hints(source: TextSource, statement: Statement) -> Iterator[Hint]:
+def _hints(source: TextSource, statement: Statement, folder: Folder) -> Iterator[Hint]:
     op = statement.op
     if op is None or op.broken or not op.operands:
         return
@@ -43,7 +44,7 @@ def _hints(source: TextSource, statement: Statement) -> Iterator[Hint]:
         span = source.span(statement, extent)
         if names and statement.details.form != "loop":  # a loop's line names its operands itself
             yield Hint(span.line, span.column, f"{names[part.key]}:", "name")
-        if (constant := constant_of(op.operands[part.key])) is not None:
+        if (constant := folder.constant_of(op.operands[part.key])) is not None:
             label = f"= {spell_constant(constant, _LONGEST_CONSTANT)}"
             yield Hint(span.end_line, span.end_column, label, "constant")
 

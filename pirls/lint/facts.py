@@ -1,13 +1,13 @@
 """All that most rules know of an op. Ops with equal facts have equal flaws, so those are found once."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
 from pirls.ir.attributes import Attribute
 from pirls.ir.operations import Attributes, Operation
 from pirls.ir.types import NULL_TYPE, Type
-from pirls.lint.folding import FOLDED_OPS, Constant, constant_of
+from pirls.lint.folding import FOLDED_OPS, Constant, Folder
 
 _TYPE = attrgetter("type")
 _ANY_STRING = Attribute("str", "")
@@ -33,7 +33,7 @@ class FactFinder:
     """Remembers what ops share, so it holds only while the program does not change."""
 
     def __init__(self) -> None:
-        self._fold = cache(constant_of)
+        self._fold = Folder().constant_of
         self._attributes: dict[int, tuple[tuple[str, ...], tuple[Attribute, ...]]] = {}
 
     def facts_of(self, op: Operation) -> Facts:

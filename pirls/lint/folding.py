@@ -18,47 +18,62 @@ FOLDED_OPS = frozenset(("pd_op.full", "pd_op.full_int_array", "builtin.combine")
 _LONGEST = 64  # a longer `full` is data, and no shape or list of axes
 
 
-def constant_of(value: Value | None) -> Constant | None:
-    """None if the value is not a constant. A `full` of one element is a number."""
-    if value is None or isinstance(value, Argument | Unresolved):
-        return None
-    op = value.op
-    if op.name not in FOLDED_OPS or op.broken:
-        return None
-    if op.name == "builtin.combine":
-        elements = tuple(map(_element, op.operands))
-        return elements if any(element is not None for element in elements) else None
-    for user in value.uses:
-        for index in _changed_operands(user.name, len(user.operands)):
-            if user.operands[index] is value:
+class Folder:
+    """Looks at a value's uses only once, so it holds only while the program does not change."""
+
+    def __init__(self) -> None:
+        self._constants: dict[Value, Constant | None] = {}
+
+    def constant_of(self, value: Value | None) -> Constant | None:
+        """None if the value is not a constant. A `full` of one element is a number."""
+        if value is None or value.op.name not in FOLDED_OPS:
+            return None
+        if value not in self._constants:
+            self._constants[value] = self._fold(value)
+        return self._constants[value]
+
+    def _fold(self, value: Value) -> Constant | None:
+        op = value.op
+        if op.broken or isinstance(value, Argument | Unresolved):
+            return None
+        if op.name == "builtin.combine":
+            elements = tuple(map(self._element, op.operands))
+            return elements if any(element is not None for element in elements) else None
+        for user in value.uses:
+            changed = _changed_operands(user.name, len(user.operands))
+            if changed is None or (changed and any(user.operands[index] is value for index in changed)):
                 return None
-    named = op.attributes.get
-    if op.name == "pd_op.full":
-        return _full(named("value"), named("shape"), named("dtype"), value.type)
-    return _int_array(named("value"))
+        named = op.attributes.get
+        if op.name == "pd_op.full":
+            return _full(named("value"), named("shape"), named("dtype"), value.type)
+        return _int_array(named("value"))
+
+    def _element(self, value: Value | None) -> Number | None:
+        constant = self.constant_of(value) if value and value.op.name != "builtin.combine" else None
+        if isinstance(constant, tuple):
+            return constant[0] if len(constant) == 1 else None
+        return constant
+
+
+def constant_of(value: Value | None) -> Constant | None:
+    """For one value. Many share a `Folder`."""
+    return Folder().constant_of(value)
 
 
 @lru_cache(maxsize=1024)
-def _changed_operands(op_name: str, count: int) -> Sequence[int]:
-    """An in-place op overwrites its operand, and a loop's input may be a placeholder."""
+def _changed_operands(op_name: str, count: int) -> Sequence[int] | None:
+    """An in-place op overwrites its operand, and a loop's input may be a placeholder. None is all of them."""
     if not op_name.endswith("_"):
-        return range(count) if op_name == "pd_op.while" else ()
+        return None if op_name == "pd_op.while" else ()
     signature = catalog.lookup(op_name, NEWEST)
     if signature is None or len(signature.operands) != count:
-        return range(count)
+        return None
     overwritten = {operand for _, operand in signature.inplace}
     return [index for index, port in enumerate(signature.operands) if port.name in overwritten]
 
 
 def _plain(attribute: Attribute | None) -> object:
     return attribute.plain() if attribute else None
-
-
-def _element(value: Value | None) -> Number | None:
-    constant = constant_of(value) if value and value.op.name != "builtin.combine" else None
-    if isinstance(constant, tuple):
-        return constant[0] if len(constant) == 1 else None
-    return constant
 
 
 def _int_array(value: Attribute | None) -> Constant | None:

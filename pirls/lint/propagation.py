@@ -6,7 +6,7 @@ from pirls.dialects.op_table import OpTable
 from pirls.ir.operations import Block, Operation, Value, best_type, type_is_stated
 from pirls.ir.program import Program
 from pirls.ir.types import NULL_TYPE, DenseTensor, Type, Vector, compatible
-from pirls.lint.facts import Facts, facts_of
+from pirls.lint.facts import FactFinder, Facts
 from pirls.lint.rules.signatures import check_signature
 from pirls.lint.shapes.inference import infer
 from pirls.lint.shapes.tensors import UNKNOWN, Conflict
@@ -26,6 +26,7 @@ class _Propagation:
         self.types: dict[Value, Type] = {}
         self._table = table
         self._stale = stale
+        self._facts_of = FactFinder().facts_of
 
     def block(self, block: Block) -> None:
         for op in block.ops:
@@ -46,7 +47,7 @@ class _Propagation:
                 self.types[value] = type
 
     def _plain(self, op: Operation) -> None:
-        before = facts_of(op)
+        before = self._facts_of(op)
         operands = tuple(
             self._now(value) if value and (value in self.types or type_is_stated(value)) else stated
             for value, stated in zip(op.operands, before.operands, strict=True)

@@ -43,6 +43,7 @@ class Locator:
         self._text = text
         self._op_starts = op_starts
         self._containers: dict[int, _Container] = {}
+        self._last_op: tuple[int, Any] = (-1, None)  # by its offset; questions about one op come in a row
 
     def span(self, start: int, end: int) -> Span:
         return Span(*self._position(start), *self._position(end))
@@ -60,7 +61,12 @@ class Locator:
     def op_around(self, path: Path) -> tuple[Any, Path] | None:
         """The parsed op that a path leads into, and the rest of the path, if that needs no other parsing."""
         found = self._shortcut(path)
-        return found and (_DECODE(self._text, found[0].start)[0], found[1])
+        if found is None:
+            return None
+        op, rest = found
+        if self._last_op[0] != op.start:
+            self._last_op = op.start, _DECODE(self._text, op.start)[0]
+        return self._last_op[1], rest
 
     def _shortcut(self, path: Path) -> tuple[_Child, Path] | None:
         index = path[len(OPS)] if len(path) > len(OPS) and path[: len(OPS)] == OPS else None

@@ -42,12 +42,16 @@ class JsonRewriter:
         return self._replace(self._source.path_of(op, Part("attribute", name)), encode_attribute(value))
 
     def retype(self, types: Mapping[Value, Type], users: Sequence[Operation]) -> list[Edit]:
-        return [self._replace(self._type_path(value), encode_type(type)) for value, type in types.items()]
+        ops = {value.op for value in types}
+        indexes = {value: index for op in ops for index, value in enumerate(op.results)}
+        return [
+            self._replace(self._type_path(value, indexes), encode_type(type)) for value, type in types.items()
+        ]
 
-    def _type_path(self, value: Value) -> Path:
+    def _type_path(self, value: Value, indexes: Mapping[Value, int]) -> Path:
         if isinstance(value, Argument):
             return (*self._source.path_of(value.op, Part("argument", value))[:-1], "TT")
-        return self._source.path_of(value.op, Part("result_type", value.op.results.index(value)))
+        return self._source.path_of(value.op, Part("result_type", indexes[value]))
 
     def _replace(self, path: Path, text: str) -> Edit:
         return Edit(self._locator.span(*self._locator.extent(path)), text)

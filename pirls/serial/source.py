@@ -34,6 +34,7 @@ class JsonSource:
         self._text = text = " " + text[1:] if text.startswith("\ufeff") else text
         self._reader: Reader | None = None
         self._syntax_errors: list[Diagnostic] = []
+        self._attributes: dict[Operation, dict[str, Path]] = {}
         if compact := read_compact(text):
             self._reader, self.locator = compact[0], Locator(text, compact[1])
             return
@@ -115,7 +116,10 @@ class JsonSource:
         paths = self._reader.paths
         if isinstance(part.key, Argument):
             return (*paths[part.key], "#")
-        return (*paths[op], *_path_of(part, self.value_at(paths[op])))
+        node = self.value_at(paths[op])
+        if isinstance(part.key, str) and op not in self._attributes:
+            self._attributes[op] = _attribute_paths(node)
+        return (*paths[op], *_path_of(part, node, self._attributes.get(op, {})))
 
     def part_at(self, line: int, column: int) -> tuple[Operation, Part] | None:
         node = self.node_at(line, column)
@@ -157,7 +161,7 @@ def _attribute_paths(node: Any) -> dict[str, Path]:
     return paths
 
 
-def _path_of(part: Part, node: Any) -> Path:
+def _path_of(part: Part, node: Any, attributes: dict[str, Path]) -> Path:
     """From an op's node to one of its parts."""
     if not isinstance(node, dict):
         return ()
@@ -167,7 +171,7 @@ def _path_of(part: Part, node: Any) -> Path:
         return ("O", *position, "%" if kind == "result" else "TT")
     if kind in ("operand", "operand_type") and isinstance(key, int):
         return ("I", key, "%")
-    if isinstance(key, str) and (path := _attribute_paths(node).get(key)):
+    if isinstance(key, str) and (path := attributes.get(key)):
         return (*path, "AT" if kind == "attribute" else "N")
     whole = {"attributes": "A", "operands": "I", "results": "O"}.get(kind, "#")
     return (whole if whole in node else "#",)

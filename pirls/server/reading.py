@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from lsprotocol import types as lsp
 
@@ -90,16 +91,20 @@ def semantic_tokens(
     if isinstance(params, lsp.SemanticTokensRangeParams):
         first, last = params.range.start.line, params.range.end.line
     data = array("I")  # a large file has millions
-    previous_line = previous_start = 0
-    for span, kind, defines in tokens_in(source, first, last):
-        line, start, _, end = span
+    previous_line = 0
+    for line, group in groupby(tokens_in(source, first, last), lambda token: token[0].line):
+        tokens = list(group)
+        columns = [(span.column, span.end_column) for span, _, _ in tokens]
         # Every encoding counts ASCII alike, but a byte-order mark may hide on the first line.
         if line == 0 or not source.lines[line].isascii():
-            (range,) = buffer.ranges([span])
-            start, end = range.start.character, range.end.character
-        step = start - previous_start if line == previous_line else start
-        data.extend((line - previous_line, step, end - start, KINDS.index(kind), defines))
-        previous_line, previous_start = line, start
+            ranges = buffer.ranges([span for span, _, _ in tokens])
+            columns = [(range.start.character, range.end.character) for range in ranges]
+        previous_start = 0
+        for (_, kind, defines), (start, end) in zip(tokens, columns, strict=True):
+            data.extend(
+                (line - previous_line, start - previous_start, end - start, KINDS.index(kind), defines)
+            )
+            previous_line, previous_start = line, start
     return {"data": data}
 
 

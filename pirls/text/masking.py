@@ -1,6 +1,7 @@
 """Hides what logs and web pages add to a line, and maps columns between the line and its masked form."""
 
 import re
+from functools import lru_cache
 
 from pirls.text.grammar import QUOTED
 
@@ -46,6 +47,7 @@ def masked(line: str) -> str:
     return split_prefix(line)[1]
 
 
+@lru_cache(maxsize=16)  # for the many findings that one line may have
 def _hidden(line: str) -> list[tuple[int, int]]:
     return [match.span() for match in _INVISIBLE.finditer(line) if match[1]]
 

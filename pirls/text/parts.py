@@ -26,14 +26,20 @@ def tree_of(text: str) -> Node | None:
 
 def head_parts(statement: Statement) -> dict[Part, Extent]:
     """The name and the values, which need no parse."""
-    head = head_of(statement.text)
+    return _head_parts(statement.text, len(statement.operands))
+
+
+@lru_cache(maxsize=16)  # for the many findings that one line may have
+def _head_parts(text: str, operand_count: int) -> dict[Part, Extent]:
+    head = head_of(text)
     parts = {NAME: head.name}
     parts.update((Part("result", index), found) for index, found in enumerate(head.results))
-    operands = head.operands[: len(statement.operands)]
+    operands = head.operands[:operand_count]
     parts.update((Part("operand", index), found) for index, found in enumerate(operands))
     return parts
 
 
+@lru_cache(maxsize=16)
 def parsed_parts(text: str) -> dict[Part, Extent]:
     """The attributes and types, then the lists that hold them."""
     if not _QUOTED_KEY.search(text):

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from operator import attrgetter
 from typing import Literal
 
@@ -171,9 +172,9 @@ class TextSource:
         return Span(*self._position(statement, extent[0], False), *self._position(statement, extent[1], True))
 
     def _position(self, statement: Statement, offset: int, is_end: bool) -> tuple[int, int]:
-        text = statement.text
-        start = text.rfind("\n", 0, offset) + 1
-        line = statement.line + text.count("\n", 0, start)
+        starts = _line_starts(statement.text)
+        index = bisect_right(starts, offset) - 1
+        line, start = statement.line + index, starts[index]
         if self._is_unchanged(statement, line, start):
             return line, offset - start
         return line, original_column(self.lines[line], offset - start, is_end=is_end)
@@ -281,6 +282,11 @@ class TextSource:
         index = bisect_right(self.units, self.statements[start - 1].line, key=lambda unit: unit.first.line)
         unit = self.units[index - 1] if index else None
         return unit if unit and self.statements[end].line <= unit.last.line else None
+
+
+@lru_cache(maxsize=16)  # for the many findings that one statement may have
+def _line_starts(text: str) -> list[int]:
+    return [0, *(found.end() for found in re.finditer("\n", text))]
 
 
 def _unlink(statements: Sequence[Statement]) -> None:

@@ -6,7 +6,7 @@ from pirls.dialects.op_table import OpTable
 from pirls.ir.findings import shortened
 from pirls.ir.operations import Block, Operation, Unresolved, Value, best_type
 from pirls.ir.types import DenseTensor
-from pirls.lint.folding import constant_of, spell_constant
+from pirls.lint.folding import Folder, spell_constant
 from pirls.lint.rules.usage import NAMED_OPS
 from pirls.transform.graph import flows_into, shown_inside_user
 
@@ -31,12 +31,13 @@ def as_dot(ops: Sequence[Operation], table: OpTable, centre: Operation | None = 
     for op in ops:
         _enclose(op, op.block, members)
     lines = [_PREAMBLE]
+    folder = Folder()
     clusters = {block: f"cluster_{number}" for number, block in enumerate(members)}
 
     def write(block: Block | None, indent: str) -> None:
         for member in members.get(block, ()):
             if isinstance(member, Operation):
-                lines.append(indent + _node(member, ids[member], table, member is centre))
+                lines.append(indent + _node(member, ids[member], table, folder, member is centre))
                 continue
             lines.append(f"{indent}subgraph {clusters[member]} {{")
             lines.append(f'{indent}  label={_quoted(_region_title(member))}; labeljust=l; color="#a0a0a0";')
@@ -90,9 +91,9 @@ def _shape(value: Value) -> str:
     return str(type).removeprefix("tensor<")[:-1] if isinstance(type, DenseTensor) else str(type or "")
 
 
-def _node(op: Operation, id: str, table: OpTable, is_centre: bool) -> str:
+def _node(op: Operation, id: str, table: OpTable, folder: Folder, is_centre: bool) -> str:
     defined = f"%{op.results[0].name} = ".replace("%%", "%") if op.results else ""
-    lines = [f"{defined}{_short_name(op)} {given_name(op)}".rstrip(), *_folded_operands(op, table)]
+    lines = [f"{defined}{_short_name(op)} {given_name(op)}".rstrip(), *_folded_operands(op, table, folder)]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES - 1 :] = [f"and {len(lines) - _MOST_LINES + 1} more"]
     fill = _CENTRE_FILL if is_centre else _FILLS.get(NAMED_OPS.get(op.name, ("",))[0])
@@ -100,7 +101,7 @@ def _node(op: Operation, id: str, table: OpTable, is_centre: bool) -> str:
     return f"{id} [id={id}, label={_quoted(*lines)}{colour}];"
 
 
-def _folded_operands(op: Operation, table: OpTable) -> Iterator[str]:
+def _folded_operands(op: Operation, table: OpTable, folder: Folder) -> Iterator[str]:
     signature = table.signature(op.name)
     ports = signature.operands if signature and len(signature.operands) == len(op.operands) else ()
     for position, value in enumerate(op.operands):
@@ -108,7 +109,7 @@ def _folded_operands(op: Operation, table: OpTable) -> Iterator[str]:
         if isinstance(value, Unresolved):
             yield f"{role}{value.label} (not defined)"
         elif value and shown_inside_user(value):
-            constant = constant_of(value)
+            constant = folder.constant_of(value)
             if constant is not None:
                 yield role + spell_constant(constant, _LONGEST_TEXT)
             else:
