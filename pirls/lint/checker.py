@@ -69,8 +69,7 @@ class Checker:
         self._check(touched)
 
     def problems(self) -> Iterator[Problem]:
-        own = (p for problems in self._problems.values() for p in problems if not self._follows_on(p))
-        for problem in (*own, *self._usage.problems(), *self._deployment.problems()):
+        for problem in (*self._own_problems(), *self._usage.problems(), *self._deployment.problems()):
             yield problem._replace(severity="hint") if self._program.fragment else problem
 
     def _forget(self, op: Operation) -> None:
@@ -78,15 +77,21 @@ class Checker:
         self._usage.forget(op)
         self._deployment.forget(op)
 
-    def _follows_on(self, problem: Problem) -> bool:
-        if problem.rule not in _FOLLOW_ON:
-            return False
-        for value in problem.op.operands:  # plain loops, since every problem is asked after every edit
-            if value and value.op is not problem.op:
-                for cause in self._problems.get(value.op, ()):
-                    if cause.rule == RESULT_TYPE_MISMATCH.name and cause.severity == "error":
-                        return True
-        return False
+    def _own_problems(self) -> Iterator[Problem]:
+        """Without those that follow from a wrong type of an operand."""
+        mistyped = {
+            op
+            for op, problems in self._problems.items()
+            for cause in problems
+            if cause.rule == RESULT_TYPE_MISMATCH.name and cause.severity == "error"
+        }
+        for op, problems in self._problems.items():
+            if mistyped and any(
+                value and value.op is not op and value.op in mistyped for value in op.operands
+            ):
+                yield from (problem for problem in problems if problem.rule not in _FOLLOW_ON)
+            else:
+                yield from problems
 
     def _check(self, ops: Iterable[Operation]) -> None:
         facts_of = FactFinder().facts_of

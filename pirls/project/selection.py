@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 from typing import NamedTuple
 
 from pirls.ir.findings import Error, Severity
@@ -67,6 +68,7 @@ def adjustable_rules() -> frozenset[str]:
     return frozenset(all_rules()) - FIXED_RULES
 
 
+@lru_cache(maxsize=64)  # for the many findings that one statement may have
 def is_suppressed(rule: str, statement: str) -> bool:
     """Whether a comment in a statement's text names the rule."""
     if "pirls:" not in statement:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pirls.dialects.op_table import OpTable
 from pirls.ir.findings import shortened
+from pirls.ir.lowering import original_name
 from pirls.ir.operations import Block, Operation, Unresolved, Value, best_type
 from pirls.ir.types import DenseTensor
 from pirls.lint.folding import Folder, spell_constant
@@ -78,11 +79,12 @@ def _region_title(block: Block) -> str:
 
 
 def _short_name(op: Operation) -> str:
-    return op.name.removeprefix("pd_op.").removeprefix("builtin.")
+    return original_name(op).removeprefix("pd_op.").removeprefix("builtin.")
 
 
 def given_name(op: Operation) -> str:
-    attribute = op.attributes.get(NAMED_OPS[op.name][1] if op.name in NAMED_OPS else "parameter_name")
+    name = original_name(op)
+    attribute = op.attributes.get(NAMED_OPS[name][1] if name in NAMED_OPS else "parameter_name")
     return str(attribute.plain()) if attribute else ""
 
 
@@ -96,13 +98,13 @@ def _node(op: Operation, id: str, table: OpTable, folder: Folder, is_centre: boo
     lines = [f"{defined}{_short_name(op)} {given_name(op)}".rstrip(), *_folded_operands(op, table, folder)]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES - 1 :] = [f"and {len(lines) - _MOST_LINES + 1} more"]
-    fill = _CENTRE_FILL if is_centre else _FILLS.get(NAMED_OPS.get(op.name, ("",))[0])
+    fill = _CENTRE_FILL if is_centre else _FILLS.get(NAMED_OPS.get(original_name(op), ("",))[0])
     colour = f', fillcolor="{fill}"' if fill else ""
     return f"{id} [id={id}, label={_quoted(*lines)}{colour}];"
 
 
 def _folded_operands(op: Operation, table: OpTable, folder: Folder) -> Iterator[str]:
-    signature = table.signature(op.name)
+    signature = table.signature(original_name(op))
     ports = signature.operands if signature and len(signature.operands) == len(op.operands) else ()
     for position, value in enumerate(op.operands):
         role = f"{ports[position].name}: " if ports else ""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
+from pirls.ir.lowering import original_name
 from pirls.ir.operations import Argument, Operation, Unresolved, Value
 from pirls.ir.program import Program
 from pirls.lint.liveness import holds_weight
@@ -15,8 +16,8 @@ def is_folded(op: Operation) -> bool:
     if len(op.results) != 1 or not op.results[0].uses or op.regions:
         return False
     if op.name == "builtin.combine":
-        return all(value and value.op.name in _CONSTANTS for value in op.operands)
-    return op.name in _CONSTANTS or holds_weight(op)
+        return all(value and original_name(value.op) in _CONSTANTS for value in op.operands)
+    return original_name(op) in _CONSTANTS or holds_weight(op)
 
 
 def shown_inside_user(value: Value) -> bool:

@@ -3,6 +3,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from dev import ROOT
+
 ODD_NAME = r"<b>&amp;\"];x[\N 猫"
 
 
@@ -42,3 +44,12 @@ def test_names_stay_text_in_svg(pirls, tmp_path):
 def test_svg_without_graphviz_says_what_to_install(pirls, tmp_path):
     status, _, message = pirls("graph", "model.pir", "-o", "out.svg", env={"PATH": str(tmp_path)})
     assert (status, "install Graphviz" in message, (tmp_path / "out.svg").exists()) == (2, True, False)
+
+
+def test_a_lowered_op_goes_by_its_op_name(pirls):
+    dot = pirls("graph", str(ROOT / "tests/data/cases/lowered.pir"), "--around", "pixels")[1]
+    assert 'label="%0 = data pixels"' in dot
+    dot = pirls("graph", str(ROOT / "tests/data/logs/cond.log"), "--program", "4")[1]
+    assert "= fetch out" in dot
+    assert "_kernel" not in dot
+    assert "= full" not in dot
