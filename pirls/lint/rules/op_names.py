@@ -73,7 +73,7 @@ def check_op_name(name: str, table: OpTable, fits: Callable[[str], bool]) -> Fla
 def _spelled_like(short: str, prefix: str, table: OpTable) -> tuple[Sequence[str], Sequence[str]]:
     """The names that are near, and those of which it may be an abbreviation, as `sub` is."""
     siblings = [known.removeprefix(prefix) for known in table.names() if known.startswith(prefix)]
-    longer = [each for each in siblings if not each.endswith("_") and _abbreviates(short, each)]
+    longer = [each for each in siblings if "_" not in each and _abbreviates(short, each)]
     return suggest(short, siblings, most=len(siblings)).names, sorted(longer, key=len)
 
 
