@@ -1,6 +1,8 @@
 """Edits that the editor offers for a range."""
 
 from collections.abc import Iterable, Iterator
+from heapq import nsmallest
+from itertools import groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple, cast
 
 from pirls.dialects.spelling import spell_entries
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from pirls.text.source import TextSource
 
 _MOST_STATEMENTS = 200  # of a selection, since the editor asks whenever it changes
+_MOST_FIXES = 12  # of one op, since each may edit all of it
 
 
 class Action(NamedTuple):
@@ -40,13 +43,13 @@ def actions_in(document: Document, span: Span, *, asked: bool = True) -> list[Ac
     """Unless the user `asked`, there are only the actions that do not read the whole program."""
     if document.source.form != "text":
         pointed = document.source.part_at(span.line, span.column)
-        return [*_fixes(document, pointed[:1])] if pointed else []
+        return [*_fixes(document, pointed[:1], span)] if pointed else []
     source = cast("TextSource", document.source)
     first = source.index_at(span.line)
     last = source.index_at(span.end_line - (span.end_column == 0 and span.end_line > span.line))
     statements = source.statements[first : min(last + 1, first + _MOST_STATEMENTS)]
     ops = [statement.op for statement in statements if statement.op]
-    actions = [*_fixes(document, ops)]
+    actions = [*_fixes(document, ops, span)]
     if len(ops) == 1 and is_removable(ops[0], source.unit_of(ops[0]).table):
         title = f"Delete the unused {shortened(ops[0].name)}"
         actions.append(Action(title, "quickfix", [Edit(_whole_lines(source, ops[0]), "")]))
@@ -56,16 +59,25 @@ def actions_in(document: Document, span: Span, *, asked: bool = True) -> list[Ac
     return actions
 
 
-def _fixes(document: Document, ops: Iterable[Operation]) -> Iterator[Action]:
+def _fixes(document: Document, ops: Iterable[Operation], span: Span) -> Iterator[Action]:
     chosen = set(ops)
     for program in document.source.programs:
-        for problem in document.problems(program):
-            for fix in filter(None, (problem.fix, *problem.offers)) if problem.op in chosen else ():
-                choice = problem._replace(fix=fix)
-                if edits := edits_for(document, program, [choice]):
-                    yield Action(
-                        _title(choice), "quickfix", edits, document.place(problem), fix is problem.fix
-                    )
+        fixable = (p for p in document.problems(program) if p.op in chosen and (p.fix or p.offers))
+        for _, problems in groupby(fixable, lambda problem: problem.op):
+            for problem in _nearest(document, [*problems], span):
+                for fix in filter(None, (problem.fix, *problem.offers)):
+                    choice = problem._replace(fix=fix)
+                    if edits := edits_for(document, program, [choice]):
+                        is_safe = fix is problem.fix
+                        yield Action(_title(choice), "quickfix", edits, document.place(problem), is_safe)
+
+
+def _nearest(document: Document, problems: list[Problem], span: Span) -> list[Problem]:
+    def distance(problem: Problem) -> tuple[int, int]:
+        place = document.place(problem).span
+        return abs(place.line - span.line), max(place.column - span.column, span.column - place.end_column, 0)
+
+    return problems if len(problems) <= _MOST_FIXES else nsmallest(_MOST_FIXES, problems, key=distance)
 
 
 def _title(problem: Problem) -> str:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import islice
 
 from pirls.dialects import catalog
 from pirls.dialects.releases import NEWEST
@@ -103,6 +104,6 @@ def spell_constant(constant: Constant, longest: int) -> str:
     """`?` is an element that is known only when the program runs."""
     if isinstance(constant, tuple):
         elements = ("?" if element is None else spell_constant(element, longest) for element in constant)
-        spelled = f"[{','.join(elements)}]"
+        spelled = f"[{','.join(islice(elements, longest))}]"
         return spelled if len(spelled) <= longest else f"{spelled[:longest].rpartition(',')[0]},…]"
     return f"{constant:g}" if isinstance(constant, float) else str(constant).lower()

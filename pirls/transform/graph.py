@@ -9,6 +9,7 @@ from pirls.ir.program import Program
 from pirls.lint.liveness import holds_weight
 
 _CONSTANTS = ("pd_op.full", "pd_op.full_int_array", "builtin.constant")
+_LONGEST_LIST = 64  # of constants; a longer one is a node
 _MOST_NEIGHBOURS = 60  # in each direction; more could not be read
 
 
@@ -16,7 +17,8 @@ def is_folded(op: Operation) -> bool:
     if len(op.results) != 1 or not op.results[0].uses or op.regions:
         return False
     if op.name == "builtin.combine":
-        return all(value and original_name(value.op) in _CONSTANTS for value in op.operands)
+        is_short = len(op.operands) <= _LONGEST_LIST
+        return is_short and all(value and original_name(value.op) in _CONSTANTS for value in op.operands)
     return original_name(op) in _CONSTANTS or holds_weight(op)
 
 

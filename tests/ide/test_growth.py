@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from pirls.ide.actions import actions_in
 from pirls.ide.hints import hints_in
 from pirls.ide.navigation import mentions_at
 from pirls.ir.findings import Span
@@ -69,6 +70,12 @@ def references(text):
     assert len(mentions_at(Document(text), 1, 2)) == text.count("%x")
 
 
+def actions(text):
+    column = text.split("\n")[3].rindex(WRONG)
+    found = actions_in(Document(text), Span(3, column, 3, column), asked=False)
+    assert any(action.cures.span.contains(3, column) for action in found)
+
+
 def steps(work, text):
     """The lines of Python that run, and the characters of JSON that are parsed."""
     count = 0
@@ -98,6 +105,7 @@ def steps(work, text):
         (many_results, fix),
         (many_findings, check),
         (many_findings, fix),
+        (many_findings, actions),
         (many_findings, references),
     ],
 )
