@@ -13,6 +13,7 @@ from pirls.ir.source import Change
 from pirls.lint.deployment import Deployment, Medium
 from pirls.lint.facts import FactFinder, Facts
 from pirls.lint.folding import FOLDED_OPS
+from pirls.lint.misdeclared import as_misread, may_not_be_float32
 from pirls.lint.rule import Flaw
 from pirls.lint.rules.regions import PLACEHOLDER_OPS, STRUCTURAL_OPS, YIELD_MISMATCH, check_regions
 from pirls.lint.rules.result_types import RESULT_TYPE_MISMATCH, SHAPE_CONFLICT, check_result_types
@@ -110,8 +111,14 @@ class Checker:
             if problems:
                 self._problems[op] = problems
 
+    def _is_paddles_slip(self, flaw: Flaw, op: Operation, facts: Facts) -> bool:
+        if flaw.rule == RESULT_TYPE_MISMATCH.name:
+            return not flaws_of(as_misread(op, facts), self._table)
+        return flaw.rule == SHAPE_CONFLICT.name and "float32" in flaw.message and may_not_be_float32(op)
+
     def _problems_of(self, op: Operation, facts: Facts) -> list[Problem]:
         flaws = flaws_of(facts, self._table) if op.block else ()
+        flaws = tuple(flaw for flaw in flaws if not self._is_paddles_slip(flaw, op, facts))
         if flaws and self._program.version > NEWEST.version:  # that Paddle may have changed the op
             return [flaw._replace(severity="warning").of(op) for flaw in flaws]
         problems = [flaw.of(op) for flaw in flaws]

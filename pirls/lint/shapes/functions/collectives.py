@@ -1,6 +1,6 @@
 """Ops that exchange tensors between processes."""
 
-from pirls.lint.shapes.tensors import UNKNOWN, One, Tensor, infers
+from pirls.lint.shapes.tensors import UNKNOWN, One, Tensor, infers, require_at_least
 
 
 @infers(
@@ -15,6 +15,7 @@ def exchanged(x: Tensor, *_: object) -> One:
 
 
 def _resized(x: Tensor, axis: int, times: int = 1, parts: int = 1) -> One:
+    require_at_least(1, "nranks", times, parts)
     if not x.dims:
         return x.shaped(None)
     dims = list(x.dims)

@@ -3,7 +3,8 @@
 import math
 
 from pirls.lint.folding import Number
-from pirls.lint.shapes.tensors import UNKNOWN, Ints, Result, Tensor, infers
+from pirls.lint.shapes.operands import require_fractional, require_rank
+from pirls.lint.shapes.tensors import UNKNOWN, Conflict, Ints, Result, Tensor, infers, require_at_least
 
 
 def _known(dtype: str) -> str | None:
@@ -14,19 +15,19 @@ def _count(number: object) -> int:
     return int(number) if isinstance(number, int | float) else UNKNOWN
 
 
-@infers(
-    "CreateInferMeta",
-    "AssignValueInferMeta",
-    "FullWithTensorInferMeta",
-    "UniformRandomInferMeta",
-)
-def create(shape: Ints, dtype: str) -> Result:
+def _made(shape: Ints, dtype: str) -> Result:
     return Result(_known(dtype), None if shape is None else [*map(_count, shape)])
+
+
+@infers("CreateInferMeta", "AssignValueInferMeta", "FullWithTensorInferMeta", "UniformRandomInferMeta")
+def create(shape: Ints, dtype: str) -> Result:
+    require_at_least(0, "shape", *shape or ())
+    return _made(shape, dtype)
 
 
 @infers("DataInferMeta")
 def data(_name: str, shape: Ints, dtype: str) -> Result:
-    return create(shape, dtype)
+    return _made(shape, dtype)
 
 
 @infers("CreateVecShapeInferMeta")
@@ -45,36 +46,50 @@ def gaussian(shape: Ints, *attributes: object) -> Result:
 
 
 @infers("RandintInferMeta")
-def randint(_low: int, _high: int, shape: Ints, dtype: str) -> Result:
+def randint(low: int, high: int, shape: Ints, dtype: str) -> Result:
+    if low >= high:
+        raise Conflict(f"low is {low}, which is not below high, {high}", "high")
     return create(shape, dtype)
 
 
 @infers("RandpermInferMeta")
 def randperm(n: int, dtype: str) -> Result:
+    require_at_least(0, "n", n)
     return create((n,), dtype)
 
 
 @infers("MultinomialInferMeta")
-def multinomial(x: Tensor, samples: Number | None, _replacement: bool) -> Result:
+def multinomial(x: Tensor, samples: Number | None, replacement: bool) -> Result:
+    require_rank(1, 2, x=x)
+    require_fractional(x=x)
+    require_at_least(1, "num_samples", samples)
+    if not replacement and _count(samples) > x.dims[-1] > 0:
+        raise Conflict(f"{_count(samples)} samples cannot be drawn from {x.dims[-1]} without replacement")
     return Result("int64", [*x.dims[:-1], _count(samples)])
 
 
 @infers("ArangeInferMeta")
 def arange(start: Number | None, end: Number | None, step: Number | None, dtype: str) -> Result:
+    if step == 0:
+        raise Conflict("step is 0")
     # With fractions, the length depends on the precision that Paddle divides in.
     if start is None or end is None or not step or any(n % 1 or abs(n) > 2**24 for n in (start, end, step)):
         return create((None,), dtype)
-    return create((math.ceil((end - start) / step),), dtype)
+    return _made((math.ceil((end - start) / step),), dtype)
 
 
 @infers("EyeInferMeta")
 def eye(rows: Number | None, columns: Number | None, dtype: str) -> Result:
-    return create((_count(rows), _count(rows if columns == -1 else columns)), dtype)
+    require_at_least(0, "num_rows", rows)
+    require_at_least(-1, "num_columns", columns)
+    return _made((_count(rows), _count(rows if columns == -1 else columns)), dtype)
 
 
 @infers("LinspaceInferMeta", "LogspaceInferMeta")
-def linspace(*arguments: object) -> Result:
-    return create((None,), str(arguments[-1]))
+def linspace(_start: Tensor, _stop: Tensor, number: Tensor, *rest: object) -> Result:
+    if isinstance(number.constant, int):
+        require_at_least(0, "number", number.constant)
+    return create((None,), str(rest[-1]))
 
 
 @infers("TrilIndicesInferMeta")
@@ -82,11 +97,11 @@ def tril_indices(rows: int, columns: int, offset: int, dtype: str) -> Result:
     def triangle(side: int) -> int:
         return side * (side + 1) // 2 if side > 0 else 0
 
-    if not rows or not columns:  # Paddle's count is then nonsense
+    if min(rows, columns) <= 0:  # Paddle's count is then nonsense
         return create((2, None), dtype)
     # Row i holds i + offset + 1 elements, clamped to the width.
     unclamped = triangle(rows + offset) - triangle(offset)
-    return create((2, unclamped - triangle(rows + offset - columns) + triangle(offset - columns)), dtype)
+    return _made((2, unclamped - triangle(rows + offset - columns) + triangle(offset - columns)), dtype)
 
 
 @infers("TriuIndicesInferMeta")

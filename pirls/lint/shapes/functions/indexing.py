@@ -1,8 +1,10 @@
 """Ops that read or write part of a tensor."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 from pirls.lint.folding import Number
+from pirls.lint.shapes.operands import require_dims, require_dtype, require_index, require_rank, two_axes
 from pirls.lint.shapes.tensors import (
     UNKNOWN,
     Conflict,
@@ -12,8 +14,12 @@ from pirls.lint.shapes.tensors import (
     axis_in,
     broadcast,
     constant_ints,
+    differ,
     infers,
     replaced,
+    require_at_least,
+    require_one_dtype,
+    spell_dims,
 )
 
 
@@ -24,6 +30,12 @@ def _slice_length(size: int, start: int | None, end: int | None, step: int | Non
     if step < 0 and not (size and start >= -1 and (end < -size or 0 <= end < min(start, size - 1))):
         return UNKNOWN
     return len(range(size)[start:end:step])
+
+
+def _require_one_for_each(axes: Sequence[int], spare: bool, **lists: Ints) -> None:
+    for name, given in lists.items():
+        if given is not None and (len(given) < len(axes) or (len(given) > len(axes) and not spare)):
+            raise Conflict(f"`{name}` has {len(given)} numbers, but `axes` has {len(axes)}")
 
 
 def _sliced(x: Tensor, axes: Sequence[int], starts: Ints, ends: Ints, steps: Ints) -> list[int]:
@@ -45,31 +57,50 @@ def slice_(
     flags: tuple[int, ...],
     decrease_axis: tuple[int, ...],
 ) -> Result:
+    _require_one_for_each(axes, spare=False, starts=starts, ends=ends)
     dims = _sliced(x, axes, starts, ends, (1,) * len(axes))
     for axis, flag in zip(axes, flags, strict=False):
         if flag == -1:
             dims[axis] = UNKNOWN
     dropped = {axis_in(axis, x.rank, "decrease_axis") for axis in decrease_axis}
+    for axis in sorted(dropped):
+        if x.rank and 0 not in x.dims and differ(dims[axis], 1):
+            raise Conflict(f"dim {axis} is to be dropped, but the slice leaves {dims[axis]} of it, not 1")
     return x.shaped([dim for axis, dim in enumerate(dims) if axis not in dropped])
 
 
 @infers("StridedSliceInferMeta")
 def strided_slice(x: Tensor, axes: tuple[int, ...], starts: Ints, ends: Ints, strides: Ints) -> Result:
+    require_at_least(0, "axes", *axes)
+    _require_one_for_each(axes, spare=True, starts=starts, ends=ends, strides=strides)
+    if 0 in (strides or ()):
+        raise Conflict("`strides` holds a 0")
     if None in map(constant_ints, (starts, ends, strides)):
         return x.shaped([UNKNOWN] * x.rank)
     return x.shaped(_sliced(x, axes, starts, ends, strides))
 
 
+def _require_within(index: Tensor, size: int) -> None:
+    for position in index.constant if isinstance(index.constant, tuple) else (index.constant,):
+        if position is not None and size > 0 and not -size <= position < size:
+            raise Conflict(f"index {position} is out of range for a dim of {size}")
+
+
 @infers("GatherInferMeta")
 def gather(x: Tensor, index: Tensor, axis: Number | None) -> Result:
+    require_index(index=index)
     if axis is None or x.rank == 0 or index.dims[1:] not in ((), (1,)):
         return x.shaped(None)
     along = axis_in(int(axis), x.rank)
+    _require_within(index, x.dims[along])
     return x.shaped(x.dims[:along] + index.dims[:1] + x.dims[along + 1 :])
 
 
 @infers("GatherNdInferMeta")
 def gather_nd(x: Tensor, index: Tensor) -> Result:
+    require_index(index=index)
+    if not index.rank:
+        raise Conflict("`index` needs at least 1 dim")
     depth = index.dims[-1]
     if depth > x.rank:
         raise Conflict(f"each index has {depth} coordinates, but the input has {x.rank} dims")
@@ -78,39 +109,113 @@ def gather_nd(x: Tensor, index: Tensor) -> Result:
 
 @infers("IndexSelectInferMeta")
 def index_select(x: Tensor, index: Tensor, axis: int) -> Result:
-    return x.shaped(replaced(x.dims, axis_in(axis, x.rank), index.dims[0]) if index.rank else None)
+    require_index(index=index)
+    if index.dims[1:] not in ((1,), (UNKNOWN,)):
+        require_rank(1, index=index)
+    axis = axis_in(axis, x.rank)
+    _require_within(index, x.dims[axis])
+    return x.shaped(replaced(x.dims, axis, index.dims[0]))
 
 
-@infers("IndexSampleInferMeta", "TakeAlongAxisInferMeta")
-def take(x: Tensor, index: Tensor, *_: object) -> Result:
+@infers("IndexSampleInferMeta")
+def index_sample(x: Tensor, index: Tensor) -> Result:
+    require_rank(2, x=x, index=index)
+    require_dims([x.dims[0], index.dims[1]], index=index)
+    return take(x, index, 1)
+
+
+@infers("TakeAlongAxisInferMeta")
+def take(x: Tensor, index: Tensor, axis: int) -> Result:
+    require_index(index=index)
+    if x.rank and axis >= 0:
+        _require_within(index, x.dims[axis_in(axis, x.rank)])
     return x.shaped(None if 0 in x.dims else index.dims)
 
 
 @infers("IndexElementwiseGetInferMeta")
-def index_elementwise_get(x: Tensor, _index: list[Tensor], input_dims: tuple[int, ...], *_: object) -> Result:
+def index_elementwise_get(x: Tensor, index: list[Tensor], input_dims: tuple[int, ...], *_: object) -> Result:
+    for each in index:
+        require_dtype("int64", index=each)
     return x.shaped(input_dims)
 
 
 @infers("MaskedSelectInferMeta")
-def masked_select(x: Tensor, _mask: Tensor) -> Result:
+def masked_select(x: Tensor, mask: Tensor) -> Result:
+    require_dtype("bool", mask=mask)
+    broadcast(x.dims, mask.dims)
     return x.shaped([UNKNOWN])
 
 
 @infers("MaskedFillInferMeta")
-def masked_fill(x: Tensor, mask: Tensor, _value: Tensor) -> Result:
+def masked_fill(x: Tensor, mask: Tensor, value: Tensor) -> Result:
+    require_dtype("bool", mask=mask)
+    require_one_dtype(x=x, value=value)
     return x.shaped(broadcast(x.dims, mask.dims))
 
 
 @infers(
     "FillDiagonalInferMeta",
-    "FillDiagonalTensorInferMeta",
-    "IndexAddInferMeta",
     "IndexElementwisePutInferMeta",
     "IndexElementwisePutWithTensorInferMeta",
-    "IndexPutInferMeta",
-    "ScatterInferMeta",
-    "ScatterNdAddInferMeta",
     "SetValueInferMeta",
 )
 def overwrite_part(x: Tensor, *_: object) -> Result:
+    return x.shaped(x.dims)
+
+
+@infers("FillDiagonalTensorInferMeta")
+def fill_diagonal(x: Tensor, y: Tensor, offset: int, dim1: int, dim2: int) -> Result:
+    first, second = two_axes(x.rank, dim1=dim1, dim2=dim2)
+    rows, columns = x.dims[first], x.dims[second]
+    length = min(rows + min(offset, 0), columns - max(offset, 0)) if min(rows, columns) > 0 else UNKNOWN
+    require_dims([*(dim for i, dim in enumerate(x.dims) if i not in (first, second)), length], y=y)
+    return x.shaped(x.dims)
+
+
+@infers("IndexAddInferMeta")
+def index_add(x: Tensor, index: Tensor, add_value: Tensor, axis: int) -> Result:
+    require_one_dtype(x=x, add_value=add_value)
+    index_select(x, index, axis)
+    axis = axis_in(axis, x.rank)
+    require_dims(replaced(x.dims, axis, UNKNOWN), add_value=add_value)
+    if add_value.rank == x.rank > 0 and index.dims[0] > add_value.dims[axis] > 0:
+        raise Conflict(
+            f"`index` names {index.dims[0]} slices, but `add_value` has only {add_value.dims[axis]}"
+        )
+    return x.shaped(x.dims)
+
+
+@infers("IndexPutInferMeta")
+def index_put(x: Tensor, indices: list[Tensor], value: Tensor, _accumulate: bool) -> Result:
+    require_one_dtype(x=x, value=value)
+    for index in indices:
+        require_dtype("int32", "int64", "bool", indices=index)
+    if indices and all(index.rank and index.dtype != "bool" for index in indices):
+        start: list[int] = []
+        part = [*reduce(broadcast, (index.dims for index in indices), start), *x.dims[len(indices) :]]
+        pairs = zip(reversed(value.dims), reversed(part), strict=False)
+        if 0 not in part and any(have > 1 and differ(have, wanted) for have, wanted in pairs):
+            raise Conflict(f"`value` is {spell_dims(value.dims)}, which cannot fill {spell_dims(part)}")
+    return x.shaped(x.dims)
+
+
+@infers("ScatterInferMeta")
+def scatter(x: Tensor, index: Tensor, updates: Tensor, _overwrite: bool) -> Result:
+    require_index(index=index)
+    require_one_dtype(x=x, updates=updates)
+    if index.rank == 2:
+        require_dims([UNKNOWN, 1], index=index)
+    if index.rank and x.rank:
+        require_dims([UNKNOWN, *x.dims[1:]], updates=updates)
+        if index.dims[0] > updates.dims[0] > 0:
+            raise Conflict(f"`index` names {index.dims[0]} rows, but `updates` has only {updates.dims[0]}")
+        _require_within(index, x.dims[0])
+    return x.shaped(x.dims)
+
+
+@infers("ScatterNdAddInferMeta")
+def scatter_nd_add(x: Tensor, index: Tensor, updates: Tensor) -> Result:
+    require_one_dtype(x=x, updates=updates)
+    if updates.rank and (part := gather_nd(x, index).dims) is not None:
+        require_dims(part, updates=updates)
     return x.shaped(x.dims)

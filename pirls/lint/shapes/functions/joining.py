@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import reduce
 
 from pirls.lint.folding import Number
+from pirls.lint.shapes.operands import require_rank
 from pirls.lint.shapes.tensors import (
     UNKNOWN,
     Conflict,
@@ -16,6 +17,7 @@ from pirls.lint.shapes.tensors import (
     infers,
     product,
     replaced,
+    require_at_least,
 )
 
 _MOST_PARTS = 65536  # beyond this, a count is a typing error and not worth a list
@@ -34,6 +36,9 @@ def _common_dims(shapes: Sequence[Sequence[int]], free_axis: int | None = None) 
 
 
 def _common_dtype(tensors: Sequence[Tensor]) -> str | None:
+    filled = [*dict.fromkeys(x.dtype for x in tensors if 0 not in x.dims)]  # kernels never read an empty one
+    if len(filled) > 1:
+        raise Conflict(f"the inputs must have one dtype, but have {filled[0]} and {filled[1]}")
     return tensors[0].dtype if len({x.dtype for x in tensors}) == 1 else None
 
 
@@ -64,12 +69,12 @@ def stack(tensors: list[Tensor], axis: int) -> Result:
 
 
 @infers("UnbindInferMeta", "UnStackInferMeta")
-def unbind(x: Tensor, axis: int, num: int = 0) -> list[Result] | None:
+def unbind(x: Tensor, axis: int, num: int | None = None) -> list[Result] | None:
     axis = axis_in(axis, x.rank)
     count = x.dims[axis]
-    if num > 0 and count > 0 and num != count:
+    if num is not None and count > 0 and num != count:
         raise Conflict(f"num is {num}, but dim {axis} is {count}", "num")
-    count = max(count, num)
+    count = max(count, num or 0)
     return [x.shaped(x.dims[:axis] + x.dims[axis + 1 :])] * count if 0 < count <= _MOST_PARTS else None
 
 
@@ -79,33 +84,43 @@ def split(x: Tensor, sections: Ints, axis: Number | None) -> list[Result] | None
     if axis is None or not sizes:
         return None
     along = axis_in(int(axis), x.rank)
+    require_at_least(UNKNOWN, "sections", *sizes)
+    if sizes.count(UNKNOWN) > 1:
+        raise Conflict(f"sections {list(sizes)} has more than one -1")
     whole, given = x.dims[along], sum(size for size in sizes if size != UNKNOWN)
     if whole <= 0:
         return [x.shaped(replaced(x.dims, along, UNKNOWN))] * len(sizes)
     if given > whole or (given < whole and UNKNOWN not in sizes):
         raise Conflict(f"sections {list(sizes)} add up to {given}, but dim {along} is {whole}")
-    rest = whole - given if sizes.count(UNKNOWN) == 1 else UNKNOWN
+    rest = whole - given
+    if not rest and UNKNOWN in sizes:
+        raise Conflict(f"sections {list(sizes)} leave nothing of dim {along} for the -1")
     return [x.shaped(replaced(x.dims, along, rest if size == UNKNOWN else size)) for size in sizes]
 
 
 @infers("SplitWithNumInferMeta")
 def split_evenly(x: Tensor, num: int, axis: Number | None) -> list[Result] | None:
-    if axis is None or not 0 < num <= _MOST_PARTS:
+    require_at_least(1, "num", num)
+    if axis is None or num > _MOST_PARTS:
         return None
     along = axis_in(int(axis), x.rank)
     whole = x.dims[along]
     if whole > 0 and whole % num:
         raise Conflict(f"dim {along} is {whole}, which does not divide into {num} equal parts", "num")
+    require_at_least(0, "axis", axis)  # `paddle.split` counts it from the front, and the kernel does not
     return [x.shaped(replaced(x.dims, along, whole // num))] * num
 
 
 @infers("MeshgridInferMeta")
 def meshgrid(tensors: list[Tensor]) -> list[Result]:
+    for x in tensors:
+        require_rank(0, 1, inputs=x)
     return [Result(_common_dtype(tensors), [product(x.dims) for x in tensors])] * len(tensors)
 
 
 @infers("BroadcastTensorsInferMeta")
 def broadcast_tensors(tensors: list[Tensor]) -> list[Result]:
+    _common_dtype(tensors)
     if any(dim <= 0 for x in tensors for dim in x.dims):
         return [x.shaped(None) for x in tensors]
     start: list[int] = []

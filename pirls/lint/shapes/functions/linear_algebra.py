@@ -1,15 +1,17 @@
 """Decompositions, solvers and Fourier transforms."""
 
+from pirls.lint.shapes.operands import distinct_axes, require_dtype, require_fractional
 from pirls.lint.shapes.tensors import (
     UNKNOWN,
     Conflict,
     Result,
     Tensor,
-    axis_in,
     broadcast,
     differ,
     infers,
     replaced,
+    require_at_least,
+    require_one_dtype,
 )
 
 _REAL = {"complex64": "float32", "complex128": "float64"}
@@ -28,6 +30,7 @@ def _matrices(x: Tensor) -> tuple[tuple[int, ...], int, int]:
     """The batch dims, rows and columns."""
     if x.rank < 2:
         raise Conflict(f"a matrix needs at least 2 dims, not {x.rank}")
+    require_fractional(x=x)
     return x.dims[:-2], x.dims[-2], x.dims[-1]
 
 
@@ -41,6 +44,7 @@ def square(x: Tensor, *_: object) -> Result:
 
 @infers("DetInferMeta")
 def determinant(x: Tensor) -> Result:
+    square(x)
     return x.shaped(x.dims[:-2])
 
 
@@ -56,6 +60,7 @@ def eigvalsh(x: Tensor, triangle: str, _is_test: bool) -> Result:
 
 @infers("EigvalsInferMeta")
 def eigvals(x: Tensor) -> Result:
+    square(x)
     return Result(_complex(x), x.dims[:-1])
 
 
@@ -92,6 +97,11 @@ def lu(x: Tensor, _pivot: bool) -> tuple[Result, Result]:
 
 @infers("TriangularSolveInferMeta")
 def triangular_solve(matrix: Tensor, right: Tensor, *_: object) -> Result:
+    square(matrix)
+    if matrix.dtype != right.dtype:
+        raise Conflict(f"the matrix is {matrix.dtype}, but the right-hand side is {right.dtype}")
+    if differ(matrix.dims[-1], _matrices(right)[1]) and 0 not in (*matrix.dims, *right.dims):
+        raise Conflict(f"the matrix has {matrix.dims[-1]} rows, but the right-hand side has {right.dims[-2]}")
     return right.shaped([*broadcast(_matrices(matrix)[0], _matrices(right)[0]), *right.dims[-2:]])
 
 
@@ -102,19 +112,31 @@ def cholesky_solve(right: Tensor, matrix: Tensor, _upper: bool) -> Result:
 
 @infers("KronInferMeta")
 def kron(x: Tensor, y: Tensor) -> Result:
+    require_one_dtype(x=x, y=y)
     rank = max(x.rank, y.rank)
     pairs = zip((1,) * (rank - x.rank) + x.dims, (1,) * (rank - y.rank) + y.dims, strict=True)
     return x.shaped([UNKNOWN if UNKNOWN in (a, b) else a * b for a, b in pairs])
 
 
+def _last_axis(x: Tensor, axes: tuple[int, ...]) -> int:
+    if not axes:
+        raise Conflict("`axes` is empty", "axes")
+    require_at_least(0, "axes", *axes)
+    return distinct_axes(axes, x.rank, "axes")[-1]
+
+
 @infers("FFTC2CInferMeta")
-def fft(x: Tensor, *_: object) -> Result:
+def fft(x: Tensor, axes: tuple[int, ...], *_: object) -> Result:
+    require_dtype(*_REAL, x=x)
+    if axes:
+        _last_axis(x, axes)
     return x.shaped(x.dims)
 
 
 @infers("FFTR2CInferMeta")
 def real_fft(x: Tensor, axes: tuple[int, ...], _norm: str, _forward: bool, onesided: bool) -> Result:
-    axis = axis_in(axes[-1], x.rank, "axes")
+    require_fractional(x=x)
+    axis = _last_axis(x, axes)
     if not onesided:
         return x.typed(_complex(x))
     return Result(_complex(x), replaced(x.dims, axis, x.dims[axis] // 2 + 1) if x.dims[axis] > 0 else None)
@@ -124,5 +146,6 @@ def real_fft(x: Tensor, axes: tuple[int, ...], _norm: str, _forward: bool, onesi
 def inverse_real_fft(
     x: Tensor, axes: tuple[int, ...], _norm: str, _forward: bool, last_dim_size: int
 ) -> Result:
-    axis = axis_in(axes[-1], x.rank, "axes")
+    require_dtype(*_REAL, x=x)
+    axis = _last_axis(x, axes)
     return Result(_real(x), replaced(x.dims, axis, last_dim_size or max(2 * (x.dims[axis] - 1), UNKNOWN)))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from pirls.lint.folding import Number
+from pirls.lint.shapes.operands import require_dims, require_fractional, require_index, require_rank, two_axes
 from pirls.lint.shapes.tensors import (
     UNKNOWN,
     Conflict,
@@ -14,6 +15,7 @@ from pirls.lint.shapes.tensors import (
     infers,
     product,
     replaced,
+    require_at_least,
 )
 
 
@@ -34,10 +36,16 @@ def _with_indices(x: Tensor, dims: Sequence[int] | None) -> tuple[Result, Result
     "ReduceIntArrayAxisInferMeta",
     "ReduceIntArrayAxisInferMetaBase",
     "StrictReduceIntArrayAxisInferMeta",
-    "LogsumexpInferMeta",
 )
 def reduce(x: Tensor, axis: Ints, keepdim: bool, reduce_all: bool = False) -> Result:
     return x.shaped(_reduced(x, axis, keepdim, reduce_all))
+
+
+@infers("LogsumexpInferMeta")
+def logsumexp(x: Tensor, axis: Ints, keepdim: bool, reduce_all: bool) -> Result:
+    require_fractional(x=x)
+    _reduced(x, axis, keepdim)  # the axes are checked even when all are reduced
+    return reduce(x, axis, keepdim, reduce_all)
 
 
 @infers("pd_op.all", "pd_op.any")
@@ -57,6 +65,7 @@ def sum_(x: Tensor, axis: Ints, dtype: str, keepdim: bool) -> Result:
 
 @infers("MeanAllInferMeta", "DistInferMeta")
 def to_scalar(x: Tensor, *_: object) -> Result:
+    require_fractional(x=x)
     return x.shaped([])
 
 
@@ -67,24 +76,30 @@ def to_bool(*_: object) -> Result:
 
 @infers("PNormInferMeta")
 def p_norm(x: Tensor, _order: float, axis: int, _epsilon: float, keepdim: bool, asvector: bool) -> Result:
+    require_fractional(x=x)
+    if x.rank:
+        axis_in(axis, x.rank)
     return Result(None if "complex" in x.dtype else x.dtype, _reduced(x, (axis,), keepdim, asvector))
 
 
 @infers("TraceInferMeta")
 def trace(x: Tensor, _offset: int, axis1: int, axis2: int) -> Result:
-    axes = axis_in(axis1, x.rank, "axis1"), axis_in(axis2, x.rank, "axis2")
+    axes = two_axes(x.rank, axis1=axis1, axis2=axis2)
     return x.shaped(_reduced(x, axes, keepdim=False))
 
 
 @infers("CumInferMeta", "CumScalarAxisInferMeta")
-def accumulate(x: Tensor, _axis: Number | None, flatten: bool, *_: object) -> Result:
+def accumulate(x: Tensor, axis: Number | None, flatten: bool, *_: object) -> Result:
     if flatten:
         return x.shaped(None if UNKNOWN in x.dims else [product(x.dims)])
+    if axis is not None:
+        axis_in(int(axis), x.rank)
     return x.shaped(x.dims)
 
 
 @infers("CumWithIndicesInferMeta")
-def accumulate_with_indices(x: Tensor, _axis: int, dtype: str) -> tuple[Result, Result]:
+def accumulate_with_indices(x: Tensor, axis: int, dtype: str) -> tuple[Result, Result]:
+    axis_in(axis, x.rank)
     return x.shaped(x.dims), x.typed(dtype)
 
 
@@ -104,6 +119,7 @@ def argsort(x: Tensor, axis: int, *_: object) -> tuple[Result, Result]:
 
 @infers("TopKInferMeta")
 def top_k(x: Tensor, k: Number | None, axis: int, *_: object) -> tuple[Result, Result]:
+    require_at_least(0, "k", k)
     axis = axis_in(axis, x.rank)
     if k is None or x.rank == 0 or 0 in x.dims:
         return _with_indices(x, None)
@@ -118,7 +134,9 @@ def mode(x: Tensor, axis: int, keepdim: bool) -> tuple[Result, Result]:
 
 
 @infers("KthvalueInferMeta")
-def kth_value(x: Tensor, _k: int, axis: int, keepdim: bool) -> tuple[Result, Result]:
+def kth_value(x: Tensor, k: int, axis: int, keepdim: bool) -> tuple[Result, Result]:
+    require_at_least(1, "k", k)
+    top_k(x, k, axis)
     return mode(x, axis, keepdim)
 
 
@@ -141,17 +159,23 @@ def unique(
 
 
 @infers("SearchsortedInferMeta")
-def searchsorted(_sequence: Tensor, values: Tensor, out_int32: bool, _right: bool) -> Result:
+def searchsorted(sorted_sequence: Tensor, values: Tensor, out_int32: bool, _right: bool) -> Result:
+    if sorted_sequence.rank != 1:
+        require_dims([*values.dims[:-1], UNKNOWN], sorted_sequence=sorted_sequence)
     return values.typed("int32" if out_int32 else "int64")
 
 
 @infers("HistogramInferMeta")
-def histogram(
-    _x: Tensor, weight: Tensor | None, bins: int, _low: float, _high: float, density: bool
-) -> Result:
+def histogram(_x: Tensor, weight: Tensor | None, bins: int, low: float, high: float, density: bool) -> Result:
+    require_at_least(1, "bins", bins)
+    if low > high:
+        raise Conflict(f"min is {low:g}, which is above max, {high:g}", "min")
     return Result(None if weight or density else "int64", [bins])
 
 
 @infers("BincountInferMeta")
-def bincount(*_: object) -> Result:
+def bincount(x: Tensor, weights: Tensor | None, minlength: Number | None) -> Result:
+    require_rank(1, x=x, weights=weights)
+    require_index(x=x)
+    require_at_least(0, "minlength", minlength)
     return Result(None, [UNKNOWN])

@@ -1,5 +1,6 @@
 """Ops that rearrange or repeat the elements of one tensor."""
 
+from pirls.lint.shapes.operands import distinct_axes, require_dims, require_index, two_axes
 from pirls.lint.shapes.tensors import (
     UNKNOWN,
     Conflict,
@@ -11,6 +12,7 @@ from pirls.lint.shapes.tensors import (
     infers,
     product,
     replaced,
+    require_at_least,
 )
 
 
@@ -18,13 +20,18 @@ from pirls.lint.shapes.tensors import (
 def reshape(x: Tensor, shape: Ints) -> Result:
     if shape is None:
         return x.shaped(None)
+    require_at_least(UNKNOWN, "shape", *shape)
+    if shape.count(-1) > 1:
+        raise Conflict("`shape` has more than one -1")
     if 0 in x.dims:  # releases disagree on whether a 0 then copies a dim
         return x.shaped([dim or UNKNOWN for dim in shape])
     if 0 in shape[x.rank :]:
+        if UNKNOWN not in x.dims:
+            raise Conflict(f"a 0 in `shape` copies a dim, but the input has no dim {shape.index(0, x.rank)}")
         return x.shaped(None)
     dims = [x.dims[i] if dim == 0 else UNKNOWN if dim is None else dim for i, dim in enumerate(shape)]
     have = product(x.dims)
-    if None in shape or have == UNKNOWN or shape.count(-1) > 1 or min(dims, default=0) < -1:
+    if None in shape or have == UNKNOWN:
         return x.shaped(dims)
     wanted = product([dim for dim in dims if dim != UNKNOWN])
     if UNKNOWN not in dims and have != wanted:
@@ -36,15 +43,12 @@ def reshape(x: Tensor, shape: Ints) -> Result:
 
 @infers("TransposeInferMeta")
 def transpose(x: Tensor, perm: tuple[int, ...]) -> Result:
-    if len(perm) < x.rank:
-        raise Conflict(f"perm has {len(perm)} axes for {x.rank} dims", "perm")
-    if len(perm) > x.rank:  # oneDNN's passes leave these
+    # oneDNN's passes leave a longer one, which is a permutation still.
+    if len(perm) > x.rank and sorted(perm) == [*range(len(perm))]:
         return x.shaped(None)
-    axes = [axis_in(axis, x.rank, "perm") for axis in perm]
-    for axis in axes:
-        if axes.count(axis) > 1:
-            raise Conflict(f"perm {list(perm)} repeats axis {axis}", "perm")
-    return x.shaped([x.dims[axis] for axis in axes])
+    if len(perm) != x.rank:
+        raise Conflict(f"perm has {len(perm)} axes for {x.rank} dims", "perm")
+    return x.shaped([x.dims[axis] for axis in distinct_axes(perm, x.rank, "perm")])
 
 
 @infers("FlattenInferMeta")
@@ -54,8 +58,8 @@ def flatten(x: Tensor, start_axis: int, stop_axis: int) -> Result:
     start, stop = (axis + x.rank if axis < 0 else axis for axis in (start_axis, stop_axis))
     if start > stop:
         raise Conflict(f"start_axis {start_axis} comes after stop_axis {stop_axis}", "start_axis")
-    if start < 0 or stop >= x.rank:
-        return x.shaped(None)
+    axis_in(start_axis, x.rank, "start_axis")
+    axis_in(stop_axis, x.rank, "stop_axis")
     merged = x.dims[start : stop + 1]
     return x.shaped([*x.dims[:start], UNKNOWN if UNKNOWN in merged else product(merged), *x.dims[stop + 1 :]])
 
@@ -85,18 +89,24 @@ def unsqueeze(x: Tensor, axis: Ints) -> Result:
 
 @infers("ExpandInferMeta")
 def expand(x: Tensor, shape: Ints) -> Result:
-    if shape is None or len(shape) < x.rank:
+    if shape is None:
         return x.shaped(None)
+    if len(shape) < x.rank:
+        raise Conflict(f"`shape` has {len(shape)} dims, but the input has {x.rank}")
+    if any(new is not None and new < 0 for new in shape[: len(shape) - x.rank]):
+        raise Conflict(f"shape {list(shape)} gives a new dim a negative size")
     dims = []
     for old, new in zip([UNKNOWN] * (len(shape) - x.rank) + [*x.dims], shape, strict=True):
-        if new is not None and new > 0 and old > 1 and old != new:
+        if new is not None and new >= 0 and old > 1 and old != new:
             raise Conflict(f"shape {list(shape)} turns {old} into {new}, but only a 1 can be expanded")
         dims.append(UNKNOWN if new is None else old if new == -1 else new)
     return x.shaped(dims)
 
 
 @infers("ExpandAsInferMeta")
-def expand_as(x: Tensor, _y: Tensor | None, target_shape: tuple[int, ...]) -> Result:
+def expand_as(x: Tensor, y: Tensor | None, target_shape: tuple[int, ...]) -> Result:
+    if y is None or y.dims == target_shape:
+        expand(x, target_shape if target_shape and min(target_shape) > 0 else None)
     return x.shaped(target_shape or None)
 
 
@@ -104,6 +114,7 @@ def expand_as(x: Tensor, _y: Tensor | None, target_shape: tuple[int, ...]) -> Re
 def tile(x: Tensor, repeat_times: Ints) -> Result:
     if not repeat_times:
         return x.shaped(None)
+    require_at_least(0, "repeat_times", *repeat_times)
     rank = max(x.rank, len(repeat_times))
     dims = (1,) * (rank - x.rank) + x.dims
     times = (1,) * (rank - len(repeat_times)) + repeat_times
@@ -114,18 +125,42 @@ def tile(x: Tensor, repeat_times: Ints) -> Result:
 
 @infers("RepeatInterleaveInferMeta")
 def repeat_interleave(x: Tensor, repeats: int, axis: int, output_size: int = UNKNOWN) -> Result:
+    require_at_least(1, "repeats", repeats)
     axis = axis_in(axis, x.rank)
     size = output_size if output_size > 0 else x.dims[axis] * repeats if x.dims[axis] >= 0 else UNKNOWN
     return x.shaped(replaced(x.dims, axis, size))
 
 
 @infers("RepeatInterleaveWithTensorIndexInferMeta")
-def repeat_interleave_each(x: Tensor, _repeats: Tensor, axis: int, output_size: int = UNKNOWN) -> Result:
+def repeat_interleave_each(x: Tensor, repeats: Tensor, axis: int, output_size: int = UNKNOWN) -> Result:
+    require_index(repeats=repeats)
+    require_dims([x.dims[axis_in(axis, x.rank)]], repeats=repeats)
     return x.shaped(replaced(x.dims, axis_in(axis, x.rank), output_size if output_size > 0 else UNKNOWN))
 
 
-@infers("FlipInferMeta", "RollInferMeta", "TrilInferMeta", "TriuInferMeta")
-def keep_shape(x: Tensor, *_: object) -> Result:
+@infers("FlipInferMeta")
+def flip(x: Tensor, axis: tuple[int, ...]) -> Result:
+    for each in axis:
+        axis_in(each, x.rank)
+        if axis.count(each) > 1:  # Paddle compares them as they are written
+            raise Conflict(f"axis {list(axis)} repeats {each}", "axis")
+    return x.shaped(x.dims)
+
+
+@infers("RollInferMeta")
+def roll(x: Tensor, shifts: Ints, axis: tuple[int, ...]) -> Result:
+    wanted = len(axis) or 1
+    if shifts is not None and len(shifts) != wanted:
+        raise Conflict(f"`shifts` has {len(shifts)} numbers, but needs {wanted}")
+    for each in axis:
+        axis_in(each, x.rank)
+    return x.shaped(x.dims)
+
+
+@infers("TrilInferMeta", "TriuInferMeta")
+def triangle(x: Tensor, _diagonal: int) -> Result:
+    if x.rank < 2:
+        raise Conflict(f"a matrix needs at least 2 dims, not {x.rank}")
     return x.shaped(x.dims)
 
 
@@ -141,9 +176,7 @@ def diag(x: Tensor, offset: int, _padding_value: float) -> Result:
 
 @infers("DiagonalInferMeta")
 def diagonal(x: Tensor, offset: int, axis1: int, axis2: int) -> Result:
-    first, second = axis_in(axis1, x.rank, "axis1"), axis_in(axis2, x.rank, "axis2")
-    if first == second:
-        raise Conflict(f"axis1 and axis2 are both axis {first}", "axis2")
+    first, second = two_axes(x.rank, axis1=axis1, axis2=axis2)
     rows, columns = x.dims[first], x.dims[second]
     length = min(rows + min(offset, 0), columns - max(offset, 0))
     if length < 0 and (offset or min(rows, columns) >= 0):  # Paddle's arithmetic is not clamped
@@ -156,6 +189,6 @@ def diag_embed(x: Tensor, offset: int, dim1: int, dim2: int) -> Result:
     if x.dims[-1] == UNKNOWN and offset:
         return x.shaped(None)
     dims = list(x.dims[:-1])
-    for axis in sorted((axis_in(dim1, x.rank + 1, "dim1"), axis_in(dim2, x.rank + 1, "dim2"))):
+    for axis in sorted(two_axes(x.rank + 1, dim1=dim1, dim2=dim2)):
         dims.insert(axis, x.dims[-1] + abs(offset))
     return x.shaped(dims)

@@ -1,22 +1,37 @@
 """Embeddings, gates and recurrent layers."""
 
-from pirls.lint.shapes.tensors import UNKNOWN, Conflict, Outputs, Result, Tensor, infers
+from pirls.lint.shapes.operands import require_dims, require_fractional, require_index, require_rank
+from pirls.lint.shapes.tensors import (
+    UNKNOWN,
+    Conflict,
+    Outputs,
+    Result,
+    Tensor,
+    infers,
+    product,
+    require_at_least,
+    require_one_dtype,
+)
 
 
 @infers("EmbeddingInferMeta")
 def embedding(ids: Tensor, table: Tensor, *_: object) -> Outputs:
     if table.rank != 2:
         raise Conflict(f"the table needs 2 dims, not {table.rank}")
+    require_index(x=ids)
     return table.shaped([*ids.dims, table.dims[1]])
 
 
 @infers("CEmbeddingInferMeta")
-def sharded_embedding(table: Tensor, ids: Tensor, *_: object) -> Outputs:
+def sharded_embedding(table: Tensor, ids: Tensor, start: int) -> Outputs:
+    require_at_least(0, "start_index", start)
     return embedding(ids, table)
 
 
 @infers("OneHotInferMeta")
 def one_hot(x: Tensor, classes: float | None) -> Outputs:
+    require_index(x=x)
+    require_at_least(0 if product(x.dims) <= 0 else 1, "num_classes", classes)
     return Result("float32", [*x.dims, UNKNOWN if classes is None else int(classes)])
 
 
@@ -30,15 +45,31 @@ def rnn(
     both_ways: bool,
     input_size: int,
     hidden_size: int,
+    layers: int,
     *_: object,
 ) -> Outputs:
+    require_rank(3, x=x)
     steps, batch, _features = x.dims
+    require_at_least(1, "hidden_size", hidden_size)
+    require_at_least(1, "num_layers", layers)
+    require_dims([steps, batch, input_size], x=x)
+    require_dims([batch], sequence_length=lengths)
+    for state in states:
+        require_one_dtype(x=x, pre_state=state)
+        require_dims([layers * (2 if both_ways else 1), batch, hidden_size], pre_state=state)
+    for weight in weights:
+        require_one_dtype(x=x, weight_list=weight)
     out = x.shaped([steps, batch, hidden_size * (2 if both_ways else 1)])
     return out, None, [x.shaped(state.dims) for state in states]
 
 
 @infers("SwiGLUInferMeta")
 def swiglu(x: Tensor, y: Tensor | None) -> Outputs:
+    require_fractional(x=x)
+    require_one_dtype(x=x, y=y)
+    require_dims(x.dims, y=y)
     if y is None:
+        if x.dims[-1] > 0 and x.dims[-1] % 2:
+            raise Conflict(f"the last dim is {x.dims[-1]}, which cannot be halved")
         return x.shaped([*x.dims[:-1], x.dims[-1] // 2])
     return x.shaped(x.dims if x.dims == y.dims else None)

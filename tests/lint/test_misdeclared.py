@@ -1,0 +1,46 @@
+"""Paddle runs these programs, although it declares a type in them wrongly."""
+
+from pathlib import Path
+
+import pytest
+
+import pirls
+
+TILE = """{
+(%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2,3]} : () -> tensor<2x3xf32>
+(%1) = REPEATS : () -> tensor<2xi64>
+(%2) = "pd_op.tile" (%0, %1) {} : (tensor<2x3xf32>, tensor<2xi64>) -> tensor<DIMSxf32>
+}"""
+FULL = '"pd_op.full" () {dtype:int64,place:Place(cpu),shape:[2],value:2}'
+LIST = '"pd_op.full_int_array" () {dtype:int64,place:Place(cpu),value:[2,2]}'
+LOOKUP = """{
+(%0) = "pd_op.data" () {dtype:int64,name:"ids",place:Place(cpu),shape:[5]} : () -> tensor<5xi64>
+(%1) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[9]} : () -> tensor<9xf32>
+(%2, %3, %4, %5) = "pd_op.unique" (%0) {axis:[],dtype:int64,is_sorted:true,return_counts:false,\
+return_index:false,return_inverse:false} : (tensor<5xi64>) -> tensor<-1xf32>, tensor<-1xi64>, \
+tensor<-1xi64>, tensor<-1xi64>
+(%6) = "pd_op.assign" (SOURCE) {} : (tensor<DIMSxf32>) -> tensor<DIMSxf32>
+(%7) = "pd_op.index_select" (%1, %6) {axis:0} : (tensor<9xf32>, tensor<DIMSxf32>) -> tensor<DIMSxf32>
+}"""
+
+
+def errors(program):
+    return [finding.rule for finding in program.check() if finding.severity == "error"]
+
+
+def test_tile_as_the_first_release_saves_it():
+    assert errors(pirls.load(Path(__file__).parents[1] / "data/cases/tile_30.json")) == []
+
+
+@pytest.mark.parametrize(
+    ("repeats", "dims", "is_wrong"),
+    [(FULL, "2x6", False), (FULL, "4x6", False), (FULL, "2x9", True), (LIST, "2x6", True)],
+)
+def test_only_a_full_may_be_read_as_one_number(repeats, dims, is_wrong):
+    program = pirls.loads(TILE.replace("REPEATS", repeats).replace("DIMS", dims))
+    assert errors(program) == ["result-type-mismatch"] * is_wrong
+
+
+@pytest.mark.parametrize(("source", "dims", "found"), [("%2", "-1", []), ("%1", "9", ["shape-conflict"])])
+def test_what_unique_gives_may_be_an_index(source, dims, found):
+    assert errors(pirls.loads(LOOKUP.replace("SOURCE", source).replace("DIMS", dims))) == found
