@@ -25,7 +25,7 @@ tensor<-1xi64>, tensor<-1xi64>
 
 
 def errors(program):
-    return [finding.rule for finding in program.check() if finding.severity == "error"]
+    return [finding.rule for finding in pirls.check(program) if finding.severity == "error"]
 
 
 def test_tile_as_the_first_release_saves_it():

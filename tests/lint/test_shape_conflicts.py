@@ -38,7 +38,7 @@ def ints(*dims, constant=None):
         (joining.stack, ([tensor(2, 3), tensor(2)], 0), "have 1 and 2 dims", ""),
         (joining.split, (tensor(6), (2, 3), 0), "add up to 5, but dim 0 is 6", ""),
         (joining.split_evenly, (tensor(2, 7), 2, -1), "dim 1 is 7", "num"),
-        (indexing.gather_nd, (tensor(2, 3), tensor(5, 3)), "3 coordinates", ""),
+        (indexing.gather_nd, (tensor(2, 3), ints(5, 3)), "3 coordinates", ""),
         (reductions.reduce, (tensor(2, 3), (2,), False), "axis 2 is out of range", "axis"),
         (reductions.top_k, (tensor(2, 3), 4, -1), "k is 4, but dim 1 is only 3", ""),
         (linear_algebra.square, (tensor(2, 3),), "2 rows and 3 columns", ""),

@@ -35,7 +35,7 @@ def _slice_length(size: int, start: int | None, end: int | None, step: int | Non
 def _require_one_for_each(axes: Sequence[int], spare: bool, **lists: Ints) -> None:
     for name, given in lists.items():
         if given is not None and (len(given) < len(axes) or (len(given) > len(axes) and not spare)):
-            raise Conflict(f"`{name}` has {len(given)} numbers, but `axes` has {len(axes)}")
+            raise Conflict(f"`{name}` has {len(given)} numbers for {len(axes)} axes")
 
 
 def _sliced(x: Tensor, axes: Sequence[int], starts: Ints, ends: Ints, steps: Ints) -> list[int]:
@@ -84,6 +84,20 @@ def _require_within(index: Tensor, size: int) -> None:
     for position in index.constant if isinstance(index.constant, tuple) else (index.constant,):
         if position is not None and size > 0 and not -size <= position < size:
             raise Conflict(f"index {position} is out of range for a dim of {size}")
+
+
+@infers("CropInferMeta")
+def crop(x: Tensor, shape: Ints, offsets: Ints) -> Result:
+    sizes, starts = constant_ints(shape), constant_ints(offsets)
+    if not sizes or not starts:
+        return x.shaped(None)
+    _require_one_for_each(range(x.rank), spare=False, shape=sizes, offsets=starts)
+    require_at_least(UNKNOWN, "shape", *sizes)
+    require_at_least(0, "offsets", *starts)
+    for axis, (whole, size, start) in enumerate(zip(x.dims, sizes, starts, strict=True)):
+        if size > 0 and start + size > whole > 0:
+            raise Conflict(f"the crop ends at {start + size}, but dim {axis} is only {whole}")
+    return x.shaped([size if size > 0 else UNKNOWN for size in sizes])
 
 
 @infers("GatherInferMeta")

@@ -1,6 +1,15 @@
-"""Decompositions, solvers and Fourier transforms."""
+"""Decompositions, solvers, contractions and Fourier transforms."""
 
-from pirls.lint.shapes.operands import distinct_axes, require_dtype, require_fractional
+from collections import defaultdict
+from itertools import pairwise
+
+from pirls.lint.shapes.operands import (
+    distinct_axes,
+    require_dims,
+    require_dtype,
+    require_fractional,
+    require_rank,
+)
 from pirls.lint.shapes.tensors import (
     UNKNOWN,
     Conflict,
@@ -108,6 +117,59 @@ def triangular_solve(matrix: Tensor, right: Tensor, *_: object) -> Result:
 @infers("CholeskySolveInferMeta")
 def cholesky_solve(right: Tensor, matrix: Tensor, _upper: bool) -> Result:
     return triangular_solve(matrix, right)
+
+
+@infers("SolveInferMeta")
+def solve(matrix: Tensor, right: Tensor) -> Result:
+    square(matrix)
+    require_one_dtype(x=matrix, y=right)
+    if matrix.rank == right.rank == 2:
+        return triangular_solve(matrix, right)
+    return matrix.shaped(None)  # the dims turn on whether Paddle takes `y` for a batch of vectors
+
+
+@infers("MultiDotInferMeta")
+def multi_dot(tensors: list[Tensor]) -> Result:
+    for left, right in pairwise(tensors):
+        require_rank(1, 2, x=left)
+        require_rank(1, 2, x=right)
+        if left.dtype != right.dtype:
+            raise Conflict(f"the inputs must have one dtype, but have {left.dtype} and {right.dtype}")
+        if differ(left.dims[-1], right.dims[0]) and 0 not in (*left.dims, *right.dims):
+            raise Conflict(f"the inner dims are {left.dims[-1]} and {right.dims[0]}")
+    first, last = tensors[0], tensors[-1]
+    return first.shaped([first.dims[0], last.dims[1]] if first.rank == last.rank == 2 else None)
+
+
+@infers("EinsumRawInferMeta")
+def einsum(tensors: list[Tensor], equation: str) -> Result:
+    inputs, arrow, output = equation.partition("->")
+    if not arrow or "." in equation or any(0 in x.dims for x in tensors):
+        return Result(None, None)
+    sizes: dict[str, set[int]] = defaultdict(set)
+    for labels, x in zip(inputs.split(","), tensors, strict=True):
+        if len(labels) != x.rank:
+            raise Conflict(f"`{labels}` names {len(labels)} dims, but its operand has {x.rank}", "equation")
+        require_one_dtype(first=tensors[0], second=x)
+        for label, dim in zip(labels, x.dims, strict=True):
+            sizes[label].add(dim)
+    for label, dims in sizes.items():
+        if len(known := sorted(dims - {1, UNKNOWN})) > 1:
+            raise Conflict(f"`{label}` stands for both {known[0]} and {known[1]}")
+    return tensors[0].shaped([UNKNOWN if UNKNOWN in sizes[label] else max(sizes[label]) for label in output])
+
+
+@infers("AsComplexInferMeta")
+def as_complex(x: Tensor) -> Result:
+    require_dims([*x.dims[:-1], 2], x=x)
+    require_dtype(*_COMPLEX, x=x)
+    return Result(_complex(x), x.dims[:-1])
+
+
+@infers("AsRealInferMeta")
+def as_real(x: Tensor) -> Result:
+    require_dtype(*_REAL, x=x)
+    return Result(_real(x), [*x.dims, 2])
 
 
 @infers("KronInferMeta")

@@ -73,3 +73,16 @@ def swiglu(x: Tensor, y: Tensor | None) -> Outputs:
             raise Conflict(f"the last dim is {x.dims[-1]}, which cannot be halved")
         return x.shaped([*x.dims[:-1], x.dims[-1] // 2])
     return x.shaped(x.dims if x.dims == y.dims else None)
+
+
+@infers("SequenceMaskScalarInferMeta")
+def sequence_mask(lengths: Tensor, longest: float | None, dtype: str) -> Outputs:
+    return Result(dtype, [*lengths.dims, int(longest) if longest and longest > 0 else UNKNOWN])
+
+
+@infers("GatherTreeMeta")
+def gather_tree(ids: Tensor, parents: Tensor) -> Outputs:
+    require_index(ids=ids)
+    require_one_dtype(ids=ids, parents=parents)
+    require_dims(ids.dims, parents=parents)
+    return ids.typed(None)

@@ -115,8 +115,9 @@ def case_cross_entropy(r):
     axis = r.axis(len(dims))
     labels = list(dims)
     labels[axis] = dims[axis] if soft else 1
-    label = r.tensor(labels, "float32" if soft else "int64")
-    ops.cross_entropy_with_softmax(r.tensor(dims, floats(r)), label, soft, r.flag(), True, -100, axis)
+    dtype = floats(r)
+    label = r.tensor(labels, dtype if soft else "int64")
+    ops.cross_entropy_with_softmax(r.tensor(dims, dtype), label, soft, r.flag(), True, -100, axis)
 
 
 def case_margin_cross_entropy(r):

@@ -1,4 +1,5 @@
 from functools import partial
+from itertools import pairwise
 
 import paddle
 from paddle import linalg
@@ -22,6 +23,26 @@ def case_solve(r):
     right = r.tensor([*r.broadcastable(batch), side, r.dim()])
     linalg.triangular_solve(matrix, right)
     linalg.cholesky_solve(right, matrix)
+
+
+def case_solve_square(r):
+    side = r.dim()
+    linalg.solve(r.tensor([side, side]), r.tensor([side, r.dim()]))
+
+
+def case_multi_dot(r):
+    linalg.multi_dot([r.tensor(dims) for dims in pairwise(r.dims(3, 5))])
+
+
+def case_einsum(r):
+    equation = r.pick("bij,bjk->bik", "ij,ij->i", "i,j->ij", "bij->jb", "bij,kj->bki")
+    sizes = {label: r.dim() for label in "bijk"}
+    inputs = equation.partition("->")[0].split(",")
+    paddle.einsum(equation, *(r.tensor([sizes[label] for label in labels]) for labels in inputs))
+
+
+def case_complex_pairs(r):
+    paddle.as_real(paddle.as_complex(r.tensor([*r.dims(1), 2], r.choice(REAL))))
 
 
 def transform(function, dtypes, r):

@@ -144,6 +144,22 @@ def case_strided_slice(r):
     paddle.strided_slice(x, [r.randrange(x.ndim)], bounds(r, 1), bounds(r, 1), strides)
 
 
+def case_crop(r):
+    sizes = r.dims(1)
+    offsets = [r.randint(0, 2) for _ in sizes]
+    x = r.tensor([size + offset + r.flag() for size, offset in zip(sizes, offsets, strict=True)])
+    paddle.crop(x, loosened(r, sizes), loosened(r, offsets))
+
+
+def case_sequence_mask(r):
+    paddle.nn.functional.sequence_mask(r.tensor(r.dims(1), "int64"), r.pick(None, r.dim()), "float32")
+
+
+def case_gather_tree(r):
+    dims = r.dims(3, 3)
+    paddle.nn.functional.gather_tree(r.tensor(dims, "int64"), r.tensor(dims, "int64"))
+
+
 def subscript(r, rank):
     def item():
         n = r.exact([], "int64")

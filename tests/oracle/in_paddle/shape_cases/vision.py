@@ -166,7 +166,8 @@ def case_affine_grid(r):
 
 
 def regions(op, r):
-    op(image(r, channels=12, layout="NCHW")[0], r.tensor([r.dim(), 4]), r.tensor([2], "int32"), (2, 3))
+    x = image(r, channels=12, layout="NCHW")[0]
+    op(x, r.tensor([r.dim(), 4]), r.tensor(x.shape[:1], "int32"), (2, 3))
 
 
 def case_nms(r):
