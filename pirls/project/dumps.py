@@ -11,6 +11,7 @@ from pirls.ir.program import Program
 from pirls.ir.source import Source
 from pirls.project.conversion import all_programs, failure
 from pirls.project.document import Document
+from pirls.project.lineage import is_scratch, may_become
 
 if TYPE_CHECKING:
     from pirls.text.source import TextSource
@@ -36,6 +37,7 @@ class Heading(NamedTuple):
     anchor: str  # the op that the pass runs on, if that is not the module
     span: Span
     title: str
+    is_banner: bool = False  # a pass manager's, which may run a pass twice on one program
 
 
 class Dump(NamedTuple):
@@ -75,7 +77,10 @@ def runs_of(source: Source) -> list[Run]:
     runs: list[Run] = []
     unended: dict[str, Run] = {}
     latest: Dump | None = None  # the program as it now stands, if the log shows that
+    opener = ""  # the first pass that the log shows on that program
     for found in _contents(source):
+        if isinstance(found, Dump) and is_scratch(found.program):
+            continue
         heading, dump = (found.heading, found) if isinstance(found, Dump) else (found, None)
         is_cut = dump is not None and dump.cut_short
         if is_cut:  # its missing ops are not the pass's doing
@@ -93,14 +98,26 @@ def runs_of(source: Source) -> list[Run]:
                 runs.append(run := Run(len(runs) + 1, heading))
             run.heading = run.heading._replace(anchor=heading.anchor)
             if heading.moment == "after":
-                run.before, run.after, run.ended = run.before or latest, dump, True
+                starts_over = heading.name == opener and not heading.is_banner
+                if run.before is None and not starts_over and _may_follow(source, latest, dump):
+                    run.before = latest
+                elif run.before is None or not heading.is_banner:
+                    opener = heading.name
+                run.after, run.ended = dump, True
             else:
                 run.before, unended[heading.name] = dump, run
         latest = None if is_cut else dump or latest
     if not any(run.ended for run in runs):  # only the dumps before passes were printed
         for run, following in pairwise(runs):
-            run.after = following.before
+            run.after = following.before if _may_follow(source, run.before, following.before) else None
     return runs
+
+
+def _may_follow(source: Source, earlier: Dump | None, later: Dump | None) -> bool:
+    if earlier is None or later is None:
+        return earlier is not None
+    lines = (source.lines[dump.lines.start : dump.lines.stop] for dump in (earlier, later))
+    return may_become(earlier.program, later.program, *lines)
 
 
 def _has_just_begun(run: Run, name: str) -> bool:
@@ -142,7 +159,7 @@ def _headings(source: "TextSource", statements: Sequence["Statement"]) -> Iterat
         else:
             continue
         span = source.span(statement, (statement.indent, len(text)))
-        yield Heading(cast(Moment, moment.lower()), name, anchor, span, title)
+        yield Heading(cast(Moment, moment.lower()), name, anchor, span, title, found.re is _BANNER)
 
 
 def _title(above: Sequence["Statement"], heading: Heading | None) -> str:

@@ -22,6 +22,18 @@ def after(name, ops, **where):
     return banner("after", name, **where) + program(ops)
 
 
+def executed(name, *ops):
+    lines = "".join(f"    (%{n}) = {op} : () -> tensor<b>\n" for n, op in enumerate(ops))
+    return f"IR {name} -----\n{{\n{lines}}}\n"
+
+
+PLAIN = '"x.a" () {}'
+LOWERED = '"a(phi_kernel)" () {kernel_key:<backend:CPU>}'
+SCRATCH = '"x.output" () {output_name:"constant_folding@_170"}'
+X, Y = (f'"pd_op.data" () {{name:"{name}"}}' for name in "xy")
+FIRST, SECOND = (f'"x.a" [id:{number}] () {{}}' for number in (1, 2))
+
+
 def start(name):
     return f"\x1b[1m\x1b[35m--- Running PIR pass [{name}]\x1b[0m\n"
 
@@ -53,6 +65,36 @@ LOGS = {
         f"IR before lowering = {program(1)}IR after lowering = {program(2)}"
         f"IR After inplace -----\n{program(3)}",
         [("lowering", 1, 2), ("inplace", 2, 3)],
+    ),
+    "constant folding": (
+        before("fold", 4)
+        + executed("before lowering", PLAIN, SCRATCH)
+        + executed("after lowering", LOWERED, SCRATCH)
+        + after("fold", 3),
+        [("fold", 4, 3)],
+    ),
+    "a model that keeps a folded constant": (executed("After a", X, SCRATCH), [("a", None, 2)]),
+    "the passes start over": (
+        (executed("After a", PLAIN) + executed("After b", PLAIN)) * 2,
+        [("a", None, 1), ("b", 1, 1)] * 2,
+    ),
+    "a pass manager repeats a pass": (
+        after("a", 3) + after("b", 2) + after("a", 1),
+        [("a", None, 3), ("b", 3, 2), ("a", 2, 1)],
+    ),
+    **{
+        name: (executed("After a", one) + executed("After b", other), [("a", None, 1), ("b", count, 1)])
+        for name, one, other, count in [
+            ("no longer lowered", LOWERED, PLAIN, None),
+            ("now lowered", FIRST, LOWERED.replace(" ()", " [id:2] ()"), 1),
+            ("other inputs", X, Y, None),
+            ("other ids", FIRST, SECOND, None),
+            ("same ids", FIRST, FIRST, 1),
+        ]
+    },
+    "only before, of two programs": (
+        executed("before a", X) + executed("before b", Y),
+        [("a", 1, None), ("b", 1, None)],
     ),
     "prose": (f"Here is the IR after my change:\n{program(1)}", []),
 }
