@@ -7,7 +7,7 @@ from pirls.ir.findings import Part, shortened
 from pirls.ir.operations import Argument, Block, Unresolved, Value
 from pirls.ir.source import Edit
 from pirls.project.document import Document
-from pirls.text.heads import VALUE
+from pirls.text.heads import PLAIN_VALUE, keyword_in
 
 
 class CannotRename(Exception):
@@ -31,13 +31,13 @@ def rename_at(document: Document, line: int, column: int, wanted: str) -> list[E
     if pointed is None:
         return None
     value, name = pointed.value, "%" + wanted.strip().removeprefix("%")
-    if not re.fullmatch(VALUE, name):
+    if name == value.name:
+        return []
+    if not re.fullmatch(PLAIN_VALUE, name):
         raise CannotRename(
             f'"{shortened(wanted)}" is not a valid name. '
             "Use letters, digits and _ @ $ # . - after the %, and do not end with . or -."
         )
-    if name == value.name:
-        return []
     _refuse_new_keyword(value, name)
     _refuse_clash(document, value, name)
     return [Edit(mention.span, name) for mention in mentions_of(document, value)]
@@ -45,8 +45,7 @@ def rename_at(document: Document, line: int, column: int, wanted: str) -> list[E
 
 def _refuse_new_keyword(value: Value, name: str) -> None:
     keyword = value.keyword if isinstance(value, Argument) else None
-    implied, would_imply = (label[1:].removeprefix("kwarg_") for label in (value.label, name))
-    if keyword == implied != would_imply:
+    if keyword == keyword_in(value.label) != keyword_in(name):
         raise CannotRename(
             f"The name {shortened(value.label)} is also this argument's keyword, which would change."
         )

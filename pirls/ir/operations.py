@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
+from typing import Literal
 
 from pirls.ir.attributes import Attribute
 from pirls.ir.types import Type, compatible
@@ -11,6 +12,7 @@ from pirls.ir.types import Type, compatible
 Name = str | int  # `%7` in text, 7 in JSON
 Attributes = Mapping[str, Attribute]
 NO_ATTRIBUTES: Attributes = MappingProxyType({})
+Elidable = Literal["results", "operands", "attributes", "regions", "ops"]
 MAX_NESTING = 64  # of regions, and of types and attributes
 
 
@@ -64,6 +66,7 @@ class Operation:
         "attributes",
         "block",
         "broken",
+        "elided",
         "name",
         "operand_types",
         "operands",
@@ -82,6 +85,7 @@ class Operation:
         self.operand_types: tuple[Type, ...] | None = None  # as text repeats them on the op's line
         self.types_are_stated = True  # False: a printed `while`, whose results follow its inputs
         self.broken = False  # only its values could be read
+        self.elided: tuple[Elidable, ...] = ()  # where its text has `...`; "ops" are those that it holds
 
     def walk(self) -> Iterator[Operation]:
         """Every op inside this one, each before those that it holds."""

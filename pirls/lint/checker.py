@@ -11,6 +11,7 @@ from pirls.ir.pacing import paced
 from pirls.ir.program import Program
 from pirls.ir.source import Change
 from pirls.lint.deployment import Deployment, Medium
+from pirls.lint.elisions import is_about_elision
 from pirls.lint.facts import FactFinder, Facts
 from pirls.lint.folding import FOLDED_OPS
 from pirls.lint.misdeclared import as_misread, may_not_be_float32
@@ -71,7 +72,10 @@ class Checker:
 
     def problems(self) -> Iterator[Problem]:
         for problem in (*self._own_problems(), *self._usage.problems(), *self._deployment.problems()):
-            yield problem._replace(severity="hint") if self._program.fragment else problem
+            if not self._program.fragment:
+                yield problem
+            elif not is_about_elision(problem):
+                yield problem._replace(severity="hint")
 
     def _forget(self, op: Operation) -> None:
         self._problems.pop(op, None)

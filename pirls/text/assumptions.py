@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
+from pirls.dialects.pd_dist import default_dim_names
 from pirls.dialects.releases import release_of_version
 from pirls.ir.attributes import Attribute
 from pirls.ir.findings import NAME, Part, Problem, counted
@@ -127,4 +128,7 @@ def _about_type(type: Type | None) -> _Assumed | None:
         return _EMPTY if type.dims == (0,) else None
     if isinstance(type, SparseCooTensor | SparseCsrTensor):
         return _SPARSE
-    return _ARRAY if isinstance(type, TensorArray) else _MESH if isinstance(type, DistTensor) else None
+    if isinstance(type, DistTensor):
+        shape, _, names = type.dist.value[0].value
+        return _MESH if names == default_dim_names(shape) else None
+    return _ARRAY if isinstance(type, TensorArray) else None

@@ -73,6 +73,7 @@ def build_op(statement: Statement, table: OpTable, dated: bool, trainable: bool)
     except _BadAttribute as bad:
         mistake = Mistake(bad.message, *extent_of(statement, Part("attribute", bad.name)))
     if details is not NO_DETAILS:
+        op.elided = details.elided_parts
         if details.form == "loop" and statement.entries is NO_ENTRIES:
             op.attributes = MappingProxyType(assumed_loop_attributes(len(statement.results), trainable))
         if details.order:

@@ -189,6 +189,8 @@ def _mesh(node: Node, text: str) -> Attribute:
     shape, ids = map(_integers, tokens(node, "INTS"))
     named = child(node, "mesh_names")
     names = field_of(first_node(named), "strs", text) if named else default_dim_names(shape)
+    for token in tokens(node, "DIM_NAMES_2024"):
+        names = tuple(re.findall(r"[^\s,\]}]+", token.partition("[")[2])) or names
     return Attribute("process_mesh", (shape, ids, names))
 
 

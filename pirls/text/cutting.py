@@ -1,12 +1,12 @@
 """Cuts lines into statements. Nothing here raises: a line that cannot be read is a statement too."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from pirls.ir.findings import shortened
 from pirls.text.grammar import QUOTED, Mistake, has_open_string
 from pirls.text.heads import head_of
-from pirls.text.masking import masked, split_prefix, visible
+from pirls.text.masking import Prefixes, masked, split_prefix, visible
 from pirls.text.phrases import quick_statement
 from pirls.text.statements import Details, Kind, Statement, parse_statement
 
@@ -24,22 +24,24 @@ _DAMAGED_ELSE = re.compile(r"\s*\}\s*el|\s*else\s*\{")
 _HEADER = re.compile(r"\s*//\s*pir\s+\w+=")
 _ENDS_IN_BRACE = re.compile(r"\{\s*(?://.*)?$")
 _LOOP_OR_BRANCH = re.compile(r"pd_op\.(?:if|while|pylayer)|cinn_op\.(?:group|fusion)")
+# The pass that infers symbolic shapes logs each op so, with its own names for values.
+SHAPE_TRACE = re.compile(r'\s*\([^()"]*\) = "[\w.]+\(op_\d+\)"')
 _MOST_WRAPS = 64  # each costs a parse of everything before it
 
 
-def is_anchor(line: str) -> bool:
-    return bool(_ANCHOR.match(masked(line)))
+def is_anchor(line: str, prefixes: Prefixes) -> bool:
+    return bool(_ANCHOR.match(masked(line, prefixes)))
 
 
-def cut(lines: Sequence[str], start: int, stop: int) -> list[Statement]:
+def cut(lines: Sequence[str], start: int, stop: int, prefixes: Prefixes) -> list[Statement]:
     """The statements of a range of lines that starts and ends at an anchor or an end of the file."""
     statements = []
     while start < stop:
         statement = quick_statement(lines[start])
         if statement is None:
-            prefix, text = split_prefix(lines[start])
+            prefix, text = split_prefix(lines[start], prefixes)
             rest = (lines[index] for index in range(start + 1, stop))
-            statement = quick_statement(text) or _statement(text, rest, masked if prefix else visible)
+            statement = quick_statement(text) or _statement(text, rest, prefixes, bool(prefix))
             statement.prefix = prefix
             statement.line, start = start, start + statement.text.count("\n") + 1
         else:
@@ -48,7 +50,7 @@ def cut(lines: Sequence[str], start: int, stop: int) -> list[Statement]:
     return statements
 
 
-def _statement(text: str, rest: Iterable[str], mask: Callable[[str], str]) -> Statement:
+def _statement(text: str, rest: Iterable[str], prefixes: Prefixes, is_prefixed: bool) -> Statement:
     code = text.strip()
     if _ELISION.match(text):
         return Statement("elision", text, Details(elided=True))
@@ -58,6 +60,9 @@ def _statement(text: str, rest: Iterable[str], mask: Callable[[str], str]) -> St
         return Statement("open" if code == "{" else "close", text)
     if code[0] not in "({}^%.…" and not _DAMAGED_OP.match(text) and not _DAMAGED_ELSE.match(text):
         return Statement("prose", text)  # why it is no statement is worked out only if that matters
+    if SHAPE_TRACE.match(text):
+        message = "this is shape_optimization_pass's trace of one op, not a line of a program"
+        return Statement("prose", text, Details(mistake=Mistake(message, text.index("("), len(text))))
     try:
         return parse_statement(text)
     except Mistake as mistake:
@@ -66,7 +71,7 @@ def _statement(text: str, rest: Iterable[str], mask: Callable[[str], str]) -> St
         if bare := _BARE_RESULTS.match(text):
             advice = f"an op's results go in parentheses: ({shortened(bare[1])})"
             return _broken_op(text, Mistake(advice, *bare.span(1)))
-        return _wrapped_op(text, mistake, rest, mask)
+        return _wrapped_op(text, mistake, rest, prefixes, is_prefixed)
 
 
 def _damaged_structure(text: str, mistake: Mistake) -> Statement:
@@ -79,14 +84,16 @@ def _damaged_structure(text: str, mistake: Mistake) -> Statement:
     return Statement(kind, text, Details(mistake=mistake), results=names)
 
 
-def _wrapped_op(first: str, mistake: Mistake, rest: Iterable[str], mask: Callable[[str], str]) -> Statement:
+def _wrapped_op(
+    first: str, mistake: Mistake, rest: Iterable[str], prefixes: Prefixes, is_prefixed: bool
+) -> Statement:
     """An op that goes on in the next lines, or else is broken."""
     text, blamed, attempts = first, (first, mistake), 0
     in_string = has_open_string(first)
     for written in rest:
-        if is_anchor(written) or attempts == _MOST_WRAPS:
+        if is_anchor(written, prefixes) or attempts == _MOST_WRAPS:
             break
-        line = written if in_string else mask(written)
+        line = written if in_string else masked(written, prefixes) if is_prefixed else visible(written)
         is_rest = line.lstrip().startswith((":", "->"))
         if not mistake.unfinished:
             if is_rest and blamed[0] == text:

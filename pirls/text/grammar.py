@@ -41,6 +41,10 @@ _WORDS = {
     "$END": "the end of the line",
     "_COND": "`cond=`",
     "_INPUTS": "`inputs=`",
+    "ELSE": "`else`",
+    "_IMAG": "`imag:`",
+    "_MESH_SHAPE": "`mesh_shape:`",
+    "DIM_NAMES_2024": "`, dim_names: […]}`",
     "_PROCESS_IDS": "`,process_ids:`",
     "_DIMS_MAPPINGS": "`,dims_mappings:`",
 }

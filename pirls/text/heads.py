@@ -7,7 +7,12 @@ from typing import NamedTuple
 from pirls.text.grammar import QUOTED
 
 Extent = tuple[int, int]
-VALUE = r"%[\w@$.#-]*[\w@$#]"
+PLAIN_VALUE = r"%[\w@$.#-]*[\w@$#]"
+_KEYWORD_VALUE = (
+    r'%kwarg_(?:[^\s,(){}"@/.…]|\.(?!\.\.)|@(?!\{)|/(?!/)|\([^()"\n]*\)'
+    r'|,(?!\s*(?:[%<.…){/]|inputs\s*=|$))| +(?=[^\s,(){}"%@/=.…<])(?!inputs\s*=))*'
+)
+VALUE = rf"(?:{_KEYWORD_VALUE}|{PLAIN_VALUE})"  # as in the grammar
 _VALUE = re.compile(VALUE)
 _BEFORE_NAME = re.compile(r'[^="]*?(?:=|(?=e?")|(?<=\))|$)\s*=?\s*')
 _NAME = re.compile(r'e"(?:\\.|[^"\\])*"|"[^"\s]*"|"[^"%]*"|"?[\w.]*"?')
@@ -18,6 +23,11 @@ class Head(NamedTuple):
     results: list[Extent]
     name: Extent
     operands: list[Extent]
+
+
+def keyword_in(name: str) -> str:
+    """The keyword that an argument of this name has, unless it states another."""
+    return name[1:].removeprefix("kwarg_")
 
 
 @lru_cache(maxsize=4096)

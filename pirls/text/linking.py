@@ -218,6 +218,8 @@ class _Linker:
                 self._unit.has_loose_line = True
                 if not self._unit.program.fragment and not self._too_deep:
                     self._blame(statement, "this `else` follows no `pd_op.if`")
+            case "elision" if "ops" not in block.op.elided:
+                block.op.elided += ("ops",)
             case "arguments" | "keywords" | "keyword":
                 self._arguments(statement, block)
 
@@ -256,6 +258,8 @@ class _Linker:
             block.arguments.append(argument)
             self._unit.statements[argument] = statement
             self._scope.define(argument)
+        if statement.details.elided:
+            block.op.elided += ("regions",)
         if statement.details.mistake:
             block.op.broken = True
 

@@ -1,6 +1,7 @@
 """Hides what logs and web pages add to a line, and maps columns between the line and its masked form."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from pirls.text.grammar import QUOTED
@@ -11,6 +12,7 @@ _INVISIBLE = re.compile(rf"{_OPEN_STRING}|{QUOTED}|({_COLOUR}|[\ufeff\u200b])")
 _LEVEL = r"(?:DEBUG|INFO|WARN(?:ING)?|ERROR|CRITICAL)"
 _TIME = r"(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
 _PLACE = r"[\w./-]+:\d+"
+# These count even on a line of their own, such as a title. `prefixes.py` learns any other from the ops.
 _PREFIXES = (
     rf"[IWEF]\d{{4,8}} [\d:.]+ +\w+ +{_PLACE}\]",  # glog
     rf"{_TIME}(?: - [\w.]+(?= - ))?(?: ?- ?{_LEVEL}(?: -|:))?",  # CI, Python's logging
@@ -25,7 +27,10 @@ _PREFIXES = (
 )
 # Such as `Running op: `. It counts only before a whole head, since any prose could pass for one.
 _LABEL = r"""(?!\s*//)[^"%`{}]*[:：](?= *\((?:%\w+(?:, %\w+)*)?\) = "[\w.()]+" )"""
-_PREFIX = re.compile(rf"(?: *(?:{'|'.join(_PREFIXES)}) ?){{0,6}}(?:{_LABEL} *)?")
+_COMMON = rf"(?: *(?:{'|'.join(_PREFIXES)}) ?){{0,6}}"
+_MOST_LEARNED = 256
+
+Prefixes = re.Pattern[str]
 
 
 def visible(line: str) -> str:
@@ -35,16 +40,28 @@ def visible(line: str) -> str:
     return _INVISIBLE.sub(lambda match: "" if match[1] else match[0], line)
 
 
-def split_prefix(line: str) -> tuple[int, str]:
+def is_common_prefix(text: str) -> bool:
+    found = re.match(_COMMON, text + "(")
+    return bool(found and not text[found.end() :].strip())
+
+
+def prefixes_with(learned: Iterable[str]) -> Prefixes:
+    """Matches all that stands before what Paddle printed."""
+    shortest = sorted(learned, key=lambda pattern: (len(pattern), pattern))[:_MOST_LEARNED]
+    first = rf"(?:(?:{'|'.join(reversed(shortest))})[ \t]?)?" if shortest else ""
+    return re.compile(rf"{first}{_COMMON}(?:{_LABEL} *)?")
+
+
+def split_prefix(line: str, prefixes: Prefixes) -> tuple[int, str]:
     """The width of the line's prefix, and the visible line with spaces in its place."""
     line = visible(line)
-    prefix = _PREFIX.match(line)
+    prefix = prefixes.match(line)
     width = prefix.end() if prefix else 0
     return width, " " * width + line[width:] if width else line
 
 
-def masked(line: str) -> str:
-    return split_prefix(line)[1]
+def masked(line: str, prefixes: Prefixes) -> str:
+    return split_prefix(line, prefixes)[1]
 
 
 @lru_cache(maxsize=16)  # for the many findings that one line may have

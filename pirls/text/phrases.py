@@ -25,7 +25,7 @@ from pirls.text.statements import (
 _NULL = "<<NULL VALUE>>"
 _OPERAND = rf"(?:%\w+|{_NULL})"
 _HEAD = re.compile(
-    rf'[ \t]*\( *(?:(%\w+(?: *, *%\w+)*) *)?\) *= *"([\w.()-]*)"(?: \[id:\d+\])?'
+    rf'[ \t]*\( *(?:(%\w+(?: *, *%\w+)*) *)?\) *= *"([\w.-]*(?:\((?!op_\d)\w*\))?)"(?: \[id:\d+\])?'
     rf" *\( *(?:({_OPERAND}(?: *, *{_OPERAND})*) *)?\) *(?=\{{)",
     re.ASCII,
 )

@@ -19,13 +19,14 @@ from pirls.ir.attributes import from_plain
 from pirls.ir.operations import NO_ATTRIBUTES, Argument, Attributes, Block, Operation, Unresolved, Value
 from pirls.ir.program import Program
 from pirls.ir.types import NULL_TYPE, Type
+from pirls.text.heads import VALUE
 
 INDENT = "    "
 _HIDDEN_BY_PADDLE = ("op_callstack", "sym_shape_str")
 RENAMED_OPS = {"builtin.get_parameter": "builtin.parameter"}
 RENAMED_ATTRIBUTES = {"is_persisable": "persistable", "is_persistable": "persistable"}
 _ELISION = "...  // keeps this a fragment: it is incomplete, or its ops have changed since it was printed"
-_PLAIN_KEYWORD = re.compile(r"[\w.@]*\w", re.ASCII)
+_PLAIN_KEYWORD = re.compile(r"%kwarg_[\w.@]*\w", re.ASCII)
 
 
 def print_program(program: Program, table: OpTable, *, exact: bool, elided: bool = False) -> str:
@@ -118,8 +119,9 @@ class Printer:
         if isinstance(value, Unresolved):
             return self._numbered("undefined_")
         if isinstance(value, Argument):
-            plain = value.keyword is not None and _PLAIN_KEYWORD.fullmatch(value.keyword)
-            return f"%kwarg_{value.keyword}" if plain else self._numbered("arg_")
+            name = f"%kwarg_{value.keyword}"
+            is_readable = re.fullmatch(_PLAIN_KEYWORD if self._exact else VALUE, name)
+            return name if value.keyword is not None and is_readable else self._numbered("arg_")
         if value.op.name == "cf.stack_create" and len(value.op.results) == 3:
             return self._numbered(("stack_", "inlet_", "outlet_")[value.op.results.index(value)])
         return self._numbered("")

@@ -6,29 +6,36 @@ from collections.abc import Iterator
 from itertools import count
 
 from pirls.ir.findings import Part
-from pirls.ir.operations import Block, Operation, Unresolved, Value
+from pirls.ir.operations import Argument, Block, Operation, Unresolved, Value
 from pirls.ir.pacing import paced
 from pirls.ir.program import Program
 from pirls.ir.source import Edit, Source
+from pirls.text.heads import keyword_in
 
 _NUMBERED = re.compile(r"(%(?:arg_|stack_|inlet_|outlet_)?)[0-9]+")
 
 
 def renumbering(source: Source, program: Program) -> list[Edit]:
-    """Names that a person chose stay, and an undefined name does not come to mean a value."""
+    """Keywords and names that a person chose stay, and an undefined name does not come to mean a value."""
     numbers: defaultdict[str, Iterator[int]] = defaultdict(count)
     names: dict[Value, str] = {}
     edits = []
+    keywords = (name for name, values in program.scope.definitions.items() if any(map(_is_keyword, values)))
+    taken = {*program.scope.unresolved, *keywords}
     for value, op, part in paced(_mentions(program.block)):
         numbered = _NUMBERED.fullmatch(value.label)
-        if numbered is None or isinstance(value, Unresolved):
+        if numbered is None or isinstance(value, Unresolved) or _is_keyword(value):
             continue
         if value not in names:
             candidates = (f"{numbered[1]}{number}" for number in numbers[numbered[1]])
-            names[value] = next(name for name in candidates if name not in program.scope.unresolved)
+            names[value] = next(name for name in candidates if name not in taken)
         if names[value] != value.name:
             edits.append(Edit(source.locate(op, part), names[value]))
     return edits
+
+
+def _is_keyword(value: Value) -> bool:
+    return isinstance(value, Argument) and value.keyword == keyword_in(value.label)
 
 
 def _mentions(block: Block) -> Iterator[tuple[Value, Operation, Part]]:

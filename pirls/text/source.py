@@ -19,14 +19,15 @@ from pirls.ir.source import JSON_OPENING, Change, spliced, split_lines
 from pirls.ir.types import Type
 from pirls.text.assumptions import assumptions
 from pirls.text.constant_lookup import constant_in
-from pirls.text.cutting import cut, is_anchor, mistake_of
+from pirls.text.cutting import SHAPE_TRACE, cut, is_anchor, mistake_of
 from pirls.text.depth import too_deep
 from pirls.text.grammar import Mistake
 from pirls.text.header import Header, read_header
 from pirls.text.heads import Extent
 from pirls.text.linking import Unit, link
-from pirls.text.masking import masked_column, original_column
+from pirls.text.masking import masked_column, original_column, prefixes_with
 from pirls.text.parts import argument_extent, extent_of, part_at_offset
+from pirls.text.prefixes import REACH, learned_prefixes
 from pirls.text.splicing import block_for, position_in, splice
 from pirls.text.statements import Statement
 from pirls.text.units import Bounds, find_programs, following, is_near, opens_program
@@ -54,7 +55,11 @@ class TextSource:
     def _read(self, text: str) -> None:
         self.lines = split_lines(text)
         self._refusal = too_deep(text, self.lines)
-        self.statements = [Statement("blank", "")] if self._refusal else cut(self.lines, 0, len(self.lines))
+        count = len(self.lines)
+        self._prefixes = prefixes_with(learned_prefixes(self.lines, 0, count))
+        self.statements = (
+            [Statement("blank", "")] if self._refusal else cut(self.lines, 0, count, self._prefixes)
+        )
         self.units: list[Unit] = []
         self._unsettled: range | None = None  # the edited statements that no program has taken in yet
         self._link()
@@ -141,6 +146,13 @@ class TextSource:
             message = f"a model's JSON starts here, and must be alone in its file; remove {around}"
             return [Diagnostic(Span(line, column, line, column + 1), "error", "syntax-error", message)]
         said = list(following(self.statements, 0))
+        if trace := next((statement for statement in said if SHAPE_TRACE.match(statement.text)), None):
+            message = (
+                "nothing to read: this is shape_optimization_pass's trace of single ops, not a program; "
+                "Paddle prints whole programs with FLAGS_print_ir=1"
+            )
+            span = self.span(trace, (trace.indent, len(trace.text)))
+            return [Diagnostic(span, "error", "no-program", message)]
         if broken := next((statement for statement in said if _NEARLY_AN_OP.match(statement.text)), None):
             return [self._syntax_error(broken, mistake_of(broken))]
         if len(said) > 1 and said[0].kind == "open" and said[1].kind == "prose":
@@ -224,7 +236,7 @@ class TextSource:
 
     def edit(self, span: Span, text: str) -> Change | None:
         first, stop, replacement = spliced(self.lines, span, text)
-        if self._refusal:
+        if self._refusal or self._changes_prefixes(first, stop, replacement):
             self._read("\n".join([*self.lines[:first], *replacement, *self.lines[stop:]]))
             return None
         is_small = stop - first <= len(self.lines) // 2
@@ -250,6 +262,19 @@ class TextSource:
             self._unsettled = range(min(start, self._unsettled.start), start + len(new) + beyond)
         return None
 
+    def _changes_prefixes(self, first: int, stop: int, replacement: list[str]) -> bool:
+        """The whole file is asked only if the edited lines and their neighbours teach something else."""
+        lines = self.lines
+        above, below = lines[max(first - 2 * REACH, 0) : first], lines[stop : stop + 2 * REACH]
+        old, new = (
+            learned_prefixes([*above, *middle, *below], len(above) - REACH, len(above) + len(middle) + REACH)
+            for middle in (lines[first:stop], replacement)
+        )
+        if old == new:
+            return False
+        edited = [*lines[:first], *replacement, *lines[stop:]]
+        return prefixes_with(learned_prefixes(edited, 0, len(edited))) != self._prefixes
+
     def settle(self) -> None:
         if self._unsettled is not None:
             self._link(self._unsettled)
@@ -258,13 +283,13 @@ class TextSource:
         """Replaces lines, and returns the range of statements that changed, with their successors."""
         statements, lines = self.statements, self.lines
         start, end = self.index_at(first - 1), self.index_at(stop - 1) + 1
-        while start and not is_anchor(lines[statements[start].line]):
+        while start and not is_anchor(lines[statements[start].line], self._prefixes):
             start -= 1
-        while end < len(statements) and not is_anchor(lines[statements[end].line]):
+        while end < len(statements) and not is_anchor(lines[statements[end].line], self._prefixes):
             end += 1
         last_line = statements[end - 1].end_line + len(replacement) - (stop - first)
         lines[first:stop] = replacement
-        new = cut(lines, statements[start].line, last_line)
+        new = cut(lines, statements[start].line, last_line, self._prefixes)
         same = 0
         while same < min(len(new), end - start) and _CONTENT(new[same]) == _CONTENT(statements[start + same]):
             same += 1

@@ -31,7 +31,7 @@ def _is_plain(unit: Unit, statement: Statement) -> bool:
     """Whether the statement has no say in how its program nests, or in how the other lines are read."""
     if statement.kind != "op":
         is_boundary = unit.may_end_at(statement) or is_fence(statement)
-        return statement.kind in ("blank", "prose", "symbolic", "elision") and not is_boundary
+        return statement.kind in ("blank", "prose", "symbolic") and not is_boundary
     details = statement.details
     return details.form == "generic" and not (details.dated or details.blocks is not None)
 

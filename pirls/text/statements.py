@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from pirls.dialects.descriptors import OpForm
 from pirls.dialects.registry import op_form
 from pirls.ir.findings import counted, shortened
-from pirls.ir.operations import Block, Operation
+from pirls.ir.operations import Block, Elidable, Operation
 from pirls.ir.types import Type
 from pirls.text.constants import extras_of, field_of, string_of, type_of, written_value
 from pirls.text.grammar import (
@@ -24,6 +24,7 @@ from pirls.text.grammar import (
     parse,
     tokens,
 )
+from pirls.text.heads import keyword_in
 from pirls.text.literals import Literal as WrittenLiteral
 from pirls.text.literals import Written
 
@@ -44,7 +45,7 @@ Kind = Literal[
 _QUOTED_OR_COMMENT = re.compile(rf"{QUOTED}|//.*")
 _DATED = re.compile(
     r"\b(?:builtin|pd_op|pd)\.tensor<|\(pd(?:_op)?\.(?:DataType|Place)\)\w|\b(?:array|IntArray)\[|\bvec<"
-    r"|\bis_persisable:"
+    r"|\bis_persisable:|\bmesh: \{shape: "
 )
 DATED_NAMES = ("pd.", "phi.kernel", "builtin.get_parameter")  # how they start
 
@@ -100,6 +101,7 @@ class Details(NamedTuple):
     opens: bool = False  # the line ends in the brace that opens a region
     dated: bool = False
     elided: bool = False
+    elided_parts: tuple[Elidable, ...] = ()
     order: tuple[str, ...] | None = None
     blocks: tuple[int, ...] | None = None
     arguments: tuple[WrittenArgument, ...] = ()
@@ -214,7 +216,7 @@ def _argument(node: Node, by_keyword: bool, text: str) -> WrittenArgument:
     name = str(first_token(node))
     extras = extras_of(node, ("type", "key") if by_keyword else ("type",))
     type = field_of(extras["type"], "type", text) if "type" in extras else None
-    keyword = name[1:].removeprefix("kwarg_") if by_keyword else None
+    keyword = keyword_in(name) if by_keyword else None
     if "key" in extras:
         keyword = field_of(extras["key"], "str", text)
     return WrittenArgument(name, entries_of(child(node, "attributes"), text), type, keyword)
@@ -254,9 +256,22 @@ def _op(node: Node, text: str) -> Statement:
         order=field_of(extras["order"], "strs", text) if "order" in extras else None,
         blocks=field_of(extras["blocks"], "ints", text) if "blocks" in extras else None,
     )
+    if details.elided:
+        details = details._replace(elided_parts=_elided_parts(node, entries, len(written) > len(operands)))
     if first_token(named).type == "WORD" and form == "generic" and not child(node, "branch"):
         raise mistake_at(named, f'an op\'s name needs quotes: "{shortened(name)}"')
     return Statement("op", text, details, name, results, operands, entries, types)
+
+
+def _elided_parts(node: Node, entries: Entries, lacks_operands: bool) -> tuple[Elidable, ...]:
+    is_cut = bool(tokens(node, "ELLIPSIS"))
+    parts: dict[Elidable, object] = {
+        "results": tokens(first_node(node), "ELLIPSIS"),
+        "operands": lacks_operands or (is_cut and not child(node, "operands")),
+        "attributes": entries.elided or (is_cut and not child(node, "attributes")),
+        "regions": is_cut or tokens(child(node, "branch") or node, "ELIDED_REGION"),
+    }
+    return tuple(part for part, is_found in parts.items() if is_found)
 
 
 def _form(node: Node, name: str, opens: bool) -> OpForm:

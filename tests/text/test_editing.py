@@ -46,7 +46,8 @@ def text_of(name):
     if not name.endswith("log"):
         return (PAIRS / f"{name}.pir").read_text("utf-8")
     lines = (PAIRS.parents[1] / "logs" / "cond.log").read_text("utf-8").split("\n")
-    return "\n".join(("" if name == "log" else "41: ") + line for line in lines)
+    prefix = {"log": "", "prefixed log": "41: ", "container log": "08:15:00 stdout F "}[name]
+    return "\n".join(prefix + line for line in lines)
 
 
 def random_edit(random, lines):
@@ -81,7 +82,7 @@ def state(document):
     return document.diagnostics(), written, [program.fragment for program in document.source.programs]
 
 
-NAMES = ["branches", "decode_loop", "strings", "lenet", "log", "prefixed log"]
+NAMES = ["branches", "decode_loop", "strings", "lenet", "log", "prefixed log", "container log"]
 NAMES += ["unclosed", "braceless", "elided", "header and CRLF"]
 
 

@@ -58,6 +58,13 @@ PREFIXES = [
     "\x1b[32m41:\x1b[0m ",
     "^[[0m",
     "\ufeff",
+    "build (3.11, cpu)\tRun tests\t2025-01-07T08:15:00.{:07}Z ",
+    f"test\tUNKNOWN STEP\t2025-01-07T08:15:00.1234567Z 41: {GLOG}",
+    "2025-01-07T08:15:00.{}Z stdout F ",
+    "Jan  7 08:15:00 node-3 python[{}]: ",
+    "[pod/trainer-7d9f/main] ",
+    "<{:4}|gpu0> ",
+    "\x1b[36m训练\x1b[0m ",
 ]
 OTHER_CODE = """
 ```c++
