@@ -7,6 +7,7 @@ To try some families or cases, on any releases, with any number of trials for ea
 
 import argparse
 import json
+import re
 import sys
 import tempfile
 import warnings
@@ -23,8 +24,10 @@ from pirls.dialects.registry import ELEMENT_TYPES
 from pirls.dialects.releases import RELEASES
 from pirls.ir.types import NULL_TYPE, ShapedType, Vector
 from pirls.lint.facts import facts_of
-from pirls.lint.shapes.inference import all_functions, function_of, outputs_of
+from pirls.lint.shapes.inference import all_functions, function_of, infer, outputs_of
+from pirls.lint.shapes.tensors import Conflict
 from tests.oracle.conftest import Paddle
+from tests.oracle.test_foresight import Edit, judge
 
 OLDEST, NEWEST = "3.0.0", "3.3.1"
 TRIALS = 12
@@ -66,6 +69,7 @@ class Comparison:
         self.answered = defaultdict(set)  # the ops for which each function stated something
         self._release = next(each for each in RELEASES if release.startswith(each.name))
         self._seen = set()
+        self._doomed = []  # what Paddle built, though we find a conflict
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "trials.jsonl")
             paddle.run("write_shape_cases.py", path, trials, *only)
@@ -79,12 +83,25 @@ class Comparison:
             for record in records:
                 if "program" in record:
                     self._compare_program(record["program"], f"{record['case']} #{record['trial']}")
+        for verdict in judge(paddle, release, self._doomed):
+            takes_empty = re.search(r"[<x]0x.* -> ", verdict.edit.change)  # so an empty result is no nonsense
+            if verdict.outcome == "ok" or (takes_empty and not verdict.failed):
+                self.disagreements[verdict.edit.op].append(
+                    f"{verdict.edit.model}, which runs: {verdict.edit.change}"
+                )
 
     def _compare_program(self, text, trial):
         for op in pirls.loads(text, from_paddle=self._release.name)._model.walk():
             signature = catalog.lookup(op.name, self._release)
             if signature and function_of(signature) and (facts := facts_of(op)) not in self._seen:
                 self._seen.add(facts)
+                try:
+                    infer(facts, signature)
+                except Conflict as conflict:
+                    self._doomed.append(
+                        Edit(trial, op.name, f"{describe(facts)}\n    ours: {conflict}", text)
+                    )
+                    return
                 if fault := self._fault(facts, signature):
                     self.disagreements[op.name].append(f"{trial}: {describe(facts)}\n    ours: {fault}")
 

@@ -11,7 +11,19 @@ from pirls.ir.types import NULL_TYPE, DenseTensor, Dims, SelectedRows, SparseCoo
 from pirls.lint.facts import Facts
 from pirls.lint.folding import Constant
 from pirls.lint.shapes import functions
-from pirls.lint.shapes.tensors import FUNCTIONS, UNKNOWN, Ints, Output, Result, ShapeFunction, Tensor
+from pirls.lint.shapes.dtypes import check_dtypes
+from pirls.lint.shapes.tensors import (
+    FUNCTIONS,
+    TAKING_ALL,
+    UNKNOWN,
+    Conflict,
+    Ints,
+    Output,
+    Result,
+    ShapeFunction,
+    Tensor,
+    product,
+)
 
 _DTYPES: dict[Type, str] = {type: dtype for dtype, type in ELEMENT_TYPES.items()}
 _TENSORS = (DenseTensor, SelectedRows, SparseCooTensor)
@@ -50,6 +62,7 @@ def function_of(signature: Signature) -> ShapeFunction | None:
 
 def infer(facts: Facts, signature: Signature) -> tuple[Type | None, ...]:
     """The type of each result, or None. What is unknown in it is as declared. Raises `Conflict`."""
+    _check_operands(facts, signature)
     try:
         outputs = outputs_of(facts, signature)
     except _ODD_ARGUMENTS:
@@ -58,6 +71,18 @@ def infer(facts: Facts, signature: Signature) -> tuple[Type | None, ...]:
         outputs = tuple(map(_without_dtype, outputs))
     padded = (*outputs, *[None] * len(facts.results))
     return tuple(map(_type, facts.results, padded))
+
+
+def _check_operands(facts: Facts, signature: Signature) -> None:
+    """What holds whether or not the op has a shape function."""
+    dtypes = {}
+    for port, type in zip(signature.operands, facts.operands, strict=False):
+        if isinstance(type, DenseTensor):
+            if port.constant == "scalar" and product(type.dims) not in (1, UNKNOWN):
+                raise Conflict(f"`{port.name}` must hold one number, not {product(type.dims)}")
+            if type.dtype in _DTYPES:
+                dtypes[port.name] = _DTYPES[type.dtype]
+    check_dtypes(signature.name, dtypes)
 
 
 def outputs_of(facts: Facts, signature: Signature) -> tuple[Output, ...]:
@@ -69,7 +94,7 @@ def outputs_of(facts: Facts, signature: Signature) -> tuple[Output, ...]:
     operands = {port.name: (index, port) for index, port in enumerate(signature.operands)}
     arguments = []
     try:
-        for name in signature.shape_arguments or (*operands, *(spec.name for spec in signature.attributes)):
+        for name in _argument_names(signature, function):
             if name in operands:
                 index, port = operands[name]
                 arguments.append(_operand(port, facts.operands[index], facts.constants[index]))
@@ -79,6 +104,12 @@ def outputs_of(facts: Facts, signature: Signature) -> tuple[Output, ...]:
         return ()
     outputs = function(*arguments)
     return outputs if type(outputs) is tuple else (outputs,)  # type: ignore[return-value]
+
+
+def _argument_names(signature: Signature, function: ShapeFunction) -> Sequence[str]:
+    if signature.shape_arguments and function not in TAKING_ALL:
+        return signature.shape_arguments
+    return [each.name for each in (*signature.operands, *signature.attributes)]
 
 
 def _without_dtype(output: Output) -> Output:

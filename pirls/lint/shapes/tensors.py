@@ -45,6 +45,7 @@ ShapeFunction = Callable[..., Outputs]
 _F = TypeVar("_F", bound=ShapeFunction)
 
 FUNCTIONS: dict[str, ShapeFunction] = {}
+TAKING_ALL: set[ShapeFunction] = set()
 
 
 def infers(*names: str) -> Callable[[_F], _F]:
@@ -59,6 +60,12 @@ def infers(*names: str) -> Callable[[_F], _F]:
         return function
 
     return register
+
+
+def takes_all(function: _F) -> _F:
+    """The function gets all operands and attributes, and not just those that Paddle's own function gets."""
+    TAKING_ALL.add(function)
+    return function
 
 
 class Conflict(Exception):
@@ -115,7 +122,7 @@ def broadcast(left: Sequence[int], right: Sequence[int]) -> list[int]:
     rank = max(len(left), len(right))
     dims = []
     for a, b in zip([1] * (rank - len(left)) + [*left], [1] * (rank - len(right)) + [*right], strict=True):
-        if a > 1 and b > 1 and a != b:
+        if differ(a, b) and 1 not in (a, b):
             raise Conflict(f"{a} and {b} cannot be broadcast together")
         dims.append(b if a == 1 else a if b == 1 else 0 if 0 in (a, b) else max(a, b))
     return dims

@@ -2,6 +2,8 @@
 
 from functools import reduce
 
+from pirls.lint.folding import Number
+from pirls.lint.shapes.operands import require_dtype
 from pirls.lint.shapes.tensors import (
     UNKNOWN,
     Conflict,
@@ -13,6 +15,7 @@ from pirls.lint.shapes.tensors import (
     broadcast,
     infers,
     product,
+    takes_all,
 )
 
 _REAL_OF = {"complex64": "float32", "complex128": "float64"}
@@ -44,6 +47,21 @@ def _shared_dtype(*tensors: Tensor) -> str | None:
 )
 def unchanged(x: Output, *_: object) -> Output:
     return x
+
+
+@infers("pd_op.clip", "pd_op.clip_")
+@takes_all
+def clip(x: Tensor, least: Number | None, most: Number | None) -> One:
+    # The bounds are cast to the dtype of `x`, which may make them equal or overflow.
+    if least is not None and most is not None and least > most and "float" in x.dtype:
+        raise Conflict(f"min, {least:g}, is above max, {most:g}")
+    return x
+
+
+@infers("pd_op.renorm", "pd_op.renorm_")
+@takes_all
+def renorm(x: Tensor, p: float, axis: int, max_norm: float) -> One:
+    return along_axis(x, axis)
 
 
 @infers("UnchangedInferMetaCheckAxis", "SoftmaxInferMeta")
@@ -104,6 +122,8 @@ def cast(x: Tensor, dtype: str) -> One:
 
 @infers("WhereInferMeta")
 def where(condition: Tensor, x: Tensor, y: Tensor) -> One:
+    require_dtype("bool", condition=condition)
+    _broadcast(condition, x, y)
     return Result(_shared_dtype(x, y), _agreed(condition, x, y))
 
 

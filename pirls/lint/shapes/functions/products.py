@@ -1,16 +1,20 @@
 """Matrix products, and the layers made of them."""
 
+from pirls.lint.shapes.operands import require_dims, require_rank
 from pirls.lint.shapes.tensors import (
     UNKNOWN,
     Conflict,
     Outputs,
     Result,
     Tensor,
+    axis_in,
     broadcast,
     differ,
     infers,
     product,
 )
+
+_FIRST_AXIS_OF_THREE = 9  # what `cross` has for an axis when none is given
 
 
 def _check_inner(columns: int, rows: int, attribute: str = "", note: str = "") -> None:
@@ -26,6 +30,8 @@ def matmul(x: Tensor, y: Tensor, transpose_x: bool, transpose_y: bool) -> Output
     *rows, inner_left = left[::-1] if transpose_x else left
     inner_right, *columns = right[::-1] if transpose_y else right
     flag = "transpose_y" if transpose_y else "transpose_x" if transpose_x else ""
+    if (inner_left == 0 < inner_right) or (inner_right == 0 < inner_left):
+        raise Conflict(f"the inner dims, {inner_left} and {inner_right}, differ", flag)
     if 0 not in x.dims + y.dims:  # some releases check nothing on an empty operand
         _check_inner(inner_left, inner_right, flag, flag and f"with {flag}, ")
     dtype = x.dtype if x.dtype == y.dtype and x.dtype != "int8" and "float8" not in x.dtype else None
@@ -45,6 +51,7 @@ def flattened_matmul(x: Tensor, y: Tensor, x_split: int, y_split: int) -> Output
 
 @infers("BmmInferMeta")
 def bmm(x: Tensor, y: Tensor) -> Outputs:
+    require_rank(3, x=x, y=y)
     (batch, rows, inner_left), (other_batch, inner_right, columns) = x.dims, y.dims
     _check_inner(inner_left, inner_right)
     if batch and other_batch and differ(batch, other_batch):
@@ -54,6 +61,8 @@ def bmm(x: Tensor, y: Tensor) -> Outputs:
 
 @infers("MvInferMeta")
 def mv(x: Tensor, vector: Tensor) -> Outputs:
+    require_rank(2, x=x)
+    require_rank(1, vec=vector)
     rows, columns = x.dims
     _check_inner(columns, vector.dims[0])
     return x.shaped([rows])
@@ -63,14 +72,19 @@ def mv(x: Tensor, vector: Tensor) -> Outputs:
 def dot(x: Tensor, y: Tensor) -> Outputs:
     if 0 in x.dims or 0 in y.dims:
         return x.shaped(None)
+    require_rank(1, 2, x=x)
     _check_inner(x.dims[-1], y.dims[-1])
+    require_dims(x.dims, y=y)
     return x.shaped(x.dims[:-1])
 
 
 @infers("AddmmInferMeta")
 def addmm(addend: Tensor, x: Tensor, y: Tensor, *_: object) -> Outputs:
+    require_rank(2, x=x, y=y)
     (rows, inner_left), (inner_right, columns) = x.dims, y.dims
     _check_inner(inner_left, inner_right)
+    if 0 not in (rows, columns, *addend.dims):
+        broadcast(addend.dims, [rows, columns])
     return addend.shaped([rows, columns])
 
 
@@ -92,10 +106,17 @@ def gemm_epilogue(
 
 
 @infers("BilinearInferMeta")
-def bilinear(x: Tensor, y: Tensor, weight: Tensor, *_: object) -> Outputs:
+def bilinear(x: Tensor, y: Tensor, weight: Tensor, bias: Tensor | None) -> Outputs:
+    require_rank(2, x=x, y=y)
+    require_dims([x.dims[0], UNKNOWN], y=y)
+    require_dims([UNKNOWN, x.dims[1], y.dims[1]], weight=weight)
+    require_dims([1, weight.dims[0]], bias=bias)
     return x.shaped([x.dims[0], weight.dims[0]])
 
 
 @infers("CrossInferMeta")
-def cross(x: Tensor, *_: object) -> Outputs:
+def cross(x: Tensor, y: Tensor, axis: int) -> Outputs:
+    require_dims(x.dims, y=y)
+    if axis != _FIRST_AXIS_OF_THREE and (size := x.dims[axis_in(axis, x.rank)]) > 0 and size != 3:
+        raise Conflict(f"axis {axis} must have 3 elements, not {size}", "axis")
     return x

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from pirls.lint.shapes.operands import require_dims, require_rank
 from pirls.lint.shapes.tensors import (
     UNKNOWN,
     Conflict,
@@ -12,6 +13,7 @@ from pirls.lint.shapes.tensors import (
     differ,
     infers,
     product,
+    require_at_least,
     spell_dims,
 )
 
@@ -41,6 +43,10 @@ def _total_padding(paddings: Sizes, count: int, algorithm: str = "EXPLICIT") -> 
         return [0] * count
     if len(paddings) == count:
         return [2 * padding for padding in paddings]
+    if len(paddings) != 2 * count:
+        raise Conflict(
+            f"{count} spatial dims need {count} or {2 * count} paddings, not {len(paddings)}", "paddings"
+        )
     return [before + after for before, after in zip(paddings[::2], paddings[1::2], strict=True)]
 
 
@@ -54,24 +60,39 @@ def _positions(
     ceil: bool = False,
 ) -> list[int]:
     """How many places the window takes along each dim."""
+    _check_steps(len(space), strides, dilations)
     padding = _total_padding(paddings, len(space), algorithm)
     counts = []
     for size, width, stride, extra, dilation in zip(
         space, kernel, strides, padding, dilations or [1] * len(space), strict=True
     ):
-        room = size + extra - dilation * (width - 1) - 1
-        if min(size, width, stride) <= 0:
+        reach = dilation * (width - 1) + 1
+        room = size + extra - reach + (stride - 1 if ceil else 0)
+        if min(size, width) <= 0:
             counts.append(UNKNOWN)
         elif algorithm == "SAME":
             counts.append(UNKNOWN if ceil and width < stride else -(-size // stride))
-        elif room < 0:  # Paddle rounds towards zero, so a window that overhangs may yet pass
-            counts.append(UNKNOWN)
-        else:
-            counts.append((room + (stride - 1 if ceil else 0)) // stride + 1)
+        elif room <= -stride:
+            padded = " with its padding" if extra else ""
+            raise Conflict(f"a window of {reach} does not fit in a side of {size + extra}{padded}")
+        else:  # Paddle rounds towards zero, so a window may overhang by less than a stride
+            counts.append(max(room, 0) // stride + 1)
     return counts
 
 
-def _check_filter(x: Tensor, filter: Tensor, strides: Sizes) -> None:
+def _check_steps(count: int, strides: Sizes, dilations: Sizes | None) -> None:
+    for name, steps in (("strides", strides), ("dilations", dilations)):
+        if steps is not None:
+            if len(steps) < count:
+                raise Conflict(f"{count} spatial dims need as many {name}, not {len(steps)}", name)
+            require_at_least(1, name, *steps)
+
+
+def _check_filter(x: Tensor, filter: Tensor, strides: Sizes, groups: int) -> None:
+    require_rank(4, 5, input=x)
+    require_at_least(1, "groups", groups)
+    if 0 in filter.dims:
+        raise Conflict("the filter is empty")
     if x.rank != filter.rank:
         raise Conflict(f"the input has {x.rank} dims, but the filter has {filter.rank}")
     if len(strides) != x.rank - 2:
@@ -89,9 +110,9 @@ def convolution(
     dilations: Sizes,
     layout: str,
 ) -> Result:
-    if 0 in x.dims or 0 in filter.dims:
+    if 0 in x.dims:
         return x.shaped(None)
-    _check_filter(x, filter, strides)
+    _check_filter(x, filter, strides, groups)
     _, channels, space = image_parts(x, layout)
     filters, depth, *kernel = filter.dims
     if differ(channels, depth * groups):
@@ -99,7 +120,10 @@ def convolution(
             return x.shaped(None)  # a layout pass may transpose the filter too
         in_groups = f" ({groups} groups of {depth})" if groups != 1 else ""
         raise Conflict(f"the input has {channels} channels, but the filter takes {depth * groups}{in_groups}")
-    return image(x, layout, filters, _positions(space, kernel, strides, paddings, dilations, algorithm))
+    if filters > 0 and filters % groups:
+        raise Conflict(f"{filters} filters do not divide into {groups} groups", "groups")
+    steps = dilations if algorithm != "SAME" else None
+    return image(x, layout, filters, _positions(space, kernel, strides, paddings, steps, algorithm))
 
 
 @infers("ConvInferMeta")
@@ -149,26 +173,35 @@ def transposed_convolution(
     dilations: Sizes,
     layout: str,
 ) -> Outputs:
-    if 0 in x.dims or 0 in filter.dims or layout == "NDHWC":
+    if 0 in x.dims or layout == "NDHWC":
         return x.shaped(None)
-    _check_filter(x, filter, strides)
+    _check_filter(x, filter, strides, groups)
     _, channels, space = image_parts(x, layout)
     depth, filters, *kernel = filter.dims
     if differ(channels, depth):
         raise Conflict(f"the input has {channels} channels, but the filter takes {depth}")
     count = len(space)
-    if output_size is None or output_size:
-        sizes = known(output_size or [None] * count)
-    else:
-        padding = _total_padding(paddings, count, algorithm)
-        sizes = []
-        for axis, (size, width, stride) in enumerate(zip(space, kernel, strides, strict=True)):
-            if algorithm == "SAME":
-                reach = min(width, size - (-(-size // stride) - 1) * stride)
-            else:
-                reach = dilations[axis] * (width - 1) + 1 - padding[axis]
-            extra = output_padding[axis] if output_padding else 0
-            sizes.append((size - 1) * stride + reach + extra if min(size, width) > 0 else UNKNOWN)
+    _check_steps(count, strides, dilations if algorithm != "SAME" else None)
+    padding = _total_padding(paddings, count, algorithm)
+    sizes = []
+    for axis, (size, width, stride) in enumerate(zip(space, kernel, strides, strict=True)):
+        if algorithm == "SAME":
+            reach = min(width, size - (-(-size // stride) - 1) * stride)
+        else:
+            reach = dilations[axis] * (width - 1) + 1 - padding[axis]
+        least = (size - 1) * stride + reach if min(size, width) > 0 else None
+        if output_size is None or output_size:
+            side = output_size[axis] if output_size else None
+            if side is not None and least is not None and not least <= side < least + stride:
+                raise Conflict(f"`output_size` must be from {least} to {least + stride - 1}, not {side}")
+        else:
+            extra, most = output_padding[axis] if output_padding else 0, max(stride, dilations[axis]) - 1
+            if not 0 <= extra <= most:
+                raise Conflict(f"`output_padding` must be from 0 to {most}, not {extra}", "output_padding")
+            side = None if least is None else least + extra
+        if side is not None and side < 1:
+            raise Conflict(f"a side of the result would be {side}", "paddings")
+        sizes.append(UNKNOWN if side is None else side)
     return image(x, layout, product([filters, groups]), sizes)
 
 
@@ -185,7 +218,13 @@ def deformable_convolution(
     groups: int,
     *_: object,
 ) -> Outputs:
-    return convolution(x, filter, strides, paddings, "EXPLICIT", groups, dilations, "NCHW")
+    out = convolution(x, filter, strides, paddings, "EXPLICIT", groups, dilations, "NCHW")
+    require_at_least(1, "deformable_groups", deformable_groups)
+    if out.dims:
+        taps = (deformable_groups, *filter.dims[2:])
+        require_dims([UNKNOWN, product([2, *taps]), *out.dims[2:]], offset=offset)
+        require_dims([UNKNOWN, product(taps), *out.dims[2:]], mask=mask)
+    return out
 
 
 @infers("Pool2DInferMeta", "PoolInferMeta")
@@ -204,9 +243,12 @@ def pool(
 ) -> Result:
     if kernel is None or 0 in x.dims or (whole and adaptive):
         return x.shaped(None)
+    require_rank(4, 5, x=x)
     _, channels, space = image_parts(x, layout)
     if len(kernel) != len(space):
         raise Conflict(f"the kernel has {len(kernel)} dims, but the input has {len(space)} spatial ones")
+    if not whole:
+        require_at_least(1, "kernel_size", *kernel)
     if adaptive:
         return image(x, layout, channels, known(kernel))
     if whole:
@@ -226,6 +268,8 @@ def pool_with_index(
 
 @infers("FractionalMaxPoolInferMeta")
 def fractional_pool(x: Tensor, output_size: Sizes, *_: object) -> Outputs:
+    require_rank(len(output_size) + 2, x=x)
+    require_at_least(1, "output_size", *output_size)
     dims = [*x.dims[:2], *output_size]
     return x.shaped(dims), Result("int32", dims)
 
@@ -234,6 +278,7 @@ def fractional_pool(x: Tensor, output_size: Sizes, *_: object) -> Outputs:
 def unpool(
     x: Tensor, indices: Tensor, kernel: Sizes, strides: Sizes, paddings: Sizes, size: Ints, layout: str
 ) -> Outputs:
+    require_dims(x.dims, indices=indices)
     return x.shaped([*x.dims[:2], *known(size)] if size and len(size) == x.rank - 2 else None)
 
 
@@ -244,14 +289,22 @@ def _corner_paddings(paddings: Sizes) -> list[int]:
 
 @infers("UnfoldInferMeta")
 def unfold(x: Tensor, kernel: Sizes, strides: Sizes, paddings: Sizes, dilations: Sizes) -> Outputs:
+    require_rank(4, x=x)
+    require_at_least(1, "kernel_sizes", *kernel)
     batch, channels, *space = x.dims
     blocks = _positions(space, kernel, strides, _corner_paddings(paddings), dilations)
     return x.shaped([batch, product([channels, *kernel]), product(blocks)])
 
 
 @infers("FoldInferMeta")
-def fold(x: Tensor, size: Sizes, kernel: Sizes, *_: object) -> Outputs:
-    batch, depth, _blocks = x.dims
+def fold(x: Tensor, size: Sizes, kernel: Sizes, strides: Sizes, paddings: Sizes, dilations: Sizes) -> Outputs:
+    require_rank(3, x=x)
+    require_at_least(1, "kernel_sizes", *kernel)
+    require_at_least(1, "output_sizes", *size)
+    batch, depth, blocks = x.dims
+    places = product(_positions(size, kernel, strides, _corner_paddings(paddings), dilations))
+    if blocks and differ(blocks, places):
+        raise Conflict(f"the input has {blocks} blocks, but {spell_dims(size)} has room for {places}")
     if depth > 0 and depth % product(kernel):
         raise Conflict(f"{depth} rows do not divide into blocks of {spell_dims(kernel)}", "kernel_sizes")
     return x.shaped([batch, depth // product(kernel), *size])
