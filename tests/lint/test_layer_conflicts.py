@@ -95,7 +95,8 @@ def test_dtypes_that_no_kernel_takes(op, dtypes, message):
     [
         ("pd_op.layer_norm", {"x": "bfloat16", "scale": "float32"}),
         ("pd_op.add", {"x": "float32", "y": "float16"}),
-        ("pd_op.multiply", {"x": "float32", "y": "complex64"}),
+        ("pd_op.add", {"x": "float32", "y": "complex64"}),
+        ("pd_op.matmul", {"x": "bool", "y": "float32"}),
         ("onednn_op.conv2d", {"input": "bfloat16", "filter": "float32"}),
     ],
 )

@@ -33,6 +33,8 @@ OP_LINE = re.compile(r'"(?P<name>\w+\.\w+)".*?\{(?P<attributes>.*)\} : .* -> (?P
 # Strings and places are matched only to be passed over.
 IN_ATTRIBUTES = re.compile(rf'"[^"]*"|Place\(.*?\)|\b({"|".join(DTYPES)})\b|(?<![\w.])(-?\d[\d.e+-]*)')
 IN_TYPE = re.compile(rf"({'|'.join(DTYPES.values())})(?=>)|(\d+)(?=x)")
+# Paddle runs some ops with such a window, and gives finite numbers that mean nothing.
+NONSENSE = re.compile(r"`(dilations|kernel_size)` must be at least 1")
 
 
 class Edit(NamedTuple):
@@ -149,7 +151,11 @@ def misses(verdicts):
 
 
 def false_flags(verdicts):
-    return [each for each in verdicts if each.outcome == "ok" and each.errors]
+    return [
+        each
+        for each in verdicts
+        if each.outcome == "ok" and each.errors and not NONSENSE.search(each.errors[0])
+    ]
 
 
 def by_op(verdicts):

@@ -23,18 +23,30 @@ _NUMERIC = """
     nearest_interp pow remainder round square subtract topk trilinear_interp trunc
 """
 _BITWISE = "bitwise_and bitwise_left_shift bitwise_not bitwise_or bitwise_right_shift bitwise_xor"
-# By op, the dtypes of its first operand for which no release has a kernel.
+# By op, the dtypes of its deciding operand for which no release has a kernel.
 WITHOUT_KERNEL = {
     **dict.fromkeys(_FRACTIONAL.split(), ("bool", "int32", "int64")),
     **dict.fromkeys(_NUMERIC.split(), ("bool",)),
     **dict.fromkeys(_BITWISE.split(), ("float32", "float64")),
 }
 
+# These cast `x` to the dtype of `y`, whatever Paddle declared for their result.
+_CASTING = frozenset(
+    (
+        "divide",
+        "elementwise_pow",
+        "floor_divide",
+        "matmul",
+        "maximum",
+        "minimum",
+        "multiply",
+        "remainder",
+        "subtract",
+    )
+)
 _BINARY = """
-    add bitwise_and bitwise_left_shift bitwise_or bitwise_right_shift bitwise_xor bmm copysign cross divide
-    dot elementwise_pow equal floor_divide fmax fmin gammaincc greater_equal greater_than heaviside isclose
-    allclose less_equal less_than matmul maximum minimum multiply nextafter not_equal remainder subtract
-    swiglu trunc_divide where
+    add allclose bitwise_and bitwise_left_shift bitwise_or bitwise_right_shift bitwise_xor bmm copysign cross
+    dot fmax fmin gammaincc heaviside isclose logical_and logical_or logical_xor nextafter swiglu where
 """
 _CONVOLUTIONS = "conv2d conv2d_transpose conv3d conv3d_transpose depthwise_conv2d depthwise_conv2d_transpose"
 _NORMS = ("batch_norm", "group_norm", "instance_norm", "layer_norm", "sync_batch_norm")
@@ -62,16 +74,23 @@ def check_dtypes(op_name: str, dtypes: Mapping[str, str]) -> None:
     op = op_name.removeprefix("pd_op.").removesuffix("_")
     op, is_gradient = op.removesuffix("_grad"), op.endswith("_grad")
     names = _ALIKE.get(op, ())
-    if is_gradient and op not in _NORMS and (names or op in WITHOUT_KERNEL):
+    if is_gradient and op not in (*_NORMS, *_CASTING) and (names or op in WITHOUT_KERNEL):
         names = (*(names or ("x",)), "out", "out_grad")
     alike = [(name, dtypes[name]) for name in names if name in dtypes]
     for name, dtype in alike[1:]:
         first, wanted = alike[0]
         if dtype != wanted and not _may_mix(op, is_gradient, wanted, dtype):
             raise Conflict(f"`{first}` is {wanted}, but `{name}` is {dtype}")
-    for name, dtype in [*dtypes.items()][:1]:
-        if dtype in WITHOUT_KERNEL.get(op, ()) and name != "mask":
-            raise Conflict(f"`{name}` is {dtype}, and Paddle has no kernel of this op for that")
+    decider = "y" if op in _CASTING else next(iter(dtypes), "")
+    if dtypes.get(decider) in WITHOUT_KERNEL.get(op, ()) and decider != "mask":
+        raise Conflict(f"`{decider}` is {dtypes[decider]}, and Paddle has no kernel of this op for that")
+
+
+def cast_dtype(op_name: str, dtypes: Mapping[str, str]) -> str | None:
+    """What an op that casts one operand to suit the other gives, if their dtypes differ."""
+    if op_name.removeprefix("pd_op.") not in _CASTING or len(set(dtypes.values())) < 2:
+        return None
+    return None if _is_special(*dtypes.values()) else dtypes["y"]
 
 
 def _may_mix(op: str, is_gradient: bool, first: str, other: str) -> bool:
@@ -81,5 +100,9 @@ def _may_mix(op: str, is_gradient: bool, first: str, other: str) -> bool:
         return first in _HALVES and other == "float32"
     if op == "add" and first == "float32" and other in _HALVES:  # on a GPU
         return True
-    # Paddle promotes to complex numbers as it runs, and quantised kernels take what suits their device.
-    return any(dtype.startswith(("complex", "float8", "int8", "uint8")) for dtype in (first, other))
+    return _is_special(first, other)
+
+
+def _is_special(*dtypes: str) -> bool:
+    """Paddle promotes to complex numbers as it runs, and quantised kernels take what suits their device."""
+    return any(dtype.startswith(("complex", "float8", "int8", "uint8")) for dtype in dtypes)

@@ -11,7 +11,7 @@ from pirls.ir.types import NULL_TYPE, DenseTensor, Dims, SelectedRows, SparseCoo
 from pirls.lint.facts import Facts
 from pirls.lint.folding import Constant
 from pirls.lint.shapes import functions
-from pirls.lint.shapes.dtypes import check_dtypes
+from pirls.lint.shapes.dtypes import cast_dtype, check_dtypes
 from pirls.lint.shapes.tensors import (
     FUNCTIONS,
     TAKING_ALL,
@@ -62,27 +62,37 @@ def function_of(signature: Signature) -> ShapeFunction | None:
 
 def infer(facts: Facts, signature: Signature) -> tuple[Type | None, ...]:
     """The type of each result, or None. What is unknown in it is as declared. Raises `Conflict`."""
-    _check_operands(facts, signature)
+    dtypes = _operand_dtypes(facts, signature)
+    check_dtypes(signature.name, dtypes)
+    _check_scalars(facts, signature)
     try:
         outputs = outputs_of(facts, signature)
     except _ODD_ARGUMENTS:
         outputs = ()
+    if (dtype := cast_dtype(signature.name, dtypes)) and outputs and isinstance(outputs[0], Result):
+        outputs = (Result(dtype, outputs[0].dims),)
     if signature.name.startswith("onednn_op."):  # the bfloat16 and int8 passes overwrite their dtypes
         outputs = tuple(map(_without_dtype, outputs))
     padded = (*outputs, *[None] * len(facts.results))
     return tuple(map(_type, facts.results, padded))
 
 
-def _check_operands(facts: Facts, signature: Signature) -> None:
-    """What holds whether or not the op has a shape function."""
-    dtypes = {}
+def _check_scalars(facts: Facts, signature: Signature) -> None:
     for port, type in zip(signature.operands, facts.operands, strict=False):
-        if isinstance(type, DenseTensor):
-            if port.constant == "scalar" and product(type.dims) not in (1, UNKNOWN):
-                raise Conflict(f"`{port.name}` must hold one number, not {product(type.dims)}")
-            if type.dtype in _DTYPES:
-                dtypes[port.name] = _DTYPES[type.dtype]
-    check_dtypes(signature.name, dtypes)
+        if (
+            port.constant == "scalar"
+            and isinstance(type, DenseTensor)
+            and product(type.dims) not in (1, UNKNOWN)
+        ):
+            raise Conflict(f"`{port.name}` must hold one number, not {product(type.dims)}")
+
+
+def _operand_dtypes(facts: Facts, signature: Signature) -> dict[str, str]:
+    return {
+        port.name: _DTYPES[type.dtype]
+        for port, type in zip(signature.operands, facts.operands, strict=False)
+        if isinstance(type, DenseTensor) and type.dtype in _DTYPES
+    }
 
 
 def outputs_of(facts: Facts, signature: Signature) -> tuple[Output, ...]:
