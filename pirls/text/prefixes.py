@@ -12,7 +12,7 @@ _OP = re.compile(_HEAD)
 _NEIGHBOUR = rf"(?:\s*(?:{_HEAD}|[}}^%]|\{{ \()|.*\{{\s*$)"
 _PLAUSIBLE = re.compile(r"(?!\s*(?://|[{}^%]|\(%))(?=.*\w).*[\s:|\]>]")
 _PIECE = re.compile(r"\w+|\S")
-_ZEROS = str.maketrans("123456789", "0" * 9)
+_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)  # several times as quick as on a string
 _LONGEST = 400
 REACH = 2  # how many lines away an op's neighbour may be
 
@@ -25,7 +25,9 @@ def learned_prefixes(lines: Sequence[str], start: int, stop: int) -> set[str]:
         if line.startswith("    (%") or (end := line.find(') = "')) < 0:
             continue
         width = line.rfind("(", 0, end)
-        pattern = _pattern_of(line[:width].translate(_ZEROS)) if 0 < width <= _LONGEST else None
+        if not 0 < width <= _LONGEST:
+            continue
+        pattern = _pattern_of(line[:width].encode("utf-8", "replace").translate(_ZEROS))
         if pattern and pattern not in found and _OP.match(line, width):
             around = (*lines[max(index - REACH, 0) : index], *lines[index + 1 : index + 1 + REACH])
             if any(re.match(pattern + _NEIGHBOUR, visible(other)) for other in around):
@@ -34,8 +36,8 @@ def learned_prefixes(lines: Sequence[str], start: int, stop: int) -> set[str]:
 
 
 @lru_cache(maxsize=512)
-def _pattern_of(prefix: str) -> str | None:
-    prefix = visible(prefix)
+def _pattern_of(zeroed: bytes) -> str | None:
+    prefix = visible(zeroed.decode("utf-8"))
     if not _PLAUSIBLE.fullmatch(prefix) or is_common_prefix(prefix):
         return None
     return "".join(r"[ \t]*" + _piece(piece) for piece in _PIECE.findall(prefix))
