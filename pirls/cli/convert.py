@@ -79,6 +79,7 @@ def run(arguments: argparse.Namespace) -> int:
             style=arguments.style,
             indent=arguments.indent,
             dump=dump,
+            destination=arguments.output,
         )
     except Error as error:
         if not error.findings:

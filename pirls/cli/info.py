@@ -52,7 +52,10 @@ def _as_json(summary: Summary) -> str:
         "outputs": [port._asdict() for port in summary.outputs],
         "parameters": summary.parameters._asdict(),
     }
-    return json.dumps(summary._asdict() | nested, indent=2)
+    keys = summary._asdict() | nested
+    if not summary.fails_with_onednn:
+        del keys["fails_with_onednn"]
+    return json.dumps(keys, indent=2)
 
 
 def _table(name: str, summary: Summary) -> Iterator[str]:
@@ -83,7 +86,14 @@ def _release_rows(summary: Summary) -> dict[str, list[str]]:
     if summary.version is None:
         return {"Format version": ["none: this is a part of a program, or one from before Paddle 3.0"]}
     writers = [f"Paddle {release.name}" for release in RELEASES if release.version == summary.version]
-    loads = ", ".join(summary.loads_on) or "none; `pirls check --paddle X.Y` says why"
+    caveats = {
+        name: f"{name} (only with oneDNN off; `pirls check --paddle {name}` says why)"
+        for name in summary.fails_with_onednn
+    }
+    loads = (
+        ", ".join(caveats.get(name, name) for name in summary.loads_on)
+        or "none; `pirls check --paddle X.Y` says why"
+    )
     converts = ", ".join(summary.converts_to) or "none; `pirls convert --to json` says why"
     return {
         "Format version": [f"{summary.version} ({writers[0] if writers else 'of no known release'})"],

@@ -37,13 +37,6 @@ _IMPLIED: dict[str, dict[str, Default]] = {
 _DTYPE_OF_OPERAND = {("pd_op.weight_dequantize", "out_dtype"): "scale"}
 # Operands whose data no kernel reads.
 _DISPENSABLE = {("pd_op.instance_norm_grad", "bias")}
-# Ops that compute something else under the same signature: (format version, before it, from it on).
-_ROUNDING = (2, "rounds a half away from zero", "rounds a half to the even number")
-_CHANGED_BEHAVIOR = {
-    "pd_op.round": _ROUNDING,
-    "pd_op.round_": _ROUNDING,
-    "pd_op.hardshrink": (2, "zeroes an input that equals the threshold", "keeps that input"),
-}
 
 
 class Ports(NamedTuple):
@@ -84,17 +77,6 @@ def name_in(name: str, source: Release, target: Release) -> str | None:
         if target.version < version <= source.version and name in (old, new):
             return old if name == new else None
     return name if catalog.lookup(name, target) or not catalog.lookup(name, source) else None
-
-
-def changed_behavior(name: str, source: Release, target: Release) -> str | None:
-    """What an op does differently in the target although it is written the same. It follows the op's name."""
-    if name not in _CHANGED_BEHAVIOR:
-        return None
-    version, old, new = _CHANGED_BEHAVIOR[name]
-    older, newer = sorted((source, target))
-    if not older.version < version <= newer.version:
-        return None
-    return f"{old} in Paddle {older.name}, and {new} in {newer.name}"
 
 
 @cache

@@ -1,10 +1,12 @@
-"""Which Paddle release printed a program, since the text does not say."""
+"""Which Paddle release wrote a program or an op, where the file does not say."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from pirls.dialects import catalog
 from pirls.dialects.releases import RELEASES, Release
+from pirls.ir.operations import Operation
 
 
 class Usage(NamedTuple):
@@ -34,3 +36,30 @@ def best_fits(usages: Mapping[Usage, int]) -> list[Release]:
     telling = [(usage, count) for usage, count in usages.items() if catalog.varies(usage.name)]
     misfits = {release: sum(_misfits(usage, release) * n for usage, n in telling) for release in RELEASES}
     return [release for release in RELEASES if misfits[release] == min(misfits.values())]
+
+
+def oldest_fit(ops: Iterable[Operation]) -> Release:
+    """For ops whose numbers have stated kinds, as in JSON. Those tell apart what the names leave tied."""
+    telling = [op for op in ops if not op.broken and catalog.varies(op.name)]
+    usages = Counter(
+        Usage(op.name, frozenset(op.attributes), len(op.operands), len(op.results)) for op in telling
+    )
+    return min(best_fits(usages), key=lambda release: sum(_wrong_kinds(op, release) for op in telling))
+
+
+def release_of_op(op: Operation, stated: Release) -> Release:
+    """The file's release, unless only later ones have the op: a development build writes such files."""
+    if catalog.lookup(op.name, stated):
+        return stated
+    is_later = any(catalog.lookup(op.name, release) for release in RELEASES if release > stated)
+    return max(stated, oldest_fit([op])) if is_later else stated
+
+
+def _wrong_kinds(op: Operation, release: Release) -> int:
+    signature = catalog.lookup(op.name, release)
+    wrong = 0
+    for spec in signature.attributes if signature else ():
+        if held := op.attributes.get(spec.name):
+            element = held.value[0] if held.kind == "array" and held.value else held
+            wrong += element.kind != spec.kind.removesuffix("[]")
+    return wrong

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pirls.dialects import catalog
 from pirls.dialects.changes import OpChange, change_of, name_in
+from pirls.dialects.fit import release_of_op
 from pirls.dialects.op_table import PARAMETER_RESULT_FLAGS, OpTable
 from pirls.dialects.registry import TYPE_KINDS
 from pirls.dialects.releases import Release
@@ -32,6 +33,7 @@ class Ported(NamedTuple):
 def obstacles(op: Operation, source: Release, target: Release) -> Iterator[Obstacle]:
     """What keeps an op from moving."""
     paddle = f"Paddle {target.name}"
+    source = release_of_op(op, source)
     if name_in(op.name, source, target) is None:
         fate = "is another op" if catalog.lookup(op.name, target) else "does not exist"
         yield Obstacle(f"{fate} in {paddle}")

@@ -10,6 +10,7 @@ from pirls.ir.scope import Scope
 class Program:
     def __init__(self, version: int, trainable: bool = True) -> None:
         self.version = version  # of the JSON format, which tells the Paddle release
+        self.is_unversioned = False  # its JSON states version 0, so `version` is the one that fits
         self.trainable = trainable
         self.fragment = False  # a part of a program, or one from before Paddle 3.0
         self.origin: Literal["exact", "print", "json"] = "exact"  # the last two each leave some things out

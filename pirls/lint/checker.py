@@ -121,7 +121,7 @@ class Checker:
         return flaw.rule == SHAPE_CONFLICT.name and "float32" in flaw.message and may_not_be_float32(op)
 
     def _problems_of(self, op: Operation, facts: Facts) -> list[Problem]:
-        flaws = flaws_of(facts, self._table) if op.block else ()
+        flaws = flaws_of(facts, self._deployment.table_for(op)) if op.block else ()
         flaws = tuple(flaw for flaw in flaws if not self._is_paddles_slip(flaw, op, facts))
         if flaws and self._program.version > NEWEST.version:  # that Paddle may have changed the op
             return [flaw._replace(severity="warning").of(op) for flaw in flaws]

@@ -6,13 +6,20 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from pirls.dialects import catalog
-from pirls.dialects.op_table import OpTable
+from pirls.dialects.fit import release_of_op
+from pirls.dialects.op_table import OpTable, op_table
 from pirls.dialects.releases import NEWEST, Release
 from pirls.ir.findings import Found, Problem, counted
 from pirls.ir.operations import Operation
 from pirls.ir.program import Program
 from pirls.lint.rules.compatibility import INCOMPATIBLE_OP, MISREAD_OP, check_compatibility
 from pirls.lint.rules.known_failures import CRASH_AFTER_CONVOLUTION, check_loading, check_running
+from pirls.lint.rules.saved_models import (
+    NAMING_OPS,
+    check_output_names,
+    check_version,
+    constants_without_data,
+)
 
 # What a program came in: a model file, a text of its own, or a log of several.
 Medium = Literal["json", "text", "log"]
@@ -23,12 +30,21 @@ class Deployment:
     def __init__(self, program: Program, table: OpTable, target: Release | None, medium: Medium) -> None:
         self._program = program
         self._table = table
+        self._target = target
         self._release = target or table.release
         self._is_run = medium != "log" and (target is not None or program.version <= NEWEST.version)
         self._is_loaded = self._is_run and (target is not None or medium == "json")
         self._causes: dict[str, list[Problem]] = {}  # by message, each in source order
         self._noted: dict[Operation, list[Problem]] = {}
+        self._naming: dict[Operation, None] = {}
         self._edited = False  # until then, ops are noted in source order
+
+    def table_for(self, op: Operation) -> OpTable:
+        """An op that is newer than its file is sound for a target that has it."""
+        own = self._table.release
+        if self._release > own and (release := release_of_op(op, own)) != own and release <= self._release:
+            return op_table(release, self._table.declarations)
+        return self._table
 
     def note(self, op: Operation) -> bool:
         """The op is new or changed, and has no error of its own. True if all with its facts are fine."""
@@ -39,12 +55,16 @@ class Deployment:
                 insort(alike, problem, key=_position)
             else:
                 alike.append(problem)
+        if op.name in NAMING_OPS:
+            self._naming[op] = None
+            return False
         is_ported = self._release != self._table.release and catalog.varies(op.name)
         return not (op in self._noted or is_ported or op.name in CRASH_AFTER_CONVOLUTION)
 
     def forget(self, op: Operation) -> None:
         """The op is gone, or about to be noted again. It may never have been noted."""
         self._edited = True
+        self._naming.pop(op, None)
         for problem in self._noted.pop(op, ()):
             self._causes[problem.message].remove(problem)
             if not self._causes[problem.message]:
@@ -56,6 +76,12 @@ class Deployment:
         for message, alike in self._causes.items():
             count = f" ({counted(len(alike), 'op')}; the first is here)" if len(alike) > 1 else ""
             yield alike[0]._replace(message=message + count)
+        yield from check_version(self._program, self._target)
+        if self._is_run:
+            yield from check_output_names(self._naming, self._table.release, self._target)
+        # Paddle prints constants in programs that are running, but a header marks a text as a model.
+        if self._is_loaded or (self._is_run and self._program.origin == "exact"):
+            yield from constants_without_data(self._naming, self._program)
 
     def _problems_of(self, op: Operation) -> Iterator[Problem]:
         if self._release != self._table.release:

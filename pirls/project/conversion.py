@@ -9,6 +9,7 @@ from pirls.ir.findings import NAME, START, Diagnostic, Error, Finding, Problem, 
 from pirls.ir.program import Program
 from pirls.ir.source import collection_paused
 from pirls.project.document import Document, Form
+from pirls.project.foreign_formats import refuse_foreign_format
 
 if TYPE_CHECKING:
     from pirls.project.dumps import Dump
@@ -63,8 +64,14 @@ def convert(
     style: Style = "exact",
     indent: bool = False,
     dump: "Dump | None" = None,
+    destination: str | None = None,
 ) -> Converted:
-    """`path` only names the document in findings. Lint findings never stop a conversion."""
+    """`path` only names the document in findings. Lint findings never stop a conversion.
+
+    `destination` is the file to which the caller will write the text.
+    """
+    if destination:
+        refuse_foreign_format(destination)
     source = document.source
     program = dump.program if dump else sole_program(document, path)
     warnings = source.errors()
@@ -102,10 +109,13 @@ class _Output(NamedTuple):
 def _written_for(
     document: Document, program: Program, target: Release | None, output: _Output
 ) -> tuple[str, list[Problem]]:
-    if target is None or target.version == program.version:
+    if target is None:
         return _written(program, document.table(program), output)
-    from pirls.transform.migration import migrate
+    from pirls.transform.migration import migrate, refuse_obstacles
 
+    if target.version == program.version:
+        refuse_obstacles(program, target)  # a file can hold ops that are newer than its version
+        return _written(program, document.table(program), output)
     migrated = migrate(program, target)
     try:
         text, warnings = _written(migrated.program, document.table(migrated.program), output)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from pirls.dialects.fit import release_of_op
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.porting import obstacles
 from pirls.dialects.registry import TYPE_KINDS
@@ -16,7 +17,8 @@ from pirls.ir.source import collection_paused
 from pirls.ir.types import DistTensor, ShapedType, Type
 from pirls.lint.checker import Checker
 from pirls.lint.rules.compatibility import check_compatibility
-from pirls.lint.rules.known_failures import check_loading
+from pirls.lint.rules.known_failures import check_loading, check_running
+from pirls.lint.rules.saved_models import check_output_names, constants_without_data
 from pirls.lint.rules.usage import NAMED_OPS
 from pirls.project.conversion import all_programs
 from pirls.project.document import Document
@@ -53,6 +55,7 @@ class Summary(NamedTuple):
     inputs: list[Named]
     outputs: list[Named]
     parameters: Parameters
+    fails_with_onednn: tuple[str, ...] = ()  # of `loads_on`
 
 
 def summarise(document: Document, path: str) -> Summary:
@@ -68,12 +71,17 @@ def summarise(document: Document, path: str) -> Summary:
         ops=sum(counts.values()),
         op_counts=counts,
         custom_ops=sorted(name for name in counts if name.startswith(USERS_DIALECTS)),
-        version=None if last.fragment else last.version,
+        version=None if last.fragment else 0 if last.is_unversioned else last.version,
         loads_on=loads_on,
         converts_to=converts_to,
         inputs=_ports(last, "input"),
         outputs=_ports(last, "output"),
         parameters=_parameters(last),
+        fails_with_onednn=tuple(
+            release.name
+            for release in RELEASES
+            if release.name in loads_on and any(any(check_running(op, release)) for op in last.walk())
+        ),
     )
 
 
@@ -92,12 +100,24 @@ def _releases(document: Document, program: Program) -> tuple[list[str], list[str
 
 def _loading(program: Program, table: OpTable) -> list[Release]:
     """Asks the rules themselves, since turning one off does not make Paddle more lenient."""
-    with collection_paused():
-        if any(problem.severity == "error" for problem in Checker(program, table).problems()):
-            return []
-    return [
-        target for target in RELEASES if not any(_is_rejected(op, table, target) for op in program.walk())
+    ops = [*program.walk()]
+    if any(constants_without_data(ops, program)):
+        return []
+    targets = [
+        target
+        for target in RELEASES
+        if not any(_is_rejected(op, table, target) for op in ops)
+        and not any(check_output_names(program.block.ops, table.release, target))
     ]
+    # An op is sound or not whatever the target is, unless it is newer than its file.
+    if any(release_of_op(op, table.release) != table.release for op in ops):
+        return [target for target in targets if _is_sound(program, table, target)]
+    return targets if targets and _is_sound(program, table, targets[0]) else []
+
+
+def _is_sound(program: Program, table: OpTable, target: Release) -> bool:
+    with collection_paused():
+        return not any(problem.severity == "error" for problem in Checker(program, table, target).problems())
 
 
 def _is_rejected(op: Operation, table: OpTable, target: Release) -> bool:
@@ -148,11 +168,16 @@ def _named(program: Program, role: str) -> Iterator[tuple[str, ShapedType | None
         for argument in program.block.arguments:
             yield argument.keyword or argument.label, _tensor(best_type(argument))
     for op in program.block.ops:
-        found, key = NAMED_OPS.get(op.name, ("", ""))
+        found, key = NAMED_OPS.get(_name_before_lowering(op), ("", ""))
         if found == role:
             value = next(iter(op.operands if role == "output" else op.results), None)
             name = op.attributes.get(key)
             yield str(name.value) if name else "", _tensor(best_type(value) if value else None)
+
+
+def _name_before_lowering(op: Operation) -> str:
+    name = op.attributes.get("op_name") if op.name.endswith("_kernel)") else None
+    return str(name.value) if name else op.name
 
 
 def _tensor(type: Type | None) -> ShapedType | None:

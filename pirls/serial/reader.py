@@ -73,9 +73,10 @@ class Reader:
     def _header(self, root: Any) -> None:
         def read(node: Any) -> None:
             version = member(node, "version", '"base_code"', integer)
-            if version < 1:
-                raise unexpected(version, "a format version, from 1 up", "version")
+            if version < 0:
+                raise unexpected(version, "a format version, from 0 up", "version")
             self.program.version = version
+            self.program.is_unversioned = version == 0
             self.program.trainable = member(node, "trainable", '"base_code"', boolean)
             if member(node, "magic", '"base_code"', string) != "pir":
                 raise unexpected(node["magic"], '"pir"', "magic")

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Literal
 
+from pirls.dialects.fit import oldest_fit
 from pirls.dialects.op_table import PARAMETER_FLAGS, PARAMETER_RESULT_FLAGS
-from pirls.dialects.releases import NEWEST
+from pirls.dialects.releases import NEWEST, release_of_version
 from pirls.ir.findings import NAME, Diagnostic, Part, Span, counted, shortened
 from pirls.ir.operations import Argument, Operation
 from pirls.ir.program import Program
@@ -17,6 +18,7 @@ from pirls.serial.nodes import Path
 from pirls.serial.reader import Reader
 from pirls.serial.syntax import BadSyntax, parse, unreadable_token
 
+_VERSION = ("base_code", "version")
 _LONGEST_UNDERLINE = 400  # a larger node is marked at its first character
 _ATTRIBUTE_LISTS = ("A", "OA", "DA", "QA")
 _PARAMETER_FIELDS = {"A": (*PARAMETER_FLAGS, "parameter_name"), "OA": tuple(PARAMETER_RESULT_FLAGS)}
@@ -37,12 +39,15 @@ class JsonSource:
         self._attributes: dict[Operation, dict[str, Path]] = {}
         if compact := read_compact(text):
             self._reader, self.locator = compact[0], Locator(text, compact[1])
-            return
-        self.locator = Locator(text)
-        try:
-            self._reader = Reader(self._root)
-        except BadSyntax as error:
-            self._syntax_errors = [self._syntax_error(error)]
+        else:
+            self.locator = Locator(text)
+            try:
+                self._reader = Reader(self._root)
+            except BadSyntax as error:
+                self._syntax_errors = [self._syntax_error(error)]
+        for program in self.programs:
+            if program.is_unversioned:
+                program.version = oldest_fit(program.walk()).version
 
     @cached_property
     def _root(self) -> Any:
@@ -67,10 +72,22 @@ class JsonSource:
                 f"format version {version} is newer than pirls knows, "
                 f"so it is read as version {NEWEST.version} (Paddle {NEWEST.name})"
             )
-            found.append(Diagnostic(self._span(("base_code", "version")), "warning", "newer-format", message))
+            found.append(Diagnostic(self._span(_VERSION), "warning", "newer-format", message))
         return found
 
     def assumptions(self, program: Program) -> list[Diagnostic]:
+        return [*self._assumed_release(program), *self._ignored_keys()]
+
+    def _assumed_release(self, program: Program) -> list[Diagnostic]:
+        if not program.is_unversioned:
+            return []
+        message = (
+            f"format version 0 belongs to no release, so this is read as version {program.version} "
+            f"(Paddle {release_of_version(program.version).name}), the oldest that fits its ops"
+        )
+        return [Diagnostic(self._span(_VERSION), "warning", "assumed-release", message)]
+
+    def _ignored_keys(self) -> list[Diagnostic]:
         if not self._reader or not (ignored := self._reader.ignored_keys):
             return []
         others = f" (and {counted(len(ignored) - 1, 'other key')})" if len(ignored) > 1 else ""
@@ -114,6 +131,8 @@ class JsonSource:
     def path_of(self, op: Operation, part: Part) -> Path:
         assert self._reader
         paths = self._reader.paths
+        if op is self._reader.program.module and part == Part("attribute", "version"):
+            return _VERSION
         if isinstance(part.key, Argument):
             return (*paths[part.key], "#")
         node = self.value_at(paths[op])

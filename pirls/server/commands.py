@@ -62,7 +62,7 @@ def _convert(
     if document is None:
         raise JsonRpcException(f"{name} is JSON, but not a PIR program", lsp.LSPErrorCodes.RequestFailed)
     try:
-        text, warnings = convert(document, name, to=to, paddle=paddle)
+        text, warnings = convert(document, name, to=to, paddle=paddle, destination=replaces)
     except Error as error:
         findings = [finding._asdict() for finding in error.findings]
         raise JsonRpcException(str(error), lsp.LSPErrorCodes.RequestFailed, {"findings": findings}) from None

@@ -3,7 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from pirls.dialects.changes import change_of, changed_behavior
+from pirls.dialects.behavior import changed_behaviors
+from pirls.dialects.changes import change_of
+from pirls.dialects.fit import release_of_op
+from pirls.dialects.interpolation import LARGEST_SIZE, rescaled
 from pirls.dialects.op_table import op_table
 from pirls.dialects.porting import obstacles, ported_attributes
 from pirls.dialects.releases import Release, release_of_version
@@ -12,6 +15,7 @@ from pirls.ir.operations import Argument, Block, Operation, Region, Unresolved, 
 from pirls.ir.program import Program
 from pirls.ir.types import NULL_TYPE
 from pirls.lint.rules.migration import CANNOT_MIGRATE, CHANGED_BEHAVIOR, NARROWED_FLOAT
+from pirls.lint.rules.saved_models import check_output_names
 
 
 class Migrated(NamedTuple):
@@ -30,6 +34,17 @@ class Migrated(NamedTuple):
 
 def migrate(program: Program, target: Release) -> Migrated:
     """A new program, which leaves the given one as it is. Raises `Refusal`."""
+    refuse_obstacles(program, target)
+    source = release_of_version(program.version)
+    moved = Program(target.version, program.trainable)
+    copier = _Copier(source, target)
+    copier.origins[moved.module] = program.module
+    copier.fill(moved.block, program.block)
+    clashes = [p._replace(severity="warning") for p in check_output_names(program.block.ops, source, target)]
+    return Migrated(moved, _grouped([*copier.warnings, *clashes]), copier.origins)
+
+
+def refuse_obstacles(program: Program, target: Release) -> None:
     source = release_of_version(program.version)
     refused = [
         CANNOT_MIGRATE.at(op, f"`{op.name}` {obstacle.reason}", obstacle.part)
@@ -38,11 +53,6 @@ def migrate(program: Program, target: Release) -> Migrated:
     ]
     if refused:
         raise Refusal(_grouped(refused))
-    moved = Program(target.version, program.trainable)
-    copier = _Copier(source, target)
-    copier.origins[moved.module] = program.module
-    copier.fill(moved.block, program.block)
-    return Migrated(moved, _grouped(copier.warnings), copier.origins)
 
 
 def _grouped(problems: Iterable[Problem]) -> list[Problem]:
@@ -56,6 +66,11 @@ def _grouped(problems: Iterable[Problem]) -> list[Problem]:
         else first
         for message, (first, *rest) in groups.items()
     ]
+
+
+def _inexact_scale(op: Operation, difference: str) -> Problem:
+    message = f"`{op.name}` {difference}; no scale keeps the result for every size up to {LARGEST_SIZE:,}"
+    return CHANGED_BEHAVIOR.at(op, message, Part("attribute", "scale"))
 
 
 class _Copier:
@@ -82,13 +97,19 @@ class _Copier:
         self.origins[op] = original
         operands: Iterable[Value | None] = original.operands
         results: Iterable[Value | None] = original.results
-        if change := change_of(original.name, self._source, self._target):
+        source = release_of_op(original, self._source)
+        if change := change_of(original.name, source, self._target):
             op.name = change.after.name
             op.attributes, narrowed = ported_attributes(original, change, op_table(self._target))
             operands = [None if at is None else original.operands[at] for at in change.operands.sources]
             results = [None if at is None else original.results[at] for at in change.results.sources]
+            if scaling := rescaled(original, source, self._target):
+                op.attributes = {**op.attributes, "scale": scaling.scale}
+                narrowed = [name for name in narrowed if name != "scale"]
+                if scaling.difference:
+                    self.warnings.append(_inexact_scale(original, scaling.difference))
             self.warnings.extend(self._narrowing(original, name) for name in narrowed)
-        if difference := changed_behavior(original.name, self._source, self._target):
+        for difference in changed_behaviors(original, source, self._target):
             self.warnings.append(CHANGED_BEHAVIOR.at(original, f"`{original.name}` {difference}"))
         op.operands = tuple(self._use(value, op) if value else None for value in operands)
         op.results = tuple(self._define(value, op) for value in results)

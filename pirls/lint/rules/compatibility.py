@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
-from pirls.dialects.changes import changed_behavior
+from pirls.dialects.behavior import changed_behaviors
+from pirls.dialects.fit import release_of_op
+from pirls.dialects.interpolation import difference_as_loaded, rescaled
 from pirls.dialects.loading import rejections
 from pirls.dialects.porting import obstacles
 from pirls.dialects.releases import Release
-from pirls.ir.findings import Problem
+from pirls.ir.findings import Part, Problem
 from pirls.ir.operations import Operation
 from pirls.lint.rule import Rule
 
@@ -34,7 +36,8 @@ MISREAD_OP = Rule(
     "misread-op",
     "warning",
     "The target release would accept an op, but may compute something else. It ignores an attribute that "
-    "it does not know, or the op itself changed. No conversion cures that, so compare the outputs.",
+    "it does not know, or the op itself changed. Converting cures only the `scale` of most interpolations, "
+    "so otherwise compare the outputs.",
     failing=checked_for("3.0", "repeat_interleave", "axis:0,output_size:2,repeats:1"),
     passing=checked_for("3.0", "repeat_interleave", "axis:0,output_size:-1,repeats:1"),
 )
@@ -46,11 +49,12 @@ def check_compatibility(op: Operation, source: Release, target: Release) -> Iter
     if not op.name.startswith("pd_op."):  # the other dialects are alike in every release, or never load
         return
     paddle = f"Paddle {target.name}"
+    command = f"pirls convert --paddle {target.name} MODEL -o NEW.json"
+    source = release_of_op(op, source)
     obstacle = next(obstacles(op, source, target), None)
     if found := rejections(op, source, target):
         differences = " and ".join(each.difference for each in found)
         fault = f"{differences} in {paddle}"
-        command = f"pirls convert --paddle {target.name} MODEL -o NEW.json"
         cure = f"it is written for {source.name}, so run `{command}`"
         if obstacle:
             reason = "" if obstacle.reason == fault else f" (the op {obstacle.reason})"
@@ -59,5 +63,12 @@ def check_compatibility(op: Operation, source: Release, target: Release) -> Iter
         yield INCOMPATIBLE_OP.at(op, message, found[0].part)
     elif obstacle:
         yield MISREAD_OP.at(op, f"`{op.name}` {obstacle.reason}; {_COMPARE}", obstacle.part)
-    elif behavior := changed_behavior(op.name, source, target):
-        yield MISREAD_OP.at(op, f"`{op.name}` {behavior}; {_COMPARE}")
+    else:
+        for behavior in changed_behaviors(op, source, target):
+            yield MISREAD_OP.at(op, f"`{op.name}` {behavior}; {_COMPARE}")
+        if difference := difference_as_loaded(op, source, target):
+            converted = rescaled(op, source, target)
+            cure = f"run `{command}`, which keeps the result"
+            if converted and converted.difference:
+                cure = f"`{command}` comes as close as any scale can, so compare the outputs"
+            yield MISREAD_OP.at(op, f"`{op.name}` {difference}; {cure}", Part("attribute", "scale"))

@@ -35,9 +35,9 @@ NARROWED_FLOAT = Rule(
 CHANGED_BEHAVIOR = Rule(
     "changed-behavior",
     "warning",
-    "The target release computes an op differently for some inputs, and `convert --paddle` leaves it as it "
-    "is. From 3.1 on, `round` takes a half to the even number, and `hardshrink` keeps an input that equals "
-    "its threshold. Compare the outputs if such inputs can occur.",
+    "The target release computes an op differently for some inputs, and `convert --paddle` cannot make up "
+    "for it. For example, from 3.1 on `round` takes a half to the even number. Compare the outputs if such "
+    "inputs can occur.",
     failing=_applying("round", "decimals:0"),
     passing=_applying("floor", ""),
 )

@@ -1,0 +1,48 @@
+"""Model formats that pirls does not write. PIR under such a name would fail only in the tool that reads it."""
+
+import os
+
+from pirls.ir.findings import Error
+
+_WRITE_JSON = "write NAME.json"
+_VIA_ONNX = f"{_WRITE_JSON}, convert that with Paddle2ONNX, and give the result to that format's converter"
+_ADVICE = {
+    suffix: (what, advice)
+    for suffixes, what, advice in (
+        (
+            ".onnx .ort",
+            "an ONNX model",
+            f"{_WRITE_JSON} with `--paddle 3.0`, and convert that with Paddle2ONNX",
+        ),
+        (
+            ".pdmodel",
+            "a model in Paddle 2's format",
+            f"{_WRITE_JSON} for Paddle 3, or export the model again with Paddle 2.6",
+        ),
+        (
+            ".pdiparams .pdparams .pdopt .safetensors .ckpt .npz .npy",
+            "a file of weights",
+            f"{_WRITE_JSON}, and copy the model's .pdiparams file beside it",
+        ),
+        (".nb", "a Paddle Lite model", "export a .pdmodel with Paddle 2.6, and give it to `paddle_lite_opt`"),
+        (".xml .bin", "a part of an OpenVINO or ncnn model", _VIA_ONNX),
+        (".param", "an ncnn model", _VIA_ONNX),
+        (".engine .trt .plan", "a TensorRT engine", _VIA_ONNX),
+        (".pb .pbtxt .tflite .h5 .hdf5 .keras", "a TensorFlow model", _VIA_ONNX),
+        (".pt .pth .pt2 .pte .ptl .torchscript", "a PyTorch model", _VIA_ONNX),
+        (".mlmodel .mlpackage .mlmodelc", "a Core ML model", _VIA_ONNX),
+        (".caffemodel .prototxt", "a Caffe model", _VIA_ONNX),
+        (".mnn .rknn .om .dlc .hef .bmodel .kmodel .mindir .gguf", "another runtime's model", _VIA_ONNX),
+        (".mlir .mlirbc", "MLIR", "write NAME.pir for text"),
+    )
+    for suffix in suffixes.split()
+}
+
+
+def refuse_foreign_format(path: str) -> None:
+    suffix = os.path.splitext(path)[1].lower()
+    if suffix in _ADVICE:
+        what, advice = _ADVICE[suffix]
+        raise Error(
+            f"cannot write {path}: {suffix} names {what}, and pirls writes only PIR programs; {advice}"
+        )
