@@ -1,7 +1,7 @@
 """Keeps an interpolation's result across Paddle 3.3, which multiplies by `scale` in f64 instead of f32.
 
-An output size is the product, cut to an integer, so the last bit of a scale can change it. Every release steps
-through the input by 1 / scale in f32.
+An output size is the product, cut to an integer, so the last bit of a scale can change it. Every release
+steps through the input by 1 / scale in f32.
 """
 
 import math
@@ -145,7 +145,7 @@ def _f32_around(number: float) -> list[float]:
 
 
 def _f64_candidates(scale: float) -> list[float]:
-    """The scales that keep all sizes form an interval, as do those that keep the step. Try where they meet."""
+    """The scales that keep all sizes form an interval, as do those that keep the step. Try the overlap."""
     sizes = _sizes(scale, is_f64=False)
     low = max(size / given for given, size in zip(_INPUT_SIZES, sizes, strict=True))
     high = min((size + 1) / given for given, size in zip(_INPUT_SIZES, sizes, strict=True))

@@ -43,7 +43,7 @@ class Deployment:
         """An op that is newer than its file is sound for a target that has it."""
         own = self._table.release
         if self._release > own and (release := release_of_op(op, own)) != own and release <= self._release:
-            return op_table(release, self._table.declarations)
+            return op_table(release)
         return self._table
 
     def note(self, op: Operation) -> bool:

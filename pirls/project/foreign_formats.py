@@ -1,4 +1,4 @@
-"""Model formats that pirls does not write. PIR under such a name would fail only in the tool that reads it."""
+"""Model formats that pirls does not write. PIR under such a name would fail later, in another tool."""
 
 import os
 

@@ -1,6 +1,7 @@
 """What a program takes, gives, stores and needs."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -11,10 +12,11 @@ from pirls.dialects.porting import obstacles
 from pirls.dialects.registry import TYPE_KINDS
 from pirls.dialects.releases import RELEASES, Release
 from pirls.ir.findings import Refusal
+from pirls.ir.lowering import original_name
 from pirls.ir.operations import Operation, best_type
 from pirls.ir.program import Program
 from pirls.ir.source import collection_paused
-from pirls.ir.types import DistTensor, ShapedType, Type
+from pirls.ir.types import DenseTensor, DistTensor, OpaqueType, ShapedType, SimpleType, Type
 from pirls.lint.checker import Checker
 from pirls.lint.rules.compatibility import check_compatibility
 from pirls.lint.rules.known_failures import check_loading, check_running
@@ -24,6 +26,9 @@ from pirls.project.conversion import all_programs
 from pirls.project.document import Document
 from pirls.project.drafting import USERS_DIALECTS
 from pirls.serial.writer import write_json
+
+# A lowered tensor is opaque, since it has no JSON form, but its text states the dims and the dtype.
+_LOWERED_TENSOR = re.compile(r"\w+_tensor<((?:-?[0-9]{1,19}x)*)(\w+)>")
 
 
 class Named(NamedTuple):
@@ -140,7 +145,7 @@ def _has_json_form(program: Program, table: OpTable) -> bool:
 
 def _op_counts(programs: Iterable[Program]) -> dict[str, int]:
     """The most frequent first, then by name."""
-    counts = Counter(op.name for program in programs for op in program.walk() if not op.broken)
+    counts = Counter(original_name(op) for program in programs for op in program.walk() if not op.broken)
     return dict(sorted(counts.items(), key=lambda entry: (-entry[1], entry[0])))
 
 
@@ -168,19 +173,18 @@ def _named(program: Program, role: str) -> Iterator[tuple[str, ShapedType | None
         for argument in program.block.arguments:
             yield argument.keyword or argument.label, _tensor(best_type(argument))
     for op in program.block.ops:
-        found, key = NAMED_OPS.get(_name_before_lowering(op), ("", ""))
+        found, key = NAMED_OPS.get(original_name(op), ("", ""))
         if found == role:
             value = next(iter(op.operands if role == "output" else op.results), None)
             name = op.attributes.get(key)
             yield str(name.value) if name else "", _tensor(best_type(value) if value else None)
 
 
-def _name_before_lowering(op: Operation) -> str:
-    name = op.attributes.get("op_name") if op.name.endswith("_kernel)") else None
-    return str(name.value) if name else op.name
-
-
 def _tensor(type: Type | None) -> ShapedType | None:
+    if isinstance(type, OpaqueType) and (lowered := _LOWERED_TENSOR.fullmatch(type.text)):
+        dtypes = (SimpleType(name) for name, kind in TYPE_KINDS.items() if kind.dtype)
+        dtype = next((each for each in dtypes if str(each) == lowered[2]), OpaqueType(lowered[2]))
+        return DenseTensor(dtype, tuple(map(int, lowered[1].split("x")[:-1])))
     whole = type.tensor if isinstance(type, DistTensor) else type
     return whole if isinstance(whole, ShapedType) else None
 

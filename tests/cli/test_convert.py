@@ -125,3 +125,9 @@ def test_replacing_a_model_warns_when_its_weights_would_bind_differently(pirls, 
     assert (status, "now gets the weights of" in messages) == (0, True)
     (tmp_path / "empty.pir").write_text("{\n}\n")
     assert "its weights file no longer fits" in pirls("convert", "empty.pir", "-o", "model.json")[2]
+
+
+def test_nothing_is_written_under_another_formats_extension(pirls):
+    status, _, err = pirls("convert", "model.json", "-o", "m.onnx")
+    assert (status, (pirls.folder / "m.onnx").exists()) == (2, False)
+    assert "Paddle2ONNX" in err

@@ -38,7 +38,7 @@ def test_what_is_unused_is_told_only_if_the_program_has_an_output(lines, finding
         ([given(X, "a"), given("%y:2xf64", "a")], ["2 error duplicate-name"]),
         ([given(X, "a"), given("%y:3xf32", "a")], ["2 error duplicate-name"]),
         ([given(X, "a"), given("%y:-1xf32", "a")], ["2 warning duplicate-name"]),
-        ([data(X, "a"), fetch(X, "a")], []),
+        ([data(X, "a"), fetch(X, "a")], ["2 error output-named-as-input"]),
         ([given(X, "a"), fetch(X, "a")], []),
         ([], []),
     ],

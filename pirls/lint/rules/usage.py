@@ -56,7 +56,7 @@ DUPLICATE_NAME = Rule(
     "warning",
     "Two inputs, two outputs or two parameters have the same name. Paddle binds them by name, so they "
     "share one tensor. It is an error if two inputs or two parameters then need different types. "
-    "An output may have the name of an input or a parameter.",
+    "An output may have the name of a parameter.",
     failing=_X + _input(1, "x") + _SUM + _output(2),
     passing=_X + _Y + _SUM + _output(2),
 )
