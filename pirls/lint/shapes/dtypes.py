@@ -8,14 +8,14 @@ _HALVES = ("float16", "bfloat16")
 _FRACTIONAL = """
     acos acosh addmm affine_channel affine_grid asin asinh atan atanh batch_norm bce_loss bernoulli bilinear
     bmm celu channel_shuffle complex conv2d conv2d_transpose conv3d conv3d_transpose cos cosh
-    deformable_conv depthwise_conv2d depthwise_conv2d_transpose digamma dropout elu erf erfinv fold
-    fractional_max_pool2d fractional_max_pool3d gammaincc gammaln gelu grid_sample group_norm hardshrink
-    hardsigmoid hardswish hardtanh i0 i0e i1 i1e instance_norm label_smooth layer_norm leaky_relu lerp
-    lgamma log_softmax logcumsumexp logit logsigmoid logsumexp lp_pool2d max_pool2d_with_index
-    max_pool3d_with_index maxout mish mv nextafter norm p_norm pixel_shuffle pixel_unshuffle poisson
-    polygamma pool2d pool3d prelu reciprocal relu relu6 renorm rnn rsqrt selu sigmoid silu sin sinh softmax
-    softplus softshrink softsign spectral_norm sqrt stanh swiglu swish tan tanh tanh_shrink temporal_shift
-    thresholded_relu unfold
+    deformable_conv depthwise_conv2d depthwise_conv2d_transpose digamma dropout elu embedding erf erfinv fc
+    fold fractional_max_pool2d fractional_max_pool3d gammaincc gammaln gelu grid_sample group_norm
+    hardshrink hardsigmoid hardswish hardtanh hsigmoid_loss i0 i0e i1 i1e instance_norm label_smooth
+    layer_norm leaky_relu lerp lgamma log_softmax logcumsumexp logit logsigmoid logsumexp lp_pool2d
+    max_pool2d_with_index max_pool3d_with_index maxout mish mv nextafter norm p_norm pixel_shuffle
+    pixel_unshuffle poisson polygamma pool2d pool3d prelu quantize_linear reciprocal relu relu6 renorm rnn
+    rsqrt selu sigmoid silu sin sinh softmax softplus softshrink softsign spectral_norm sqrt stanh swiglu
+    swish tan tanh tanh_shrink temporal_shift thresholded_relu unfold yolo_loss
 """
 _NUMERIC = """
     abs argmax argmin argsort bicubic_interp bilinear_interp ceil clip cross cumprod dot elementwise_pow exp
@@ -45,8 +45,9 @@ _CASTING = frozenset(
     )
 )
 _BINARY = """
-    add allclose bitwise_and bitwise_left_shift bitwise_or bitwise_right_shift bitwise_xor bmm copysign cross
-    dot fmax fmin gammaincc heaviside isclose logical_and logical_or logical_xor nextafter swiglu where
+    add allclose bitwise_and bitwise_left_shift bitwise_or bitwise_right_shift bitwise_xor bmm copysign
+    cross dot fmax fmin gammaincc heaviside isclose logical_and logical_or logical_xor nextafter swiglu
+    where
 """
 _CONVOLUTIONS = "conv2d conv2d_transpose conv3d conv3d_transpose depthwise_conv2d depthwise_conv2d_transpose"
 _NORMS = ("batch_norm", "group_norm", "instance_norm", "layer_norm", "sync_batch_norm")
@@ -60,6 +61,8 @@ _ALIKE = {
     "bilinear": ("x", "y", "weight", "bias"),
     "complex": ("real", "imag"),
     "deformable_conv": ("x", "offset", "filter", "mask"),
+    "fc": ("input", "w", "bias"),
+    "generate_proposals": ("scores", "bbox_deltas", "im_shape", "anchors", "variances"),
     "grid_sample": ("x", "grid"),
     "label_smooth": ("label", "prior_dist"),
     "lerp": ("x", "y", "weight"),
@@ -74,14 +77,14 @@ def check_dtypes(op_name: str, dtypes: Mapping[str, str]) -> None:
     op = op_name.removeprefix("pd_op.").removesuffix("_")
     op, is_gradient = op.removesuffix("_grad"), op.endswith("_grad")
     names = _ALIKE.get(op, ())
-    if is_gradient and op not in (*_NORMS, *_CASTING) and (names or op in WITHOUT_KERNEL):
+    if is_gradient and op not in (*_NORMS, *_CASTING, "embedding") and (names or op in WITHOUT_KERNEL):
         names = (*(names or ("x",)), "out", "out_grad")
     alike = [(name, dtypes[name]) for name in names if name in dtypes]
     for name, dtype in alike[1:]:
         first, wanted = alike[0]
         if dtype != wanted and not _may_mix(op, is_gradient, wanted, dtype):
             raise Conflict(f"`{first}` is {wanted}, but `{name}` is {dtype}")
-    decider = "y" if op in _CASTING else next(iter(dtypes), "")
+    decider = "y" if op in _CASTING else "weight" if op == "embedding" else next(iter(dtypes), "")
     if dtypes.get(decider) in WITHOUT_KERNEL.get(op, ()) and decider != "mask":
         raise Conflict(f"`{decider}` is {dtypes[decider]}, and Paddle has no kernel of this op for that")
 

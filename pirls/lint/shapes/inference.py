@@ -64,7 +64,7 @@ def infer(facts: Facts, signature: Signature) -> tuple[Type | None, ...]:
     """The type of each result, or None. What is unknown in it is as declared. Raises `Conflict`."""
     dtypes = _operand_dtypes(facts, signature)
     check_dtypes(signature.name, dtypes)
-    _check_scalars(facts, signature)
+    _check_constants(facts, signature)
     try:
         outputs = outputs_of(facts, signature)
     except _ODD_ARGUMENTS:
@@ -77,22 +77,27 @@ def infer(facts: Facts, signature: Signature) -> tuple[Type | None, ...]:
     return tuple(map(_type, facts.results, padded))
 
 
-def _check_scalars(facts: Facts, signature: Signature) -> None:
+def _check_constants(facts: Facts, signature: Signature) -> None:
+    """The operands that stand for a Scalar or an IntArray."""
     for port, type in zip(signature.operands, facts.operands, strict=False):
-        if (
-            port.constant == "scalar"
-            and isinstance(type, DenseTensor)
-            and product(type.dims) not in (1, UNKNOWN)
-        ):
+        if not port.constant or not isinstance(type, DenseTensor):
+            continue
+        if port.constant == "scalar" and product(type.dims) not in (1, UNKNOWN):
             raise Conflict(f"`{port.name}` must hold one number, not {product(type.dims)}")
+        dtype = _DTYPES.get(type.dtype)
+        if port.constant == "intarray" and dtype not in ("int32", "int64", None):
+            raise Conflict(f"`{port.name}` must be int32 or int64, not {dtype}")
 
 
 def _operand_dtypes(facts: Facts, signature: Signature) -> dict[str, str]:
-    return {
-        port.name: _DTYPES[type.dtype]
-        for port, type in zip(signature.operands, facts.operands, strict=False)
-        if isinstance(type, DenseTensor) and type.dtype in _DTYPES
-    }
+    """Has none if an operand is empty, since a kernel may then return before it reads anything."""
+    dtypes = {}
+    for port, type in zip(signature.operands, facts.operands, strict=False):
+        if isinstance(type, DenseTensor) and type.dtype in _DTYPES:
+            if 0 in type.dims and not port.constant:
+                return {}
+            dtypes[port.name] = _DTYPES[type.dtype]
+    return dtypes
 
 
 def outputs_of(facts: Facts, signature: Signature) -> tuple[Output, ...]:

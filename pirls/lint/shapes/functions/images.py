@@ -48,6 +48,8 @@ def interpolate(
     require_rank(*_RANKS.get(method, (3, 4, 5)), x=x)
     _batch, channels, space = image_parts(x, layout)
     count = len(space)
+    if 0 in space and 0 not in (x.dims[0], channels):
+        raise Conflict("the input has a side of 0")
     if layout in ("NWC", "NDHWC"):
         return x.shaped(None)
     if not size_tensors and (out_size or scale_tensor):
@@ -183,7 +185,9 @@ def grid_sample(x: Tensor, grid: Tensor) -> Outputs:
 
 @infers("AffineGridInferMeta")
 def affine_grid(theta: Tensor, size: Ints, *_: object) -> Outputs:
+    require_rank(3, input=theta)
+    if size:
+        require_dims([UNKNOWN, len(size) - 2, len(size) - 1], input=theta)
     if not size or None in size:  # Paddle then gives 5 dims, whatever the input
         return theta.shaped(None)
-    require_dims([UNKNOWN, len(size) - 2, len(size) - 1], input=theta)
     return theta.shaped([theta.dims[0], *[UNKNOWN] * (len(size) - 2), len(size) - 2])

@@ -85,7 +85,10 @@ def instance_norm(x: Tensor, scale: Tensor | None, bias: Tensor | None, epsilon:
 
 
 @infers("RmsNormInferMeta", "FusedRmsNormQuantInferMeta", "FusedLayerNormInferMeta")
-def quantising_norm(x: Tensor, *_: object) -> Outputs:
+def quantising_norm(x: Tensor, *rest: object) -> Outputs:
+    match rest:
+        case (_, _, Tensor() as weight, _, _, int(axis), *_) if axis > 0:
+            _check_weights(product(x.dims[axis:]), f"values from dim {axis} on", norm_weight=weight)
     return x.typed(None)
 
 

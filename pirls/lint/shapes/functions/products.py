@@ -18,7 +18,7 @@ _FIRST_AXIS_OF_THREE = 9  # what `cross` has for an axis when none is given
 
 
 def _check_inner(columns: int, rows: int, attribute: str = "", note: str = "") -> None:
-    if columns and rows and differ(columns, rows):
+    if differ(columns, rows):
         raise Conflict(f"{note}the inner dims, {columns} and {rows}, differ", attribute)
 
 
@@ -30,9 +30,12 @@ def matmul(x: Tensor, y: Tensor, transpose_x: bool, transpose_y: bool) -> Output
     *rows, inner_left = left[::-1] if transpose_x else left
     inner_right, *columns = right[::-1] if transpose_y else right
     flag = "transpose_y" if transpose_y else "transpose_x" if transpose_x else ""
-    if (inner_left == 0 < inner_right) or (inner_right == 0 < inner_left):
-        raise Conflict(f"the inner dims, {inner_left} and {inner_right}, differ", flag)
-    if 0 not in x.dims + y.dims:  # some releases check nothing on an empty operand
+    if 0 not in (
+        *x.dims[:-2],
+        *y.dims[:-2],
+        *rows,
+        *columns,
+    ):  # some releases check nothing for an empty result
         _check_inner(inner_left, inner_right, flag, flag and f"with {flag}, ")
     dtype = x.dtype if x.dtype == y.dtype and x.dtype != "int8" and "float8" not in x.dtype else None
     batch = broadcast(x.dims[:-2], y.dims[:-2])
@@ -83,7 +86,7 @@ def addmm(addend: Tensor, x: Tensor, y: Tensor, *_: object) -> Outputs:
     require_rank(2, x=x, y=y)
     (rows, inner_left), (inner_right, columns) = x.dims, y.dims
     _check_inner(inner_left, inner_right)
-    if 0 not in (rows, columns, *addend.dims):
+    if 0 not in (rows, columns):
         broadcast(addend.dims, [rows, columns])
     return addend.shaped([rows, columns])
 
@@ -94,6 +97,8 @@ def fully_connected(
 ) -> Outputs:
     rows, columns = (dim - 4 if padded else dim for dim in weight.dims)
     _check_inner(product(x.dims[split:]), rows)
+    if bias and bias.dims and differ(bias.dims[-1], columns):
+        raise Conflict(f"the weight has {columns} columns, but `bias` has {bias.dims[-1]}")
     return x.shaped([*x.dims[:split], columns])
 
 
