@@ -2,8 +2,9 @@
 
 import argparse
 import os
+import sys
 
-from pirls.cli.console import complain
+from pirls.cli.console import complain, write_document
 from pirls.dialects.releases import RELEASES, Release, release_named
 
 
@@ -77,7 +78,26 @@ def input_name(path: str) -> str:
     return STDIN_NAME if path == "-" else path
 
 
-def read_input(path: str, *, keep_mark: bool = False) -> str:
-    from pirls.project.files import read_stdin, read_text
+def input_bytes(path: str) -> bytes:
+    from pirls.project.files import read_bytes, read_stdin
 
-    return read_stdin(keep_mark=keep_mark) if path == "-" else read_text(path, keep_mark=keep_mark)
+    return read_stdin() if path == "-" else read_bytes(path)
+
+
+def read_input(path: str) -> str:
+    from pirls.project.files import decode
+
+    return decode(input_bytes(path), input_name(path))
+
+
+def write_back(path: str, data: bytes) -> None:
+    """Replaces an input's content. That of standard input goes to standard output."""
+    from pirls.project.files import decode, write_bytes
+
+    if path != "-":
+        write_bytes(path, data)
+    elif sys.stdout.isatty():
+        write_document(decode(data, input_name(path)))
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)

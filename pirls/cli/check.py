@@ -10,9 +10,9 @@ from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING
 
-from pirls.cli.arguments import add_paths, comma_separated, input_files, releases
+from pirls.cli.arguments import add_paths, comma_separated, input_files, releases, write_back
 from pirls.cli.ci_reports import junit
-from pirls.cli.console import USAGE_ERROR, complain, painter, status_line, write_document
+from pirls.cli.console import USAGE_ERROR, complain, painter, status_line
 from pirls.cli.reports import FORMATS
 
 if TYPE_CHECKING:
@@ -101,13 +101,10 @@ def _check_all(jobs: list[Job], tally: Counter[str], notes: list[str]) -> Genera
 
 def _saved(job: Job, outcome: Outcome) -> bool:
     from pirls.ir.findings import Error
-    from pirls.project.files import write_text
 
-    if job.path == "-":
-        write_document(outcome.text or "")
-    elif outcome.text is not None:
+    if outcome.content is not None:
         try:
-            write_text(job.path, outcome.text)
+            write_back(job.path, outcome.content)
         except Error as error:
             complain(str(error))
             return False

@@ -4,10 +4,8 @@ import argparse
 import sys
 from collections import Counter
 
-from pirls.cli.arguments import add_paths, input_files, input_name, read_input
-from pirls.cli.console import USAGE_ERROR, complain, visible, write_document
-
-_BOM = "\ufeff"
+from pirls.cli.arguments import add_paths, input_bytes, input_files, input_name, write_back
+from pirls.cli.console import USAGE_ERROR, complain, visible
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +19,8 @@ def run(arguments: argparse.Namespace) -> int:
     tally: Counter[str] = Counter()
     status = 0
     for path in input_files(arguments):
+        if path.endswith(".pdiparams") and path not in arguments.paths:  # listed for `check` to report
+            continue
         try:
             tally[_format(path, arguments.check)] += 1
         except Error as error:
@@ -39,36 +39,37 @@ def _format(path: str, check: bool) -> str:
     """Returns what became of the file."""
     from pirls.project.configuration import options_for
     from pirls.project.document import form_of
-    from pirls.project.files import write_text
+    from pirls.project.files import decode, encoded_like
 
-    before = after = read_input(path, keep_mark=True)
-    text = before.removeprefix(_BOM)
-    is_json = form_of(text) == "json"
+    name = input_name(path)
+    before = after = input_bytes(path)
     try:
-        options_for(path)  # no setting changes the layout, but a mistake in one is still reported
+        text = decode(before, name)
+        is_json = form_of(text) == "json"
+        options = options_for(path)  # no setting changes the layout, but a mistake in one is still reported
         if not is_json:
-            after = before[: len(before) - len(text)] + _formatted(text, input_name(path))
+            after = encoded_like(before, text, _formatted(text, name, options.is_pir_file), name)
     finally:
         if path == "-" and not check:  # an editor that filters its buffer must get it back
-            write_document(after)
+            write_back(path, after)
     if after == before:
         return "skipped as JSON" if is_json else "unchanged"
     if check:
-        print(f"would format {visible(input_name(path))}")
+        print(f"would format {visible(name)}")
         return "would change"
     if path != "-":
-        write_text(path, after)
+        write_back(path, after)
     return "formatted"
 
 
-def _formatted(text: str, name: str) -> str:
+def _formatted(text: str, name: str, is_pir_file: bool) -> str:
     from pirls.ir.findings import Error, in_file
     from pirls.ir.source import apply_edits, collection_paused
     from pirls.text.formatting import format_edits, obstacles
     from pirls.text.source import TextSource
 
     with collection_paused():
-        source = TextSource(text)
+        source = TextSource(text, is_pir_file=is_pir_file)
     if errors := obstacles(source):
         raise Error(f"{name} has errors, so it is left as it is", [in_file(name, error) for error in errors])
     return apply_edits(text, format_edits(source))

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pirls.cli.arguments import input_name, read_input
+from pirls.cli.arguments import input_bytes, input_name, read_input
 from pirls.ir.findings import Error
 from pirls.project.checking import Checked, findings_of
 from pirls.project.document import Document, Options
-
-_BOM = "\ufeff"
+from pirls.project.files import decode, encoded_like
 
 
 class Job(NamedTuple):
@@ -21,7 +20,7 @@ class Outcome(NamedTuple):
     checked: Checked
     fixable: int = 0
     fixed: int = 0
-    text: str | None = None  # to be written
+    content: bytes | None = None  # to be written
     notes: Sequence[str] = ()  # on the fixes
 
 
@@ -29,21 +28,25 @@ def outcome_of(job: Job) -> Outcome | str:
     """A string says why the path cannot be read."""
     name = input_name(job.path)
     try:
-        content = read_input(job.path, keep_mark=True)
+        return _outcome(job, name)
     except Error as error:
         return Outcome(Checked(name, error.findings)) if error.findings else str(error)
-    before = content.removeprefix(_BOM)
+
+
+def _outcome(job: Job, name: str) -> Outcome:
     if not job.fix:
-        document = Document(before, job.options)
+        document = Document(read_input(job.path), job.options)
         checked = _checked(document, name)
         return Outcome(checked, _fixable(document) if checked.findings else 0)
     from pirls.project.fixing import fixed
 
+    content = input_bytes(job.path)
+    before = decode(content, name)
     after, document, count, notes = fixed(before, job.options)
     if after == before:  # an editor that filters its buffer must get it back
-        return Outcome(_checked(document, name), text=content if job.path == "-" else None)
+        return Outcome(_checked(document, name), content=content if job.path == "-" else None)
     placed = [f"{name}:{line}: {note}" for line, note in notes]
-    return Outcome(_checked(document, name), 0, count, content[: len(content) - len(before)] + after, placed)
+    return Outcome(_checked(document, name), 0, count, encoded_like(content, before, after, name), placed)
 
 
 def _checked(document: Document, name: str) -> Checked:

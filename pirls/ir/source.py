@@ -12,6 +12,7 @@ from pirls.ir.program import Program
 
 LINE_BREAK = re.compile(r"\r\n|\r|\n")
 
+STRAY_BYTE = re.compile("[\udc80-\udcff]")  # what decoding leaves for a byte that is not UTF-8
 JSON_OPENING = re.compile(r'\{\s*"base_code"\s*:')  # of a model, as Paddle saves it
 
 

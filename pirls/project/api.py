@@ -12,7 +12,7 @@ from pirls.project.checking import check_file, findings_of
 from pirls.project.configuration import options_for_checking
 from pirls.project.conversion import Style, convert
 from pirls.project.document import Form
-from pirls.project.files import discover, model_file, read_text, refuse_impostor
+from pirls.project.files import discover, model_file, read_text, refuse_impostor, refuse_text_impostor
 from pirls.project.views import Program
 from pirls.serial.impostors import HEAD_SIZE
 
@@ -34,6 +34,7 @@ def loads(text: str, *, from_paddle: str | None = None) -> Program:
     if not isinstance(text, str):
         raise Error(f"expected a str, but got {type(text).__name__}")
     refuse_impostor(text[:HEAD_SIZE].encode(errors="replace"), "<string>")
+    refuse_text_impostor(text, "<string>")
     options = options_for_checking(None)._replace(from_paddle=_release(from_paddle, "from_paddle"))
     return Program(text.removeprefix("\ufeff"), "<string>", options)
 

@@ -55,7 +55,8 @@ def options_for_checking(path: str | None, releases: Sequence[Release] = ()) -> 
 
 def configuration_of(path: str | None) -> Configuration:
     """None and `-` stand for what has no path, and get the working folder's."""
-    return configuration_in(os.path.dirname(path or ""))
+    found = configuration_in(os.path.dirname(path or ""))
+    return found._replace(options=found.options._replace(is_pir_file=(path or "").lower().endswith(".pir")))
 
 
 def configuration_in(folder: str) -> Configuration:

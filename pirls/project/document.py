@@ -35,6 +35,7 @@ class Options(NamedTuple):
     declarations: Declarations = ()
     selection: Selection = Selection()
     releases: tuple[Release, ...] = ()  # targets to check for in place of `paddle`; nothing converts to them
+    is_pir_file: bool = False  # by its name, so it is no log or paste
 
     def targeting(self, releases: Sequence[Release]) -> "Options":
         """With these targets in place of its own, if there are any."""
@@ -56,7 +57,7 @@ def _read(text: str, form: Form, options: Options) -> Source:
         return JsonSource(text)
     from pirls.text.source import TextSource
 
-    return TextSource(text, options.from_paddle, options.paddle, options.declarations)
+    return TextSource(text, options.from_paddle, options.paddle, options.declarations, options.is_pir_file)
 
 
 def _medium_of(source: Source) -> Medium:

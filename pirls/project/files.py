@@ -4,6 +4,7 @@ An `Error` with findings is about a file's content. One without is about its pat
 """
 
 import codecs
+import json
 import os
 import re
 import shutil
@@ -11,11 +12,14 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from pirls.ir.findings import START, Diagnostic, Error, Span, in_file
-from pirls.ir.source import split_lines
-from pirls.serial.impostors import impostor
+from pirls.ir.source import STRAY_BYTE, split_lines
+from pirls.serial.impostors import impostor, text_impostor
+
+if TYPE_CHECKING:
+    from pirls.project.configuration import Configuration
 
 STDIN_NAME = "<stdin>"
 MODEL_NAME = "inference.json"
@@ -23,6 +27,8 @@ LARGEST_FILE = 512 << 20
 _PIECE = 1 << 20
 _OPEN_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
 _JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"')
+_ONLY_UTF8 = (".json", ".toml")  # as these formats demand
+_WEIGHTS = ".pdiparams"
 _CUT_SHORT = "it may have been cut short"
 
 
@@ -51,32 +57,60 @@ def _read_all(stream: BinaryIO, path: str) -> bytes:
     return b"".join(pieces)
 
 
-def read_text(path: str, *, keep_mark: bool = False) -> str:
+def read_bytes(path: str) -> bytes:
+    if _lacks_program(path):
+        weights, missing = os.path.basename(path), Path(path).with_suffix(".json").name
+        message = (
+            f"{missing} is missing: {weights} holds only a model's weights, and needs its program beside it"
+        )
+        raise _error(path, Diagnostic(START, "error", "no-program", message))
     with _reporting("read", path), open(path, "rb") as stream:
-        data = _read_all(stream, path)
-    return decode(data, path, keep_mark=keep_mark)
+        return _read_all(stream, path)
 
 
-def read_stdin(*, keep_mark: bool = False) -> str:
+def read_text(path: str) -> str:
+    return decode(read_bytes(path), path)
+
+
+def read_stdin() -> bytes:
     if sys.stdin is None:
         raise Error("cannot read standard input: it is closed")
     with _reporting("read", "standard input"):
-        data = _read_all(sys.stdin.buffer, STDIN_NAME)
-    return decode(data, STDIN_NAME, keep_mark=keep_mark)
+        return _read_all(sys.stdin.buffer, STDIN_NAME)
 
 
-def decode(data: bytes, path: str, *, keep_mark: bool = False) -> str:
-    """Line ends are kept, since Paddle prints those inside a string as they are."""
+def decode(data: bytes, path: str) -> str:
+    """Line ends are kept, since Paddle prints those inside a string as they are.
+
+    A byte that is not UTF-8 is kept as a `STRAY_BYTE`, which the reader reports if it is in a program.
+    """
     refuse_impostor(data, path)
+    encoding = json.detect_encoding(data)
     try:
-        text = data.decode("utf-8" if keep_mark else "utf-8-sig")
+        text = data.decode(encoding, "surrogateescape")
+        is_foreign = not encoding.startswith("utf-8") or (not text.isascii() and STRAY_BYTE.search(text))
+        if is_foreign and ("\0" in text or re.match(r'\s*\{\s*"', text) or path.lower().endswith(_ONLY_UTF8)):
+            text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         is_cut = error.reason == "unexpected end of data" and bool(_JSON_START.match(data))
         raise _not_text(error.object, error.start, path, is_cut) from None
     # Valid UTF-8, but so is UTF-16 without its mark, and so is the room that a download had reserved.
     if "\0" in text[:4] or (text.endswith("\0") and _JSON_START.match(data)):
         raise _not_text(data, 0, path)
+    refuse_text_impostor(text, path)
     return text
+
+
+def encoded_like(data: bytes, before: str, after: str, path: str) -> bytes:
+    """A file's bytes once its text `before` has become `after`. Its encoding and stray bytes stay."""
+    if after == before:
+        return data
+    encoding = json.detect_encoding(data)
+    errors = "surrogateescape" if STRAY_BYTE.search(before) else "backslashreplace"
+    with suppress(UnicodeEncodeError):
+        if before.encode(encoding, errors) == data:
+            return after.encode(encoding, errors)
+    raise Error(f"cannot rewrite {path} in its own encoding, so it is left as it is; save it as UTF-8")
 
 
 def refuse_impostor(data: bytes, path: str) -> None:
@@ -87,6 +121,14 @@ def refuse_impostor(data: bytes, path: str) -> None:
         what = (
             "a model's weights; the program is in the .json beside them" if looks_like_weights(data) else None
         )
+    _refuse(what, path)
+
+
+def refuse_text_impostor(text: str, path: str) -> None:
+    _refuse(text_impostor(text, is_named_json=path.lower().endswith(".json")), path)
+
+
+def _refuse(what: str | None, path: str) -> None:
     if what:
         raise _error(path, Diagnostic(START, "error", "wrong-file", f"the file is {what}"))
 
@@ -106,9 +148,9 @@ def _not_text(data: bytes, offset: int, path: str, is_cut: bool = False) -> Erro
     elif is_cut:
         message = f"the file ends inside a character; {_CUT_SHORT}"
     elif data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        message = "the file is encoded as UTF-32; save it as UTF-8"
+        offset, message = 0, "the file is encoded as UTF-32; save it as UTF-8"
     elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        message = "the file is encoded as UTF-16; save it as UTF-8"
+        offset, message = 0, "the file is encoded as UTF-16; save it as UTF-8"
     elif b"\0" in data:
         offset, message = 0, "the file has NUL bytes, so it is binary or UTF-16; pirls reads UTF-8 text"
     else:
@@ -120,9 +162,12 @@ def _not_text(data: bytes, offset: int, path: str, is_cut: bool = False) -> Erro
 
 
 def write_text(path: str, text: str) -> None:
-    """Replace a file all at once, or leave it as it was."""
     # A lone surrogate can only come from an escape in the input, and this writes that escape.
-    data = text.encode(errors="backslashreplace")
+    write_bytes(path, text.encode(errors="backslashreplace"))
+
+
+def write_bytes(path: str, data: bytes) -> None:
+    """Replace a file all at once, or leave it as it was."""
     with _reporting("write", path):
         if os.path.abspath(path).startswith(_OPEN_STREAMS) or (
             os.path.exists(path) and not os.path.isfile(path)
@@ -156,8 +201,20 @@ def _replace(target: Path, data: bytes) -> None:
 def weights_beside(path: str) -> str | None:
     """The `NAME.pdiparams` of a `NAME.json`, if there is one."""
     stem, suffix = os.path.splitext(path)
-    weights = stem + ".pdiparams"
+    weights = stem + _WEIGHTS
     return weights if suffix.lower() == ".json" and os.path.lexists(weights) else None
+
+
+def _lacks_program(path: str) -> bool:
+    """Whether these are weights in a folder without a program. Paddle's predictor can pair any two names."""
+    file = Path(path)
+    if file.suffix != _WEIGHTS or not os.path.isfile(path):
+        return False
+    with _reporting("read", str(file.parent)):
+        return not any(
+            other.suffix == ".pdmodel" or other.name == "__model__" or _is_pir_file(str(other))
+            for other in file.parent.iterdir()
+        )
 
 
 def model_file(path: str) -> str:
@@ -174,16 +231,16 @@ def model_file(path: str) -> str:
     old = [file for file in paths if file.lower().endswith(".pdmodel")]
     if models:
         raise Error(f"{path} holds {len(models):,} models; name one, such as {models[0]}")
-    if old:
-        return old[0]  # reading it says what it is
+    if unusable := old or [*filter(_lacks_program, paths)]:
+        return unusable[0]  # reading it says what it is
     raise Error(f"cannot read {path}: it is a folder with no {MODEL_NAME} or other model in it")
 
 
 def discover(path: str) -> list[str]:
     """The PIR files under a folder, in order, less the excluded. Any other path stands for itself.
 
-    What cannot be opened is listed too, so that reading it says why. So are Paddle 2's models, if there is
-    nothing else.
+    What cannot be opened is listed too, so that reading it says why. So are weights without a program, and
+    Paddle 2's models if there is nothing else.
     """
     if not os.path.isdir(path):
         return [path]
@@ -206,9 +263,13 @@ def discover(path: str) -> list[str]:
         ]
         paths = (os.path.normpath(os.path.join(folder, name)) for name in sorted(names) if name[0] != ".")
         included = [file for file in paths if not configuration.excludes(file)]
-        found.extend(filter(_is_pir_file, included))
+        found.extend(file for file in included if _is_pir_file(file) or _is_missed(file, configuration))
         old.extend(file for file in included if file.lower().endswith(".pdmodel"))
     return found or old
+
+
+def _is_missed(weights: str, configuration: "Configuration") -> bool:
+    return _lacks_program(weights) and not configuration.excludes(weights.removesuffix(_WEIGHTS) + ".json")
 
 
 def is_wanted(path: str) -> bool:

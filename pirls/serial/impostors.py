@@ -1,9 +1,10 @@
-"""Recognises, by its first bytes, what a failed download or a mix-up leaves in place of a model's file."""
+"""Recognises, by its content, what a failed download or a mix-up leaves in place of a model's file."""
 
 import json
 import re
 
 from pirls.ir.findings import shortened
+from pirls.ir.source import JSON_OPENING
 
 HEAD_SIZE = 4096
 _AGAIN = "download the file again from its direct address"
@@ -30,6 +31,9 @@ _BINARIES = {
 }
 _LFS_POINTER = r"version https://(?:git-lfs|hawser)\.github\.com/spec/"
 _HTML = r"(?is)(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype\s+html|html|head|body|title|h1)[\s>]"
+_HTML_QUOTE = r"&(?:amp;)*(?:quot|#34|#x22);"
+_ESCAPED_PROGRAM = rf"= {_HTML_QUOTE}[\w.()]+{_HTML_QUOTE} \(|{_HTML_QUOTE}base_code&|-&(?:amp;)*gt; [\w.]+&"
+_PLAIN_OP = r'= "[\w.()]+" \([^\n]*?\) -> '
 _ERROR_KEYS = ("error", "errors", "error_msg", "errmsg", "message", "msg", "detail")
 
 
@@ -50,6 +54,21 @@ def impostor(head: bytes) -> str | None:
         return f"a server's XML error response{_quoted(_element('Code', text))}; {_AGAIN}"
     if (complaint := _json_complaint(text)) is not None:
         return f"a server's JSON error response{_quoted(complaint)}; {_AGAIN}"
+    return None
+
+
+def text_impostor(text: str, *, is_named_json: bool = False) -> str | None:
+    """As `impostor`, for what only the whole text gives away."""
+    if re.match(r'\s*\{\s*"(?:cells|metadata|nbformat\w*)"', text) and re.search(r'"cells"\s*:\s*\[', text):
+        return "a Jupyter notebook; copy the cell's output to a file of its own"
+    is_escaped = "&" in text and re.search(_ESCAPED_PROGRAM, text)
+    if is_escaped and not (re.search(_PLAIN_OP, text) or JSON_OPENING.search(text)):
+        return (
+            "a program with HTML escapes, such as `&quot;` or `&gt;`; "
+            "copy it from the page as it is shown, or undo them with Python's `html.unescape`"
+        )
+    if is_named_json and re.fullmatch(r"\s*[^\W\d_][^{}]*", text) and not re.search(_PLAIN_OP, text):
+        return f"plain text{_quoted(text)}, such as a server sends in place of a model; {_AGAIN}"
     return None
 
 

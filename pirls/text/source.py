@@ -8,14 +8,15 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import Literal
 
+from pirls.dialects.failures import explained_failure
 from pirls.dialects.fit import Usage, best_fits
 from pirls.dialects.op_table import Declarations, op_table
 from pirls.dialects.releases import NEWEST, Release, release_of_version
 from pirls.ir.attributes import Attribute
-from pirls.ir.findings import START, Diagnostic, Part, Severity, Span
+from pirls.ir.findings import START, Diagnostic, Part, Severity, Span, shortened
 from pirls.ir.operations import Argument, Operation
 from pirls.ir.program import Program
-from pirls.ir.source import JSON_OPENING, Change, spliced, split_lines
+from pirls.ir.source import JSON_OPENING, STRAY_BYTE, Change, spliced, split_lines
 from pirls.ir.types import Type
 from pirls.text.assumptions import assumptions
 from pirls.text.constant_lookup import constant_in
@@ -31,6 +32,7 @@ from pirls.text.prefixes import REACH, learned_prefixes
 from pirls.text.splicing import block_for, position_in, splice
 from pirls.text.statements import Statement
 from pirls.text.units import Bounds, find_programs, following, is_near, opens_program
+from pirls.text.unread import loose_lines, stray_bytes
 
 _LINE = attrgetter("line")
 _CONTENT = attrgetter("text", "prefix")
@@ -46,7 +48,9 @@ class TextSource:
         from_paddle: Release | None = None,
         paddle: Release | None = None,
         declarations: Declarations = (),
+        is_pir_file: bool = False,
     ) -> None:
+        self._is_pir_file = is_pir_file  # as opposed to a log or a paste
         self._from_paddle = from_paddle
         self._paddle = paddle
         self._declarations = declarations
@@ -54,6 +58,7 @@ class TextSource:
 
     def _read(self, text: str) -> None:
         self.lines = split_lines(text)
+        self._has_stray_bytes = not text.isascii() and bool(STRAY_BYTE.search(text))
         self._refusal = too_deep(text, self.lines)
         count = len(self.lines)
         self._prefixes = prefixes_with(learned_prefixes(self.lines, 0, count))
@@ -112,10 +117,15 @@ class TextSource:
         if not self.units:
             return [self._refusal] if self._refusal else self._why_no_program()
         found = [
-            self._syntax_error(statement, mistake, _severity(unit, statement))
+            self._syntax_error(statement, mistake, _severity(unit, statement, self._is_pir_file))
             for unit in self.units
             for statement, mistake in unit.mistakes.items()
         ]
+        loose = loose_lines(self.statements, self.units) if self._is_pir_file else ()
+        found += [self._syntax_error(statement, mistake_of(statement)) for statement in loose]
+        for statement, stray in stray_bytes(self.statements) if self._has_stray_bytes else ():
+            message = f"byte 0x{ord(stray[0]) & 0xFF:02X} is not valid UTF-8; save the file as UTF-8"
+            found.append(Diagnostic(self.span(statement, stray.span()), "error", "invalid-encoding", message))
         for unit in self.units:
             if unit.header and unit.program.version > NEWEST.version:
                 message = (
@@ -157,6 +167,13 @@ class TextSource:
             return [self._syntax_error(broken, mistake_of(broken))]
         if len(said) > 1 and said[0].kind == "open" and said[1].kind == "prose":
             return [self._syntax_error(said[1], mistake_of(said[1]))]
+        if failure := explained_failure(text):
+            quote, cause = failure
+            line, column = text.count("\n", 0, quote.start()), len(text[: quote.start()].rpartition("\n")[2])
+            message = f'this is no program, but Paddle\'s message "{shortened(quote[0], 80)}": {cause}'
+            return [
+                Diagnostic(Span(line, column, line, column + len(quote[0])), "error", "no-program", message)
+            ]
         causes = {"": "it is empty", "{": "it ends after its first brace, and may have been cut short"}
         cause = causes.get(text.strip(), "it holds no PIR program")
         return [Diagnostic(START, "error", "no-program", f"nothing to read: {cause}")]
@@ -319,9 +336,9 @@ def _unlink(statements: Sequence[Statement]) -> None:
         statement.op = statement.block = None
 
 
-def _severity(unit: Unit, statement: Statement) -> Severity:
-    """A line that was shortened on purpose, or that no braces claim for a program, is no fault."""
-    is_fault = statement is unit.header or (unit.enclosed and not statement.details.elided)
+def _severity(unit: Unit, statement: Statement, is_pir_file: bool) -> Severity:
+    """A line is no fault if it was shortened on purpose, or if nothing claims it for a program."""
+    is_fault = statement is unit.header or ((unit.enclosed or is_pir_file) and not statement.details.elided)
     return "error" if is_fault else "hint"
 
 

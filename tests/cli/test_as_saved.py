@@ -72,9 +72,9 @@ def test_log(results, way):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "gbk"])
-def test_another_encoding_is_told_to_save_as_utf8(results, encoding):
+def test_json_in_another_encoding_is_told_to_save_as_utf8(results, encoding):
     commands = [*ONE_PROGRAM, ["check", "--fix"], ["format"], ["passes"]]
-    for status, out, err in results(commands, f"// 模型\n{TEXT}".encode(encoding)):
+    for status, out, err in results(commands, JSON.replace('"x"', '"输入"').encode(encoding)):
         assert status
         assert re.search("save (it|the file) as UTF-8", out + err)
 

@@ -18,12 +18,14 @@ def test_a_byte_order_mark_goes_and_line_ends_stay():
 @pytest.mark.parametrize(
     ("name", "data", "place", "cause"),
     [
-        ("a.pir", "{\n模 ".encode() + b"\xe9", (2, 3), "byte 0xE9 is not valid UTF-8"),
-        ("a.pir", codecs.BOM_UTF8 + b"ab\xe9", (1, 3), "byte 0xE9 is not valid UTF-8"),
-        ("a.pir", "{}".encode("utf-16"), (1, 1), "encoded as UTF-16"),
-        ("a.pir", "{}".encode("utf-32"), (1, 1), "encoded as UTF-32"),
-        ("a.pir", "{}".encode("utf-16-le"), (1, 1), "binary or UTF-16"),
-        ("a.pir", "{}".encode("utf-16-be"), (1, 1), "binary or UTF-16"),
+        ("a.json", "{\n模 ".encode() + b"\xe9", (2, 3), "byte 0xE9 is not valid UTF-8"),
+        ("a.json", codecs.BOM_UTF8 + b"ab\xe9", (1, 3), "byte 0xE9 is not valid UTF-8"),
+        ("a.json", "{}".encode("utf-16"), (1, 1), "encoded as UTF-16"),
+        ("a.json", "{}".encode("utf-32"), (1, 1), "encoded as UTF-32"),
+        ("a.json", "{}".encode("utf-16-le"), (1, 1), "binary or UTF-16"),
+        ("a.json", "{}".encode("utf-16-be"), (1, 1), "binary or UTF-16"),
+        ("a.log", "{}".encode("utf-16")[:-1], (1, 1), "encoded as UTF-16"),
+        ("a.log", b"first run\n" + "{}".encode("utf-16"), (1, 1), "binary or UTF-16"),
         ("a.pir", bytes(64), (1, 1), "only zero bytes"),
     ],
 )

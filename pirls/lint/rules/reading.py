@@ -48,8 +48,9 @@ INVALID_STRUCTURE = Rule(
 INVALID_ENCODING = Rule(
     "invalid-encoding",
     "error",
-    "The file is not UTF-8 text. It may be in UTF-16, as Windows PowerShell writes redirected output, "
-    "be binary, or end in the zero bytes of an unfinished download. "
+    "The file's bytes cannot be read as a program. It is binary, ends in the zero bytes of an unfinished "
+    "download, or has a byte inside a program that is not UTF-8. Text may be UTF-16, but Paddle loads JSON "
+    "only as UTF-8. "
     "In the example, `\\xe9` stands for that one byte.",
     failing=_INPUT.replace('"x"', '"caf\udce9"'),
     passing=_INPUT.replace('"x"', '"café"'),
@@ -57,7 +58,8 @@ INVALID_ENCODING = Rule(
 NO_PROGRAM = Rule(
     "no-program",
     "error",
-    "The file is empty, or holds nothing that looks like PIR.",
+    "The file is empty, or holds nothing that looks like PIR. If it holds a message of Paddle's, the finding "
+    "gives the cause. Weights in a folder without a program get this too.",
     failing="Exported the model.",
     passing="Exported the model.\n" + _printed(_INPUT),
 )
