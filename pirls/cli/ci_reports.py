@@ -64,7 +64,7 @@ def github(files: Iterable[Checked], paint: Paint) -> Iterator[str]:
 
     located = list(_located(files))
     totals = Counter(finding.severity for _, finding in located)
-    if many := [counted(totals[kind], kind) for kind in _GITHUB_LEVELS if totals[kind] > _MOST_ANNOTATIONS]:
+    if many := [counted(totals[kind], kind) for kind in sorted(totals) if totals[kind] > _MOST_ANNOTATIONS]:
         yield (
             f"::notice title=pirls::GitHub shows only {_MOST_ANNOTATIONS} annotations of each level. "
             f"The step's log has all {' and '.join(many)}.\n"
