@@ -165,7 +165,6 @@ def by_op(verdicts):
     return "\n".join(f"  {op} ({len(lines)})\n" + "\n".join(lines) for op, lines in sorted(groups.items()))
 
 
-@pytest.mark.xfail(reason="some conflicts are not found yet")
 @pytest.mark.xdist_group(RELEASE)
 def test_check_foresees_what_paddle_does_after_an_edit(paddle):
     models = static_models(paddle(RELEASE))

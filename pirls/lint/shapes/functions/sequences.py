@@ -49,16 +49,21 @@ def rnn(
     *_: object,
 ) -> Outputs:
     require_rank(3, x=x)
-    steps, batch, _features = x.dims
+    steps, batch, features = x.dims
     require_at_least(1, "hidden_size", hidden_size)
     require_at_least(1, "num_layers", layers)
-    require_dims([steps, batch, input_size], x=x)
     require_dims([batch], sequence_length=lengths)
     for state in states:
         require_one_dtype(x=x, pre_state=state)
         require_dims([layers * (2 if both_ways else 1), batch, hidden_size], pre_state=state)
     for weight in weights:
         require_one_dtype(x=x, weight_list=weight)
+    ways = 2 if both_ways else 1
+    if len(weights) == 4 * layers * ways:  # each cell's two matrices, and then the biases
+        inputs = [features] * ways + [hidden_size * ways] * (layers - 1) * ways
+        widths = [width for each in inputs for width in (each, hidden_size)]
+        for weight, width in zip(weights, widths, strict=False):
+            require_dims([weight.dims[0], width], weight_list=weight)
     out = x.shaped([steps, batch, hidden_size * (2 if both_ways else 1)])
     return out, None, [x.shaped(state.dims) for state in states]
 
