@@ -78,12 +78,18 @@ def unbind(x: Tensor, axis: int, num: int | None = None) -> list[Result] | None:
     return [x.shaped(x.dims[:axis] + x.dims[axis + 1 :])] * count if 0 < count <= _MOST_PARTS else None
 
 
+def _split_axis(x: Tensor, axis: Number) -> int:
+    if isinstance(axis, float):
+        raise Conflict("`axis` must have an integer dtype")
+    return axis_in(axis, x.rank)
+
+
 @infers("SplitInferMeta")
 def split(x: Tensor, sections: Ints, axis: Number | None) -> list[Result] | None:
     sizes = constant_ints(sections)
     if axis is None or not sizes:
         return None
-    along = axis_in(int(axis), x.rank)
+    along = _split_axis(x, axis)
     require_at_least(UNKNOWN, "sections", *sizes)
     if sizes.count(UNKNOWN) > 1:
         raise Conflict(f"sections {list(sizes)} has more than one -1")
@@ -103,7 +109,7 @@ def split_evenly(x: Tensor, num: int, axis: Number | None) -> list[Result] | Non
     require_at_least(1, "num", num)
     if axis is None or num > _MOST_PARTS:
         return None
-    along = axis_in(int(axis), x.rank)
+    along = _split_axis(x, axis)
     whole = x.dims[along]
     if whole > 0 and whole % num:
         raise Conflict(f"dim {along} is {whole}, which does not divide into {num} equal parts", "num")
