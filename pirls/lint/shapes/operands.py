@@ -51,3 +51,9 @@ def two_axes(rank: int, **axes: int) -> tuple[int, int]:
     if first == second:
         raise Conflict(f"{' and '.join(axes)} are both axis {first}", [*axes][-1])
     return first, second
+
+
+def require_index_attribute(dtype: str) -> None:
+    """For the `dtype` attribute of an op that gives positions or sizes."""
+    if dtype not in ("int32", "int64"):
+        raise Conflict(f"`dtype` must be int32 or int64, not {dtype}", "dtype")

@@ -3,7 +3,7 @@
 import math
 
 from pirls.lint.folding import Number
-from pirls.lint.shapes.operands import require_fractional, require_rank
+from pirls.lint.shapes.operands import require_fractional, require_index_attribute, require_rank
 from pirls.lint.shapes.tensors import UNKNOWN, Conflict, Ints, Result, Tensor, infers, require_at_least
 
 
@@ -15,11 +15,16 @@ def _count(number: object) -> int:
     return int(number) if isinstance(number, int | float) else UNKNOWN
 
 
+def _refuse(dtype: str, *without_kernel: str) -> None:
+    if dtype in without_kernel:
+        raise Conflict(f"Paddle has no kernel of this op for {dtype}", "dtype")
+
+
 def _made(shape: Ints, dtype: str) -> Result:
     return Result(_known(dtype), None if shape is None else [*map(_count, shape)])
 
 
-@infers("CreateInferMeta", "AssignValueInferMeta", "FullWithTensorInferMeta", "UniformRandomInferMeta")
+@infers("CreateInferMeta", "AssignValueInferMeta", "FullWithTensorInferMeta")
 def create(shape: Ints, dtype: str) -> Result:
     require_at_least(0, "shape", *shape or ())
     return _made(shape, dtype)
@@ -32,6 +37,7 @@ def data(_name: str, shape: Ints, dtype: str) -> Result:
 
 @infers("CreateVecShapeInferMeta")
 def int_array(value: tuple[int, ...], dtype: str) -> Result:
+    require_index_attribute(dtype)
     return create((len(value),), dtype)
 
 
@@ -40,13 +46,15 @@ def create_like(x: Tensor, dtype: str) -> Result:
     return x.typed(_known(dtype) or x.dtype)
 
 
-@infers("GaussianInferMeta", "TruncatedGaussianRandomInferMeta")
-def gaussian(shape: Ints, *attributes: object) -> Result:
+@infers("UniformRandomInferMeta", "GaussianInferMeta", "TruncatedGaussianRandomInferMeta")
+def random_fractions(shape: Ints, *attributes: object) -> Result:
+    _refuse(str(attributes[-1]), "bool", "int32", "int64")
     return create(shape, str(attributes[-1]))
 
 
 @infers("RandintInferMeta")
 def randint(low: int, high: int, shape: Ints, dtype: str) -> Result:
+    require_index_attribute(dtype)
     if low >= high:
         raise Conflict(f"low is {low}, which is not below high, {high}", "high")
     return create(shape, dtype)
@@ -54,6 +62,7 @@ def randint(low: int, high: int, shape: Ints, dtype: str) -> Result:
 
 @infers("RandpermInferMeta")
 def randperm(n: int, dtype: str) -> Result:
+    _refuse(dtype, "bool")
     require_at_least(0, "n", n)
     return create((n,), dtype)
 
@@ -70,6 +79,7 @@ def multinomial(x: Tensor, samples: Number | None, replacement: bool) -> Result:
 
 @infers("ArangeInferMeta")
 def arange(start: Number | None, end: Number | None, step: Number | None, dtype: str) -> Result:
+    _refuse(dtype, "bool")
     if step == 0:
         raise Conflict("step is 0")
     # With fractions, the length depends on the precision that Paddle divides in.
@@ -80,6 +90,7 @@ def arange(start: Number | None, end: Number | None, step: Number | None, dtype:
 
 @infers("EyeInferMeta")
 def eye(rows: Number | None, columns: Number | None, dtype: str) -> Result:
+    _refuse(dtype, "bool")
     require_at_least(0, "num_rows", rows)
     require_at_least(-1, "num_columns", columns)
     return _made((_count(rows), _count(rows if columns == -1 else columns)), dtype)
@@ -87,6 +98,7 @@ def eye(rows: Number | None, columns: Number | None, dtype: str) -> Result:
 
 @infers("LinspaceInferMeta", "LogspaceInferMeta")
 def linspace(_start: Tensor, _stop: Tensor, number: Tensor, *rest: object) -> Result:
+    _refuse(str(rest[-1]), "bool")
     if isinstance(number.constant, int):
         require_at_least(0, "number", number.constant)
     return create((None,), str(rest[-1]))
@@ -97,6 +109,9 @@ def tril_indices(rows: int, columns: int, offset: int, dtype: str) -> Result:
     def triangle(side: int) -> int:
         return side * (side + 1) // 2 if side > 0 else 0
 
+    require_index_attribute(dtype)
+    if columns < 0 < rows:
+        raise Conflict(f"a matrix cannot have a side of {columns}")
     if min(rows, columns) <= 0:  # Paddle's count is then nonsense
         return create((2, None), dtype)
     # Row i holds i + offset + 1 elements, clamped to the width.

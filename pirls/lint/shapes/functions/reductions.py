@@ -3,7 +3,14 @@
 from collections.abc import Sequence
 
 from pirls.lint.folding import Number
-from pirls.lint.shapes.operands import require_dims, require_fractional, require_index, require_rank, two_axes
+from pirls.lint.shapes.operands import (
+    require_dims,
+    require_fractional,
+    require_index,
+    require_index_attribute,
+    require_rank,
+    two_axes,
+)
 from pirls.lint.shapes.tensors import (
     UNKNOWN,
     Conflict,
@@ -99,12 +106,15 @@ def accumulate(x: Tensor, axis: Number | None, flatten: bool, *_: object) -> Res
 
 @infers("CumWithIndicesInferMeta")
 def accumulate_with_indices(x: Tensor, axis: int, dtype: str) -> tuple[Result, Result]:
+    require_index_attribute(dtype)
     axis_in(axis, x.rank)
     return x.shaped(x.dims), x.typed(dtype)
 
 
 @infers("ArgMinMaxInferMeta")
 def arg_extreme(x: Tensor, axis: Number | None, keepdims: bool, flatten: bool, dtype: str) -> Result:
+    if not dtype.lower().startswith("undefined"):
+        require_index_attribute(dtype)
     dims = (
         None if axis is None or (keepdims and x.rank == 0) else _reduced(x, (int(axis),), keepdims, flatten)
     )
@@ -152,8 +162,9 @@ def nonzero(condition: Tensor) -> Result:
 
 @infers("UniqueRawInferMeta")
 def unique(
-    x: Tensor, _index: bool, _inverse: bool, _counts: bool, axis: tuple[int, ...], *_: object
+    x: Tensor, _index: bool, _inverse: bool, _counts: bool, axis: tuple[int, ...], dtype: str, *_: object
 ) -> Result:
+    require_index_attribute(dtype)
     dims = replaced(x.dims, axis_in(axis[0], x.rank), UNKNOWN) if axis else [UNKNOWN]
     return Result(None, dims if x.rank else None)  # Paddle declares float32 whatever the input
 
