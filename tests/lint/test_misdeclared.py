@@ -41,6 +41,11 @@ def test_only_a_full_may_be_read_as_one_number(repeats, dims, is_wrong):
     assert errors(program) == ["result-type-mismatch"] * is_wrong
 
 
+def test_a_full_of_fractions_is_no_list_of_repeats():
+    text = TILE.replace("REPEATS", FULL).replace("DIMS", "4x6")
+    assert errors(pirls.loads(text.replace("int64", "float32").replace("i64", "f32"))) == ["shape-conflict"]
+
+
 @pytest.mark.parametrize(("source", "dims", "found"), [("%2", "-1", []), ("%1", "9", ["shape-conflict"])])
 def test_what_unique_gives_may_be_an_index(source, dims, found):
     assert errors(pirls.loads(LOOKUP.replace("SOURCE", source).replace("DIMS", dims))) == found

@@ -49,6 +49,10 @@ def ints(*dims, constant=None):
         (reductions.arg_extreme, (tensor(2), 0, False, False, "bool"), "not bool", "dtype"),
         (linear_algebra.einsum, ([tensor(2, 3), tensor(4, 5)], "ij,jk->ik"), "both 3 and 4", ""),
         (indexing.crop, (tensor(4), (3,), (2,)), "ends at 5, but dim 0 is only 4", ""),
+        (indexing.set_value, (tensor(4), (0,), (2,), (0,), (0,), (), (), (1,), (1.0,)), "holds a 0", ""),
+        (indexing.set_value, (tensor(4), tensor(3), (0,), (2,), (1,), (0,), (), ()), "3 cannot fill 2", ""),
+        (indexing.put, (tensor(4), ints(2), ints(2), 0), "`values` is int64", ""),
+        (reductions.reduce, (tensor(2, 3), (1, -1), False), "repeats axis 1", "axis"),
         (creation.arange, (0, None, 0, "int64"), "step is 0", ""),
         (creation.randint, (3, 3, (2,), "int64"), "not below high", "high"),
         (reshaping.reshape, (tensor(-1, 6), (-2, 3)), "at least -1, not -2", "shape"),
@@ -99,7 +103,7 @@ def test_one_unknown_bound_hides_the_others():
 
 
 def test_what_some_release_runs_is_no_conflict():
-    assert reductions.reduce(tensor(2, 3), (1, 1), False).dims == [2]
+    assert reductions.reduce(tensor(2, 3), (0, 1, 1), False).dims == []
     assert reshaping.flip(tensor(2, 3), (1, -1)).dims == (2, 3)
     assert joining.concat([tensor(2), ints(0)], 0).dims == [2]
     assert indexing.index_add(tensor(5, 2), ints(3), tensor(4, 2), 0).dims == (5, 2)

@@ -9,18 +9,19 @@ _FRACTIONAL = """
     acos acosh addmm affine_channel affine_grid asin asinh atan atanh batch_norm bce_loss bernoulli bilinear
     bmm celu channel_shuffle complex conv2d conv2d_transpose conv3d conv3d_transpose cos cosh
     deformable_conv depthwise_conv2d depthwise_conv2d_transpose digamma dropout elu embedding erf erfinv fc
-    fold fractional_max_pool2d fractional_max_pool3d gammaincc gammaln gelu grid_sample group_norm
-    hardshrink hardsigmoid hardswish hardtanh hsigmoid_loss i0 i0e i1 i1e instance_norm label_smooth
-    layer_norm leaky_relu lerp lgamma log_softmax logcumsumexp logit logsigmoid logsumexp lp_pool2d
-    max_pool2d_with_index max_pool3d_with_index maxout mish mv nextafter norm p_norm pixel_shuffle
-    pixel_unshuffle poisson polygamma pool2d pool3d prelu quantize_linear reciprocal relu relu6 renorm rnn
-    rsqrt selu sigmoid silu sin sinh softmax softplus softshrink softsign spectral_norm sqrt stanh swiglu
-    swish tan tanh tanh_shrink temporal_shift thresholded_relu unfold yolo_loss
+    fold fractional_max_pool2d fractional_max_pool3d frobenius_norm gammaincc gammaln gelu grid_sample
+    group_norm hardshrink hardsigmoid hardswish hardtanh hsigmoid_loss i0 i0e i1 i1e instance_norm
+    label_smooth layer_norm leaky_relu lerp lgamma log_softmax logcumsumexp logit logsigmoid logsumexp
+    lp_pool2d max_pool2d_with_index max_pool3d_with_index maxout mish mv nextafter norm p_norm pixel_shuffle
+    pixel_unshuffle poisson polygamma pool2d pool3d prelu prior_box quantize_linear reciprocal relu relu6
+    renorm rnn rsqrt selu sigmoid silu sin sinh softmax softplus softshrink softsign spectral_norm sqrt
+    stanh swiglu swish tan tanh tanh_shrink temporal_shift thresholded_relu unfold yolo_loss
 """
 _NUMERIC = """
-    abs argmax argmin argsort bicubic_interp bilinear_interp ceil clip cross cumprod dot elementwise_pow exp
-    expm1 floor floor_divide fmax fmin heaviside linear_interp log log10 log1p log2 matmul maximum minimum
-    nearest_interp pow remainder round square subtract topk trilinear_interp trunc
+    abs amax amin argmax argmin argsort bicubic_interp bilinear_interp ceil clip cross cummax cummin cumprod
+    cumsum dot elementwise_pow exp expm1 floor floor_divide fmax fmin heaviside histogram kthvalue
+    linear_interp log log10 log1p log2 matmul max maximum min minimum mode nearest_interp pow prod remainder
+    round searchsorted square subtract topk trace trilinear_interp trunc unique
 """
 _BITWISE = "bitwise_and bitwise_left_shift bitwise_not bitwise_or bitwise_right_shift bitwise_xor"
 # By op, the dtypes of its deciding operand for which no release has a kernel.

@@ -4,7 +4,16 @@ import math
 
 from pirls.lint.folding import Number
 from pirls.lint.shapes.operands import require_fractional, require_index_attribute, require_rank
-from pirls.lint.shapes.tensors import UNKNOWN, Conflict, Ints, Result, Tensor, infers, require_at_least
+from pirls.lint.shapes.tensors import (
+    UNKNOWN,
+    Conflict,
+    Ints,
+    Result,
+    Tensor,
+    infers,
+    product,
+    require_at_least,
+)
 
 
 def _known(dtype: str) -> str | None:
@@ -97,8 +106,11 @@ def eye(rows: Number | None, columns: Number | None, dtype: str) -> Result:
 
 
 @infers("LinspaceInferMeta", "LogspaceInferMeta")
-def linspace(_start: Tensor, _stop: Tensor, number: Tensor, *rest: object) -> Result:
+def linspace(start: Tensor, stop: Tensor, number: Tensor, *rest: object) -> Result:
     _refuse(str(rest[-1]), "bool")
+    for each in (start, stop, number, *rest):
+        if isinstance(each, Tensor) and product(each.dims) > 1:
+            raise Conflict(f"each operand must hold one number, but one holds {product(each.dims)}")
     if isinstance(number.constant, int):
         require_at_least(0, "number", number.constant)
     return create((None,), str(rest[-1]))

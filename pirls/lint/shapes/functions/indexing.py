@@ -1,7 +1,8 @@
 """Ops that read or write part of a tensor."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import reduce
+from typing import Any
 
 from pirls.lint.folding import Number
 from pirls.lint.shapes.operands import require_dims, require_dtype, require_index, require_rank, two_axes
@@ -20,6 +21,7 @@ from pirls.lint.shapes.tensors import (
     require_at_least,
     require_one_dtype,
     spell_dims,
+    takes_all,
 )
 
 
@@ -48,6 +50,13 @@ def _sliced(x: Tensor, axes: Sequence[int], starts: Ints, ends: Ints, steps: Int
     return dims
 
 
+def _without(dims: Sequence[int], dropped: Collection[int], checked: bool = True) -> list[int]:
+    for axis, dim in enumerate(dims):
+        if checked and axis in dropped and differ(dim, 1):
+            raise Conflict(f"dim {axis} is to be dropped, but the slice leaves {dim} of it, not 1")
+    return [dim for axis, dim in enumerate(dims) if axis not in dropped]
+
+
 @infers("SliceRawInferMeta")
 def slice_(
     x: Tensor,
@@ -63,10 +72,7 @@ def slice_(
         if flag == -1:
             dims[axis] = UNKNOWN
     dropped = {axis_in(axis, x.rank, "decrease_axis") for axis in decrease_axis}
-    for axis in sorted(dropped):
-        if x.rank and 0 not in x.dims and differ(dims[axis], 1):
-            raise Conflict(f"dim {axis} is to be dropped, but the slice leaves {dims[axis]} of it, not 1")
-    return x.shaped([dim for axis, dim in enumerate(dims) if axis not in dropped])
+    return x.shaped(_without(dims, dropped, checked=0 not in x.dims))
 
 
 @infers("StridedSliceInferMeta")
@@ -171,7 +177,6 @@ def masked_fill(x: Tensor, mask: Tensor, value: Tensor) -> Result:
     "FillDiagonalInferMeta",
     "IndexElementwisePutInferMeta",
     "IndexElementwisePutWithTensorInferMeta",
-    "SetValueInferMeta",
 )
 def overwrite_part(x: Tensor, *_: object) -> Result:
     return x.shaped(x.dims)
@@ -199,6 +204,12 @@ def index_add(x: Tensor, index: Tensor, add_value: Tensor, axis: int) -> Result:
     return x.shaped(x.dims)
 
 
+def _require_filling(value: Sequence[int], part: Sequence[int]) -> None:
+    pairs = zip(reversed(value), reversed(part), strict=False)
+    if 0 not in part and any(have > 1 and differ(have, wanted) for have, wanted in pairs):
+        raise Conflict(f"a value of {spell_dims(value)} cannot fill {spell_dims(part)}")
+
+
 @infers("IndexPutInferMeta")
 def index_put(x: Tensor, indices: list[Tensor], value: Tensor, _accumulate: bool) -> Result:
     require_one_dtype(x=x, value=value)
@@ -207,9 +218,7 @@ def index_put(x: Tensor, indices: list[Tensor], value: Tensor, _accumulate: bool
     if indices and all(index.rank and index.dtype != "bool" for index in indices):
         start: list[int] = []
         part = [*reduce(broadcast, (index.dims for index in indices), start), *x.dims[len(indices) :]]
-        pairs = zip(reversed(value.dims), reversed(part), strict=False)
-        if 0 not in part and any(have > 1 and differ(have, wanted) for have, wanted in pairs):
-            raise Conflict(f"`value` is {spell_dims(value.dims)}, which cannot fill {spell_dims(part)}")
+        _require_filling(value.dims, part)
     return x.shaped(x.dims)
 
 
@@ -232,4 +241,36 @@ def scatter_nd_add(x: Tensor, index: Tensor, updates: Tensor) -> Result:
     require_one_dtype(x=x, updates=updates)
     if updates.rank and (part := gather_nd(x, index).dims) is not None:
         require_dims(part, updates=updates)
+    return x.shaped(x.dims)
+
+
+def _written_part(x: Tensor, axes: Sequence[int], starts: Ints, ends: Ints, steps: Ints) -> list[int]:
+    _require_one_for_each(axes, spare=True, starts=starts, ends=ends, steps=steps)
+    if 0 in (steps or ())[: len(axes)]:
+        raise Conflict("`steps` holds a 0")
+    # The kernel takes an axis that is too far back for the first.
+    return _sliced(x, [max(axis, -x.rank) for axis in axes], starts, ends, steps) if x.rank else []
+
+
+@infers("SetValueInferMeta")
+@takes_all
+def set_value(x: Tensor, *arguments: Any) -> Result:
+    """The values come first as a tensor, or last as attributes."""
+    values = arguments[0] if isinstance(arguments[0], Tensor) else None
+    starts, ends, steps, axes, dropped, added, *constant = arguments[1:] if values else arguments
+    require_one_dtype(x=x, values=values)
+    part = _written_part(x, axes, starts, ends, steps)
+    given = values.dims if values else constant[0]
+    if not values:
+        require_at_least(0, "shape", *given)
+    if x.rank and not added and 0 not in part and all(0 <= axis < x.rank for axis in dropped):
+        _require_filling(given, _without(part, dropped))
+    return x.shaped(x.dims)
+
+
+@infers("pd_op.put_along_axis", "pd_op.put_along_axis_")
+@takes_all
+def put(x: Tensor, indices: Tensor, values: Tensor, axis: int, *_: object) -> Result:
+    take(x, indices, axis)
+    require_one_dtype(arr=x, values=values)
     return x.shaped(x.dims)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pirls.lint.folding import Number
 from pirls.lint.shapes.operands import (
+    distinct_axes,
     require_dims,
     require_fractional,
     require_index,
@@ -31,6 +32,8 @@ def _reduced(x: Tensor, axis: Ints, keepdim: bool, reduce_all: bool = False) -> 
     if axes is None:
         return None
     gone = range(x.rank) if reduce_all or not axes else {axis_in(each, x.rank) for each in axes}
+    if len(gone) < x.rank:  # with a repeat, 3.0 fails or fills just one element, unless all dims go
+        distinct_axes(axes, x.rank)
     return [1 if i in gone else dim for i, dim in enumerate(x.dims) if keepdim or i not in gone]
 
 
@@ -51,7 +54,8 @@ def reduce(x: Tensor, axis: Ints, keepdim: bool, reduce_all: bool = False) -> Re
 @infers("LogsumexpInferMeta")
 def logsumexp(x: Tensor, axis: Ints, keepdim: bool, reduce_all: bool) -> Result:
     require_fractional(x=x)
-    _reduced(x, axis, keepdim)  # the axes are checked even when all are reduced
+    for each in constant_ints(axis) or ():  # checked even with `reduce_all`
+        axis_in(each, x.rank)
     return reduce(x, axis, keepdim, reduce_all)
 
 
@@ -115,6 +119,8 @@ def accumulate_with_indices(x: Tensor, axis: int, dtype: str) -> tuple[Result, R
 def arg_extreme(x: Tensor, axis: Number | None, keepdims: bool, flatten: bool, dtype: str) -> Result:
     if not dtype.lower().startswith("undefined"):
         require_index_attribute(dtype)
+    if axis is not None:
+        axis_in(int(axis), x.rank)
     dims = (
         None if axis is None or (keepdims and x.rank == 0) else _reduced(x, (int(axis),), keepdims, flatten)
     )

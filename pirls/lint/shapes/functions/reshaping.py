@@ -53,13 +53,13 @@ def transpose(x: Tensor, perm: tuple[int, ...]) -> Result:
 
 @infers("FlattenInferMeta")
 def flatten(x: Tensor, start_axis: int, stop_axis: int) -> Result:
+    axis_in(start_axis, x.rank, "start_axis")
+    axis_in(stop_axis, x.rank, "stop_axis")
     if x.rank == 0:
         return x.shaped([1])
     start, stop = (axis + x.rank if axis < 0 else axis for axis in (start_axis, stop_axis))
     if start > stop:
         raise Conflict(f"start_axis {start_axis} comes after stop_axis {stop_axis}", "start_axis")
-    axis_in(start_axis, x.rank, "start_axis")
-    axis_in(stop_axis, x.rank, "stop_axis")
     merged = x.dims[start : stop + 1]
     return x.shaped([*x.dims[:start], UNKNOWN if UNKNOWN in merged else product(merged), *x.dims[stop + 1 :]])
 

@@ -82,6 +82,8 @@ def swiglu(x: Tensor, y: Tensor | None) -> Outputs:
 
 @infers("SequenceMaskScalarInferMeta")
 def sequence_mask(lengths: Tensor, longest: float | None, dtype: str) -> Outputs:
+    if longest == 0:
+        raise Conflict("`max_len` is 0")
     return Result(dtype, [*lengths.dims, int(longest) if longest and longest > 0 else UNKNOWN])
 
 

@@ -216,6 +216,17 @@ def case_take_along_axis(r):
     paddle.take_along_axis(r.tensor(dims), r.tensor([*dims[:-1], r.dim()], "int64"), -1, r.flag())
 
 
+def case_put_along_axis(r):
+    dims = r.dims(1)
+    paddle.put_along_axis(r.tensor(dims), r.tensor(dims, "int64"), r.tensor(dims), 0, broadcast=False)
+
+
+def case_set_slice(r):
+    dims = r.dims(2)
+    x, row = r.tensor(dims), r.tensor(r.broadcastable(dims[1:]))
+    paddle.static.setitem(x, r.pick(0, slice(1, None), slice(None, None, 2)), row)
+
+
 def case_index_elementwise_get(r):
     rows, columns, picked = r.dim(), r.dim(), r.dim()
     x, index = r.tensor([rows, columns]), r.tensor([picked], "int64")
