@@ -70,6 +70,7 @@ CASES = {
     for signature in SIGNATURES
     if signature.shape_function in FUNCTIONS
     and not signature.name.endswith(("_sp", "_sp_"))
+    and "put_along_axis" not in signature.name  # its operands differ in kind, so it has a case of its own
     and hasattr(paddle.base.libpaddle.pir.ops, name := signature.name.removeprefix("pd_op."))
 }
 
