@@ -124,7 +124,7 @@ def outputs_of(facts: Facts, signature: Signature) -> tuple[Output, ...]:
 def _argument_names(signature: Signature, function: ShapeFunction) -> Sequence[str]:
     if signature.shape_arguments and function not in TAKING_ALL:
         return signature.shape_arguments
-    return [each.name for each in (*signature.operands, *signature.attributes)]
+    return [port.name for port in signature.operands] + [spec.name for spec in signature.attributes]
 
 
 def _without_dtype(output: Output) -> Output:
