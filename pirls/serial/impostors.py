@@ -33,6 +33,7 @@ _LFS_POINTER = r"version https://(?:git-lfs|hawser)\.github\.com/spec/"
 _HTML = r"(?is)(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype\s+html|html|head|body|title|h1)[\s>]"
 _HTML_QUOTE = r"&(?:amp;)*(?:quot|#34|#x22);"
 _ESCAPED_PROGRAM = rf"= {_HTML_QUOTE}[\w.()]+{_HTML_QUOTE} \(|{_HTML_QUOTE}base_code&|-&(?:amp;)*gt; [\w.]+&"
+_OP_IN_STRING = r'= \\"[\w.()]+\\" \('
 _PLAIN_OP = r'= "[\w.()]+" \([^\n]*?\) -> '
 _ERROR_KEYS = ("error", "errors", "error_msg", "errmsg", "message", "msg", "detail")
 
@@ -66,6 +67,12 @@ def text_impostor(text: str, *, is_named_json: bool = False) -> str | None:
         return (
             "a program with HTML escapes, such as `&quot;` or `&gt;`; "
             "copy it from the page as it is shown, or undo them with Python's `html.unescape`"
+        )
+    is_quoted = '= \\"' in text and re.search(_OP_IN_STRING, text)
+    if is_quoted and not (re.search(_PLAIN_OP, text) or JSON_OPENING.search(text)):
+        return (
+            "a program inside JSON strings, as in a log of one JSON object a line; "
+            "extract the text first, such as with `jq -j .log` for Docker's logs"
         )
     if is_named_json and re.fullmatch(r"\s*[^\W\d_][^{}]*", text) and not re.search(_PLAIN_OP, text):
         return f"plain text{_quoted(text)}, such as a server sends in place of a model; {_AGAIN}"

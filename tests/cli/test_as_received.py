@@ -126,8 +126,9 @@ def test_one_message_names_the_cause(run, name, cause):
         (html.escape(JSON), "HTML escapes"),
         (json.dumps({"nbformat": 4, "metadata": {}, "cells": []}), "Jupyter notebook"),
         ("Traceback:\nRuntimeError: (NotFound) Something new.", "does not know its cause"),
+        ("\n".join(json.dumps({"log": line}) for line in TEXT.splitlines(True)), "inside JSON strings"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_their_relatives_are_named_too(text, cause):
     with pytest.raises(api.Error, match=cause):
