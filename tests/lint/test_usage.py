@@ -35,6 +35,10 @@ def test_what_is_unused_is_told_only_if_the_program_has_an_output(lines, finding
         ([data(X, "a"), data(Y, "a")], ["2 warning duplicate-name"]),
         ([given(X, "a"), given(Y, "a")], ["2 warning duplicate-name"]),
         ([data(X, "x"), fetch(X, "a"), fetch(X, "a", "%again", 1)], ["3 warning duplicate-name"]),
+        (
+            [data(X, "x"), data(Y, "y"), fetch(X, "a"), fetch(Y, "a", "%again", 1)],
+            ["4 error duplicate-name"],
+        ),
         ([given(X, "a"), given("%y:2xf64", "a")], ["2 error duplicate-name"]),
         ([given(X, "a"), given("%y:3xf32", "a")], ["2 error duplicate-name"]),
         ([given(X, "a"), given("%y:-1xf32", "a")], ["2 warning duplicate-name"]),

@@ -156,6 +156,8 @@ def test_a_constant_needs_a_parameter_of_its_name():
     text = case("constant_unloadable.pir")
     [found] = checked(text)
     assert '"Cannot find constant_folding@_1 in scope"' in found.message
+    assert found.severity == "error"
+    assert [each.severity for each in checked(pirls.dumps(pirls.loads(text)))] == ["error"]
     assert summary(text).loads_on == []
     for sound in (text.replace("constant_folding@_1", "w"), text.replace("(%x, %c)", "(%x, %w)")):
         assert (checked(sound), summary(sound).loads_on) == ([], ALL)

@@ -20,7 +20,7 @@ KNOWN_FAILURE = Rule(
     "warning",
     "The program is sound, but Paddle is known to fail on it. The release is the target, or else the "
     "program's own. The message gives the workaround. Failures to load are reported for JSON, and for text "
-    "when a target is set. A constant without data is also reported for text with a header. "
+    "when a target is set. A constant without data is an error in JSON, and in text with a header. "
     "A log of several programs gets none.",
     failing=checked_for("3.3", "leaky_relu", "negative_slope:nan"),
     passing=checked_for("3.3", "leaky_relu", "negative_slope:0.5"),

@@ -79,12 +79,14 @@ def constants_without_data(ops: Collection[Operation], program: Program) -> Iter
     for op in program.walk():
         is_read = op.name == "builtin.constant" and any(value.uses for value in op.results)
         if is_read and (name := _text(op, "value")) and name not in loaded:
-            yield KNOWN_FAILURE.at(
+            problem = KNOWN_FAILURE.at(
                 op,
                 "a saved model holds no data for `builtin.constant`, so Paddle fails with "
                 f'"Cannot find {shortened(name)} in scope"; deploy the model as it was exported',
                 Part("attribute", "value"),
             )
+            # Without a header, this may be the print of a program that is running.
+            yield problem if program.origin == "print" else problem._replace(severity="error")
             return  # Paddle stops at the first, and one cure serves all
 
 

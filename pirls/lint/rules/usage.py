@@ -55,7 +55,8 @@ DUPLICATE_NAME = Rule(
     "duplicate-name",
     "warning",
     "Two inputs, two outputs or two parameters have the same name. Paddle binds them by name, so they "
-    "share one tensor. It is an error if two inputs or two parameters then need different types. "
+    "share one tensor. It is an error if two inputs or two parameters then need different types, "
+    "or if a model fetches two values under one name. "
     "An output may have the name of a parameter.",
     failing=_X + _input(1, "x") + _SUM + _output(2),
     passing=_X + _Y + _SUM + _output(2),
@@ -120,7 +121,7 @@ class Usage:
             yield from self._unused.values()
         for key in self._repeated:
             first, *others = self._namesakes[key]
-            yield from (_duplicate(key, first, op) for op in others)
+            yield from (_duplicate(key, first, op, self._is_model) for op in others)
         if self._of_fetches is None:
             self._of_fetches = [*check_fetches(self._program)]
         yield from self._of_fetches
@@ -145,10 +146,13 @@ class Usage:
         return None
 
 
-def _duplicate(key: _Key, first: Operation, op: Operation) -> Problem:
+def _duplicate(key: _Key, first: Operation, op: Operation, is_model: bool) -> Problem:
     role, attribute = NAMED_OPS[key[0]]
     message = f'an earlier {role} is also named "{shortened(key[1])}"'
     problem = DUPLICATE_NAME.at(op, message, Part("attribute", attribute))
+    if is_model and op.name == FETCH and [*first.operands] != [*op.operands]:
+        message += ", so the predictor returns one tensor for both; rename one of them"
+        return problem._replace(severity="error", message=message)
     for earlier, value in zip(first.results, op.results, strict=False):
         if role != "output" and contradicts(earlier.type, value.type):
             message += f", and one tensor cannot be both {earlier.type} and {value.type}"
