@@ -53,6 +53,8 @@ def ints(*dims, constant=None):
         (indexing.set_value, (tensor(4), tensor(3), (0,), (2,), (1,), (0,), (), ()), "3 cannot fill 2", ""),
         (indexing.put, (tensor(4), ints(2), ints(2), 0), "`values` is int64", ""),
         (reductions.reduce, (tensor(2, 3), (1, -1), False), "repeats axis 1", "axis"),
+        (indexing.gather, (tensor(4), ints(2, 5), 0), "must be -1x1, not 2x5", ""),
+        (reshaping.reshape, (tensor(0), (1, 4)), "the input is empty", ""),
         (creation.arange, (0, None, 0, "int64"), "step is 0", ""),
         (creation.randint, (3, 3, (2,), "int64"), "not below high", "high"),
         (reshaping.reshape, (tensor(-1, 6), (-2, 3)), "at least -1, not -2", "shape"),

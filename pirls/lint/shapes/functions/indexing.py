@@ -109,6 +109,8 @@ def crop(x: Tensor, shape: Ints, offsets: Ints) -> Result:
 @infers("GatherInferMeta")
 def gather(x: Tensor, index: Tensor, axis: Number | None) -> Result:
     require_index(index=index)
+    if index.rank == 2:
+        require_dims([UNKNOWN, 1], index=index)
     if axis is None or x.rank == 0 or index.dims[1:] not in ((), (1,)):
         return x.shaped(None)
     along = axis_in(int(axis), x.rank)

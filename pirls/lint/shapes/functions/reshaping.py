@@ -23,6 +23,8 @@ def reshape(x: Tensor, shape: Ints) -> Result:
     require_at_least(UNKNOWN, "shape", *shape)
     if shape.count(-1) > 1:
         raise Conflict("`shape` has more than one -1")
+    if 0 in x.dims and all(dim is not None and dim > 0 for dim in shape):
+        raise Conflict(f"shape {list(shape)} holds elements, but the input is empty")
     if 0 in x.dims:  # releases disagree on whether a 0 then copies a dim
         return x.shaped([dim or UNKNOWN for dim in shape])
     if 0 in shape[x.rank :]:
