@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { after, before, test } from "node:test";
+import { after, before } from "node:test";
 import { BarePython, example, pirls, ROOT, Session } from "./session.ts";
 import { eventually } from "./wait.ts";
 import type { Workbench } from "./workbench.ts";
@@ -43,18 +43,7 @@ before(async () => {
 });
 after(() => session.stop());
 
-/** A test that starts with nothing open, and leaves a picture in build/e2e if it fails. */
-function scenario(name: string, steps: () => Promise<void>): void {
-  test(name, async () => {
-    try {
-      await code.reset();
-      await steps();
-    } catch (error) {
-      await code.page.screenshot({ path: path.join(ROOT, "build/e2e", `${name}.png`) });
-      throw error;
-    }
-  });
-}
+const scenario = scenariosIn(() => code);
 
 function jsonFromCli(text: string): string {
   const source = path.join(session.scratch, "cli.pir");
