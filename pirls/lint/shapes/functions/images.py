@@ -48,7 +48,7 @@ def interpolate(
     require_rank(*_RANKS.get(method, (3, 4, 5)), x=x)
     _batch, channels, space = image_parts(x, layout)
     count = len(space)
-    if 0 in space and 0 not in (x.dims[0], channels):
+    if 0 in space and 0 not in (x.dims[0], channels) and count < 3:  # Paddle lets an empty volume pass
         raise Conflict("the input has a side of 0")
     if layout in ("NWC", "NDHWC"):
         return x.shaped(None)
