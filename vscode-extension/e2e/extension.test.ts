@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { after, before } from "node:test";
-import { BarePython, example, pirls, ROOT, Session } from "./session.ts";
+import { scenariosIn } from "./scenario.ts";
+import { BarePython, example, pirls, Session } from "./session.ts";
 import { eventually } from "./wait.ts";
 import type { Workbench } from "./workbench.ts";
 

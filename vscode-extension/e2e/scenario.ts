@@ -1,0 +1,19 @@
+// Declares the tests that share one VS Code.
+import path from "node:path";
+import { test } from "node:test";
+import { ROOT } from "./session.ts";
+import type { Workbench } from "./workbench.ts";
+
+/** Each test starts with nothing open, and leaves a picture in build/e2e if it fails. */
+export function scenariosIn(workbench: () => Workbench) {
+  return (name: string, steps: () => Promise<void>): void =>
+    void test(name, async () => {
+      try {
+        await workbench().reset();
+        await steps();
+      } catch (error) {
+        await workbench().page.screenshot({ path: path.join(ROOT, "build/e2e", `${name}.png`) });
+        throw error;
+      }
+    });
+}
