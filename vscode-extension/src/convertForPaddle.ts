@@ -19,7 +19,7 @@ export async function convertForPaddle(server: Server, log: vscode.OutputChannel
     { title: TITLE, placeHolder: "The release that will load the model" },
   );
   if (!choice) return;
-  const source = originOf(document) ?? document.uri;
+  const source = originOf(document.uri) ?? document.uri;
   const defaultUri = sibling(source, `-paddle${choice.paddle}.json`);
   try {
     const saved = await saveJson(server, document, { title: TITLE, defaultUri }, choice.paddle);

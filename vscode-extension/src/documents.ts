@@ -33,3 +33,7 @@ export async function targetOf(argument: unknown): Promise<vscode.TextDocument> 
   }
   return vscode.workspace.openTextDocument(uri);
 }
+
+export async function exists(uri: vscode.Uri): Promise<boolean> {
+  return vscode.workspace.fs.stat(uri).then(() => true, () => false);
+}

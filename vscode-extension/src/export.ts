@@ -9,7 +9,7 @@ import type { Server } from "./server";
 
 export async function exportJson(server: Server, log: vscode.OutputChannel, document: vscode.TextDocument) {
   if (document.languageId !== "pir") throw new Error(`${nameOf(document.uri)} is not PIR text.`);
-  const defaultUri = originOf(document) ?? sibling(document.uri, ".json");
+  const defaultUri = originOf(document.uri) ?? sibling(document.uri, ".json");
   const saved = await saveJson(server, document, { title: "Export to JSON", defaultUri });
   if (saved) void showOutcome(`Exported ${nameOf(saved.target)}`, saved.warnings, log);
 }

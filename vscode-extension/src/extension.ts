@@ -5,6 +5,7 @@ import { isModel, targetOf } from "./documents";
 import { exportJson } from "./export";
 import { Graph } from "./graph";
 import { showFailure } from "./messages";
+import { ModelTexts } from "./modelTexts";
 import { openAsLog } from "./openAsLog";
 import { openAsText } from "./openAsText";
 import { PassDiff } from "./passDiff";
@@ -22,6 +23,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const restartIfWanted = () => void (server.isWanted && server.restart().catch(showFailure));
   context.subscriptions.push(
     log,
+    new ModelTexts(context, server).register(),
     preview.register(),
     passDiff.register(),
     graph.register(),
@@ -47,9 +49,9 @@ export async function deactivate(): Promise<void> {
   await running?.stop();
 }
 
-function command(name: string, failureLead: string, run: (argument: unknown) => Promise<void>): vscode.Disposable {
+function command(name: string, failureLead: string, run: (argument: unknown) => Promise<unknown>): vscode.Disposable {
   return vscode.commands.registerCommand(`pirls.${name}`, (argument: unknown) =>
-    run(argument).catch((error: unknown) => void showFailure(error, failureLead)),
+    run(argument).then(() => undefined, (error: unknown) => void showFailure(error, failureLead)),
   );
 }
 

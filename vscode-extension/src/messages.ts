@@ -32,3 +32,7 @@ export async function showOutcome(outcome: string, warnings: string[], log: vsco
   const lead = advice ? `${outcome}. ${advice} It has` : `${outcome} with`;
   if (await vscode.window.showWarningMessage(plain(`${lead} ${count}: ${warnings[0]}`), "Show Log")) log.show(true);
 }
+
+export async function showWarning(text: string, ...actions: string[]): Promise<string | undefined> {
+  return vscode.window.showWarningMessage(plain(text), ...actions);
+}

@@ -2,21 +2,57 @@
 import * as vscode from "vscode";
 import { convertOrReveal } from "./conversion";
 import { isModel, nameOf } from "./documents";
-import { showOutcome } from "./messages";
+import { showOutcome, showWarning } from "./messages";
 import type { Server } from "./server";
 
-const origins = new WeakMap<vscode.TextDocument, vscode.Uri>();
+export const TEXT_SCHEME = "pirls-text";
 
-/** The model that an unsaved text came from. */
-export function originOf(document: vscode.TextDocument): vscode.Uri | undefined {
-  return origins.get(document);
+/** The address of a model's text. It names the model, so nothing else has to be remembered over a reload. */
+export function textOf(model: vscode.Uri): vscode.Uri {
+  return model.with({ scheme: TEXT_SCHEME, path: model.path.replace(/\.json$/, ".pir") });
 }
 
-export async function openAsText(server: Server, log: vscode.OutputChannel, model: vscode.TextDocument) {
-  if (!isModel(model)) throw new Error(`${nameOf(model.uri)} is not a PIR model in JSON.`);
+/** The model that a text was opened from. */
+export function originOf(text: vscode.Uri): vscode.Uri | undefined {
+  if (text.scheme !== TEXT_SCHEME || !text.path.endsWith(".pir")) return undefined;
+  return text.with({ scheme: "file", path: text.path.replace(/\.pir$/, ".json") });
+}
+
+export function onDisk(uri: vscode.Uri): vscode.Uri {
+  return uri.scheme === TEXT_SCHEME ? uri.with({ scheme: "file" }) : uri;
+}
+
+export async function openAsText(
+  server: Server,
+  log: vscode.OutputChannel,
+  model: vscode.TextDocument,
+): Promise<vscode.TextEditor> {
+  const name = nameOf(model.uri);
+  if (!isModel(model)) throw new Error(`${name} is not a PIR model in JSON.`);
   const { text, warnings } = await convertOrReveal(server, model, "pirls.convertToText");
-  const document = await vscode.workspace.openTextDocument({ language: "pir", content: text });
-  if (model.uri.scheme === "file") origins.set(document, model.uri);
-  await vscode.window.showTextDocument(document);
-  if (warnings.length > 0) void showOutcome(`Opened ${nameOf(model.uri)}`, warnings, log);
+  // Only a JSON file on disk has an address to come back to.
+  const document = await (model.uri.scheme === "file" && name.endsWith(".json")
+    ? vscode.workspace.openTextDocument(textOf(model.uri))
+    : vscode.workspace.openTextDocument({ language: "pir", content: text }));
+  const editor = await vscode.window.showTextDocument(document, { preview: false });
+  if (warnings.length > 0) void showOutcome(`Opened ${name}`, warnings, log);
+  if (originOf(document.uri) && !document.isDirty) void offerToDropDraft(document, text, name);
+  return editor;
+}
+
+/** Once a model holds its text's edits, the text is clean and follows the model again. */
+export async function noteExported(server: Server, document: vscode.TextDocument, target: vscode.Uri) {
+  if (originOf(document.uri)?.fsPath !== target.fsPath) return;
+  await document.save();
+  const { text } = await convertOrReveal(server, document, "pirls.convertToText");
+  // The model has no room for comments and names of values, so a draft that has some stays.
+  if (text === document.getText()) await vscode.workspace.fs.delete(document.uri);
+}
+
+async function offerToDropDraft(document: vscode.TextDocument, modelText: string, name: string): Promise<void> {
+  const saved = Buffer.from(await vscode.workspace.fs.readFile(document.uri)).toString();
+  if (saved === modelText) return;
+  if (await showWarning(`This is the draft that you saved. It differs from ${name}.`, "Discard Draft")) {
+    await vscode.workspace.fs.delete(document.uri);
+  }
 }
