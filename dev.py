@@ -189,7 +189,9 @@ def drive_vscode(script: str) -> None:
 
 
 def e2e() -> None:
-    """test the packaged extension in a real VS Code"""
+    """test the packaged extension in a real VS Code, and its export in real Paddle"""
+    python_with_paddle(PADDLE_RELEASES[-1])
+    os.environ["PIRLS_PADDLE_ENVS"] = str(PADDLE_ENVS)
     drive_vscode("test")
 
 

@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.project.document import Document
     from pirls.project.dumps import choose_dump
     from pirls.project.files import MODEL_NAME, model_file
-    from pirls.project.parameters import parameter_change
+    from pirls.project.replacing import parameter_change
 
     arguments.input = model_file(arguments.input)
     name = input_name(arguments.input)

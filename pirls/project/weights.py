@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from pirls.ir.findings import START, Diagnostic, Part, counted, shortened
 from pirls.ir.operations import Operation
+from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor, dims_compatible
 from pirls.lint.rule import Rule
 from pirls.lint.rules.files import DAMAGED_WEIGHTS, MISSING_WEIGHTS, UNPORTABLE_WEIGHTS, WEIGHTS_MISMATCH
@@ -14,8 +15,14 @@ from pirls.project.parameters import parameter_name, saved_parameters, saved_var
 from pirls.serial.impostors import HEAD_SIZE, impostor
 from pirls.serial.weights import BadWeights, StoredTensor, Truncated, stored_tensors
 
-_Fault = tuple[Rule, str, Operation | None]  # its message follows the name of the weights file
+_Fault = tuple[Rule, str, Operation | None]
 _PARTIAL_LOAD = '"Not allowed to load partial data via load_combine_op"'
+
+
+class Fault(NamedTuple):
+    rule: Rule
+    message: str  # follows the name of the weights file
+    op: Operation | None
 
 
 def weights_diagnostics(document: Document, path: str) -> list[Diagnostic]:
@@ -23,7 +30,19 @@ def weights_diagnostics(document: Document, path: str) -> list[Diagnostic]:
     source = document.source
     if not source.programs or any(error.severity == "error" for error in source.errors()):
         return []  # some parameters may not have been read
-    program = source.programs[0]
+    fault = weights_fault(source.programs[0], path)
+    if fault is None:
+        return []
+    rule, message, op = fault
+    if rule is DAMAGED_WEIGHTS and "; " not in message:
+        message += "; download or export it again"
+    span = source.locate(op, Part("result_type", 0)) if op else START
+    return document.adjusted(
+        [Diagnostic(span, rule.severity, rule.name, f"{os.path.basename(path)} {message}")]
+    )
+
+
+def weights_fault(program: Program, path: str) -> Fault | None:
     try:
         if os.path.exists(path) and not os.path.isfile(path):
             raise OSError("it is not a file")
@@ -34,15 +53,7 @@ def weights_diagnostics(document: Document, path: str) -> list[Diagnostic]:
         fault = (MISSING_WEIGHTS, f"is missing, and the model has {count}", None) if parameters else None
     except OSError as error:
         fault = DAMAGED_WEIGHTS, f"cannot be read: {error.strerror or error}", None
-    if fault is None:
-        return []
-    rule, message, op = fault
-    if rule is DAMAGED_WEIGHTS and "; " not in message:
-        message += "; download or export it again"
-    span = source.locate(op, Part("result_type", 0)) if op else START
-    return document.adjusted(
-        [Diagnostic(span, rule.severity, rule.name, f"{os.path.basename(path)} {message}")]
-    )
+    return Fault(*fault) if fault else None
 
 
 def _fault(stream: BinaryIO, parameters: list[Operation], variables: list[Operation]) -> _Fault | None:

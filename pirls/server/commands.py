@@ -11,10 +11,11 @@ from pygls.uris import to_fs_path
 from pirls.dialects.releases import RELEASES, Release, release_named
 from pirls.ir.findings import Error, shortened
 from pirls.project.conversion import convert
-from pirls.project.document import Form
-from pirls.project.parameters import parameter_change
+from pirls.project.document import Document, Form
+from pirls.project.replacing import parameter_change
 from pirls.server.buffer import Buffer
 from pirls.server.files import OpenFile
+from pirls.server.wording import without_flags
 
 COMMANDS: dict[str, Form] = {"pirls.convertToJson": "json", "pirls.convertToText": "text"}
 
@@ -58,14 +59,24 @@ def _convert(
         raise JsonRpcException(mistake, lsp.LSPErrorCodes.RequestFailed)
     paddle = paddle or options.paddle
     # The open document settled its release when it opened; edits and the target may now choose another.
-    document = buffer.read(options._replace(paddle=paddle))
+    options = options._replace(paddle=paddle)
+    document = buffer.read(options)
     if document is None:
         raise JsonRpcException(f"{name} is JSON, but not a PIR program", lsp.LSPErrorCodes.RequestFailed)
     try:
         text, warnings = convert(document, name, to=to, paddle=paddle, destination=replaces)
     except Error as error:
-        findings = [finding._asdict() for finding in error.findings]
-        raise JsonRpcException(str(error), lsp.LSPErrorCodes.RequestFailed, {"findings": findings}) from None
-    result = {"text": text, "warnings": list(map(str, warnings))}
-    change = parameter_change(document.source.programs[0], replaces) if replaces else None
-    return result | {"parameterChange": change} if change else result
+        findings = [each._asdict() | {"message": without_flags(each.message)} for each in error.findings]
+        raise JsonRpcException(
+            without_flags(str(error)), lsp.LSPErrorCodes.RequestFailed, {"findings": findings}
+        ) from None
+    result = {"text": text, "warnings": [without_flags(str(warning)) for warning in warnings]}
+    if not replaces:
+        return result
+    # A conversion for a release cures some errors, so only the outcome can tell which remain.
+    written = Document(text, options, to) if paddle else document
+    if errors := [found.message for found in written.diagnostics() if found.severity == "error"]:
+        result["errors"] = list(map(without_flags, errors))
+    if change := parameter_change(document.source.programs[0], replaces):
+        result["parameterChange"] = change
+    return result

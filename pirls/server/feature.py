@@ -11,6 +11,10 @@ from pirls.server.worker import Rank
 Answer = Callable[[Buffer, Any, lsp.ClientCapabilities], object]
 
 
+class Declined(Exception):
+    """The answer is empty, and the user is shown why."""
+
+
 class Feature(NamedTuple):
     method: str
     answer: Answer  # runs on the file's worker

@@ -3,9 +3,9 @@
 from lsprotocol import types as lsp
 
 from pirls.server.buffer import Buffer
-from pirls.server.feature import Feature
+from pirls.server.feature import Declined, Feature
 from pirls.server.worker import Rank
-from pirls.text.formatting import format_edits
+from pirls.text.formatting import format_edits, obstacles
 from pirls.text.source import TextSource
 
 
@@ -27,6 +27,11 @@ def _edits(buffer: Buffer, lines: range | None) -> list[lsp.TextEdit]:
     document = buffer.document()
     if document is None or not isinstance(document.source, TextSource):
         return []
+    if errors := obstacles(document.source):
+        # No text of the user's: an editor may make links of it.
+        raise Declined(
+            f"The file is not formatted, since it has an error on line {min(errors).span.line + 1}."
+        )
     return buffer.text_edits(format_edits(document.source, lines))
 
 

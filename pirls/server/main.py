@@ -13,7 +13,7 @@ from pygls.lsp.server import LanguageServer
 
 from pirls.server import actions, commands, completion, formatting, graph, hover, navigation, passes, reading
 from pirls.server.configuration import is_configuration, root_of, watching
-from pirls.server.feature import Feature
+from pirls.server.feature import Declined, Feature
 from pirls.server.files import OpenFile, Session
 from pirls.server.memory import Collector, postpone_full_collections
 from pirls.server.positions import Encoding
@@ -189,6 +189,9 @@ def _add_feature(server: Server, feature: Feature) -> None:
                 feature.rank,
                 early and (lambda buffer: early(buffer, params, client)),
             )
+        except Declined as reason:
+            server.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Warning, str(reason)))
+            return []
         except JsonRpcException:
             raise
         except Exception:

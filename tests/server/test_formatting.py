@@ -17,3 +17,9 @@ async def test_a_document_and_a_range_are_formatted(editor):
     assert list(await editor.client.text_document_formatting_async(whole)) == edits
     part = lsp.DocumentRangeFormattingParams(file, lsp.Range(lsp.Position(1, 0), lsp.Position(2, 0)), OPTIONS)
     assert list(await editor.client.text_document_range_formatting_async(part)) == edits[:1]
+
+
+async def test_a_syntax_error_is_given_as_the_reason_for_doing_nothing(editor):
+    file = lsp.TextDocumentIdentifier(editor.open(f'{{\n{LINE}\n    () = "x.y" ( {{}} : () ->\n}}\n'))
+    assert not await editor.client.text_document_formatting_async(lsp.DocumentFormattingParams(file, OPTIONS))
+    assert editor.client.messages[-1].message == "The file is not formatted, since it has an error on line 3."

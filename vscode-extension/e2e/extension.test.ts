@@ -116,7 +116,7 @@ scenario("Convert for Paddle Version writes a new model, warns, and names its we
   const target = session.file("leaky-paddle3.0.json");
   await eventually(async () => assert.equal(await code.proposedPath(), target));
   await code.saveAs(target);
-  await code.notification(/Copy leaky\.pdiparams beside it as leaky-paddle3\.0\.pdiparams.*negative_slope/).waitFor();
+  await code.notification(/Copy \S+leaky\.pdiparams to \S+leaky-paddle3\.0\.pdiparams.*negative_slope/).waitFor();
   const written = fs.readFileSync(target, "utf8");
   assert.equal(written, pirls("convert", session.file("leaky.json"), "--to", "json", "--paddle", "3.0"));
   assert.match(written, /"version":1\b/);

@@ -6,6 +6,7 @@ import type { Server } from "./server";
 export interface Conversion {
   text: string;
   warnings: string[];
+  errors?: string[];
   parameterChange?: string;
 }
 

@@ -1,0 +1,16 @@
+"""Advice that names a flag of the command line, as it reads in an editor."""
+
+import re
+
+_REWORDINGS = {
+    r"Choose with --from-paddle$": "Choose with a first line such as `// pir version=4`",
+    r"with `--paddle ([\d.]+)`": r"for Paddle \1",
+    r"run `pirls convert --paddle ([\d.]+) MODEL -o NEW\.json`": r"convert the model for Paddle \1",
+    r"; `--fix` follows": "; the quick fix follows",
+}
+
+
+def without_flags(message: str) -> str:
+    for advice, rewording in _REWORDINGS.items():
+        message = re.sub(advice, rewording, message)
+    return message

@@ -1,0 +1,55 @@
+import re
+import struct
+from pathlib import Path
+
+import pytest
+
+pytestmark = [pytest.mark.asyncio(loop_scope="module"), pytest.mark.xdist_group("export")]
+
+MODEL = (Path(__file__).parents[2] / "examples" / "model.pir").read_text("utf-8")
+PARAMETER = """// pir version=4
+{
+    (%0) = "builtin.parameter" () {parameter_name:"w",persistable:[true]} : () -> tensor<TYPE>
+}
+"""
+# The versions and levels, the description of float32 [2], and the data.
+WEIGHTS = struct.pack("<IQIi", 0, 0, 0, 4) + b"\x08\x05\x10\x02" + bytes(8)
+
+
+async def export(editor, text, target, **more):
+    argument = {"uri": editor.open(text), "replaces": target.as_uri(), **more}
+    return await editor.execute("pirls.convertToJson", argument)
+
+
+@pytest.mark.parametrize("more", [{}, {"paddle": "3.0"}])
+async def test_the_errors_of_what_is_written_are_listed(editor, tmp_path, more):
+    assert "errors" not in await export(editor, MODEL, tmp_path / "net.json", **more)
+    broken = MODEL.replace("transpose_y:false", "transpose_y:true")
+    [error] = (await export(editor, broken, tmp_path / "net.json", **more))["errors"]
+    assert "matmul" in error
+
+
+@pytest.mark.parametrize("changed", ["3xf32", "2x1xf32", "2xf64"])
+@pytest.mark.parametrize("beside", ["net.pdiparams", "net.json"])
+async def test_another_shape_or_dtype_does_not_fit(editor, tmp_path, changed, beside):
+    target, fitting = tmp_path / "net.json", PARAMETER.replace("TYPE", "2xf32")
+    model = (await export(editor, fitting, target))["text"].encode()
+    (tmp_path / beside).write_bytes(model if beside == "net.json" else WEIGHTS)
+    assert "parameterChange" not in await export(editor, fitting, target)
+    change = (await export(editor, PARAMETER.replace("TYPE", changed), target))["parameterChange"]
+    assert re.search(f"tensor<2xf32>.*tensor<{changed}>", change)
+
+
+async def test_weights_that_fit_count_for_more_than_the_old_model(editor, tmp_path):
+    target = tmp_path / "net.json"
+    target.write_text((await export(editor, MODEL, target))["text"], "utf-8")
+    (tmp_path / "net.pdiparams").write_bytes(WEIGHTS)
+    assert "parameterChange" not in await export(editor, PARAMETER.replace("TYPE", "2xf32"), target)
+
+
+async def test_no_message_names_a_flag(editor, tmp_path):
+    warnings = "\n".join((await export(editor, MODEL, tmp_path / "net.json"))["warnings"])
+    assert "Choose with a first line" in warnings
+    assert "--" not in warnings
+    with pytest.raises(Exception, match=r"write NAME\.json for Paddle 3\.0, and"):
+        await export(editor, MODEL, tmp_path / "net.onnx")

@@ -1,0 +1,149 @@
+// A model's text, its export and its preview. The tests share one VS Code, and run in order.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { after, before } from "node:test";
+import { scenariosIn } from "./scenario.ts";
+import { example, pirls, ROOT, Session } from "./session.ts";
+import { eventually } from "./wait.ts";
+import type { Editor, Workbench } from "./workbench.ts";
+
+const PADDLE = path.join(process.env.PIRLS_PADDLE_ENVS || path.join(ROOT, ".paddle"), "3.3.1/bin/python");
+const MODEL = example("model.pir");
+const EXPORT = "PIR: Export to JSON";
+
+const session = new Session();
+const NET = session.file("ocr/net.json");
+let code: Workbench;
+let original: string;
+
+/** Runs a command of paddle_model.py on the model. */
+function paddle(command: "save" | "run"): string {
+  const script = path.join(import.meta.dirname, "paddle_model.py");
+  return execFileSync(PADDLE, [script, command, session.file("ocr/net")], { encoding: "utf8", stdio: "pipe" });
+}
+
+before(async () => {
+  paddle("save");
+  original = fs.readFileSync(NET, "utf8");
+  code = await session.start({ "model.pir": MODEL, "moving.pir": MODEL, "unclosed.pir": MODEL.replace("(%3, %0)", "(%3, %0") });
+});
+after(() => session.stop());
+
+const scenario = scenariosIn(() => code);
+const dirtyTabs = () => code.page.locator(".tab.dirty");
+const dialog = (text: RegExp) => code.page.locator(".monaco-dialog-box", { hasText: text });
+const shows = (editor: Editor, text: string) => eventually(async () => assert.ok((await editor.text()).includes(text)));
+
+async function openText(): Promise<Editor> {
+  await code.open("net.json");
+  await code.run("PIR: Open Model as Text");
+  await code.activeTab("net.pir").waitFor();
+  return code.activeEditor();
+}
+
+async function exportOverModel(): Promise<void> {
+  await code.run(EXPORT);
+  await eventually(async () => assert.equal(await code.proposedPath(), NET));
+  await code.saveAs(NET);
+}
+
+scenario("a model's text has its name and folder, starts clean, and remembers it over a reload", async () => {
+  await openText();
+  assert.match((await code.activeTab("net.pir").getAttribute("aria-label")) ?? "", /net\.pir/);
+  await code.page.locator(".monaco-breadcrumbs", { hasText: /ocr.*net\.pir/ }).waitFor();
+  assert.equal(await dirtyTabs().count(), 0);
+  await code.activeEditor().replace('name:"x"', 'name:"kept"');
+  await code.page.keyboard.press("Control+S");
+  await code.statusBar("Draft saved").waitFor();
+  assert.equal(fs.readFileSync(NET, "utf8"), original);
+  await Promise.all([code.page.waitForEvent("load"), code.run("Developer: Reload Window")]);
+  await shows(code.activeEditor(), 'name:"kept"');
+  await code.run(EXPORT);
+  await eventually(async () => assert.equal(await code.proposedPath(), NET));
+  await code.saveAs(session.file("copy.json"));
+  await code.notification(/Copy \S+ocr\/net\.pdiparams to \S+models\/copy\.pdiparams/).waitFor();
+  const editor = await openText();
+  await code.notification("draft").getByText("Discard Draft").click();
+  await shows(editor, 'name:"x"');
+});
+
+scenario("a model's text follows the model, and Save As writes a real file", async () => {
+  const editor = await openText();
+  fs.writeFileSync(NET, original.replace('"D":"x"', '"D":"newer"'));
+  await shows(editor, 'name:"newer"');
+  fs.writeFileSync(NET, original);
+  await shows(editor, 'name:"x"');
+  await code.run("File: Save As...");
+  await code.saveAs(session.file("ocr/mine.pir"));
+  await eventually(() => assert.equal(fs.readFileSync(session.file("ocr/mine.pir"), "utf8"), pirls("convert", NET)));
+});
+
+scenario("Export asks before it writes errors, or parameters that the weights do not fit", async () => {
+  const editor = await openText();
+  await editor.replace("-> tensor<2x2xf32>", "-> tensor<2x2xf64>");
+  await exportOverModel();
+  const question = dialog(/has \d errors?\. The weights may no longer match\. Overwrite net\.json\?.*holds tensor<2x2xf32>/);
+  await question.getByText("Cancel").click();
+  assert.equal(fs.readFileSync(NET, "utf8"), original);
+});
+
+scenario("a quick fix is exported, and Paddle runs the result", async () => {
+  const editor = await openText();
+  await editor.replace("pd_op.relu", "pd_op.sqaure");
+  await editor.errors.first().waitFor();
+  await editor.select("sqaure");
+  await code.page.keyboard.press("Control+.");
+  await code.page.locator(".action-widget .monaco-list-row", { hasText: "square" }).first().waitFor();
+  await code.page.keyboard.press("Enter");
+  await shows(editor, '"pd_op.square"');
+  await exportOverModel();
+  await code.notification("Exported net.json").waitFor();
+  await dirtyTabs().waitFor({ state: "detached" });
+  assert.deepEqual(JSON.parse(paddle("run")), [[25, 36]]);
+});
+
+scenario("a preview follows an untitled text to its file, and offers Export", async () => {
+  await code.run("File: New Untitled Text File");
+  await code.page.evaluate((text) => navigator.clipboard.writeText(text), MODEL);
+  await code.editor().focus();
+  await code.page.keyboard.press("Control+V");
+  await code.run("PIR: Open as PIR Log");
+  await code.run("PIR: Preview JSON");
+  await shows(code.editor(1), '"base_code"');
+  await code.editor().focus();
+  await code.page.keyboard.press("Control+S");
+  await code.saveAs(session.file("saved.pir"));
+  await code.activeTab("saved.pir.jsonc").waitFor();
+  await code.editor().replace('name:"x"', 'name:"later"');
+  await shows(code.editor(1), '"later"');
+  assert.equal(await code.page.locator(".tab", { hasText: "Untitled" }).count(), 0);
+  await code.run(EXPORT);
+  await eventually(async () => assert.equal(await code.proposedPath(), session.file("saved.json")));
+});
+
+scenario("a preview follows its file on disk and through a rename, and says when it is gone", async () => {
+  await code.open("moving.pir");
+  await code.run("PIR: Preview JSON");
+  await shows(code.editor(1), '"base_code"');
+  fs.writeFileSync(session.file("moving.pir"), MODEL.replace('name:"x"', 'name:"disk"'));
+  await shows(code.editor(1), '"disk"');
+  await code.page.locator(".explorer-folders-view").getByText("moving.pir").click();
+  await code.page.keyboard.press("F2");
+  await code.page.locator(".explorer-folders-view input").fill("moved.pir");
+  await code.page.keyboard.press("Enter");
+  await code.activeTab("moved.pir.jsonc").waitFor();
+  await shows(code.editor(1), '"disk"');
+  fs.renameSync(session.file("moved.pir"), session.file("away.pir"));
+  await code.statusBar("Preview is out of date").waitFor();
+  fs.renameSync(session.file("away.pir"), session.file("moved.pir"));
+  await code.statusBar("Preview is out of date").waitFor({ state: "hidden" });
+});
+
+scenario("formatting a file with a syntax error says where it is", async () => {
+  const editor = await code.open("unclosed.pir");
+  await editor.errors.first().waitFor();
+  await code.run("Format Document");
+  await code.notification(/not formatted.*line 6/).waitFor();
+});
