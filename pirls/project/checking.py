@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from pirls.ir.findings import Error, Finding, in_file
+from pirls.ir.findings import Diagnostic, Error, Finding, in_file
 from pirls.project.conversion import no_program
 from pirls.project.document import Document, Options
 from pirls.project.files import weights_beside
@@ -20,11 +20,18 @@ def findings_of(document: Document, path: str) -> list[Finding]:
     diagnostics = document.diagnostics()
     if not diagnostics and not document.source.programs:
         diagnostics = [no_program(document)]
-    if document.source.form == "json" and (weights := weights_beside(path) or _usual_weights(path)):
-        from pirls.project.weights import weights_diagnostics
-
-        diagnostics = sorted([*diagnostics, *weights_diagnostics(document, weights)])
+    if document.source.form == "json":
+        diagnostics = sorted([*diagnostics, *check_weights(document, path)])
     return [in_file(path, diagnostic) for diagnostic in diagnostics]
+
+
+def check_weights(document: Document, model: str) -> list[Diagnostic]:
+    """Compares the document with the weights that Paddle would load for the JSON at the path `model`."""
+    if not (weights := weights_beside(model) or _usual_weights(model)):
+        return []
+    from pirls.project.weights import weights_diagnostics
+
+    return weights_diagnostics(document, weights)
 
 
 def _usual_weights(path: str) -> str | None:

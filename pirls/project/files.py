@@ -285,18 +285,23 @@ def _is_pir_file(path: str) -> bool:
     suffix = Path(path).suffix.lower()
     if suffix != ".json":
         return suffix == ".pir"
-    # A Paddle 2 model's weights are not those of the JSON that shares their name.
-    has_weights = bool(weights_beside(path)) and not Path(path).with_suffix(".pdmodel").exists()
-    is_expected = has_weights or Path(path).name == MODEL_NAME
     if not os.path.isfile(path):
-        return is_expected and not os.path.exists(path)  # a link to nothing
-    from pirls.serial.sniff import is_other_json, is_pir
-
+        return not os.path.exists(path) and is_meant_as_model(path, b"")  # a link to nothing
     try:
         with open(path, "rb") as stream:
             data = stream.read(_PIECE if os.path.getsize(path) > LARGEST_FILE else -1)
     except OSError:
         return True
+    return is_meant_as_model(path, data)
+
+
+def is_meant_as_model(path: str, data: bytes) -> bool:
+    """Whether a `.json` file with this content is a model, or stands where one should."""
+    from pirls.serial.sniff import is_other_json, is_pir
+
+    # A Paddle 2 model's weights are not those of the JSON that shares their name.
+    has_weights = bool(weights_beside(path)) and not Path(path).with_suffix(".pdmodel").exists()
+    is_expected = has_weights or Path(path).name == MODEL_NAME
     # Only the ASCII matters here, and a model in the wrong encoding should be reported, not skipped.
     text = data.replace(b"\0", b"").decode("ascii", "ignore")
     return has_weights or is_pir(text) or (is_expected and bool(impostor(data) or not is_other_json(text)))

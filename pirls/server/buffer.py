@@ -7,10 +7,12 @@ from itertools import islice
 
 from lsprotocol import types as lsp
 
-from pirls.ir.findings import Span
+from pirls.ir.findings import Finding, Span
 from pirls.ir.pacing import paced
 from pirls.ir.source import Edit, spliced, split_lines
+from pirls.project.checking import check_file
 from pirls.project.document import Document, Form, Options, form_of
+from pirls.project.files import decode, is_meant_as_model
 from pirls.serial.sniff import is_pir
 from pirls.server.configuration import Settings
 from pirls.server.positions import Encoding, Point
@@ -23,12 +25,13 @@ _log = logging.getLogger(__name__)
 class Buffer:
     """The lines are the truth. A document that cannot follow an edit is read anew when next needed."""
 
-    def __init__(self, text: str, encoding: Encoding, *, is_json: bool) -> None:
+    def __init__(self, text: str, encoding: Encoding, *, is_json: bool, model: str | None = None) -> None:
         self._content: str | list[str]  # split by whichever needs lines first: this or the document
         self._hold(text)
         self._encoding = encoding
         self._is_json = is_json  # according to the editor, whatever the content
         self._document: Document | None = None
+        self.model = model  # the path of the JSON that this is, or is the text of
         self.settings = Settings()
         self.is_reading = False  # or linking; any thread may ask
 
@@ -64,10 +67,16 @@ class Buffer:
 
     def read(self, options: Options) -> Document | None:
         """A new document, as if the text had been saved and opened."""
-        text = self._content if isinstance(self._content, str) else "\n".join(self._content)
-        text = text.removeprefix(_BOM)
+        text = self._text()
         form = "json" if self._is_json else form_of(text)
         return Document(text, options, form) if form == "text" or is_pir(text) else None
+
+    def damage(self) -> list[Finding]:
+        """For JSON that holds no program: what `check` says, if a model should be in its place."""
+        model, data = self.model, self._text().encode(errors="replace")
+        if not (self._is_json and model and is_meant_as_model(model, data)):
+            return []
+        return check_file(model, lambda: decode(data, model), self.settings.options).findings
 
     def copy(self) -> "Buffer":
         """The text and the settings as they are now, without the document."""
@@ -120,6 +129,10 @@ class Buffer:
     def text_edit(self, range: lsp.Range, text: str) -> lsp.TextEdit:
         """With the file's own line breaks."""
         return lsp.TextEdit(range, self._line_break.join(split_lines(text)))
+
+    def _text(self) -> str:
+        text = self._content if isinstance(self._content, str) else "\n".join(self._content)
+        return text.removeprefix(_BOM)
 
     def _hold(self, text: str) -> None:
         self._content = text

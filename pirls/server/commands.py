@@ -14,6 +14,7 @@ from pirls.project.conversion import convert
 from pirls.project.document import Document, Form
 from pirls.project.replacing import parameter_change
 from pirls.server.buffer import Buffer
+from pirls.server.diagnostics import refuse_damaged
 from pirls.server.files import OpenFile
 from pirls.server.wording import without_flags
 
@@ -62,6 +63,7 @@ def _convert(
     options = options._replace(paddle=paddle)
     document = buffer.read(options)
     if document is None:
+        refuse_damaged(buffer)
         raise JsonRpcException(f"{name} is JSON, but not a PIR program", lsp.LSPErrorCodes.RequestFailed)
     try:
         text, warnings = convert(document, name, to=to, paddle=paddle, destination=replaces)

@@ -1,10 +1,16 @@
 """A buffer's diagnostics, in LSP's terms."""
 
+import os
+
 from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcException
 
 from pirls.ide.problems import shown
-from pirls.ir.findings import Diagnostic
+from pirls.ir.findings import START, Diagnostic, Error, Finding, Span
 from pirls.lint.rules.usage import UNUSED_RULES
+from pirls.project.checking import check_weights
+from pirls.project.conversion import failure
+from pirls.project.files import read_text
 from pirls.server.buffer import Buffer
 
 _SEVERITIES = {
@@ -19,9 +25,34 @@ def diagnose(buffer: Buffer) -> list[lsp.Diagnostic] | None:
     """None for JSON that is not PIR."""
     document = buffer.document()
     if document is None:
-        return None
+        return translated(buffer, [*map(_placed, buffer.damage())]) or None
     found, note = shown(document)
+    if buffer.model:
+        saved = _misencoded(buffer.model) if document.source.form == "json" else []
+        found = sorted([*found, *saved, *check_weights(document, buffer.model)])
     return translated(buffer, [note, *found] if note else found)
+
+
+def refuse_damaged(buffer: Buffer) -> None:
+    """For a request that found no program: fails with the cause, if the file should be a model."""
+    if buffer.model and (findings := buffer.damage()):
+        error = failure(os.path.basename(buffer.model), map(_placed, findings))
+        data = {"findings": [finding._asdict() for finding in error.findings]}
+        raise JsonRpcException(str(error), lsp.LSPErrorCodes.RequestFailed, data)
+
+
+def _misencoded(model: str) -> list[Diagnostic]:
+    """An editor decodes what Paddle cannot, such as UTF-16, so only the saved file shows this."""
+    try:
+        read_text(model)
+    except Error as error:
+        return [_placed(one)._replace(span=START) for one in error.findings if one.rule == "invalid-encoding"]
+    return []
+
+
+def _placed(found: Finding) -> Diagnostic:
+    span = Span(found.line - 1, found.column - 1, found.end_line - 1, found.end_column - 1)
+    return Diagnostic(span, found.severity, found.rule, found.message)
 
 
 def translated(buffer: Buffer, found: list[Diagnostic]) -> list[lsp.Diagnostic]:

@@ -14,6 +14,7 @@ from pirls.server.buffer import Buffer
 from pirls.server.configuration import settings_for
 from pirls.server.diagnostics import diagnose
 from pirls.server.memory import Collector
+from pirls.server.models import Stamp, model_of, stamp_of
 from pirls.server.positions import Encoding
 from pirls.server.wire import Encoded, Protocol
 from pirls.server.worker import Outdated, Rank, Worker
@@ -23,6 +24,7 @@ _log = logging.getLogger(__name__)
 _SENDING = 0.1  # seconds for an answer to go out before a collection could delay it
 _SLOW_TO_READ = 4_000_000  # characters, which is some 17,000 ops
 _GLANCE = 0.02  # seconds between looks at whether the worker has started to read
+_WATCHING = 1.0  # seconds between looks at a model's files
 _NOTHING = Encoded(b"[]")
 
 
@@ -44,7 +46,9 @@ class OpenFile:
         self._version = item.version
         self._session = session
         self._loop = asyncio.get_running_loop()
-        self._buffer = Buffer(item.text, session.encoding, is_json=_is_json(item))
+        model = model_of(item.uri)
+        self._buffer = Buffer(item.text, session.encoding, is_json=_is_json(item), model=model)
+        self._stamp: Stamp | None = None  # of the model's files at the last check
         self._is_published = self._is_loaded = False
         self._size = len(item.text)
         session.collector.hold(self._size)
@@ -54,6 +58,7 @@ class OpenFile:
         self._worker = Worker()
         self._worker.submit(self._configure, Rank.QUICK)
         self._check_soon()
+        self._watching = self._loop.create_task(self._watch(model))
 
     def change(self, changes: Sequence[lsp.TextDocumentContentChangeEvent], version: int) -> None:
         self._version = version
@@ -102,12 +107,23 @@ class OpenFile:
 
     def close(self) -> None:
         """Quick questions that were already asked still get their answers."""
+        self._watching.cancel()
         self._worker.edit(self._release)
         if self._is_published:
             self._session.protocol.publish(self._uri, _NOTHING, None)
 
     def abandon(self) -> None:
+        self._watching.cancel()
         self._worker.edit(lambda: None)  # ends the long jobs, and keeps their results from being published
+
+    async def _watch(self, model: str | None) -> None:
+        """A client's watchers would miss what lies outside its workspace, or behind a link."""
+        while model:
+            await asyncio.sleep(_WATCHING)
+            stamp = await asyncio.to_thread(stamp_of, model)
+            if self._stamp not in (None, stamp):
+                self._stamp = None
+                self._check_soon()
 
     def _release(self) -> None:
         del self._buffer
@@ -141,6 +157,7 @@ class OpenFile:
     def _check(self, version: int, revision: int) -> None:
         settings = self._buffer.settings._replace(mistake=None)
         try:
+            self._stamp = stamp_of(self._buffer.model) if self._buffer.model else None
             diagnostics = [] if settings.is_excluded else diagnose(self._buffer)
         except Exception as error:
             _log.exception("Could not check %s", self._uri)

@@ -6,6 +6,7 @@ from lsprotocol import types as lsp
 
 from pirls.ide.graph import graph_at
 from pirls.server.buffer import Buffer
+from pirls.server.diagnostics import refuse_damaged
 from pirls.server.feature import Feature
 from pirls.server.wire import malformed
 from pirls.server.worker import Rank
@@ -17,6 +18,8 @@ def graph(buffer: Buffer, params: Any, client: lsp.ClientCapabilities) -> dict[s
     except (AttributeError, TypeError, ValueError):
         raise malformed("pirls/graph") from None
     document = buffer.document()
+    if document is None or not document.source.programs:
+        refuse_damaged(buffer)
     found = graph_at(document, *buffer.point(position)) if document else None
     if found is None:
         return None

@@ -11,7 +11,19 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from pirls.server import actions, commands, completion, formatting, graph, hover, navigation, passes, reading
+from pirls.server import (
+    actions,
+    commands,
+    completion,
+    counterparts,
+    formatting,
+    graph,
+    hover,
+    navigation,
+    passes,
+    reading,
+    status,
+)
 from pirls.server.configuration import is_configuration, root_of, watching
 from pirls.server.feature import Declined, Feature
 from pirls.server.files import OpenFile, Session
@@ -23,11 +35,13 @@ from pirls.server.wire import Protocol, malformed
 _FEATURES = [
     *formatting.FEATURES,
     *completion.FEATURES,
+    *counterparts.FEATURES,
     *graph.FEATURES,
     *hover.FEATURES,
     *navigation.FEATURES,
     *passes.FEATURES,
     *reading.FEATURES,
+    *status.FEATURES,
 ]
 
 _log = logging.getLogger(__name__)

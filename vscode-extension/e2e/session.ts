@@ -64,6 +64,8 @@ export class Session {
   readonly python = new BarePython(path.join(this.scratch, "python"));
   private readonly cleanups: (() => Promise<unknown>)[] = [];
   private settings: object = QUIET_SETTINGS;
+  /** Set before the start. */
+  isTrusted = true;
 
   /** The full path of a file in the workspace. */
   file(name: string): string {
@@ -116,8 +118,9 @@ export class Session {
     };
     execFileSync(node, [...command, "--install-extension", VSIX], { env, stdio: "pipe" });
     const options = ["--auth=none", "--bind-addr=127.0.0.1:0", "--disable-telemetry", "--disable-update-check"];
+    if (this.isTrusted) options.push("--disable-workspace-trust");
     // A process group of its own, so that the extension host and the language server end with it.
-    const server = spawn(node, [...command, ...options, "--disable-workspace-trust"], { env, detached: true });
+    const server = spawn(node, [...command, ...options], { env, detached: true });
     const exited = once(server, "exit");
     const kill = () => server.pid && server.exitCode === null && process.kill(-server.pid, "SIGKILL");
     process.once("exit", kill);

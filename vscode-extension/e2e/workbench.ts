@@ -107,6 +107,16 @@ export class Workbench {
     return this.page.locator(".statusbar-item", { hasText: text });
   }
 
+  /** Rest the mouse on the language status, until it says `expected`. */
+  async languageStatus(expected: RegExp): Promise<void> {
+    await eventually(async () => {
+      await this.page.mouse.move(0, 0);
+      await this.page.locator('[id="status.languageStatus"]').hover({ timeout: 2000 });
+      await this.page.locator(".hover-language-status", { hasText: expected }).waitFor({ timeout: 2000 });
+    });
+    await this.page.mouse.move(0, 0);
+  }
+
   /** Open a file at the top of the workspace. */
   async open(name: string): Promise<Editor> {
     await this.pick("", name);

@@ -1,4 +1,5 @@
 // Which documents are PIR, and which one a command means.
+import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import * as vscode from "vscode";
 import { isPir, WINDOW } from "./sniff";
@@ -7,12 +8,18 @@ export const PREVIEW_SCHEME = "pirls-preview";
 export const PASS_SCHEME = "pirls-pass";
 const SYNC_LIMIT = 50 * 1024 * 1024;
 
+/** Also for a damaged file in a model's place, about which the server has the last word. */
 export function isModel(document: vscode.TextDocument): boolean {
   if (!["json", "jsonc"].includes(document.languageId) || document.uri.scheme === PREVIEW_SCHEME) return false;
   const length = document.offsetAt(new vscode.Position(document.lineCount, 0));
   const slice = (start: number) =>
     document.getText(new vscode.Range(document.positionAt(start), document.positionAt(start + WINDOW)));
-  return isPir(slice(0), slice(Math.max(0, length - WINDOW)));
+  return isPir(slice(0), slice(Math.max(0, length - WINDOW))) || isPlaceOfModel(document.uri);
+}
+
+function isPlaceOfModel(uri: vscode.Uri): boolean {
+  if (uri.scheme !== "file" || !/\.json$/i.test(uri.path)) return false;
+  return nameOf(uri) === "inference.json" || existsSync(uri.fsPath.replace(/json$/i, "pdiparams"));
 }
 
 export function nameOf(uri: vscode.Uri): string {

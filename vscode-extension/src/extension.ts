@@ -4,13 +4,16 @@ import { convertForPaddle } from "./convertForPaddle";
 import { isModel, targetOf } from "./documents";
 import { exportJson } from "./export";
 import { Graph } from "./graph";
+import { openPythonSetting } from "./interpreter";
+import { followJumps } from "./jumps";
 import { showFailure } from "./messages";
 import { ModelTexts } from "./modelTexts";
-import { openAsLog } from "./openAsLog";
+import { openAsLog, restoreLogs } from "./openAsLog";
 import { openAsText } from "./openAsText";
 import { PassDiff } from "./passDiff";
 import { Preview } from "./preview";
 import { Server } from "./server";
+import { showStatus } from "./status";
 
 let running: Server | undefined;
 
@@ -28,10 +31,14 @@ export function activate(context: vscode.ExtensionContext): void {
     passDiff.register(),
     graph.register(),
     serveDocuments(server),
+    showStatus(server),
+    followJumps(server, log),
+    restoreLogs(context.workspaceState),
     command("convertForPaddle", "Cannot convert: ", async (uri) => convertForPaddle(server, log, await targetOf(uri))),
     command("exportJson", "Cannot export: ", async (uri) => exportJson(server, log, await targetOf(uri))),
-    command("openAsLog", "Cannot open as a log: ", async (uri) => openAsLog(await targetOf(uri))),
+    command("openAsLog", "Cannot open as a log: ", async (uri) => openAsLog(context.workspaceState, await targetOf(uri))),
     command("openAsText", "Cannot open as text: ", async (uri) => openAsText(server, log, await targetOf(uri))),
+    command("openSettings", "", openPythonSetting),
     command("previewJson", "Cannot preview: ", async (uri) => preview.show(await targetOf(uri))),
     command("restartServer", "", () => server.restart()),
     command("showGraph", "Cannot show the graph: ", async (uri) => graph.show(await targetOf(uri))),

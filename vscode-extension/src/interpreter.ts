@@ -23,6 +23,13 @@ export function pythonChoices(log: vscode.OutputChannel): Choices {
   };
 }
 
+/** Opens the settings whose value counts. In a remote window, the user's own do not list this one. */
+export async function openPythonSetting(): Promise<void> {
+  const { workspaceValue } = vscode.workspace.getConfiguration("pirls").inspect("pythonPath") ?? {};
+  const page = workspaceValue && vscode.workspace.isTrusted ? "Workspace" : vscode.env.remoteName ? "Remote" : "Global";
+  await vscode.commands.executeCommand(`workbench.action.open${page}Settings`, { query: "pirls.pythonPath" });
+}
+
 async function selectedPython(): Promise<string | undefined> {
   const api = await vscode.extensions.getExtension<PythonExtension>("ms-python.python")?.activate();
   const environment = await api?.environments.resolveEnvironment(api.environments.getActiveEnvironmentPath());

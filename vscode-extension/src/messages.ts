@@ -2,6 +2,8 @@
 import * as vscode from "vscode";
 import { NoPython } from "./python";
 
+let withdraw: (() => void) | undefined;
+
 /** A notification would turn `[a](b)` in a user's text into a link. */
 function plain(text: string): string {
   return text.replaceAll("](", "]\u200b(");
@@ -12,10 +14,18 @@ export function messageOf(error: unknown): string {
 }
 
 export async function showFailure(error: unknown, lead = ""): Promise<void> {
-  const actions = error instanceof NoPython ? ["Open Settings"] : [];
-  if (await vscode.window.showErrorMessage(plain(lead + messageOf(error)), ...actions)) {
-    await vscode.commands.executeCommand("workbench.action.openSettings", "pirls.pythonPath");
-  }
+  const message = plain(lead + messageOf(error));
+  if (!(error instanceof NoPython)) return void vscode.window.showErrorMessage(message);
+  withdrawPythonFailure();
+  // Only a notification of progress can be taken back, once the setting is mended.
+  const title = `${message} [Open Settings](command:pirls.openSettings)`;
+  const withdrawn = new Promise<void>((resolve) => (withdraw = resolve));
+  const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
+  await vscode.window.withProgress(options, () => withdrawn);
+}
+
+export function withdrawPythonFailure(): void {
+  withdraw?.();
 }
 
 /** A failure whose reasons are too many for a notification. */

@@ -4,12 +4,12 @@ import type { Middleware } from "vscode-languageclient/node";
 import { DidChangeWatchedFilesNotification, FileChangeType, LanguageClient, State } from "vscode-languageclient/node";
 import { isModel, PASS_SCHEME } from "./documents";
 import { pythonChoices } from "./interpreter";
+import { withdrawPythonFailure } from "./messages";
 import { attachModel } from "./models";
 import { findPython, ISOLATED } from "./python";
 
-// A pass's diff would repeat the log's findings, and hints would hide what changed.
+// In a pass's diff, hints would hide what changed.
 const QUIET_DIFFS: Middleware = {
-  handleDiagnostics: (uri, findings, next) => next(uri, uri.scheme === PASS_SCHEME ? [] : findings),
   provideInlayHints: (document, range, token, next) =>
     document.uri.scheme === PASS_SCHEME ? [] : next(document, range, token),
 };
@@ -17,6 +17,9 @@ const QUIET_DIFFS: Middleware = {
 export class Server {
   private starting?: Promise<LanguageClient>;
   private readonly attached = new Set<string>();
+  private readonly changed = new vscode.EventEmitter<void>();
+  /** The server has started, stopped or checked something. */
+  readonly onDidChange = this.changed.event;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -32,6 +35,7 @@ export class Server {
 
   async restart(): Promise<void> {
     this.starting = this.stop().then(() => this.start());
+    this.changed.fire();
     await this.starting;
   }
 
@@ -54,6 +58,7 @@ export class Server {
 
   private async start(): Promise<LanguageClient> {
     const command = await findPython(pythonChoices(this.log));
+    withdrawPythonFailure();
     this.log.appendLine(`Starting the server with ${command}`);
     const args = [...ISOLATED, "-X", "utf8", this.context.asAbsolutePath("server/launch.py")];
     const client = new LanguageClient(
@@ -63,12 +68,19 @@ export class Server {
       {
         documentSelector: [{ language: "pir" }],
         initializationOptions: { passDiff: true },
-        middleware: QUIET_DIFFS,
+        middleware: {
+          ...QUIET_DIFFS,
+          handleDiagnostics: (uri, findings, next) => {
+            next(uri, uri.scheme === PASS_SCHEME ? [] : findings); // a diff would repeat its log's
+            this.changed.fire();
+          },
+        },
         outputChannel: this.log,
       },
     );
     // Also after a crash: the client then starts a new process and forgets what was attached.
     client.onDidChangeState(({ newState }) => {
+      if (newState === State.Stopped) this.changed.fire();
       if (newState !== State.Running) return;
       this.attached.clear();
       void client.start().then(() => vscode.workspace.textDocuments.forEach((each) => this.attach(client, each)));

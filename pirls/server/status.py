@@ -1,0 +1,26 @@
+"""The request `pirls/status`. By its rank, it is answered after the diagnostics are published."""
+
+from lsprotocol import types as lsp
+
+from pirls.dialects.releases import release_of_version
+from pirls.server.buffer import Buffer
+from pirls.server.feature import Feature
+from pirls.server.worker import Rank
+
+
+def status(buffer: Buffer, params: object, client: lsp.ClientCapabilities) -> dict[str, object]:
+    if buffer.settings.is_excluded:
+        return {"unchecked": "the configuration excludes this file"}
+    if buffer.settings.mistake:
+        return {"unchecked": buffer.settings.mistake}
+    document = buffer.document()
+    if document is None or not document.source.programs:
+        return {"unchecked": "no PIR program could be read"}
+    options = document.options
+    releases = options.releases or {
+        options.paddle or release_of_version(program.version) for program in document.source.programs
+    }
+    return {"releases": [release.name for release in sorted(releases)]}
+
+
+FEATURES = [Feature("pirls/status", status, rank=Rank.PART)]
