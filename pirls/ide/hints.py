@@ -1,25 +1,26 @@
-"""Inlay hints: the names of operands, and the constants that they hold."""
+"""Inlay hints: the shapes of results, the names of operands, and their constants or parameters."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from pirls.dialects.op_table import OpTable
-from pirls.ir.findings import Span
-from pirls.ir.operations import Operation
+from pirls.ir.findings import Span, shortened
+from pirls.ir.operations import Operation, Value, best_type
 from pirls.ir.pacing import paced
+from pirls.ir.types import DenseTensor, Type, Vector
 from pirls.lint.folding import Folder, spell_constant
 from pirls.text.parts import head_parts
 from pirls.text.source import TextSource
 from pirls.text.statements import Statement
 
-_LONGEST_CONSTANT = 40
+_LONGEST = 40
 
 
 class Hint(NamedTuple):
     line: int
     column: int
     label: str
-    kind: Literal["name", "constant"]  # a name stands before its operand, and a constant after it
+    kind: Literal["name", "content", "type"]  # a name stands before its value, and the others after it
 
 
 def hints_in(source: TextSource, span: Span) -> list[Hint]:
@@ -35,18 +36,41 @@ def hints_in(source: TextSource, span: Span) -> list[Hint]:
 
 def _hints(source: TextSource, statement: Statement, folder: Folder) -> Iterator[Hint]:
     op = statement.op
-    if op is None or op.broken or not op.operands:
+    if op is None or op.broken:
         return
     names = [] if statement.details.elided else _operand_names(op, source.unit_of(op).table)
+    # The five results of a batch norm that nothing reads would push its name off the screen.
+    used = {index: result for index, result in enumerate(op.results) if result.uses}
+    shown = used or dict(enumerate(op.results[:1]))
     for part, extent in head_parts(statement).items():
-        if part.kind != "operand" or not isinstance(part.key, int):
+        if not isinstance(part.key, int):
             continue
         span = source.span(statement, extent)
-        if names and statement.details.form != "loop":  # a loop's line names its operands itself
-            yield Hint(span.line, span.column, f"{names[part.key]}:", "name")
-        if (constant := folder.constant_of(op.operands[part.key])) is not None:
-            label = f"= {spell_constant(constant, _LONGEST_CONSTANT)}"
-            yield Hint(span.end_line, span.end_column, label, "constant")
+        if part.kind == "operand":
+            if names and statement.details.form != "loop":  # a loop's line names its operands itself
+                yield Hint(span.line, span.column, f"{names[part.key]}:", "name")
+            if content := _content(op.operands[part.key], folder):
+                yield Hint(span.end_line, span.end_column, f"= {content}", "content")
+        elif part.key in shown and (type := best_type(shown[part.key])):
+            yield Hint(span.end_line, span.end_column, f": {shortened(_brief(type), _LONGEST)}", "type")
+
+
+def _brief(type: Type) -> str:
+    if isinstance(type, DenseTensor):
+        return f"{type.dtype}[{','.join('?' if dim == -1 else str(dim) for dim in type.dims)}]"
+    if isinstance(type, Vector) and len(set(type.elements)) == 1:
+        return f"{len(type.elements)} of {_brief(type.elements[0])}"
+    if isinstance(type, Vector):
+        return f"({', '.join(map(_brief, type.elements))})"
+    return str(type)
+
+
+def _content(value: Value | None, folder: Folder) -> str:
+    if value and value.op.name == "builtin.parameter":
+        name = value.op.attributes.get("parameter_name")
+        return shortened(name.value, _LONGEST) if name and isinstance(name.value, str) else ""
+    constant = folder.constant_of(value)
+    return "" if constant is None else spell_constant(constant, _LONGEST)
 
 
 def _operand_names(op: Operation, table: OpTable) -> list[str]:

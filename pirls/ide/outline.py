@@ -8,12 +8,12 @@ from typing import Literal, NamedTuple
 from pirls.ir.findings import NAME, Span, counted, shortened
 from pirls.ir.operations import Block, Operation, Value, best_type
 from pirls.ir.pacing import paced
-from pirls.project.dumps import Dump, dumps_of
+from pirls.project.dumps import Dump, Run, dumps_of
 from pirls.text.linking import Unit
 from pirls.text.source import TextSource
 from pirls.text.statements import Statement
 
-Kind = Literal["program", "group", "input", "output", "parameter", "control", "layer"]
+Kind = Literal["program", "change", "group", "input", "output", "parameter", "control", "layer"]
 
 # The kind of symbol that an op is, and the attribute that names it.
 _NAMED_OPS: dict[str, tuple[Kind, str]] = {
@@ -25,6 +25,7 @@ _NAMED_OPS: dict[str, tuple[Kind, str]] = {
     "builtin.constant": ("parameter", "value"),
 }
 _GROUPS = {"input": "Inputs", "output": "Outputs", "parameter": "Parameters"}
+_FEWEST_HIDDEN = 8  # an editor may close a fold of parameters unasked, and a few are not in the way
 _LONGEST_NAME = 120
 _DEEPEST_LAYER = 32
 
@@ -45,10 +46,23 @@ class Fold(NamedTuple):
     kind: Literal["region", "comment", "parameters"]
 
 
-def outline(source: TextSource) -> list[Symbol]:
+def outline(source: TextSource, changing_runs: Sequence[Run] = ()) -> list[Symbol]:
+    marked = {dump.number for run in changing_runs if (dump := _own_dump(run))}
     dumps = zip(source.units, dumps_of(source), strict=True)
-    programs = [_Outliner(source, unit).program(dump) for unit, dump in dumps]
+    programs = [_Outliner(source, unit).program(dump, dump.number in marked) for unit, dump in dumps]
     return programs[0].children if len(programs) == 1 else programs
+
+
+def _own_dump(run: Run) -> Dump | None:
+    """Where a log has only the dumps before passes, the one after a pass bears the next one's name."""
+    return run.after if run.ended else run.before
+
+
+def _dump_name(dump: Dump, is_changed: bool) -> str:
+    if (heading := dump.heading) is None:
+        return f"Program {dump.number}" + (f": {dump.title}" if dump.title else "")
+    name = shortened(heading.name + (f" on {heading.anchor}" if heading.anchor else ""), _LONGEST_NAME)
+    return f"{name} ({heading.moment}{' its change' if is_changed else ''})"
 
 
 def folds(source: TextSource) -> list[Fold]:
@@ -61,14 +75,15 @@ def folds(source: TextSource) -> list[Fold]:
     for kind, grouped in groupby(paced(source.statements), _run_kind):
         if kind:
             run = list(grouped)
-            found.append(Fold(run[0].line, run[-1].end_line - 1, kind))
+            is_few = kind == "parameters" and len(run) < _FEWEST_HIDDEN
+            found.append(Fold(run[0].line, run[-1].end_line - 1, "region" if is_few else kind))
     # An editor keeps one fold for a line.
     longest = {fold.line: fold for fold in sorted(found) if fold.last_line > fold.line}
     return list(longest.values())
 
 
 def _run_kind(statement: Statement) -> Literal["comment", "parameters"] | None:
-    if statement.name == "builtin.parameter":
+    if statement.name in ("builtin.parameter", "builtin.constant"):
         return "parameters"
     return "comment" if statement.kind != "op" and statement.text.lstrip().startswith("//") else None
 
@@ -116,7 +131,7 @@ class _Outliner:
         self._unit = unit
         self._bounds = _block_bounds(source, unit)
 
-    def program(self, dump: Dump) -> Symbol:
+    def program(self, dump: Dump, is_changed: bool) -> Symbol:
         program, first = self._unit.program, self._span(self._unit.first)
         ops = list(program.walk())
         named = [self._named(op) for op in paced(ops) if op.name in _NAMED_OPS]
@@ -125,10 +140,15 @@ class _Outliner:
             for kind, title in _GROUPS.items()
             if (members := [symbol for symbol in named if symbol.kind == kind])
         ]
+        for group in children:
+            # Editors sort by position. A span from here to the members would claim every op between.
+            if group.children[0].kind != "parameter":
+                group.span = group.selection = Span(*first[:2], *first[:2])
         children += self._body(program.block.ops, ())
-        name = f"Program {dump.number}" + (f": {dump.title}" if dump.title else "")
         span = _joined(first, self._span(self._unit.last))
-        return Symbol(name, "program", span, first, counted(len(ops), "op"), children)
+        detail = counted(len(ops), "op") + (f", program {dump.number}" if dump.heading else "")
+        kind: Kind = "change" if is_changed else "program"
+        return Symbol(_dump_name(dump, is_changed), kind, span, first, detail, children)
 
     def _span(self, statement: Statement) -> Span:
         return self._source.span(statement, (statement.indent, len(statement.text)))

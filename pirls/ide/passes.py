@@ -5,7 +5,7 @@ from typing import NamedTuple
 from pirls.ir.findings import Error, Span, shortened
 from pirls.ir.pacing import paced
 from pirls.project.document import Document
-from pirls.project.dumps import both_dumps, op_count, runs_of
+from pirls.project.dumps import Run, both_dumps, op_count, runs_of
 
 
 class Lens(NamedTuple):
@@ -20,18 +20,21 @@ class PassDiff(NamedTuple):
     after: str
 
 
-def lenses(document: Document) -> list[Lens]:
+def changing_runs(document: Document) -> list[Run]:
     if len(document.source.programs) < 2:
         return []
     from pirls.project.passes import has_changed
 
+    return [run for run in paced(runs_of(document.source)) if has_changed(document, run)]
+
+
+def lenses(document: Document) -> list[Lens]:
     found = []
-    for run in paced(runs_of(document.source)):
-        if run.before and run.after and has_changed(document, run):
-            counts = f"{op_count(run.before.program):,} → {op_count(run.after.program):,} ops"
-            # VS Code would draw `$(name)` as an icon.
-            name = shortened(run.name).replace("$(", "\\$(")
-            found.append(Lens(run.heading.span, f"Show what {name} changed ({counts})", run.number))
+    for run in paced(changing_runs(document)):
+        counts = " → ".join(f"{op_count(dump.program):,}" for dump in (run.before, run.after) if dump)
+        # VS Code would draw `$(name)` as an icon.
+        name = shortened(run.name).replace("$(", "\\$(")
+        found.append(Lens(run.heading.span, f"Show what {name} changed ({counts} ops)", run.number))
     return found
 
 

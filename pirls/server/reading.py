@@ -8,6 +8,7 @@ from lsprotocol import types as lsp
 
 from pirls.ide.hints import hints_in
 from pirls.ide.outline import Symbol, folds, outline
+from pirls.ide.passes import changing_runs
 from pirls.ide.tokens import KINDS, tokens_in
 from pirls.ir.findings import Span
 from pirls.ir.pacing import paced
@@ -18,6 +19,7 @@ from pirls.text.source import TextSource
 
 _SYMBOL_KINDS = {
     "program": lsp.SymbolKind.Module,
+    "change": lsp.SymbolKind.Event,
     "group": lsp.SymbolKind.Namespace,
     "input": lsp.SymbolKind.Variable,
     "output": lsp.SymbolKind.Field,
@@ -25,6 +27,7 @@ _SYMBOL_KINDS = {
     "control": lsp.SymbolKind.Function,
     "layer": lsp.SymbolKind.Class,
 }
+_HINT_KINDS = {"name": lsp.InlayHintKind.Parameter, "type": lsp.InlayHintKind.Type}
 _LEGEND = lsp.SemanticTokensLegend(list(KINDS), ["declaration"])
 
 
@@ -36,9 +39,13 @@ def inlay_hints(
     hints = hints_in(source, Span(*buffer.point(params.range.start), *buffer.point(params.range.end)))
     ranges = buffer.ranges([Span(hint.line, hint.column, hint.line, hint.column) for hint in hints])
     return [
-        lsp.InlayHint(range.start, hint.label, lsp.InlayHintKind.Parameter, padding_right=True)
-        if hint.kind == "name"
-        else lsp.InlayHint(range.start, hint.label, padding_left=True)
+        lsp.InlayHint(
+            range.start,
+            hint.label,
+            _HINT_KINDS.get(hint.kind),
+            padding_left=hint.kind == "content" or None,
+            padding_right=hint.kind == "name" or None,
+        )
         for hint, range in paced(zip(hints, ranges, strict=True))
     ]
 
@@ -46,9 +53,10 @@ def inlay_hints(
 def symbols(
     buffer: Buffer, params: lsp.DocumentSymbolParams, client: lsp.ClientCapabilities
 ) -> list[lsp.DocumentSymbol] | list[lsp.SymbolInformation] | None:
-    if (source := _text(buffer)) is None:
+    document = buffer.document()
+    if document is None or not isinstance(document.source, TextSource):
         return None
-    nested = [_nested(buffer, symbol) for symbol in paced(outline(source))]
+    nested = [_nested(buffer, symbol) for symbol in paced(outline(document.source, changing_runs(document)))]
     support = client.text_document.document_symbol if client.text_document else None
     if support and support.hierarchical_document_symbol_support:
         return nested

@@ -37,7 +37,8 @@ async def test_navigation_and_rename(editor):
 async def test_aids_to_reading(editor):
     file, client = lsp.TextDocumentIdentifier(editor.open("\n".join(LINES))), editor.client
     hints = await client.text_document_inlay_hint_async(lsp.InlayHintParams(file, lsp.Range(DEFINITION, USE)))
-    assert [(hint.position, hint.label) for hint in hints] == [(USE, "x:")]
+    assert [hint.label for hint in hints] == [": f32[4]", ": f32[4]", "x:"]
+    assert hints[-1].position == USE
     (inputs,) = await client.text_document_document_symbol_async(lsp.DocumentSymbolParams(file))
     assert [child.name for child in inputs.children] == ["图😀"]
     (fold,) = await client.text_document_folding_range_async(lsp.FoldingRangeParams(file))

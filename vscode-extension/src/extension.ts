@@ -1,6 +1,7 @@
 // Wires the commands and the server to VS Code.
 import * as vscode from "vscode";
 import { convertForPaddle } from "./convertForPaddle";
+import { dimBookkeeping } from "./dimming";
 import { isModel, targetOf } from "./documents";
 import { exportJson } from "./export";
 import { Graph } from "./graph";
@@ -30,6 +31,7 @@ export function activate(context: vscode.ExtensionContext): void {
     preview.register(),
     passDiff.register(),
     graph.register(),
+    dimBookkeeping(),
     serveDocuments(server),
     showStatus(server),
     followJumps(server, log),
