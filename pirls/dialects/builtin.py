@@ -135,14 +135,7 @@ BUILTIN = Dialect(
     "The core of PIR, which every program uses.",
     _TYPES,
     _ATTRIBUTES,
-    attribute_kinds={
-        "constant": {"value": "tensorname"},
-        "parameter": {"parameter_name": "str"},
-        "get_parameter": {"parameter_name": "str"},
-        "set_parameter": {"parameter_name": "str"},
-        "shadow_output": {"output_name": "str"},
-        "slice": {"index": "i32"},
-    },
+    attribute_kinds={"constant": {"value": "tensorname"}, "get_parameter": {"parameter_name": "str"}},
     op_explanations={
         "combine": "Packs its operands into one vector.",
         "constant": "A constant. When `value` is a tensor name, its data is stored with the weights.",

@@ -8,6 +8,7 @@ from pirls.dialects import catalog
 from pirls.dialects.registry import dialect_of
 from pirls.dialects.releases import Release
 from pirls.dialects.signatures import Signature
+from pirls.dialects.undescribed import required_attributes
 
 RESULT_ATTRIBUTES = ("persistable", "stop_gradient")  # JSON's `OA`, in a fresh export's order
 ANNOTATIONS = ("op_dist_attr", "op_role", "struct_name")  # saved after a signature's own attributes
@@ -67,7 +68,7 @@ class OpTable:
         if dialect := dialect_of(op_name):
             kinds.update(dialect.attribute_kinds.get(op_name.partition(".")[2], {}))
         if signature := self.signature(op_name):
-            kinds.update((spec.name, spec.kind) for spec in signature.attributes)
+            kinds.update((spec.name, spec.kind) for spec in required_attributes(signature) if spec.kind)
         return kinds
 
     def saves_by_signature(self, op_name: str) -> Signature | None:

@@ -84,11 +84,6 @@ def op_form(op_name: str) -> OpForm:
     return _OP_FORMS.get(op_name, "generic")
 
 
-def op_explanation(op_name: str) -> str:
-    dialect = dialect_of(op_name)
-    return dialect.op_explanations.get(op_name.partition(".")[2], "") if dialect else ""
-
-
 def op_json_id(op_name: str) -> str:
     dialect, dot, rest = op_name.partition(".")
     return f"{DIALECTS[dialect].json_id}.{rest}" if dot and dialect in DIALECTS else op_name

@@ -69,7 +69,7 @@ def _describe_part(document: Document, op: Operation, part: Part) -> Description
     table = document.table(program_of(document, op))
     match part:
         case Part("name") if op.block and op.name:
-            return describe_op(op.name, table)
+            return describe_op(op.name, table, op)
         case Part("attribute_name", str(name)):
             return describe_attribute_name(op.name, name, table)
     if value := value_of(op, part):

@@ -5,19 +5,20 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from pirls.dialects.enumerations import allowed_values
+from pirls.dialects.defaults import default_of
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.registry import op_form
 from pirls.dialects.signatures import AttributeSpec, Port, Signature
 from pirls.dialects.spelling import spell_attribute, spell_type
+from pirls.dialects.undescribed import OUTLINES
 from pirls.ide.candidates import fits
-from pirls.ir.attributes import from_plain
+from pirls.ir.attributes import Attribute
 from pirls.ir.operations import Value, best_type
 
 # Text that the user is expected to overtype stands between two of these. No spelling holds one.
 FIELD = "\0"
-_BLANKS = {"bool": "false", "str": '""', "tensorname": '""', "dtype": "float32", "place": "Place(cpu)"}
-_BLANKS |= {"intarray": "[]", "layout": "NCHW"}
+# Stands for a value that only the user knows. It is an error until it is replaced.
+_BLANK = spell_attribute(Attribute("null", None))
 _TYPES = {
     "tensor": "tensor<f32>",
     "selected_rows": "pd_op.selectedrows<1xf32>",
@@ -29,21 +30,7 @@ _TYPES = {
     "outlet": "cf.outlet",
     "condition": "tensor<b>",
 }
-# The usual operands, attributes and results of ops for which Paddle publishes no signature.
-_USUAL = {
-    "builtin.combine": ("tensor", "", "tensor[]"),
-    "builtin.constant": ("", "value:tensorname", "tensor"),
-    "builtin.parameter": ("", "parameter_name:str", "tensor"),
-    "builtin.set_parameter": ("tensor", "parameter_name:str", ""),
-    "builtin.shadow_output": ("tensor", "output_name:str", ""),
-    "builtin.slice": ("tensor[]", "index:i32", "tensor"),
-    "builtin.split": ("tensor[]", "", "tensor"),
-    "cf.has_elements": ("stack", "", "condition"),
-    "cf.stack_create": ("", "", "stack inlet outlet"),
-    "cf.tuple_pop": ("outlet", "", "tensor"),
-    "cf.tuple_push": ("inlet tensor", "", ""),
-    "cf.yield": ("tensor", "", ""),
-}
+_ANY_OP = Signature("", (Port("x", "tensor"),), (), (Port("out", "tensor"),))
 
 
 class OpLine(NamedTuple):
@@ -67,24 +54,15 @@ def as_snippet(text: str) -> str:
 
 
 def initial_value(op_name: str, spec: AttributeSpec) -> str:
-    if spec.default is not None:
-        return spell_attribute(from_plain(spec.kind, spec.default), True, spec.kind)
-    if spec.kind == "str" and (allowed := allowed_values(op_name, spec.name)):
-        return f'"{allowed[0]}"'
-    return "[]" if spec.kind.endswith("[]") else _BLANKS.get(spec.kind, "0")
+    default = default_of(op_name, spec)
+    return spell_attribute(default, True, spec.kind) if default else _BLANK
 
 
 @cache
 def _template(name: str, table: OpTable) -> tuple[Signature, str]:
     signature = table.signature(name)
     if not (signature and signature.described):
-        operands, attributes, results = map(str.split, _USUAL.get(name, ("tensor", "", "tensor")))
-        signature = Signature(
-            name,
-            tuple(Port("x", kind) for kind in operands),
-            tuple(AttributeSpec(*entry.partition(":")[::2]) for entry in attributes),
-            tuple(Port("out", kind) for kind in results),
-        )
+        signature = OUTLINES[name].usual if name in OUTLINES else _ANY_OP
     specs = sorted(signature.attributes, key=lambda spec: spec.name)
     return signature, ",".join(f"{spec.name}:{field(initial_value(name, spec))}" for spec in specs)
 

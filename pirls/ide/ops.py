@@ -1,24 +1,28 @@
 """Describes ops, their attributes' names and their values."""
 
+from collections.abc import Sequence
+
 from pirls.dialects import catalog
+from pirls.dialects.defaults import default_of
+from pirls.dialects.explanations import op_explanation
 from pirls.dialects.op_table import ANNOTATIONS, OpTable
 from pirls.dialects.registry import (
     ATTRIBUTE_IDS,
     ATTRIBUTE_KINDS,
     INTERFACES,
     dialect_of,
-    op_explanation,
     op_json_id,
 )
 from pirls.dialects.releases import RELEASES
 from pirls.dialects.signatures import AttributeSpec, Port, Signature
 from pirls.dialects.spelling import spell_attribute, spell_type
 from pirls.ide.description import Code, Description, bullets, literal
-from pirls.ir.attributes import from_plain
 from pirls.ir.findings import shortened
-from pirls.ir.operations import Argument, Unresolved, Value, best_type
+from pirls.ir.operations import Argument, Operation, Unresolved, Value, best_type
+from pirls.ir.types import Type
 
 _WIDEST_LIST = 32
+_MOST_VALUES = 12
 _COMMON_ATTRIBUTES = {
     "persistable": "For each result, whether it outlives a run.",
     "stop_gradient": "For each result, whether gradients stop there.",
@@ -29,29 +33,59 @@ _COMMON_ATTRIBUTES = {
 }
 
 
-def describe_op(name: str, table: OpTable) -> Description:
+def describe_op(name: str, table: OpTable, op: Operation | None = None) -> Description:
+    """With `op`, its own operands and results stand in place of the signature."""
     signature = table.signature(name)
     described = signature if signature and signature.described else None
-    description: Description = [
-        Code("text", _spell_signature(described) if described else shortened(name, 200))
-    ]
-    if explanation := op_explanation(name):
-        description.append(explanation)
+    explanation = op_explanation(name)
+    description: Description = [explanation] if explanation else []
+    if op and not op.broken:
+        description.append(Code("text", _spell_use(op, described)))
+    else:
+        description.append(Code("text", _spell_signature(described) if described else shortened(name, 200)))
     description.append(_origin(name, table))
     if signature is None:
         return description
     if signature.inplace:
         pairs = (f"{literal(result)} overwrites {literal(operand)}" for result, operand in signature.inplace)
         description.append(f"In place: {', '.join(pairs)}.")
-    for heading, names in (("Traits:", signature.traits), ("Interfaces:", signature.interfaces)):
-        if names:
-            description += [heading, bullets(f"{literal(n)}: {interface_meaning(n)}" for n in names)]
+    names = (*signature.traits, *signature.interfaces)
+    if names and op:
+        description.append(f"Interfaces: {', '.join(map(_short_name, names))}.")
+    elif names:
+        description += ["Interfaces:", bullets(f"{literal(n)}: {interface_meaning(n)}" for n in names)]
     return description
+
+
+def _spell_use(op: Operation, signature: Signature | None) -> str:
+    ports = signature or Signature(op.name)
+    types = [best_type(value) if value else None for value in op.operands]
+    # An operand whose definition is out of sight still has the type that this op states.
+    if op.operand_types and len(op.operand_types) == len(types):
+        types = [known or stated for known, stated in zip(types, op.operand_types, strict=True)]
+    operands = _spell_values(op.operands, types, ports.operands)
+    results = _spell_values(op.results, list(map(best_type, op.results)), ports.results)
+    return f"{shortened(op.name, 200)}({operands}) -> ({results})"
+
+
+def _spell_values(values: Sequence[Value | None], types: Sequence[Type | None], ports: Sequence[Port]) -> str:
+    names = [f"{port.name} = " for port in ports] if len(ports) == len(values) else [""] * len(values)
+    rows = [
+        name + (value.label + (f": {shortened(spell_type(type), 100)}" if type else "") if value else "none")
+        for name, value, type in zip(names[:_MOST_VALUES], values, types, strict=False)
+    ]
+    if len(values) > len(rows):
+        rows.append(f"and {len(values) - len(rows)} more")
+    return "\n  " + ",\n  ".join(rows) + "\n" if rows else ""
+
+
+def _short_name(interface: str) -> str:
+    return interface.removesuffix("Trait").removesuffix("Interface")
 
 
 def interface_meaning(name: str) -> str:
     """Of a trait or an interface, by its class name in Paddle."""
-    return INTERFACES.get(name.removesuffix("Trait").removesuffix("Interface"), "")
+    return INTERFACES.get(_short_name(name), "")
 
 
 def _origin(name: str, table: OpTable) -> str:
@@ -74,7 +108,7 @@ def _origin(name: str, table: OpTable) -> str:
 
 def _spell_signature(signature: Signature) -> str:
     operands = _listed(list(map(spell_port, signature.operands)))
-    attributes = _listed(list(map(_spell_spec, signature.attributes)))
+    attributes = _listed([_spell_spec(signature.name, spec) for spec in signature.attributes])
     results = _listed(list(map(spell_port, signature.results)))
     braces = f" {{{attributes}}}" if attributes else ""
     return f"{signature.name}({operands}){braces} -> ({results})"
@@ -91,17 +125,18 @@ def spell_port(port: Port) -> str:
     return f"{port.name}: {port.kind}" + (f" ({noted})" if noted else "")
 
 
-def _spell_spec(spec: AttributeSpec) -> str:
-    if spec.default is None:
+def _spell_spec(op_name: str, spec: AttributeSpec) -> str:
+    default = default_of(op_name, spec)
+    if default is None:
         return f"{spec.name}: {spec.kind or 'any'}"
-    return f"{spec.name}: {spec.kind} = {spell_attribute(from_plain(spec.kind, spec.default))}"
+    return f"{spec.name}: {spec.kind} = {spell_attribute(default)}"
 
 
 def describe_attribute_name(op_name: str, name: str, table: OpTable) -> Description:
     signature = table.signature(op_name)
     spec = next((spec for spec in signature.attributes if spec.name == name), None) if signature else None
     kind = table.attribute_kinds(op_name).get(name)
-    heading = _spell_spec(spec) if spec else f"{name}: {kind}" if kind else name
+    heading = _spell_spec(op_name, spec) if spec else f"{name}: {kind}" if kind else name
     description: Description = [Code("text", shortened(heading, 200))]
     if spec and not catalog.lookup(op_name, table.release):
         description.append(f"An attribute of {literal(op_name)}, as the project declares it.")

@@ -103,3 +103,31 @@ def test_control_flow_starts_with_the_nearest_condition(name):
     line = as_plain(next(item.text for item in found.items if item.label == name))
     assert "%go" in line.split("\n")[0]
     assert Document(apply_edits(text, [Edit(found.span, line)])).diagnostics() == Document(text).diagnostics()
+
+
+def accepted(name):
+    text, found = at("$0")
+    line = as_plain(next(item.text for item in found.items if item.label == name))
+    return line, Document(apply_edits(text, [Edit(found.span, line)]))
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "blank"),
+    [
+        ("pd_op.softmax", "{axis:-1}", []),
+        ("pd_op.leaky_relu_", "{negative_slope:0.01}", []),
+        (
+            "pd_op.batch_norm",
+            "epsilon:1e-05,is_test:<#AttrNull>,momentum:0.9",
+            ["is_test", "use_global_stats"],
+        ),
+        ("pd_op.fetch", "name:<#AttrNull>", ["col", "name"]),
+        ("builtin.constant", "value:<#AttrNull>", ["value"]),
+        ("builtin.parameter", "parameter_name:<#AttrNull>", ["parameter_name"]),
+    ],
+)
+def test_an_attribute_has_its_real_default_or_is_an_error(name, written, blank):
+    line, document = accepted(name)
+    assert written in line
+    errors = [found.message for found in document.diagnostics() if found.severity == "error"]
+    assert sorted(message.split("`")[1] for message in errors if "is not filled in" in message) == blank

@@ -72,7 +72,9 @@ def test_hover_explains(options, name, words):
 def test_a_completed_op_checks_clean(options):
     items = completions_at(Document(f"{START}\n}}\n", options), 3, 0).items
     [line] = [as_plain(item.text) for item in items if item.label == "custom_op.soft_clip"]
-    assert "{dims:[],limit:0,seed:0}" in line
+    blanks = "{dims:<#AttrNull>,limit:<#AttrNull>,seed:<#AttrNull>}"
+    assert blanks in line
+    line = line.replace(blanks, "{dims:[],limit:0,seed:0}")
     assert errors(line, options) == []
 
 

@@ -106,11 +106,11 @@ def test_an_op():
             '(%1) = "pd_op.re$0lu_" (%0) {} : (tensor<2xf32>) -> tensor<2xf32>',
             "       ^^^^^^^^^^^^^^^",
         ),
-        "pd_op.relu_(x: tensor) -> (out: tensor)",
+        "Replaces negative elements with zero.\n\n```text\npd_op.relu_(\n  x = %0: tensor<2xf32>\n",
+        "out = %1: tensor<2xf32>",
         "id `1.relu_`. As in Paddle 3.3.",
         "In place: `out` overwrites `x`.",
-        "- `InplaceTrait`: It writes a result",
-        "- `InferMetaInterface`: It infers",
+        "\n\nInterfaces: ",
     )
 
 
@@ -173,7 +173,7 @@ def test_nothing_on_comments_or_blanks():
         ('"A":[0,1,$01,', ["The parameter's `need_clip`."]),
         ('"version":$04', ["4 is Paddle 3.3"]),
         ('"$0p"', ["builtin.parameter", "id `p`"]),
-        ('"1.con$0v2d"', ["filter: tensor", "groups: i32 = 1"]),
+        ('"1.con$0v2d"', ["filter = %", "groups: i32 = 1"]),
         ('"N":"$0groups"', ["An attribute of `pd_op.conv2d`"]),
         ('"I":[{"%":$032}]', ["value 32: tensor<-1x10xf32>", "`pd_op.add`"]),
     ],

@@ -76,10 +76,10 @@ scenario("an error is shown with no set-up, and goes when it is fixed", async ()
   await editor.errors.waitFor({ state: "detached" });
 });
 
-scenario("hovering over an op shows its signature", async () => {
+scenario("hovering over an op says what it does", async () => {
   const editor = await code.open("model.pir");
   const hover = await editor.hover("matmul", /pd_op\.matmul/);
-  assert.match(await hover.innerText(), /transpose_x/);
+  assert.match(await hover.innerText(), /^Multiplies matrices/);
 });
 
 scenario("Export to JSON writes the unsaved text as the command line does", async () => {

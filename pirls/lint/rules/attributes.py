@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from pirls.dialects import catalog
+from pirls.dialects.defaults import default_of
 from pirls.dialects.enumerations import allowed_values, is_allowed
 from pirls.dialects.op_table import PARAMETER_FLAGS, PARAMETER_RESULT_FLAGS, RESULT_ATTRIBUTES, OpTable
 from pirls.dialects.releases import RELEASES
 from pirls.dialects.signatures import AttributeSpec, Signature
 from pirls.dialects.spelling import exact_string, spell_attribute
-from pirls.ir.attributes import Attribute, from_plain
+from pirls.dialects.undescribed import required_attributes
+from pirls.ir.attributes import Attribute
 from pirls.ir.findings import NAME, AddAttributes, Part, Rename, shortened
 from pirls.lint.rule import Flaw, Rule
 from pirls.lint.suggestions import Suggestion, suggest
@@ -28,7 +30,8 @@ MISSING_ATTRIBUTE = Rule(
     "missing-attribute",
     "error",
     "An op lacks an attribute of its signature. Paddle fills in defaults when it builds an op, "
-    "but not when it loads one. `--fix` adds those that have a default.",
+    "but not when it loads one. `--fix` adds those that have a default in Paddle, and leaves the "
+    "error for the others.",
     failing=_example("log_softmax", ""),
     passing=_example("log_softmax", "axis:-1"),
 )
@@ -63,14 +66,6 @@ ATTRIBUTE_VALUE = Rule(
     passing=_example("channel_shuffle", 'data_format:"NCHW",groups:2'),
 )
 
-# Of ops that publish no signature. A constant's value may be of any kind.
-_REQUIRED = {
-    "builtin.constant": (AttributeSpec("value", ""),),
-    "builtin.parameter": (AttributeSpec("parameter_name", "str"),),
-    "builtin.set_parameter": (AttributeSpec("parameter_name", "str"),),
-    "builtin.shadow_output": (AttributeSpec("output_name", "str"),),
-    "builtin.slice": (AttributeSpec("index", "i32"),),
-}
 _WITH_UNLISTED_ATTRIBUTES = ("onednn_op.", "py_op.", "custom_engine.", "pd_op.tensorrt_engine")
 _NUMBERS = ("bool", "i32", "i64", "index", "f32", "f64", "c64", "c128", "scalar")
 _KIND_NAMES = {
@@ -99,7 +94,7 @@ def check_attributes(
 def _flaws(
     op_name: str, attributes: dict[str, Attribute], signature: Signature, table: OpTable
 ) -> Iterator[Flaw]:
-    specs = signature.attributes if signature.described else _REQUIRED.get(signature.name, ())
+    specs = required_attributes(signature)
     missing = {spec.name: spec for spec in specs if spec.name not in attributes}
     known = table.attribute_kinds(op_name)
     for name in attributes:
@@ -149,7 +144,7 @@ def _releases_with(op_name: str, attribute: str) -> list[str]:
 
 
 def _missing(op_name: str, specs: Sequence[AttributeSpec], table: OpTable) -> Flaw:
-    defaults = {spec.name: from_plain(spec.kind, spec.default) for spec in specs if spec.default is not None}
+    defaults = {spec.name: default for spec in specs if (default := default_of(op_name, spec))}
     listed = ", ".join(
         f"`{spec.name}`"
         + (f" (default {spell_attribute(defaults[spec.name])})" if spec.name in defaults else "")
@@ -165,7 +160,10 @@ def _missing(op_name: str, specs: Sequence[AttributeSpec], table: OpTable) -> Fl
 def _check_value(op_name: str, spec: AttributeSpec, attribute: Attribute) -> Iterator[Flaw]:
     part = Part("attribute", spec.name)
     subject = f"`{spec.name}` of `{op_name}`"
-    if not _fits(spec, attribute):
+    if attribute.kind == "null":
+        wanted = _a(_kind_name(spec.kind)) if spec.kind else "a value"
+        yield ATTRIBUTE_TYPE.flaw(f"{subject} is not filled in; it needs {wanted}", part)
+    elif not _fits(spec, attribute):
         found = _describe(attribute, spec.kind)
         yield ATTRIBUTE_TYPE.flaw(f"{subject} must be {_a(_kind_name(spec.kind))}, not {found}", part)
     elif attribute.kind == "str" and not is_allowed(op_name, spec.name, attribute.value):

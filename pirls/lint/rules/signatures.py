@@ -8,6 +8,7 @@ from pirls.dialects import catalog
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.releases import RELEASES
 from pirls.dialects.signatures import Port, Signature
+from pirls.dialects.undescribed import port_counts
 from pirls.ir.findings import NAME, Part, counted, shortened
 from pirls.ir.types import NULL_TYPE, OpaqueType, SimpleType, TensorArray, Type, Vector
 from pirls.lint.facts import Facts
@@ -54,21 +55,6 @@ NULL_OPERAND = Rule(
     passing=_RELU,
 )
 
-# Operands and results of ops that publish no signature. None: any number, or one that the region rules check.
-_COUNTS: dict[str, tuple[int | None, int | None]] = {
-    "builtin.combine": (None, 1),
-    "builtin.constant": (0, 1),
-    "builtin.parameter": (0, 1),
-    "builtin.set_parameter": (1, 0),
-    "builtin.shadow_output": (1, 0),
-    "builtin.slice": (1, 1),
-    "builtin.split": (1, None),
-    "cf.has_elements": (1, 1),
-    "cf.stack_create": (0, 3),
-    "cf.tuple_pop": (1, None),
-    "cf.tuple_push": (None, 0),
-    "cf.yield": (None, 0),
-}
 _KIND_NAMES = {
     "tensor": "tensor",
     "selected_rows": "selected-rows tensor",
@@ -97,12 +83,12 @@ def _fits(facts: Facts, table: OpTable) -> bool:
 
 def _takes(signature: Signature | None, counts: tuple[int, int]) -> bool:
     return signature is not None and all(
-        expected in (None, found) for expected, found in zip(_counts(signature), counts, strict=True)
+        expected in (None, found) for expected, found in zip(port_counts(signature), counts, strict=True)
     )
 
 
 def _check_counts(facts: Facts, signature: Signature, table: OpTable) -> list[Flaw]:
-    operands, results = _counts(signature)
+    operands, results = port_counts(signature)
     for rule, noun, verb, ports, expected, found, part in (
         (OPERAND_COUNT, "operand", "takes", signature.operands, operands, facts.operands, Part("operands")),
         (RESULT_COUNT, "result", "gives", signature.results, results, facts.results, Part("results")),
@@ -112,12 +98,6 @@ def _check_counts(facts: Facts, signature: Signature, table: OpTable) -> list[Fl
             message = f"`{facts.name}` {verb} {counted(expected, noun)}{names}, not {len(found)}"
             return [rule.flaw(message + _elsewhere(facts, table), part if found else NAME)]
     return []
-
-
-def _counts(signature: Signature) -> tuple[int | None, int | None]:
-    if signature.described:
-        return len(signature.operands), len(signature.results)
-    return _COUNTS.get(signature.name, (None, None))
 
 
 def _elsewhere(facts: Facts, table: OpTable) -> str:
