@@ -173,7 +173,7 @@ def test_nothing_on_comments_or_blanks():
         ('"A":[0,1,$01,', ["The parameter's `need_clip`."]),
         ('"version":$04', ["4 is Paddle 3.3"]),
         ('"$0p"', ["builtin.parameter", "id `p`"]),
-        ('"1.con$0v2d"', ["filter = %", "groups: i32 = 1"]),
+        ('"1.con$0v2d"', ["filter = ", "id `1.conv2d`"]),
         ('"N":"$0groups"', ["An attribute of `pd_op.conv2d`"]),
         ('"I":[{"%":$032}]', ["value 32: tensor<-1x10xf32>", "`pd_op.add`"]),
     ],
