@@ -14,7 +14,7 @@ from pirls.lint.deployment import Deployment, Medium
 from pirls.lint.elisions import is_about_elision
 from pirls.lint.facts import FactFinder, Facts
 from pirls.lint.folding import FOLDED_OPS
-from pirls.lint.misdeclared import as_misread, may_not_be_float32
+from pirls.lint.misdeclared import as_misread, may_have_another_rank, may_not_be_float32
 from pirls.lint.rule import Flaw
 from pirls.lint.rules.regions import PLACEHOLDER_OPS, STRUCTURAL_OPS, YIELD_MISMATCH, check_regions
 from pirls.lint.rules.result_types import RESULT_TYPE_MISMATCH, SHAPE_CONFLICT, check_result_types
@@ -118,6 +118,8 @@ class Checker:
     def _is_paddles_slip(self, flaw: Flaw, op: Operation, facts: Facts) -> bool:
         if flaw.rule == RESULT_TYPE_MISMATCH.name:
             return not flaws_of(as_misread(op, facts), self._table)
+        if flaw.rule == SHAPE_CONFLICT.name and "perm has" in flaw.message:
+            return may_have_another_rank(op)
         return flaw.rule == SHAPE_CONFLICT.name and "float32" in flaw.message and may_not_be_float32(op)
 
     def _problems_of(self, op: Operation, facts: Facts) -> list[Problem]:

@@ -38,3 +38,15 @@ def may_not_be_float32(op: Operation) -> bool:
             if len(reached) < _FARTHEST:
                 reached.append(definer)
     return False
+
+
+def may_have_another_rank(op: Operation) -> bool:
+    """oneDNN's passes leave types with fewer dims than the `perm` of a transposition that follows."""
+    reached = [op]
+    for each in reached:
+        for definer in filter(None, map(_definer, each.operands)):
+            if definer.name.startswith("onednn_op."):
+                return True
+            if definer not in reached and len(reached) < _FARTHEST:
+                reached.append(definer)
+    return op.name.startswith("onednn_op.")

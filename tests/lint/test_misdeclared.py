@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import pirls
+from tests.lint.written import found, given, op
 
 TILE = """{
 (%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2,3]} : () -> tensor<2x3xf32>
@@ -49,3 +50,16 @@ def test_a_full_of_fractions_is_no_list_of_repeats():
 @pytest.mark.parametrize(("source", "dims", "found"), [("%2", "-1", []), ("%1", "9", ["shape-conflict"])])
 def test_what_unique_gives_may_be_an_index(source, dims, found):
     assert errors(pirls.loads(LOOKUP.replace("SOURCE", source).replace("DIMS", dims))) == found
+
+
+def test_a_perm_that_is_too_long_is_excused_only_after_onednn():
+    def errors(activation):
+        lines = (
+            given("%x:2x3xf32"),
+            op(activation, "%y:2x3xf32", "%x:2x3xf32"),
+            op("transpose", "%z:2x1x3xf32", "%y:2x3xf32", "perm:[0,2,1]"),
+        )
+        return [each for each in found(*lines) if "shape-conflict" in each]
+
+    assert errors("relu") == ["3 error shape-conflict"]
+    assert errors("onednn_op.relu") == []

@@ -52,6 +52,8 @@ _BINARY = """
 """
 _CONVOLUTIONS = "conv2d conv2d_transpose conv3d conv3d_transpose depthwise_conv2d depthwise_conv2d_transpose"
 _NORMS = ("batch_norm", "group_norm", "instance_norm", "layer_norm", "sync_batch_norm")
+# The `out_grad` of these may have another dtype than their input.
+_FREE_GRADIENTS = frozenset((*_NORMS, *_CASTING, "argsort", "embedding"))
 # By op, the operands that its kernel reads as one dtype.
 _ALIKE = {
     **dict.fromkeys(_BINARY.split(), ("x", "y")),
@@ -78,7 +80,7 @@ def check_dtypes(op_name: str, dtypes: Mapping[str, str]) -> None:
     op = op_name.removeprefix("pd_op.").removesuffix("_")
     op, is_gradient = op.removesuffix("_grad"), op.endswith("_grad")
     names = _ALIKE.get(op, ())
-    if is_gradient and op not in (*_NORMS, *_CASTING, "embedding") and (names or op in WITHOUT_KERNEL):
+    if is_gradient and op not in _FREE_GRADIENTS and (names or op in WITHOUT_KERNEL):
         names = (*(names or ("x",)), "out", "out_grad")
     alike = [(name, dtypes[name]) for name in names if name in dtypes]
     for name, dtype in alike[1:]:

@@ -135,6 +135,8 @@ def _without_dtype(output: Output) -> Output:
 
 def _operand(port: Port, type: Type | None, constant: Constant | None) -> object:
     if port.constant == "scalar":
+        if isinstance(type, DenseTensor) and _DTYPES.get(type.dtype) in ("float16", "bfloat16"):
+            return None  # it is rounded, and Paddle reads it only when it runs
         return constant[0] if isinstance(constant, tuple) and len(constant) == 1 else _number(constant)
     if port.constant == "intarray":
         return _ints(type, constant)

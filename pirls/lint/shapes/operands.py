@@ -14,8 +14,13 @@ def require_rank(*ranks: int, **operands: Tensor | None) -> None:
 
 def require_dims(dims: Sequence[int], **operands: Tensor | None) -> None:
     """An empty tensor passes, since Paddle skips most checks for one."""
+    if 0 not in dims:
+        require_dims_even_if_empty(dims, **{name: x for name, x in operands.items() if x and 0 not in x.dims})
+
+
+def require_dims_even_if_empty(dims: Sequence[int], **operands: Tensor | None) -> None:
     for name, x in operands.items():
-        if x and 0 not in (*dims, *x.dims) and (x.rank != len(dims) or any(map(differ, x.dims, dims))):
+        if x and (x.rank != len(dims) or any(map(differ, x.dims, dims))):
             raise Conflict(f"`{name}` must be {spell_dims(dims)}, not {spell_dims(x.dims)}")
 
 

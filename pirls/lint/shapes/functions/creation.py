@@ -94,7 +94,7 @@ def arange(start: Number | None, end: Number | None, step: Number | None, dtype:
     # With fractions, the length depends on the precision that Paddle divides in.
     if start is None or end is None or not step or any(n % 1 or abs(n) > 2**24 for n in (start, end, step)):
         return create((None,), dtype)
-    return _made((math.ceil((end - start) / step),), dtype)
+    return _made((max(math.ceil((end - start) / step), 0),), dtype)
 
 
 @infers("EyeInferMeta")

@@ -2,7 +2,13 @@
 
 from collections.abc import Sequence
 
-from pirls.lint.shapes.operands import require_dims, require_dtype, require_fractional, require_rank
+from pirls.lint.shapes.operands import (
+    require_dims,
+    require_dims_even_if_empty,
+    require_dtype,
+    require_fractional,
+    require_rank,
+)
 from pirls.lint.shapes.tensors import (
     UNKNOWN,
     Conflict,
@@ -22,7 +28,7 @@ def roi_align(
     x: Tensor, boxes: Tensor, counts: Tensor | None, height: int, width: int, scale: float, *_: object
 ) -> Result:
     require_rank(4, x=x)
-    require_dims([UNKNOWN, 4], boxes=boxes)
+    require_dims_even_if_empty([UNKNOWN, 4], boxes=boxes)
     require_dims(x.dims[:1], boxes_num=counts)
     require_one_dtype(x=x, boxes=boxes)
     require_at_least(1, "pooled_height", height)
@@ -52,7 +58,7 @@ def position_sensitive_pool(
 
 @infers("NMSInferMeta")
 def nms(x: Tensor, *_: object) -> Outputs:
-    require_dims([UNKNOWN, 4], x=x)
+    require_dims_even_if_empty([UNKNOWN, 4], x=x)
     require_fractional(x=x)
     return Result("int64", [UNKNOWN])
 
@@ -112,7 +118,7 @@ def box_coder(
 def yolo_box(x: Tensor, sizes: Tensor, anchors: Sequence[int], classes: int, *rest: object) -> Outputs:
     require_rank(4, x=x)
     require_fractional(x=x)
-    require_dims([x.dims[0], 2], img_size=sizes)
+    require_dims_even_if_empty([x.dims[0], 2], img_size=sizes)
     require_dtype("int32", img_size=sizes)
     require_at_least(1, "class_num", classes)
     if not anchors or len(anchors) % 2:
@@ -128,7 +134,23 @@ def yolo_box(x: Tensor, sizes: Tensor, anchors: Sequence[int], classes: int, *re
 
 
 @infers("YoloLossInferMeta")
-def yolo_loss(x: Tensor, *_: object) -> Outputs:
+def yolo_loss(
+    x: Tensor,
+    boxes: Tensor,
+    labels: Tensor,
+    scores: Tensor | None,
+    anchors: Sequence[int],
+    mask: Sequence[int],
+    classes: int,
+    *_: object,
+) -> Outputs:
+    require_rank(4, x=x)
+    require_at_least(1, "class_num", classes)
+    require_dims([UNKNOWN, len(mask) * (classes + 5), x.dims[3], x.dims[2]], x=x)
+    require_dims([UNKNOWN, UNKNOWN, 4], gt_box=boxes)
+    require_dims(boxes.dims[:2], gt_label=labels, gt_score=scores)
+    if max(mask) >= len(anchors) // 2:
+        raise Conflict(f"there is no anchor {max(mask)} among {len(anchors) // 2}", "anchor_mask")
     return x.shaped(x.dims[:1])
 
 

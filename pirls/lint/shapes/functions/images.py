@@ -4,7 +4,7 @@ import struct
 from collections.abc import Sequence
 
 from pirls.lint.shapes.functions.windows import channels_last, image, image_parts, known
-from pirls.lint.shapes.operands import require_dims, require_rank
+from pirls.lint.shapes.operands import require_dims, require_dims_even_if_empty, require_rank
 from pirls.lint.shapes.tensors import (
     UNKNOWN,
     Conflict,
@@ -50,6 +50,8 @@ def interpolate(
     count = len(space)
     if 0 in space and 0 not in (x.dims[0], channels) and count < 3:  # Paddle lets an empty volume pass
         raise Conflict("the input has a side of 0")
+    if scale_tensor and not size_tensors and count > 1 and product(scale_tensor.dims) > count:
+        raise Conflict(f"`scale_tensor` has {product(scale_tensor.dims)} numbers for {count} spatial dims")
     if layout in ("NWC", "NDHWC"):
         return x.shaped(None)
     if not size_tensors and (out_size or scale_tensor):
@@ -179,7 +181,7 @@ def same_image(x: Tensor, *_: object) -> Outputs:
 @infers("GridSampleBaseInferMeta")
 def grid_sample(x: Tensor, grid: Tensor) -> Outputs:
     require_rank(4, 5, x=x)
-    require_dims([x.dims[0], *[UNKNOWN] * (x.rank - 2), x.rank - 2], grid=grid)
+    require_dims_even_if_empty([x.dims[0], *[UNKNOWN] * (x.rank - 2), x.rank - 2], grid=grid)
     return x.shaped([*x.dims[:2], *grid.dims[1:-1]])
 
 
@@ -187,7 +189,8 @@ def grid_sample(x: Tensor, grid: Tensor) -> Outputs:
 def affine_grid(theta: Tensor, size: Ints, *_: object) -> Outputs:
     require_rank(3, input=theta)
     if size:
-        require_dims([UNKNOWN, len(size) - 2, len(size) - 1], input=theta)
+        require_at_least(0, "output_shape", *size[2:])
+        require_dims_even_if_empty([UNKNOWN, len(size) - 2, len(size) - 1], input=theta)
     if not size or None in size:  # Paddle then gives 5 dims, whatever the input
         return theta.shaped(None)
     return theta.shaped([theta.dims[0], *[UNKNOWN] * (len(size) - 2), len(size) - 2])

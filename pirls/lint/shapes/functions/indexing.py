@@ -50,6 +50,11 @@ def _sliced(x: Tensor, axes: Sequence[int], starts: Ints, ends: Ints, steps: Int
     return dims
 
 
+def _clamped(axes: Sequence[int], rank: int) -> tuple[int, ...]:
+    """Paddle takes an axis that is too far back for the first."""
+    return tuple(max(axis, -rank) for axis in axes)
+
+
 def _without(dims: Sequence[int], dropped: Collection[int], checked: bool = True) -> list[int]:
     for axis, dim in enumerate(dims):
         if checked and axis in dropped and differ(dim, 1):
@@ -67,6 +72,7 @@ def slice_(
     decrease_axis: tuple[int, ...],
 ) -> Result:
     _require_one_for_each(axes, spare=False, starts=starts, ends=ends)
+    axes = _clamped(axes, x.rank)
     dims = _sliced(x, axes, starts, ends, (1,) * len(axes))
     for axis, flag in zip(axes, flags, strict=False):
         if flag == -1:
@@ -250,8 +256,7 @@ def _written_part(x: Tensor, axes: Sequence[int], starts: Ints, ends: Ints, step
     _require_one_for_each(axes, spare=True, starts=starts, ends=ends, steps=steps)
     if 0 in (steps or ())[: len(axes)]:
         raise Conflict("`steps` holds a 0")
-    # The kernel takes an axis that is too far back for the first.
-    return _sliced(x, [max(axis, -x.rank) for axis in axes], starts, ends, steps) if x.rank else []
+    return _sliced(x, _clamped(axes, x.rank), starts, ends, steps) if x.rank else []
 
 
 @infers("SetValueInferMeta")

@@ -1,6 +1,12 @@
 """Losses and metrics."""
 
-from pirls.lint.shapes.operands import require_dims, require_dtype, require_fractional, require_rank
+from pirls.lint.shapes.operands import (
+    require_dims,
+    require_dims_even_if_empty,
+    require_dtype,
+    require_fractional,
+    require_rank,
+)
 from pirls.lint.shapes.tensors import (
     UNKNOWN,
     Conflict,
@@ -17,7 +23,7 @@ from pirls.lint.shapes.tensors import (
 def _require_like(x: Tensor, label: Tensor) -> None:
     require_fractional(input=x)
     require_one_dtype(input=x, label=label)
-    require_dims(x.dims, label=label)
+    require_dims_even_if_empty(x.dims, label=label)
 
 
 @infers("CrossEntropyWithSoftmaxInferMeta")
@@ -68,7 +74,7 @@ def nll_loss(x: Tensor, label: Tensor, weight: Tensor | None, ignored: int, redu
     require_fractional(input=x)
     require_dtype("int64", label=label)
     require_one_dtype(input=x, weight=weight)
-    require_dims([x.dims[0], *(x.dims[2:] if x.rank == 4 else label.dims[1:])], label=label)
+    require_dims_even_if_empty([x.dims[0], *(x.dims[2:] if x.rank == 4 else label.dims[1:])], label=label)
     require_dims(x.dims[1:2], weight=weight)
     return x.shaped([x.dims[0], *x.dims[2:]] if reduction == "none" else []), x.shaped([])
 
@@ -83,7 +89,8 @@ def identity_loss(x: Tensor, reduction: int) -> Outputs:
 
 
 @infers("HSigmoidLossInferMeta")
-def hierarchical_sigmoid_loss(x: Tensor, *_: object) -> Outputs:
+def hierarchical_sigmoid_loss(x: Tensor, label: Tensor, *_: object) -> Outputs:
+    require_dims_even_if_empty([x.dims[0], *label.dims[1:]], label=label)
     return x.shaped([x.dims[0], 1])
 
 
@@ -96,5 +103,5 @@ def ctc_loss(logits: Tensor, label: Tensor, lengths: Tensor | None, *_: object) 
 def accuracy(x: Tensor, indices: Tensor, label: Tensor) -> Outputs:
     require_rank(2, x=x)
     require_dtype("int64", indices=indices, label=label)
-    require_dims([x.dims[0], 1], label=label)
+    require_dims_even_if_empty([x.dims[0], 1], label=label)
     return Result(None, []), Result(None, []), Result(None, [])

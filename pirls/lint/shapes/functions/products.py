@@ -1,6 +1,6 @@
 """Matrix products, and the layers made of them."""
 
-from pirls.lint.shapes.operands import require_dims, require_rank
+from pirls.lint.shapes.operands import require_dims, require_dims_even_if_empty, require_rank
 from pirls.lint.shapes.tensors import (
     UNKNOWN,
     Conflict,
@@ -113,8 +113,8 @@ def gemm_epilogue(
 @infers("BilinearInferMeta")
 def bilinear(x: Tensor, y: Tensor, weight: Tensor, bias: Tensor | None) -> Outputs:
     require_rank(2, x=x, y=y)
-    require_dims([x.dims[0], UNKNOWN], y=y)
-    require_dims([UNKNOWN, x.dims[1], y.dims[1]], weight=weight)
+    require_dims_even_if_empty([x.dims[0], UNKNOWN], y=y)
+    require_dims_even_if_empty([UNKNOWN, x.dims[1], y.dims[1]], weight=weight)
     require_dims([1, weight.dims[0]], bias=bias)
     return x.shaped([x.dims[0], weight.dims[0]])
 

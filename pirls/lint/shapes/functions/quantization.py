@@ -1,10 +1,9 @@
 """Ops that quantise a tensor, or pretend to."""
 
-from pirls.lint.shapes.tensors import Outputs, Result, Tensor, infers
+from pirls.lint.shapes.tensors import Conflict, Outputs, Result, Tensor, infers
 
 
 @infers(
-    "QuantizeLinearInferMeta",
     "FakeDequantizeMaxAbsInferMeta",
     "FakeChannelWiseDequantizeMaxAbsInferMeta",
     "DequantizeAbsMaxInferMeta",
@@ -12,6 +11,16 @@ from pirls.lint.shapes.tensors import Outputs, Result, Tensor, infers
 )
 def converted(x: Tensor, *_: object) -> Outputs:
     return x.typed(None)
+
+
+@infers("QuantizeLinearInferMeta")
+def linear(x: Tensor, *rest: object) -> Outputs:
+    axis, bits, *_ = (each for each in rest if isinstance(each, int))
+    if axis not in (-1, 0, 1):
+        raise Conflict(f"`quant_axis` must be -1, 0 or 1, not {axis}", "quant_axis")
+    if not 1 <= bits <= 16:
+        raise Conflict(f"`bit_length` must be from 1 to 16, not {bits}", "bit_length")
+    return converted(x)
 
 
 @infers(

@@ -9,6 +9,7 @@ from pirls.lint.shapes.tensors import (
     Tensor,
     axis_in,
     constant_ints,
+    differ,
     infers,
     product,
     replaced,
@@ -25,6 +26,8 @@ def reshape(x: Tensor, shape: Ints) -> Result:
         raise Conflict("`shape` has more than one -1")
     if 0 in x.dims and all(dim is not None and dim > 0 for dim in shape):
         raise Conflict(f"shape {list(shape)} holds elements, but the input is empty")
+    if 0 in x.dims and UNKNOWN not in x.dims and (sizes := constant_ints(shape)) and 0 not in sizes:
+        return x.shaped([max(size, 0) for size in sizes])
     if 0 in x.dims:  # releases disagree on whether a 0 then copies a dim
         return x.shaped([dim or UNKNOWN for dim in shape])
     if 0 in shape[x.rank :]:
@@ -45,9 +48,6 @@ def reshape(x: Tensor, shape: Ints) -> Result:
 
 @infers("TransposeInferMeta")
 def transpose(x: Tensor, perm: tuple[int, ...]) -> Result:
-    # oneDNN's passes leave a longer one, which is a permutation still.
-    if len(perm) > x.rank and sorted(perm) == [*range(len(perm))]:
-        return x.shaped(None)
     if len(perm) != x.rank:
         raise Conflict(f"perm has {len(perm)} axes for {x.rank} dims", "perm")
     return x.shaped([x.dims[axis] for axis in distinct_axes(perm, x.rank, "perm")])
@@ -99,7 +99,7 @@ def expand(x: Tensor, shape: Ints) -> Result:
         raise Conflict(f"shape {list(shape)} gives a new dim a negative size")
     dims = []
     for old, new in zip([UNKNOWN] * (len(shape) - x.rank) + [*x.dims], shape, strict=True):
-        if new is not None and new >= 0 and old > 1 and old != new:
+        if new is not None and old != 1 and differ(old, new):
             raise Conflict(f"shape {list(shape)} turns {old} into {new}, but only a 1 can be expanded")
         dims.append(UNKNOWN if new is None else old if new == -1 else new)
     return x.shaped(dims)

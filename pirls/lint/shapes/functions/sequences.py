@@ -1,6 +1,12 @@
 """Embeddings, gates and recurrent layers."""
 
-from pirls.lint.shapes.operands import require_dims, require_fractional, require_index, require_rank
+from pirls.lint.shapes.operands import (
+    require_dims,
+    require_dims_even_if_empty,
+    require_fractional,
+    require_index,
+    require_rank,
+)
 from pirls.lint.shapes.tensors import (
     UNKNOWN,
     Conflict,
@@ -53,9 +59,10 @@ def rnn(
     require_at_least(1, "hidden_size", hidden_size)
     require_at_least(1, "num_layers", layers)
     require_dims([batch], sequence_length=lengths)
+    require_index(sequence_length=lengths)
     for state in states:
         require_one_dtype(x=x, pre_state=state)
-        require_dims([layers * (2 if both_ways else 1), batch, hidden_size], pre_state=state)
+        require_dims_even_if_empty([layers * (2 if both_ways else 1), batch, hidden_size], pre_state=state)
     for weight in weights:
         require_one_dtype(x=x, weight_list=weight)
     ways = 2 if both_ways else 1
@@ -63,7 +70,7 @@ def rnn(
         inputs = [features] * ways + [hidden_size * ways] * (layers - 1) * ways
         widths = [width for each in inputs for width in (each, hidden_size)]
         for weight, width in zip(weights, widths, strict=False):
-            require_dims([weight.dims[0], width], weight_list=weight)
+            require_dims_even_if_empty([weight.dims[0], width], weight_list=weight)
     out = x.shaped([steps, batch, hidden_size * (2 if both_ways else 1)])
     return out, None, [x.shaped(state.dims) for state in states]
 

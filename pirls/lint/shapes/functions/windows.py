@@ -68,8 +68,10 @@ def _positions(
     ):
         reach = dilation * (width - 1) + 1
         room = size + extra - reach + (stride - 1 if ceil else 0)
-        if min(size, width) <= 0:
+        if size <= 0 or width < 0:  # releases disagree on an empty side
             counts.append(UNKNOWN)
+        elif algorithm == "SAME" and width == 0:
+            counts.append(size // stride + 1)
         elif algorithm == "SAME":
             counts.append(UNKNOWN if ceil and width < stride else -(-size // stride))
         elif room <= -stride:
@@ -91,8 +93,6 @@ def _check_steps(count: int, strides: Sizes, dilations: Sizes | None) -> None:
 def _check_filter(x: Tensor, filter: Tensor, strides: Sizes, groups: int) -> None:
     require_rank(4, 5, input=x)
     require_at_least(1, "groups", groups)
-    if 0 in filter.dims:
-        raise Conflict("the filter is empty")
     if x.rank != filter.rank:
         raise Conflict(f"the input has {x.rank} dims, but the filter has {filter.rank}")
     if len(strides) != x.rank - 2:
@@ -110,8 +110,6 @@ def convolution(
     dilations: Sizes,
     layout: str,
 ) -> Result:
-    if 0 in x.dims:
-        return x.shaped(None)
     _check_filter(x, filter, strides, groups)
     _, channels, space = image_parts(x, layout)
     filters, depth, *kernel = filter.dims
@@ -122,6 +120,7 @@ def convolution(
         raise Conflict(f"the input has {channels} channels, but the filter takes {depth * groups}{in_groups}")
     if filters > 0 and filters % groups:
         raise Conflict(f"{filters} filters do not divide into {groups} groups", "groups")
+    require_at_least(1, "dilations", *dilations)
     steps = dilations if algorithm != "SAME" else None
     return image(x, layout, filters, _positions(space, kernel, strides, paddings, steps, algorithm))
 
@@ -173,7 +172,7 @@ def transposed_convolution(
     dilations: Sizes,
     layout: str,
 ) -> Outputs:
-    if 0 in x.dims or layout == "NDHWC":
+    if 0 in x.dims[1:] or layout == "NDHWC":
         return x.shaped(None)
     _check_filter(x, filter, strides, groups)
     _, channels, space = image_parts(x, layout)
@@ -189,7 +188,7 @@ def transposed_convolution(
             reach = min(width, size - (-(-size // stride) - 1) * stride)
         else:
             reach = dilations[axis] * (width - 1) + 1 - padding[axis]
-        least = (size - 1) * stride + reach if min(size, width) > 0 else None
+        least = (size - 1) * stride + reach if size > 0 and width >= 0 else None
         if output_size is None or output_size:
             side = output_size[axis] if output_size else None
             if side is not None and least is not None and not least <= side < least + stride:
@@ -241,7 +240,7 @@ def pool(
     adaptive: bool,
     algorithm: str,
 ) -> Result:
-    if kernel is None or 0 in x.dims or (whole and adaptive):
+    if kernel is None or 0 in x.dims[1:] or (whole and adaptive):
         return x.shaped(None)
     require_rank(4, 5, x=x)
     _, channels, space = image_parts(x, layout)
