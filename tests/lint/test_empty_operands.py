@@ -18,6 +18,7 @@ def convolve(x, filter):
     ("function", "arguments", "message"),
     [
         (convolve, (tensor(1, 0, 8, 8), tensor(2, 3, 1, 1)), "has 0 channels, but the filter takes 3"),
+        (convolve, (tensor(1, 3, 8, 8), tensor(0, 3, 1, 1)), "there are no filters"),
         (reshaping.expand, (tensor(0, 8), (2, -1)), "turns 0 into 2"),
         (losses.loss_per_element, (tensor(2, 3), tensor(2, 0)), "`label` must be 2x3, not 2x0"),
         (images.grid_sample, (tensor(0, 4, 6, 6), tensor(1, 4, 4, 2)), "`grid` must be 0x"),

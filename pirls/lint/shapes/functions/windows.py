@@ -118,6 +118,8 @@ def convolution(
             return x.shaped(None)  # a layout pass may transpose the filter too
         in_groups = f" ({groups} groups of {depth})" if groups != 1 else ""
         raise Conflict(f"the input has {channels} channels, but the filter takes {depth * groups}{in_groups}")
+    if filters == 0 and 0 not in x.dims:
+        raise Conflict("there are no filters")
     if filters > 0 and filters % groups:
         raise Conflict(f"{filters} filters do not divide into {groups} groups", "groups")
     require_at_least(1, "dilations", *dilations)
