@@ -9,6 +9,7 @@ import { eventually } from "./wait.ts";
 import type { Workbench } from "./workbench.ts";
 
 const LFS = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1234\n";
+const SHOW_PROBLEMS = "Problems: Focus on Problems View";
 const WEIGHTS = stored(3) + stored(4, 3);
 const RELUS = Array.from(
   { length: 100 },
@@ -57,7 +58,7 @@ scenario("weights are checked on the JSON and on its text, and again when they c
   await code.languageStatus(/PIR: checked for Paddle 3\.\d/);
   await code.run("PIR: Open Model as Text");
   await code.activeTab("net.pir").waitFor();
-  await code.run("Problems: Focus on Problems View");
+  await code.run(SHOW_PROBLEMS);
   fs.writeFileSync(session.file("net.pdiparams"), stored(3) + stored(5, 3));
   await eventually(async () => assert.equal(await problems(/net\.pdiparams holds .*5x3xf32/).count(), 2));
   fs.writeFileSync(session.file("net.pdiparams"), WEIGHTS);
@@ -77,11 +78,13 @@ scenario("weights outside the workspace are followed too", async () => {
   await code.activeTab("outside.json").waitFor();
   await code.languageStatus(/PIR: checked/);
   fs.writeFileSync(model.replace(/json$/, "pdiparams"), LFS);
+  await code.run(SHOW_PROBLEMS);
   await problems("outside.pdiparams is a Git LFS pointer").waitFor();
 });
 
 scenario("a failed download is named, by the check and by the commands", async () => {
   await code.open("inference.json");
+  await code.run(SHOW_PROBLEMS);
   await problems("run `git lfs pull`").waitFor();
   await code.run("PIR: Open Model as Text");
   await code.notification(/Cannot open as text.*git lfs pull/).waitFor();
@@ -92,13 +95,21 @@ scenario("a failed download is named, by the check and by the commands", async (
 
 scenario("a jump to a problem in a long line of JSON ends at the op in the text", async () => {
   await code.open("long.json");
-  await problems("7xf32").first().click();
-  await code.activeTab("long.pir").waitFor();
   const lines = pirls("convert", session.file("long.json")).split("\n");
-  await code.statusBar(`Ln ${lines.findIndex((line) => line.includes("pd_op.tanh")) + 1},`).waitFor();
-  // The way back is open.
-  await code.open("long.json");
-  await code.statusBar("Ln 1, Col 1").waitFor();
+  const arrival = code.statusBar(`Ln ${lines.findIndex((line) => line.includes("pd_op.tanh")) + 1},`);
+  const problem = problems(/tanh.*Ln 1,/);
+  await code.run(SHOW_PROBLEMS);
+  await problem.click();
+  await arrival.waitFor();
+  // From another tab, too.
+  await code.open("passes.log");
+  await problem.click();
+  await arrival.waitFor();
+  // The way back is open, and the key for the next problem leads on again.
+  await code.page.locator(".tab", { hasText: "long.json" }).click();
+  await code.statusBar(/Ln 1, Col 1\b/).waitFor();
+  await code.page.keyboard.press("F8");
+  await arrival.waitFor();
 });
 
 scenario("a PIR log is still one after a reload", async () => {

@@ -54,3 +54,14 @@ scenario("a Python that is too old is reported until the setting is mended", asy
   await editor.errors.waitFor();
   await code.languageStatus(/PIR: checked for Paddle/);
 });
+
+scenario("a server that ends at once is shown as stopped", async () => {
+  const file = path.join(session.scratch, "failing");
+  const script = `#!/bin/sh\ncase "$*" in *launch.py) exit 1;; esac\nexec '${session.python.executable}' "$@"\n`;
+  fs.writeFileSync(file, script, { mode: 0o755 });
+  await code.open("broken.pir");
+  session.configure({ "pirls.pythonPath": file });
+  await code.languageStatus(/PIR: stopped/);
+  session.configure({ "pirls.pythonPath": "" });
+  await code.languageStatus(/PIR: checked for Paddle/);
+});

@@ -83,7 +83,10 @@ export class Server {
       if (newState === State.Stopped) this.changed.fire();
       if (newState !== State.Running) return;
       this.attached.clear();
-      void client.start().then(() => vscode.workspace.textDocuments.forEach((each) => this.attach(client, each)));
+      void client.start().then(() => {
+        vscode.workspace.textDocuments.forEach((each) => this.attach(client, each));
+        this.changed.fire();
+      });
     });
     await client.start();
     return client;
