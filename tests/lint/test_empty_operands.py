@@ -35,6 +35,7 @@ def test_refused(function, arguments, message):
         (convolve, (tensor(0, 3, 8, 8), tensor(2, 3, 3, 3)), [0, 2, 6, 6]),
         (convolve, (tensor(1, 3, 8, 8), tensor(2, 3, 0, 3)), [1, 2, 9, 6]),
         (reshaping.reshape, (tensor(0), (1, -1, 1, 1)), [1, 0, 1, 1]),
+        (reshaping.expand_as, (tensor(3, 0), None, (3, 1)), (3, 1)),
         (creation.arange, (7, 6, 1, "int64"), [0]),
         (indexing.slice_, (tensor(4), (-2,), (0,), (0,), (1,), ()), [0]),
     ],

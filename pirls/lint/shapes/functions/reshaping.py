@@ -107,7 +107,7 @@ def expand(x: Tensor, shape: Ints) -> Result:
 
 @infers("ExpandAsInferMeta")
 def expand_as(x: Tensor, y: Tensor | None, target_shape: tuple[int, ...]) -> Result:
-    if y is None or y.dims == target_shape:
+    if 0 not in x.dims and (y is None or y.dims == target_shape):
         expand(x, target_shape if target_shape and min(target_shape) > 0 else None)
     return x.shaped(target_shape or None)
 
