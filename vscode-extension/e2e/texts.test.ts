@@ -51,7 +51,6 @@ async function exportOverModel(): Promise<void> {
 
 scenario("a model's text has its name and folder, starts clean, and remembers it over a reload", async () => {
   await openText();
-  assert.match((await code.activeTab("net.pir").getAttribute("aria-label")) ?? "", /net\.pir/);
   await code.page.locator(".monaco-breadcrumbs", { hasText: /ocr.*net\.pir/ }).waitFor();
   assert.equal(await dirtyTabs().count(), 0);
   await code.activeEditor().replace('name:"x"', 'name:"kept"');
@@ -78,6 +77,8 @@ scenario("a model's text follows the model, and Save As writes a real file", asy
   await code.run("File: Save As...");
   await code.saveAs(session.file("ocr/mine.pir"));
   await eventually(() => assert.equal(fs.readFileSync(session.file("ocr/mine.pir"), "utf8"), pirls("convert", NET)));
+  await code.editor().element.and(code.page.locator('[data-uri$="/mine.pir"]:not([data-uri^="pirls-text"])')).waitFor();
+  await eventually(async () => assert.equal(await code.page.locator(".tab", { hasText: "mine.pir" }).count(), 1));
 });
 
 scenario("Export asks before it writes errors, or parameters that the weights do not fit", async () => {

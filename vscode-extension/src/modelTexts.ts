@@ -6,6 +6,7 @@ import { exists, nameOf } from "./documents";
 import { messageOf, showWarning } from "./messages";
 import { onDisk, originOf, TEXT_SCHEME, textOf } from "./openAsText";
 import type { Server } from "./server";
+import { closeTabs, uriOf } from "./tabs";
 
 const { fs } = vscode.workspace;
 
@@ -25,6 +26,7 @@ export class ModelTexts implements vscode.FileSystemProvider {
     return vscode.Disposable.from(
       vscode.workspace.registerFileSystemProvider(TEXT_SCHEME, this, { isCaseSensitive: process.platform === "linux" }),
       vscode.workspace.onDidChangeTextDocument(({ document }) => this.follow(document.uri)),
+      vscode.window.tabGroups.onDidChangeTabs(({ opened }) => opened.forEach((tab) => void this.handOver(tab))),
     );
   }
 
@@ -76,6 +78,14 @@ export class ModelTexts implements vscode.FileSystemProvider {
   /** A text is watched from its first reading on, whether or not VS Code asks. */
   watch(): vscode.Disposable {
     return vscode.Disposable.from();
+  }
+
+  /** After Save As, the file's own tab takes over. */
+  private async handOver(tab: vscode.Tab): Promise<void> {
+    const uri = uriOf(tab);
+    if (uri?.scheme !== TEXT_SCHEME || (await this.isText(uri)) || !(await exists(onDisk(uri)))) return;
+    await vscode.window.showTextDocument(onDisk(uri), { viewColumn: tab.group.viewColumn, preview: false });
+    await closeTabs(uri);
   }
 
   private async isText(uri: vscode.Uri): Promise<boolean> {

@@ -4,8 +4,10 @@ import { convert } from "./conversion";
 import { exists, nameOf, PREVIEW_SCHEME } from "./documents";
 import { indent } from "./indent";
 import { messageOf } from "./messages";
+import { onDisk } from "./openAsText";
 import type { Server } from "./server";
 import { markStalePreviews, STALE } from "./staleMark";
+import { allTabs, closeTabs, uriOf } from "./tabs";
 
 const PAUSE_MS = 300;
 
@@ -109,14 +111,12 @@ async function showPreview(source: vscode.Uri, viewColumn: vscode.ViewColumn): P
 
 /** Replaces each preview whose text has a new address. */
 async function movePreviews(newAddress: (source: vscode.Uri) => vscode.Uri | undefined): Promise<void> {
-  const tabs = () => vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-  const uriOf = ({ input }: vscode.Tab) => (input instanceof vscode.TabInputText ? input.uri : undefined);
-  for (const tab of tabs()) {
+  for (const tab of allTabs()) {
     const preview = uriOf(tab);
     const moved = preview?.scheme === PREVIEW_SCHEME && newAddress(sourceOf(preview));
     if (!moved) continue;
     await showPreview(moved, tab.group.viewColumn);
-    await vscode.window.tabGroups.close(tabs().filter((old) => uriOf(old)?.toString() === preview.toString()), true);
+    await closeTabs(preview);
   }
 }
 
@@ -124,7 +124,7 @@ async function movePreviews(newAddress: (source: vscode.Uri) => vscode.Uri | und
 function savedAs(source: vscode.Uri, saved: vscode.TextDocument): vscode.Uri | undefined {
   const original = ifOpen(source);
   if (source.scheme === "file" || !original || original === saved) return undefined;
-  return original.getText().replace(/\s/g, "") === saved.getText().replace(/\s/g, "") ? saved.uri : undefined;
+  return original.getText().replace(/\s/g, "") === saved.getText().replace(/\s/g, "") ? onDisk(saved.uri) : undefined;
 }
 
 function renamed(source: vscode.Uri, files: vscode.FileRenameEvent["files"]): vscode.Uri | undefined {
