@@ -5,15 +5,15 @@ TYPE_CHECKING = False  # importing `typing` would put off the moment from which 
 __all__ = ["Error", "Finding", "Program", "check", "dumps", "load", "loads"]
 
 if TYPE_CHECKING:
-    from pirls.ir.findings import Error, Finding
-    from pirls.project.api import check, dumps, load, loads
-    from pirls.project.views import Program
+    from pirls.api.functions import check, dumps, load, loads
+    from pirls.api.views import Program
+    from pirls.base.findings import Error, Finding
 else:
     # Every import of a submodule runs this file, so the API is loaded on first use.
     def __getattr__(name):
         if name not in __all__:
             raise AttributeError(f"module 'pirls' has no attribute {name!r}")
-        from pirls.project import api
+        from pirls.api import functions as api
 
         return getattr(api, name)
 

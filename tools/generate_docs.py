@@ -4,13 +4,13 @@ from collections import defaultdict
 from pathlib import Path
 from textwrap import fill
 
+from pirls.analysis.shapes.inference import function_of
 from pirls.dialects import catalog
 from pirls.dialects.releases import NEWEST, RELEASES, Release
 from pirls.dialects.signatures import Signature
 from pirls.ide.description import Code, as_markdown
 from pirls.ide.explanation import describe_rule, standing_of
 from pirls.lint.catalog import all_rules, summary_of
-from pirls.lint.shapes.inference import function_of
 
 DOCS = Path(__file__).parent.parent / "docs"
 _NOTICE = "<!-- Written by `python tools/generate_docs.py`. Do not edit. -->"

@@ -66,8 +66,8 @@ def run(arguments: argparse.Namespace) -> int:
 def _jobs(arguments: argparse.Namespace) -> list[Job]:
     """All are made first, so that a bad configuration is reported once, before any file changes."""
     from pirls.cli.outcome import Job
-    from pirls.project.configuration import options_for_checking
-    from pirls.project.selection import rule_flags
+    from pirls.project.config.configuration import options_for_checking
+    from pirls.project.config.selection import rule_flags
 
     flags = rule_flags(arguments.select, arguments.ignore)
     jobs = []
@@ -100,7 +100,7 @@ def _check_all(jobs: list[Job], tally: Counter[str], notes: list[str]) -> Genera
 
 
 def _saved(job: Job, outcome: Outcome) -> bool:
-    from pirls.ir.findings import Error
+    from pirls.base.findings import Error
 
     if outcome.content is not None:
         try:
@@ -112,7 +112,7 @@ def _saved(job: Job, outcome: Outcome) -> bool:
 
 
 def _summary(tally: Counter[str]) -> str:
-    from pirls.ir.findings import counted
+    from pirls.base.wording import counted
 
     found = ", ".join(counted(tally[kind], kind) for kind in ("error", "warning", "hint") if tally[kind])
     verdict = found or "no problems"

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from pirls.cli.console import Paint, visible
 
 if TYPE_CHECKING:
-    from pirls.ir.findings import Finding
+    from pirls.base.findings import Finding
     from pirls.project.checking import Checked
 
 _SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -60,7 +60,7 @@ def _in_turns(located: list[tuple[str, Finding]]) -> list[tuple[str, Finding]]:
 
 
 def github(files: Iterable[Checked], paint: Paint) -> Iterator[str]:
-    from pirls.ir.findings import counted
+    from pirls.base.wording import counted
 
     located = list(_located(files))
     totals = Counter(finding.severity for _, finding in located)

@@ -69,7 +69,7 @@ def run(argv: Sequence[str] | None) -> int:
     if "run" not in arguments:
         parser.print_help(sys.stderr)
         return USAGE_ERROR
-    from pirls.ir.findings import Error
+    from pirls.base.findings import Error
 
     try:
         status: int = arguments.run(arguments)

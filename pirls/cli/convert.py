@@ -13,7 +13,7 @@ from pirls.cli.console import complain, painter, write_document
 from pirls.cli.reports import full
 
 if TYPE_CHECKING:
-    from pirls.ir.findings import Finding
+    from pirls.base.findings import Finding
     from pirls.ir.program import Program
     from pirls.project.document import Form
 
@@ -51,12 +51,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.ir.findings import Error
-    from pirls.project.configuration import options_for
+    from pirls.base.findings import Error
+    from pirls.project.config.configuration import options_for
     from pirls.project.conversion import convert
     from pirls.project.document import Document
-    from pirls.project.dumps import choose_dump
     from pirls.project.files import MODEL_NAME, model_file
+    from pirls.project.logs.contents import choose_dump
     from pirls.project.replacing import parameter_change
 
     arguments.input = model_file(arguments.input)
@@ -121,7 +121,7 @@ def _asked_form(arguments: argparse.Namespace) -> Form | None:
 
 
 def _output_form(arguments: argparse.Namespace, source: Form) -> Form:
-    from pirls.ir.findings import Error
+    from pirls.base.findings import Error
 
     other: Form = "text" if source == "json" else "json"
     form = _asked_form(arguments) or other

@@ -13,10 +13,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.project.configuration import configuration_of
+    from pirls.project.config.configuration import configuration_of
+    from pirls.project.config.inferred_declarations import draft
     from pirls.project.conversion import all_programs
     from pirls.project.document import Document
-    from pirls.project.drafting import draft
     from pirls.project.files import model_file
 
     arguments.model = model_file(arguments.model)

@@ -30,12 +30,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from pirls.base.collector import collection_paused
+    from pirls.base.findings import Error
     from pirls.cli.diff_report import render, tally
-    from pirls.ir.findings import Error
-    from pirls.ir.source import collection_paused
+    from pirls.diff.comparison import compare
+    from pirls.text.linking.symbols import symbolic_shapes
     from pirls.text.source import TextSource
-    from pirls.text.symbols import symbolic_shapes
-    from pirls.transform.diff import compare
 
     with collection_paused():
         try:
@@ -61,11 +61,11 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _inputs(arguments: argparse.Namespace) -> list[tuple[Document, Program]]:
-    from pirls.ir.findings import Error
-    from pirls.project.configuration import options_for
+    from pirls.base.findings import Error
+    from pirls.project.config.configuration import options_for
     from pirls.project.document import Document
-    from pirls.project.dumps import choose
     from pirls.project.files import model_file
+    from pirls.project.logs.contents import choose
 
     selectors = arguments.program
     if len(selectors) > 2:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from pirls.base.wording import counted
 from pirls.cli.console import Paint, visible
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.spelling import spell_attribute, spell_name, spell_type
+from pirls.diff.comparison import Changed, Comparison, Difference, aligned_printers
 from pirls.ir.attributes import Attribute
-from pirls.ir.findings import counted
 from pirls.ir.operations import Operation
 from pirls.ir.types import Type
 from pirls.text.printer import Printer
-from pirls.transform.diff import Changed, Comparison, Difference, aligned_printers
 
 _SIGNS = {"removed": "-", "added": "+", "changed": "~"}
 

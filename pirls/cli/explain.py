@@ -24,7 +24,7 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.dialects.releases import NEWEST
     from pirls.ide.description import as_plain_text
     from pirls.ide.explanation import explain
-    from pirls.project.configuration import options_for
+    from pirls.project.config.configuration import options_for
 
     options = options_for(None, paddle=arguments.paddle)
     description = explain(arguments.name, op_table(options.paddle or NEWEST, options.declarations))

@@ -14,7 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.ir.findings import Error, counted
+    from pirls.base.findings import Error
+    from pirls.base.wording import counted
 
     tally: Counter[str] = Counter()
     status = 0
@@ -37,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _format(path: str, check: bool) -> str:
     """Returns what became of the file."""
-    from pirls.project.configuration import options_for
+    from pirls.project.config.configuration import options_for
     from pirls.project.document import form_of
     from pirls.project.files import decode, encoded_like
 
@@ -46,7 +47,9 @@ def _format(path: str, check: bool) -> str:
     try:
         text = decode(before, name)
         is_json = form_of(text) == "json"
-        options = options_for(path)  # no setting changes the layout, but a mistake in one is still reported
+        options = options_for(
+            path
+        )  # no setting changes the layout, but a syntax_error in one is still reported
         if not is_json:
             after = encoded_like(before, text, _formatted(text, name, options.is_pir_file), name)
     finally:
@@ -63,9 +66,10 @@ def _format(path: str, check: bool) -> str:
 
 
 def _formatted(text: str, name: str, is_pir_file: bool) -> str:
-    from pirls.ir.findings import Error, in_file
-    from pirls.ir.source import apply_edits, collection_paused
-    from pirls.text.formatting import format_edits, obstacles
+    from pirls.base.collector import collection_paused
+    from pirls.base.findings import Error, in_file
+    from pirls.base.spans import apply_edits
+    from pirls.text.edits.formatting import format_edits, obstacles
     from pirls.text.source import TextSource
 
     with collection_paused():

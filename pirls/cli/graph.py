@@ -41,12 +41,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.project.configuration import options_for
+    from pirls.graph.dot import as_dot
+    from pirls.graph.nodes import neighbourhood, whole
+    from pirls.project.config.configuration import options_for
     from pirls.project.document import Document
-    from pirls.project.dumps import choose
     from pirls.project.files import model_file, write_text
-    from pirls.transform.dot import as_dot
-    from pirls.transform.graph import neighbourhood, whole
+    from pirls.project.logs.contents import choose
 
     form = _output_form(arguments)
     path = model_file(arguments.input)
@@ -65,7 +65,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _output_form(arguments: argparse.Namespace) -> str:
-    from pirls.ir.findings import Error
+    from pirls.base.findings import Error
 
     output = arguments.output.lower()
     if not arguments.to and output.endswith((".png", ".pdf", ".jpg", ".jpeg")):
@@ -74,8 +74,9 @@ def _output_form(arguments: argparse.Namespace) -> str:
 
 
 def _definer(program: Program, wanted: str, path: str) -> Operation:
-    from pirls.ir.findings import Error, shortened
-    from pirls.transform.dot import given_name
+    from pirls.base.findings import Error
+    from pirls.base.wording import shortened
+    from pirls.graph.dot import given_name
 
     bare = wanted.removeprefix("%")
     for name in (f"%{bare}", int(bare) if bare.removeprefix("-").isdecimal() and len(bare) < 20 else ""):
@@ -89,7 +90,7 @@ def _definer(program: Program, wanted: str, path: str) -> Operation:
 def _as_svg(dot: str) -> str:
     import subprocess
 
-    from pirls.ir.findings import Error
+    from pirls.base.findings import Error
 
     try:
         drawn = subprocess.run(["dot", "-Tsvg"], input=dot, capture_output=True, encoding="utf-8")

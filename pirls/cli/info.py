@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.project.configuration import options_for
+    from pirls.project.config.configuration import options_for
     from pirls.project.document import Document
     from pirls.project.files import model_file
     from pirls.project.summary import summarise
@@ -59,7 +59,7 @@ def _as_json(summary: Summary) -> str:
 
 
 def _table(name: str, summary: Summary) -> Iterator[str]:
-    from pirls.ir.findings import counted
+    from pirls.base.wording import counted
 
     several = summary.programs > 1
     programs = f"{summary.programs:,}; the ops are counted over all, and the other rows describe the last"
@@ -114,7 +114,7 @@ def _ports(ports: list[Named]) -> list[str]:
 
 
 def _parameters(parameters: Parameters) -> str:
-    from pirls.ir.findings import counted, counted_bytes
+    from pirls.base.wording import counted, counted_bytes
 
     tensors, elements, size = parameters
     if not tensors:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from pirls.base.findings import Error
 from pirls.cli.arguments import input_bytes, input_name, read_input
-from pirls.ir.findings import Error
 from pirls.project.checking import Checked, findings_of
 from pirls.project.document import Document, Options
 from pirls.project.files import decode, encoded_like

@@ -13,8 +13,8 @@ from pirls.cli.console import complain, painter, visible
 
 if TYPE_CHECKING:
     from pirls.project.document import Document
-    from pirls.project.dumps import Run
-    from pirls.project.passes import Fault
+    from pirls.project.logs.contents import Run
+    from pirls.project.logs.passes import BrokenDump
 
 
 class _Row(NamedTuple):
@@ -38,11 +38,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.ir.findings import Error
-    from pirls.project.configuration import options_for
+    from pirls.base.findings import Error
+    from pirls.project.config.configuration import options_for
     from pirls.project.conversion import all_programs
     from pirls.project.document import Document
-    from pirls.project.dumps import choose_run, runs_of
+    from pirls.project.logs.contents import choose_run, runs_of
 
     if arguments.diff is not None and arguments.output_format == "json":
         raise Error("--diff has no JSON form; leave out --output-format")
@@ -67,8 +67,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _list(document: Document, name: str, runs: Sequence[Run], *, as_json: bool) -> int:
-    from pirls.project.dumps import op_count
-    from pirls.project.passes import faults, first_faulty_run, has_changed
+    from pirls.project.logs.contents import op_count
+    from pirls.project.logs.passes import broken_dumps, first_breaking_run, has_changed
 
     rows = [
         _Row(
@@ -79,8 +79,8 @@ def _list(document: Document, name: str, runs: Sequence[Run], *, as_json: bool) 
         )
         for run in runs
     ]
-    found = faults(document)
-    culprit = first_faulty_run(runs, found)
+    found = broken_dumps(document)
+    culprit = first_breaking_run(runs, found)
     if as_json:
         print(json.dumps([row._asdict() for row in rows], indent=2))
     elif runs:
@@ -91,7 +91,7 @@ def _list(document: Document, name: str, runs: Sequence[Run], *, as_json: bool) 
 
 
 def _table(runs: Sequence[Run], rows: Sequence[_Row], culprit: Run | None) -> Iterator[str]:
-    from pirls.ir.findings import counted
+    from pirls.base.wording import counted
 
     paint = painter(sys.stdout)
     titles = [visible(run.title) for run in runs]
@@ -112,29 +112,30 @@ def _table(runs: Sequence[Run], rows: Sequence[_Row], culprit: Run | None) -> It
         yield f"{counted(unknown, 'pass', 'passes')} cannot be compared, because the log lacks a whole dump."
 
 
-def _verdict(name: str, found: Sequence[Fault], culprit: tuple[Run, Fault] | None) -> Iterator[str]:
+def _verdict(name: str, found: Sequence[BrokenDump], culprit: tuple[Run, BrokenDump] | None) -> Iterator[str]:
     if found and not (culprit and culprit[1] is found[0]):
         dump = found[0].dump
         title = f" ({dump.title})" if dump.title else ""
         yield f"The first errors are in program {dump.number}{title}, which no pass in the log made:"
         yield _first_error(name, found[0])
     if culprit:
-        run, fault = culprit
+        run, broken = culprit
         yield f"The first pass after which the program has errors is {run.number}, {run.title}:"
-        yield _first_error(name, fault)
+        yield _first_error(name, broken)
 
 
-def _first_error(name: str, fault: Fault) -> str:
-    from pirls.ir.findings import counted, in_file
+def _first_error(name: str, broken: BrokenDump) -> str:
+    from pirls.base.findings import in_file
+    from pirls.base.wording import counted
 
-    rest = f" (and {counted(len(fault.errors) - 1, 'more error')})" if len(fault.errors) > 1 else ""
-    return f"  {in_file(name, fault.errors[0])}{rest}"
+    rest = f" (and {counted(len(broken.errors) - 1, 'more error')})" if len(broken.errors) > 1 else ""
+    return f"  {in_file(name, broken.errors[0])}{rest}"
 
 
 def _show_diff(document: Document, name: str, run: Run) -> None:
     from pirls.cli.diff_report import render, tally
-    from pirls.project.dumps import both_dumps
-    from pirls.transform.diff import compare
+    from pirls.diff.comparison import compare
+    from pirls.project.logs.contents import both_dumps
 
     before, after = both_dumps(document, name, run)
     comparison = compare(before.program, after.program)

@@ -11,7 +11,7 @@ from pirls.cli.console import Paint, visible
 from pirls.cli.excerpt import excerpt
 
 if TYPE_CHECKING:
-    from pirls.ir.findings import Finding
+    from pirls.base.findings import Finding
     from pirls.project.checking import Checked
 
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Generator, Sequence
 from typing import TypeVar
 
-from pirls.ir.findings import Error
+from pirls.base.findings import Error
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

@@ -5,24 +5,16 @@ from heapq import nsmallest
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple, cast
 
+from pirls.analysis.liveness import is_removable
+from pirls.base.findings import Diagnostic
+from pirls.base.spans import Edit, Span
+from pirls.base.wording import shortened
 from pirls.dialects.spelling import spell_entries
-from pirls.ir.findings import (
-    AddAttributes,
-    Diagnostic,
-    Part,
-    Problem,
-    Rename,
-    Retype,
-    SetAttributes,
-    Span,
-    shortened,
-)
 from pirls.ir.operations import Block, Operation
-from pirls.ir.source import Edit
-from pirls.lint.liveness import is_removable
+from pirls.ir.problems import AddAttributes, Part, Problem, Rename, Retype, SetAttributes
 from pirls.project.document import Document
 from pirls.project.fixing import edits_for
-from pirls.text.renumbering import renumbering
+from pirls.text.edits.renumbering import renumbering
 
 if TYPE_CHECKING:
     from pirls.text.source import TextSource

@@ -7,7 +7,7 @@ from pirls.dialects.signatures import Port
 from pirls.ide.cursor import Cursor
 from pirls.ir import types
 from pirls.ir.operations import Block, Operation, Value
-from pirls.text.splicing import position_in
+from pirls.text.linking.splicing import position_in
 
 NEARBY = 200
 _CLASSES = {

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import count, islice
 from typing import NamedTuple
 
+from pirls.base.spans import Edit, Span
 from pirls.dialects.enumerations import allowed_values
 from pirls.dialects.pd_op import DTYPES, LAYOUTS, UNDEFINED_DTYPE
 from pirls.dialects.registry import TYPE_KINDS
@@ -13,9 +14,7 @@ from pirls.dialects.spelling import spell_type
 from pirls.ide import candidates
 from pirls.ide.cursor import Cursor, Place, cursor_at
 from pirls.ide.op_lines import OpLines, field, initial_value
-from pirls.ir.findings import Span
 from pirls.ir.operations import Value, best_type
-from pirls.ir.source import Edit
 from pirls.ir.types import compatible
 from pirls.project.document import Document
 

@@ -2,6 +2,7 @@
 
 import math
 
+from pirls.base.wording import counted, counted_bytes
 from pirls.dialects.descriptors import AttributeKind, TypeKind
 from pirls.dialects.registry import (
     ATTRIBUTE_DIALECTS,
@@ -14,7 +15,6 @@ from pirls.dialects.registry import (
 from pirls.dialects.spelling import spell_attribute, spell_type
 from pirls.ide.description import Code, Description, literal
 from pirls.ir.attributes import Attribute
-from pirls.ir.findings import counted, counted_bytes
 from pirls.ir.types import DenseTensor, DistTensor, ShapedType, TensorArray, Type
 from pirls.serial.payloads import NoJsonForm, encode_attribute, encode_type
 

@@ -3,11 +3,11 @@
 import re
 from typing import TYPE_CHECKING, Literal, NamedTuple, cast
 
+from pirls.base.spans import Span
 from pirls.dialects.op_table import OpTable, op_table
 from pirls.dialects.releases import NEWEST
-from pirls.ir.findings import Span
 from pirls.project.document import Document
-from pirls.text.grammar import QUOTED
+from pirls.text.parsing.grammar import QUOTED
 
 if TYPE_CHECKING:
     from pirls.text.source import TextSource

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from textwrap import indent
 from typing import NamedTuple
 
-from pirls.ir.findings import shortened
+from pirls.base.wording import shortened
 
 _LONGEST_LITERAL = 120
 _LONGEST_CODE = 1500

@@ -2,6 +2,7 @@
 
 from difflib import get_close_matches
 
+from pirls.base.findings import Error
 from pirls.dialects import catalog
 from pirls.dialects.descriptors import AttributeKind, TypeKind
 from pirls.dialects.op_table import OpTable
@@ -10,7 +11,6 @@ from pirls.dialects.releases import RELEASES
 from pirls.ide.constants import describe_kind
 from pirls.ide.description import Code, Description, literal
 from pirls.ide.ops import describe_op
-from pirls.ir.findings import Error
 from pirls.lint.catalog import all_rules
 from pirls.lint.rule import Rule
 from pirls.lint.rules.reading import CONVERSION_RULES

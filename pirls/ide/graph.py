@@ -2,12 +2,13 @@
 
 from typing import TYPE_CHECKING, NamedTuple, cast
 
+from pirls.base.spans import Span
+from pirls.graph.dot import as_dot, node_id
+from pirls.graph.nodes import neighbourhood
 from pirls.ide.navigation import mention_at, program_of
-from pirls.ir.findings import NAME, Span
 from pirls.ir.operations import Operation
+from pirls.ir.problems import NAME
 from pirls.project.document import Document
-from pirls.transform.dot import as_dot, node_id
-from pirls.transform.graph import neighbourhood
 
 if TYPE_CHECKING:
     from pirls.text.source import TextSource

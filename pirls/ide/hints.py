@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from pirls.analysis.folding import Folder, spell_constant
+from pirls.base.pacing import paced
+from pirls.base.spans import Span
+from pirls.base.wording import shortened
 from pirls.dialects.op_table import OpTable
-from pirls.ir.findings import Span, shortened
 from pirls.ir.operations import Operation, Value, best_type
-from pirls.ir.pacing import paced
 from pirls.ir.types import DenseTensor, Type, Vector
-from pirls.lint.folding import Folder, spell_constant
-from pirls.text.parts import head_parts
+from pirls.text.parsing.parts import head_parts
+from pirls.text.parsing.statements import Statement
 from pirls.text.source import TextSource
-from pirls.text.statements import Statement
 
 _LONGEST = 40
 

@@ -4,15 +4,17 @@ import json
 from heapq import nsmallest
 from typing import TYPE_CHECKING, NamedTuple, cast
 
+from pirls.analysis.folding import constant_of, spell_constant
+from pirls.base.spans import Span
+from pirls.base.wording import counted
 from pirls.ide.constants import describe_constant, meaning_of
 from pirls.ide.description import Code, Description, bullets, literal
 from pirls.ide.json_nodes import PARAMETER_SLOTS, describe_key, describe_node
 from pirls.ide.navigation import program_of, value_of
 from pirls.ide.ops import describe_attribute_name, describe_op, describe_value
 from pirls.ir.attributes import Attribute
-from pirls.ir.findings import Part, Span, counted
 from pirls.ir.operations import Operation, Unresolved, Value
-from pirls.lint.folding import constant_of, spell_constant
+from pirls.ir.problems import Part
 from pirls.project.document import Document
 from pirls.serial.omissions import unsaved_attributes
 

@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING, NamedTuple, cast
 
-from pirls.ir.findings import Part, Span
+from pirls.base.pacing import paced
+from pirls.base.spans import Span
 from pirls.ir.operations import Argument, Operation, Unresolved, Value
-from pirls.ir.pacing import paced
+from pirls.ir.problems import Part
 from pirls.ir.program import Program
 from pirls.project.document import Document
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from pirls.base.wording import shortened
 from pirls.dialects import catalog
 from pirls.dialects.defaults import default_of
 from pirls.dialects.explanations import op_explanation
@@ -17,7 +18,6 @@ from pirls.dialects.releases import RELEASES
 from pirls.dialects.signatures import AttributeSpec, Port, Signature
 from pirls.dialects.spelling import spell_attribute, spell_type
 from pirls.ide.description import Code, Description, bullets, literal
-from pirls.ir.findings import shortened
 from pirls.ir.operations import Argument, Operation, Unresolved, Value, best_type
 from pirls.ir.types import Type
 

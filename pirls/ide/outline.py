@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from pirls.ir.findings import NAME, Span, counted, shortened
+from pirls.base.pacing import paced
+from pirls.base.spans import Span
+from pirls.base.wording import counted, shortened
 from pirls.ir.operations import Block, Operation, Value, best_type
-from pirls.ir.pacing import paced
-from pirls.project.dumps import Dump, Run, dumps_of
-from pirls.text.linking import Unit
+from pirls.ir.problems import NAME
+from pirls.project.logs.contents import Dump, Run, dumps_of
+from pirls.text.linking.linker import Unit
+from pirls.text.parsing.statements import Statement
 from pirls.text.source import TextSource
-from pirls.text.statements import Statement
 
 Kind = Literal["program", "change", "group", "input", "output", "parameter", "control", "layer"]
 

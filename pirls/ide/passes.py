@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
-from pirls.ir.findings import Error, Span, shortened
-from pirls.ir.pacing import paced
+from pirls.base.findings import Error
+from pirls.base.pacing import paced
+from pirls.base.spans import Span
+from pirls.base.wording import shortened
 from pirls.project.document import Document
-from pirls.project.dumps import Run, both_dumps, op_count, runs_of
+from pirls.project.logs.contents import Run, both_dumps, op_count, runs_of
 
 
 class Lens(NamedTuple):
@@ -23,7 +25,7 @@ class PassDiff(NamedTuple):
 def changing_runs(document: Document) -> list[Run]:
     if len(document.source.programs) < 2:
         return []
-    from pirls.project.passes import has_changed
+    from pirls.project.logs.passes import has_changed
 
     return [run for run in paced(runs_of(document.source)) if has_changed(document, run)]
 
@@ -39,7 +41,7 @@ def lenses(document: Document) -> list[Lens]:
 
 
 def pass_diff(document: Document, number: int) -> PassDiff:
-    from pirls.transform.diff import aligned_texts, compare
+    from pirls.diff.comparison import aligned_texts, compare
 
     runs = runs_of(document.source)
     if not 1 <= number <= len(runs):

@@ -3,8 +3,11 @@
 from heapq import nsmallest
 from typing import TYPE_CHECKING, cast
 
-from pirls.ir.findings import START, Diagnostic, Problem, counted
-from pirls.ir.pacing import paced
+from pirls.base.findings import Diagnostic
+from pirls.base.pacing import paced
+from pirls.base.spans import START
+from pirls.base.wording import counted
+from pirls.ir.problems import Problem
 from pirls.lint.deployment import once_for_a_log
 from pirls.project.document import Document, without_echoes
 

@@ -2,12 +2,13 @@
 
 import re
 
+from pirls.base.spans import Edit
+from pirls.base.wording import shortened
 from pirls.ide.navigation import Mention, definition_of, mention_at, mentions_of, program_of
-from pirls.ir.findings import Part, shortened
 from pirls.ir.operations import Argument, Block, Unresolved, Value
-from pirls.ir.source import Edit
+from pirls.ir.problems import Part
 from pirls.project.document import Document
-from pirls.text.heads import PLAIN_VALUE, keyword_in
+from pirls.text.parsing.heads import PLAIN_VALUE, keyword_in
 
 
 class CannotRename(Exception):

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pirls.ir.findings import Span
+from pirls.base.pacing import paced
+from pirls.base.spans import Span
 from pirls.ir.operations import Argument
-from pirls.ir.pacing import paced
-from pirls.text.grammar import QUOTED
-from pirls.text.heads import VALUE, head_of
+from pirls.text.parsing.grammar import QUOTED
+from pirls.text.parsing.heads import VALUE, head_of
+from pirls.text.parsing.statements import Statement
 from pirls.text.source import TextSource
-from pirls.text.statements import Statement
 
 _TOKEN = re.compile(
     r"(?P<comment>//[^\n]*)"

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Protocol
 
+from pirls.base.spans import Edit
 from pirls.ir.attributes import Attribute
-from pirls.ir.findings import Part
 from pirls.ir.operations import Attributes, Operation, Value
-from pirls.ir.source import Edit
+from pirls.ir.problems import Part
 from pirls.ir.types import Type
 
 

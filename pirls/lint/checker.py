@@ -3,19 +3,19 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from pirls.analysis.facts import FactFinder, Facts
+from pirls.analysis.folding import FOLDED_OPS
+from pirls.analysis.misdeclared import as_misread, may_have_another_rank, may_not_be_float32
+from pirls.base.pacing import paced
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.releases import NEWEST, Release
-from pirls.ir.findings import Problem
 from pirls.ir.operations import Operation
-from pirls.ir.pacing import paced
+from pirls.ir.problems import Problem
 from pirls.ir.program import Program
 from pirls.ir.source import Change
 from pirls.lint.deployment import Deployment, Medium
 from pirls.lint.elisions import is_about_elision
-from pirls.lint.facts import FactFinder, Facts
-from pirls.lint.folding import FOLDED_OPS
-from pirls.lint.misdeclared import as_misread, may_have_another_rank, may_not_be_float32
-from pirls.lint.rule import Flaw
+from pirls.lint.rule import FactProblem
 from pirls.lint.rules.regions import PLACEHOLDER_OPS, STRUCTURAL_OPS, YIELD_MISMATCH, check_regions
 from pirls.lint.rules.result_types import RESULT_TYPE_MISMATCH, SHAPE_CONFLICT, check_result_types
 from pirls.lint.rules.signatures import check_signature
@@ -28,20 +28,20 @@ from pirls.lint.rules.values import OPERAND_TYPE_MISMATCH, check_values
 _FOLLOW_ON = {RESULT_TYPE_MISMATCH.name, SHAPE_CONFLICT.name, OPERAND_TYPE_MISMATCH.name, YIELD_MISMATCH.name}
 
 
-def _has_error(found: Iterable[Flaw | Problem]) -> bool:
+def _has_error(found: Iterable[FactProblem | Problem]) -> bool:
     return any(each.severity == "error" for each in found)
 
 
 @lru_cache(maxsize=1 << 14)
-def flaws_of(facts: Facts, table: OpTable) -> tuple[Flaw, ...]:
+def fact_problems(facts: Facts, table: OpTable) -> tuple[FactProblem, ...]:
     """Each stage may rely on the stages before it, so one fault is reported once."""
     signature = table.signature(facts.name)
-    flaws = [*check_signature(facts, table)]
-    if not _has_error(flaws) and signature:
-        flaws += check_traits(facts, signature)
-        if not _has_error(flaws) and signature.described:
-            flaws += check_result_types(facts, signature)
-    return tuple(flaws)
+    found = [*check_signature(facts, table)]
+    if not _has_error(found) and signature:
+        found += check_traits(facts, signature)
+        if not _has_error(found) and signature.described:
+            found += check_result_types(facts, signature)
+    return tuple(found)
 
 
 class Checker:
@@ -109,25 +109,29 @@ class Checker:
                 if facts not in sound:
                     found = self._problems_of(op, facts)
                     is_deployable = not _has_error(found) and self._deployment.note(op)
-                    if is_deployable and not flaws_of(facts, self._table) and op.name not in STRUCTURAL_OPS:
+                    if (
+                        is_deployable
+                        and not fact_problems(facts, self._table)
+                        and op.name not in STRUCTURAL_OPS
+                    ):
                         sound.add(facts)
                     problems += found
             if problems:
                 self._problems[op] = problems
 
-    def _is_paddles_slip(self, flaw: Flaw, op: Operation, facts: Facts) -> bool:
-        if flaw.rule == RESULT_TYPE_MISMATCH.name:
-            return not flaws_of(as_misread(op, facts), self._table)
-        if flaw.rule == SHAPE_CONFLICT.name and "perm has" in flaw.message:
+    def _is_paddles_slip(self, problem: FactProblem, op: Operation, facts: Facts) -> bool:
+        if problem.rule == RESULT_TYPE_MISMATCH.name:
+            return not fact_problems(as_misread(op, facts), self._table)
+        if problem.rule == SHAPE_CONFLICT.name and "perm has" in problem.message:
             return may_have_another_rank(op)
-        return flaw.rule == SHAPE_CONFLICT.name and "float32" in flaw.message and may_not_be_float32(op)
+        return problem.rule == SHAPE_CONFLICT.name and "float32" in problem.message and may_not_be_float32(op)
 
     def _problems_of(self, op: Operation, facts: Facts) -> list[Problem]:
-        flaws = flaws_of(facts, self._deployment.table_for(op)) if op.block else ()
-        flaws = tuple(flaw for flaw in flaws if not self._is_paddles_slip(flaw, op, facts))
-        if flaws and self._program.version > NEWEST.version:  # that Paddle may have changed the op
-            return [flaw._replace(severity="warning").of(op) for flaw in flaws]
-        problems = [flaw.of(op) for flaw in flaws]
+        found = fact_problems(facts, self._deployment.table_for(op)) if op.block else ()
+        found = tuple(problem for problem in found if not self._is_paddles_slip(problem, op, facts))
+        if found and self._program.version > NEWEST.version:  # that Paddle may have changed the op
+            return [problem._replace(severity="warning").of(op) for problem in found]
+        problems = [problem.of(op) for problem in found]
         if not _has_error(problems):
             problems += check_regions(op)
         return [problem for problem in problems if not _is_about_placeholder(problem)]

@@ -5,12 +5,13 @@ from bisect import insort
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
+from pirls.base.wording import counted
 from pirls.dialects import catalog
-from pirls.dialects.fit import release_of_op
+from pirls.dialects.compat.fit import release_of_op
 from pirls.dialects.op_table import OpTable, op_table
 from pirls.dialects.releases import NEWEST, Release
-from pirls.ir.findings import Found, Problem, counted
 from pirls.ir.operations import Operation
+from pirls.ir.problems import Found, Problem
 from pirls.ir.program import Program
 from pirls.lint.rules.compatibility import INCOMPATIBLE_OP, MISREAD_OP, check_compatibility
 from pirls.lint.rules.known_failures import CRASH_AFTER_CONVOLUTION, check_loading, check_running

@@ -1,7 +1,7 @@
 """Nothing is missing where `...` stands."""
 
-from pirls.ir.findings import Problem
 from pirls.ir.operations import Elidable
+from pirls.ir.problems import Problem
 
 _ABOUT_COUNTS = ("region-mismatch", "stack-mismatch", "vector-mismatch", "wrong-kind", "yield-mismatch")
 # The rules that cannot judge an op without the whole of a part.

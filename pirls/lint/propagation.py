@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
+from pirls.analysis.facts import FactFinder, Facts
+from pirls.analysis.shapes.inference import infer
+from pirls.analysis.shapes.tensors import UNKNOWN, Conflict
 from pirls.dialects.op_table import OpTable
 from pirls.ir.operations import Block, Operation, Value, best_type, type_is_stated
 from pirls.ir.program import Program
 from pirls.ir.types import NULL_TYPE, DenseTensor, Type, Vector, compatible
-from pirls.lint.facts import FactFinder, Facts
 from pirls.lint.rules.signatures import check_signature
-from pirls.lint.shapes.inference import infer
-from pirls.lint.shapes.tensors import UNKNOWN, Conflict
 
 Types = Sequence[Type | None]
 
@@ -73,7 +73,9 @@ class _Propagation:
                 ]
         signature = self._table.signature(facts.name)
         unknown = [None] * len(facts.results)
-        if not signature or any(flaw.severity == "error" for flaw in check_signature(facts, self._table)):
+        if not signature or any(
+            problem.severity == "error" for problem in check_signature(facts, self._table)
+        ):
             return unknown
         try:
             return infer(facts, signature)

@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from pirls.ir.findings import NAME, Fix, Part, Problem, Severity
+from pirls.base.findings import Severity
 from pirls.ir.operations import Operation
+from pirls.ir.problems import NAME, Fix, Part, Problem
 
 
-class Flaw(NamedTuple):
+class FactProblem(NamedTuple):
     """A problem of any op that has certain facts."""
 
     rule: str
@@ -16,7 +17,7 @@ class Flaw(NamedTuple):
     fix: Fix | None
     offers: tuple[Fix, ...] = ()
 
-    def offering(self, *offers: Fix) -> "Flaw":
+    def offering(self, *offers: Fix) -> "FactProblem":
         return self._replace(offers=offers)
 
     def of(self, op: Operation) -> Problem:
@@ -30,8 +31,8 @@ class Rule(NamedTuple):
     failing: str = ""  # the ops of a program that breaks this rule and no other
     passing: str = ""  # the same, mended
 
-    def flaw(self, message: str, part: Part = NAME, fix: Fix | None = None) -> Flaw:
-        return Flaw(self.name, self.severity, message, part, fix)
+    def problem(self, message: str, part: Part = NAME, fix: Fix | None = None) -> FactProblem:
+        return FactProblem(self.name, self.severity, message, part, fix)
 
     def at(self, op: Operation, message: str, part: Part = NAME, fix: Fix | None = None) -> Problem:
         return Problem(self.name, self.severity, message, op, part, fix)

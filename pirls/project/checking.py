@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from pirls.ir.findings import Diagnostic, Error, Finding, in_file
+from pirls.base.findings import Diagnostic, Error, Finding, in_file
 from pirls.project.conversion import no_program
 from pirls.project.document import Document, Options
 from pirls.project.files import weights_beside

@@ -3,16 +3,19 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from pirls.base.collector import collection_paused
+from pirls.base.findings import Diagnostic, Error, Finding, in_file
+from pirls.base.spans import START
+from pirls.base.wording import counted
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.releases import Release
-from pirls.ir.findings import NAME, START, Diagnostic, Error, Finding, Problem, Refusal, counted, in_file
+from pirls.ir.problems import NAME, Problem, Refusal
 from pirls.ir.program import Program
-from pirls.ir.source import collection_paused
 from pirls.project.document import Document, Form
 from pirls.project.foreign_formats import refuse_foreign_format
 
 if TYPE_CHECKING:
-    from pirls.project.dumps import Dump
+    from pirls.project.logs.contents import Dump
 
 Style = Literal["exact", "paddle"]
 
@@ -96,7 +99,7 @@ def _refuse_unread_ops(document: Document, program: Program, found: list[Diagnos
     """In a fragment such a line is only a hint, but writing the program would lose it."""
     if found and (broken := next((op for op in program.walk() if op.broken), None)):
         line = document.source.locate(broken, NAME).line
-        if first := next((mistake for mistake in found if mistake.span.line >= line), None):
+        if first := next((syntax_error for syntax_error in found if syntax_error.span.line >= line), None):
             raise failure(path, [first._replace(severity="error")])
 
 

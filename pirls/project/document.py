@@ -5,17 +5,21 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, cast
 
+from pirls.base.collector import building_model, collection_paused
+from pirls.base.findings import Diagnostic
+from pirls.base.pacing import paced
+from pirls.base.spans import Span
+from pirls.base.wording import counted
 from pirls.dialects.op_table import Declarations, OpTable, op_table
 from pirls.dialects.releases import Release, release_of_version
-from pirls.ir.findings import Diagnostic, Found, Problem, Span, counted
 from pirls.ir.operations import Argument
-from pirls.ir.pacing import paced
+from pirls.ir.problems import Found, Problem
 from pirls.ir.program import Program
-from pirls.ir.source import Source, building_model, collection_paused
+from pirls.ir.source import Source
 from pirls.lint.checker import Checker
 from pirls.lint.deployment import Medium, once_for_a_log
 from pirls.lint.rules.compatibility import INCOMPATIBLE_OP, MISREAD_OP
-from pirls.project.selection import FIXED_RULES, Selection, is_suppressed
+from pirls.project.config.selection import FIXED_RULES, Selection, is_suppressed
 
 if TYPE_CHECKING:
     from pirls.text.source import TextSource
@@ -82,7 +86,7 @@ class Document:
         self.options = options or Options()
         with building_model():
             self.source = _read(text, form or form_of(text), self.options)
-        self.is_settled = True
+        self.is_linked = True
         self._medium = _medium_of(self.source)
         self._checkers: dict[Program, dict[Release | None, Checker]] = {}  # one for each target
         self.differences: dict[tuple[Program, Program], bool] = {}  # of pairs, until either is edited
@@ -93,10 +97,10 @@ class Document:
 
     def edit(self, span: Span, text: str) -> None:
         self.edit_lazily(span, text)
-        self.settle()
+        self.relink()
 
     def edit_lazily(self, span: Span, text: str) -> None:
-        """Call `settle` before anything but another edit. A burst of edits then shares the slow part."""
+        """Call `relink` before anything but another edit. A burst of edits then shares the slow part."""
         with collection_paused():
             change = self.source.edit(span, text)
             self.differences = {
@@ -105,22 +109,22 @@ class Document:
                 if change and change.program not in pair
             }
             if change is None:
-                self.is_settled = False
+                self.is_linked = False
             elif change.program in self._checkers:
                 for checker in self._checkers[change.program].values():
                     checker.update(change)
             for op in change.removed if change else ():
                 op.results = ()  # without this cycle, the op is freed at once
 
-    def settle(self) -> None:
-        if self.is_settled:
+    def relink(self) -> None:
+        if self.is_linked:
             return
         with collection_paused():
-            self.source.settle()
+            self.source.relink()
         before, self._medium = self._medium, _medium_of(self.source)
         kept = self.source.programs if before == self._medium else ()
         self._checkers = {p: self._checkers[p] for p in kept if p in self._checkers}
-        self.is_settled = True
+        self.is_linked = True
 
     def problems(self, program: Program) -> list[Problem]:
         """What the rules find, as the configuration and the comments would have it."""

@@ -14,12 +14,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from pirls.ir.findings import START, Diagnostic, Error, Span, in_file
-from pirls.ir.source import STRAY_BYTE, split_lines
+from pirls.base.findings import Diagnostic, Error, in_file
+from pirls.base.spans import START, Span, split_lines
+from pirls.ir.source import STRAY_BYTE
 from pirls.serial.impostors import impostor, text_impostor
 
 if TYPE_CHECKING:
-    from pirls.project.configuration import Configuration
+    from pirls.project.config.configuration import Configuration
 
 STDIN_NAME = "<stdin>"
 MODEL_NAME = "inference.json"
@@ -116,7 +117,7 @@ def encoded_like(data: bytes, before: str, after: str, path: str) -> bytes:
 def refuse_impostor(data: bytes, path: str) -> None:
     what = impostor(data)
     if not what and data.startswith(b"\0"):
-        from pirls.serial.weights import looks_like_weights
+        from pirls.weights.headers import looks_like_weights
 
         what = (
             "a model's weights; the program is in the .json beside them" if looks_like_weights(data) else None
@@ -244,7 +245,7 @@ def discover(path: str) -> list[str]:
     """
     if not os.path.isdir(path):
         return [path]
-    from pirls.project.configuration import configuration_in  # which reads its files with this module
+    from pirls.project.config.configuration import configuration_in  # which reads its files with this module
 
     found: list[str] = []
     old: list[str] = []
@@ -274,7 +275,7 @@ def _is_missed(weights: str, configuration: "Configuration") -> bool:
 
 def is_wanted(path: str) -> bool:
     """Whether a path is a folder or a PIR file, and its configuration does not exclude it."""
-    from pirls.project.configuration import configuration_in, configuration_of
+    from pirls.project.config.configuration import configuration_in, configuration_of
 
     if os.path.isdir(path):
         return not configuration_in(path).excludes(path, is_folder=True)

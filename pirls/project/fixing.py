@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, cast
 
+from pirls.base.spans import Edit, apply_edits
+from pirls.base.wording import shortened
 from pirls.dialects.spelling import spell_entries
-from pirls.ir.findings import AddAttributes, Problem, Rename, Retype, SetAttributes, shortened
+from pirls.ir.problems import AddAttributes, Problem, Rename, Retype, SetAttributes
 from pirls.ir.program import Program
 from pirls.ir.rewriting import Rewriter
-from pirls.ir.source import Edit, apply_edits
 from pirls.lint.propagation import corrected_types
 from pirls.project.document import Document, Options
 
@@ -24,7 +25,7 @@ def _rewriter(document: Document, program: Program) -> Rewriter:
         from pirls.serial.rewriting import JsonRewriter
 
         return JsonRewriter(cast("JsonSource", document.source), document.table(program))
-    from pirls.text.rewriting import TextRewriter
+    from pirls.text.edits.rewriting import TextRewriter
 
     return TextRewriter(cast("TextSource", document.source))
 

@@ -2,7 +2,7 @@
 
 import os
 
-from pirls.ir.findings import Error
+from pirls.base.findings import Error
 
 _WRITE_JSON = "write NAME.json"
 _VIA_ONNX = f"{_WRITE_JSON}, convert that with Paddle2ONNX, and give the result to that format's converter"

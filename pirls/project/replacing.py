@@ -2,7 +2,8 @@
 
 import os
 
-from pirls.ir.findings import Error, counted, shortened
+from pirls.base.findings import Error
+from pirls.base.wording import counted, shortened
 from pirls.ir.operations import Operation
 from pirls.ir.program import Program
 from pirls.lint.rules.files import WEIGHTS_MISMATCH

@@ -6,25 +6,25 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pirls.dialects.fit import release_of_op
+from pirls.base.collector import collection_paused
+from pirls.dialects.compat.fit import release_of_op
+from pirls.dialects.compat.porting import obstacles
 from pirls.dialects.op_table import OpTable
-from pirls.dialects.porting import obstacles
 from pirls.dialects.registry import TYPE_KINDS
 from pirls.dialects.releases import RELEASES, Release
-from pirls.ir.findings import Refusal
 from pirls.ir.lowering import original_name
 from pirls.ir.operations import Operation, best_type
+from pirls.ir.problems import Refusal
 from pirls.ir.program import Program
-from pirls.ir.source import collection_paused
 from pirls.ir.types import DenseTensor, DistTensor, OpaqueType, ShapedType, SimpleType, Type
 from pirls.lint.checker import Checker
 from pirls.lint.rules.compatibility import check_compatibility
 from pirls.lint.rules.known_failures import check_loading, check_running
 from pirls.lint.rules.saved_models import check_output_names, constants_without_data
 from pirls.lint.rules.usage import NAMED_OPS
+from pirls.project.config.inferred_declarations import USERS_DIALECTS
 from pirls.project.conversion import all_programs
 from pirls.project.document import Document
-from pirls.project.drafting import USERS_DIALECTS
 from pirls.serial.writer import write_json
 
 # A lowered tensor is opaque, since it has no JSON form, but its text states the dims and the dtype.

@@ -4,8 +4,11 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO, NamedTuple
 
-from pirls.ir.findings import START, Diagnostic, Part, counted, shortened
+from pirls.base.findings import Diagnostic
+from pirls.base.spans import START
+from pirls.base.wording import counted, shortened
 from pirls.ir.operations import Operation
+from pirls.ir.problems import Part
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor, dims_compatible
 from pirls.lint.rule import Rule
@@ -13,9 +16,9 @@ from pirls.lint.rules.files import DAMAGED_WEIGHTS, MISSING_WEIGHTS, UNPORTABLE_
 from pirls.project.document import Document
 from pirls.project.parameters import parameter_name, saved_parameters, saved_variables
 from pirls.serial.impostors import HEAD_SIZE, impostor
-from pirls.serial.weights import BadWeights, StoredTensor, Truncated, stored_tensors
+from pirls.weights.headers import BadWeights, StoredTensor, Truncated, stored_tensors
 
-_Fault = tuple[Rule, str, Operation | None]
+_Misfit = tuple[Rule, str, Operation | None]
 _PARTIAL_LOAD = '"Not allowed to load partial data via load_combine_op"'
 
 
@@ -30,10 +33,10 @@ def weights_diagnostics(document: Document, path: str) -> list[Diagnostic]:
     source = document.source
     if not source.programs or any(error.severity == "error" for error in source.errors()):
         return []  # some parameters may not have been read
-    fault = weights_fault(source.programs[0], path)
-    if fault is None:
+    misfit = weights_fault(source.programs[0], path)
+    if misfit is None:
         return []
-    rule, message, op = fault
+    rule, message, op = misfit
     if rule is DAMAGED_WEIGHTS and "; " not in message:
         message += "; download or export it again"
     span = source.locate(op, Part("result_type", 0)) if op else START
@@ -47,16 +50,16 @@ def weights_fault(program: Program, path: str) -> Fault | None:
         if os.path.exists(path) and not os.path.isfile(path):
             raise OSError("it is not a file")
         with open(path, "rb") as stream:
-            fault = _fault(stream, saved_parameters(program), saved_variables(program))
+            misfit = _misfit(stream, saved_parameters(program), saved_variables(program))
     except FileNotFoundError:
         count = counted(len(parameters := saved_parameters(program)), "parameter")
-        fault = (MISSING_WEIGHTS, f"is missing, and the model has {count}", None) if parameters else None
+        misfit = (MISSING_WEIGHTS, f"is missing, and the model has {count}", None) if parameters else None
     except OSError as error:
-        fault = DAMAGED_WEIGHTS, f"cannot be read: {error.strerror or error}", None
-    return Fault(*fault) if fault else None
+        misfit = DAMAGED_WEIGHTS, f"cannot be read: {error.strerror or error}", None
+    return Fault(*misfit) if misfit else None
 
 
-def _fault(stream: BinaryIO, parameters: list[Operation], variables: list[Operation]) -> _Fault | None:
+def _misfit(stream: BinaryIO, parameters: list[Operation], variables: list[Operation]) -> _Misfit | None:
     head = stream.read(HEAD_SIZE)
     if not variables:
         return None  # Paddle does not read the file
@@ -64,14 +67,14 @@ def _fault(stream: BinaryIO, parameters: list[Operation], variables: list[Operat
         return DAMAGED_WEIGHTS, f"is empty, but should hold {counted(len(variables), 'tensor')}", None
     if any(head[:4]) and (what := impostor(head)):
         return DAMAGED_WEIGHTS, f"is {what}", None
-    fault = _difference(stream, parameters)
-    if fault is None or variables == parameters:
-        return fault
+    misfit = _difference(stream, parameters)
+    if misfit is None or variables == parameters:
+        return misfit
     # Paddle's two loaders disagree about this model, and Python's is the one that matches its exporter.
     return _difference(stream, variables) or _unportable(parameters, variables)
 
 
-def _unportable(parameters: list[Operation], variables: list[Operation]) -> _Fault:
+def _unportable(parameters: list[Operation], variables: list[Operation]) -> _Misfit:
     if inputs := [op for op in variables if op.name == "pd_op.data"]:
         op, cause = inputs[0], f"holds a tensor for the persistable input {_named(inputs[0])}"
     else:
@@ -81,7 +84,7 @@ def _unportable(parameters: list[Operation], variables: list[Operation]) -> _Fau
     return UNPORTABLE_WEIGHTS, f"{cause}; `load_inference_model` accepts that, but the predictor does not", op
 
 
-def _difference(stream: BinaryIO, expected: Sequence[Operation]) -> _Fault | None:
+def _difference(stream: BinaryIO, expected: Sequence[Operation]) -> _Misfit | None:
     size = stream.seek(0, os.SEEK_END)
     tensors = stored_tensors(stream)
     end = 0

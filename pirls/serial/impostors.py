@@ -3,7 +3,7 @@
 import json
 import re
 
-from pirls.ir.findings import shortened
+from pirls.base.wording import shortened
 from pirls.ir.source import JSON_OPENING
 
 HEAD_SIZE = 4096

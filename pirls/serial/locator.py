@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from pirls.ir.findings import Span
-from pirls.ir.source import LINE_BREAK
+from pirls.base.spans import LINE_BREAK, Span
 from pirls.serial.nodes import OPS, Path
 
 _GAP = re.compile(r"[\s,:]*")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from pirls.ir.findings import counted, shortened
+from pirls.base.wording import counted, shortened
 
 Path = tuple[str | int, ...]  # keys and positions, from the root
 OPS: Path = ("program", "regions", 0, "blocks", 0, "ops")  # of the program's own block

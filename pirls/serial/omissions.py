@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from pirls.base.wording import counted
 from pirls.dialects.op_table import (
     BOOKKEEPING,
     PARAMETER_FLAGS,
@@ -13,8 +14,8 @@ from pirls.dialects.op_table import (
     OpTable,
 )
 from pirls.ir.attributes import Attribute
-from pirls.ir.findings import NAME, Part, Problem, counted
 from pirls.ir.operations import Operation
+from pirls.ir.problems import NAME, Part, Problem
 from pirls.ir.program import Program
 
 PARAMETER = "builtin.parameter"

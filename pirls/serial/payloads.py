@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
+from pirls.base.wording import shortened
 from pirls.dialects.descriptors import Payload
 from pirls.dialects.pd_dist import REDUCTIONS
 from pirls.dialects.registry import (
@@ -22,7 +23,6 @@ from pirls.dialects.registry import (
     TYPES_BY_ID,
 )
 from pirls.ir.attributes import INTEGER_BITS, Attribute, to_f32
-from pirls.ir.findings import shortened
 from pirls.ir.operations import MAX_NESTING
 from pirls.ir.types import OpaqueType, SimpleType, Type
 from pirls.serial.floats import float_json

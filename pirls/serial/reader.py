@@ -5,11 +5,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
+from pirls.base.wording import shortened
 from pirls.dialects.op_table import PARAMETER_FLAGS, PARAMETER_RESULT_FLAGS
 from pirls.dialects.registry import op_name_of
 from pirls.dialects.releases import NEWEST
 from pirls.ir.attributes import Attribute
-from pirls.ir.findings import shortened
 from pirls.ir.operations import MAX_NESTING, Argument, Attributes, Block, Operation, Region, Value
 from pirls.ir.program import Program
 from pirls.ir.types import Type

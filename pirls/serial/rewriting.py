@@ -3,13 +3,13 @@
 import json
 from collections.abc import Mapping, Sequence
 
+from pirls.base.spans import Edit
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.registry import op_json_id
 from pirls.ir.attributes import Attribute
-from pirls.ir.findings import Part
 from pirls.ir.operations import Argument, Attributes, Operation, Value
+from pirls.ir.problems import Part
 from pirls.ir.rewriting import insertions
-from pirls.ir.source import Edit
 from pirls.ir.types import Type
 from pirls.serial.nodes import Path
 from pirls.serial.payloads import encode_attribute, encode_type

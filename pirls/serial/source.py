@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Literal
 
-from pirls.dialects.fit import oldest_fit
+from pirls.base.findings import Diagnostic
+from pirls.base.spans import Span, spliced, split_lines
+from pirls.base.wording import counted, shortened
+from pirls.dialects.compat.fit import oldest_fit
 from pirls.dialects.op_table import PARAMETER_FLAGS, PARAMETER_RESULT_FLAGS
 from pirls.dialects.releases import NEWEST, release_of_version
-from pirls.ir.findings import NAME, Diagnostic, Part, Span, counted, shortened
 from pirls.ir.operations import Argument, Operation
+from pirls.ir.problems import NAME, Part
 from pirls.ir.program import Program
-from pirls.ir.source import Change, spliced, split_lines
-from pirls.serial.compact import read_compact
+from pirls.ir.source import Change
+from pirls.serial.fast_path import read_one_line
 from pirls.serial.locator import Locator
 from pirls.serial.locator import NodeAt as NodeAt
 from pirls.serial.nodes import Path
@@ -37,7 +40,7 @@ class JsonSource:
         self._reader: Reader | None = None
         self._syntax_errors: list[Diagnostic] = []
         self._attributes: dict[Operation, dict[str, Path]] = {}
-        if compact := read_compact(text):
+        if compact := read_one_line(text):
             self._reader, self.locator = compact[0], Locator(text, compact[1])
         else:
             self.locator = Locator(text)
@@ -101,7 +104,7 @@ class JsonSource:
         self._read("\n".join([*self.lines[:first], *replacement, *self.lines[after:]]))
         return None
 
-    def settle(self) -> None:
+    def relink(self) -> None:
         """An edit leaves nothing to do."""
 
     def node_at(self, line: int, column: int) -> NodeAt | None:

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NoReturn
 
-from pirls.ir.findings import shortened
+from pirls.base.wording import shortened
 
 STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 _TOKEN = re.compile(rf"{STRING}|[\w.+-]+|\S")

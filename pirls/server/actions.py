@@ -6,8 +6,8 @@ from typing import Any
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
+from pirls.base.spans import Span
 from pirls.ide.actions import Action, actions_in
-from pirls.ir.findings import Span
 from pirls.server.buffer import Buffer
 from pirls.server.diagnostics import translated
 from pirls.server.feature import Feature

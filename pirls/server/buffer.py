@@ -7,9 +7,9 @@ from itertools import islice
 
 from lsprotocol import types as lsp
 
-from pirls.ir.findings import Finding, Span
-from pirls.ir.pacing import paced
-from pirls.ir.source import Edit, spliced, split_lines
+from pirls.base.findings import Finding
+from pirls.base.pacing import paced
+from pirls.base.spans import Edit, Span, spliced, split_lines
 from pirls.project.checking import check_file
 from pirls.project.document import Document, Form, Options, form_of
 from pirls.project.files import decode, is_meant_as_model
@@ -42,7 +42,7 @@ class Buffer:
 
     def document(self) -> Document | None:
         """None for JSON that is not PIR."""
-        if self._document is None or not self._document.is_settled:
+        if self._document is None or not self._document.is_linked:
             self.is_reading = True
             try:
                 self._catch_up()
@@ -53,7 +53,7 @@ class Buffer:
     def _catch_up(self) -> None:
         if self._document:
             try:
-                return self._document.settle()
+                return self._document.relink()
             except Exception:
                 _log.exception(_LOST)
                 self._document = None

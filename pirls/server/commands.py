@@ -8,8 +8,9 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.uris import to_fs_path
 
+from pirls.base.findings import Error
+from pirls.base.wording import shortened
 from pirls.dialects.releases import RELEASES, Release, release_named
-from pirls.ir.findings import Error, shortened
 from pirls.project.conversion import convert
 from pirls.project.document import Document, Form
 from pirls.project.replacing import parameter_change
@@ -55,11 +56,11 @@ def _release(name: object) -> Release | None:
 def _convert(
     buffer: Buffer, name: str, to: Form, paddle: Release | None, replaces: str | None
 ) -> dict[str, Any]:
-    options, _, mistake = buffer.settings
-    if mistake:  # without its declarations, an op's attributes would be written with other types
-        raise JsonRpcException(mistake, lsp.LSPErrorCodes.RequestFailed)
+    options, _, complaint = buffer.settings
+    if complaint:  # without its declarations, an op's attributes would be written with other types
+        raise JsonRpcException(complaint, lsp.LSPErrorCodes.RequestFailed)
     paddle = paddle or options.paddle
-    # The open document settled its release when it opened; edits and the target may now choose another.
+    # The open document chose its release when it opened; edits and the target may now choose another.
     options = options._replace(paddle=paddle)
     document = buffer.read(options)
     if document is None:

@@ -9,14 +9,14 @@ from lsprotocol import types as lsp
 from pygls.uris import to_fs_path
 from pygls.workspace import Workspace
 
-from pirls.project.configuration import FILE_NAMES, configuration_in, configuration_of
+from pirls.project.config.configuration import FILE_NAMES, configuration_in, configuration_of
 from pirls.project.document import Options
 
 
 class Settings(NamedTuple):
     options: Options = Options()
     is_excluded: bool = False
-    mistake: str | None = None  # why the configuration could not be read again
+    complaint: str | None = None  # why the configuration could not be read again
 
 
 def settings_for(uri: str, root: str | None) -> Settings:

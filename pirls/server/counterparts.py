@@ -7,9 +7,9 @@ from typing import Any
 
 from lsprotocol import types as lsp
 
-from pirls.ir.findings import NAME
+from pirls.base.pacing import paced
 from pirls.ir.operations import Operation
-from pirls.ir.pacing import paced
+from pirls.ir.problems import NAME
 from pirls.project.document import Document
 from pirls.server.buffer import Buffer
 from pirls.server.feature import Feature

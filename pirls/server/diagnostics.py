@@ -5,8 +5,9 @@ import os
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
+from pirls.base.findings import Diagnostic, Error, Finding
+from pirls.base.spans import START, Span
 from pirls.ide.problems import shown
-from pirls.ir.findings import START, Diagnostic, Error, Finding, Span
 from pirls.lint.rules.usage import UNUSED_RULES
 from pirls.project.checking import check_weights
 from pirls.project.conversion import failure

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
-from pirls.ir.findings import Error
+from pirls.base.findings import Error
 from pirls.server.buffer import Buffer
 from pirls.server.configuration import settings_for
 from pirls.server.diagnostics import diagnose
@@ -139,7 +139,7 @@ class OpenFile:
     def _reconfigure(self, version: int, revision: int) -> None:
         before = self._buffer.settings
         self._configure()
-        if self._buffer.settings._replace(mistake=before.mistake) != before:
+        if self._buffer.settings._replace(complaint=before.complaint) != before:
             self._worker.submit(lambda: self._check(version, revision), Rank.CHECK)
 
     def _configure(self) -> None:
@@ -147,7 +147,7 @@ class OpenFile:
         try:
             self._buffer.configure(settings_for(self._uri, self._session.root))
         except Error as error:
-            self._buffer.configure(self._buffer.settings._replace(mistake=str(error)))
+            self._buffer.configure(self._buffer.settings._replace(complaint=str(error)))
             self._loop.call_soon_threadsafe(self._session.complain, str(error))
 
     def _check_soon(self) -> None:
@@ -155,7 +155,7 @@ class OpenFile:
         self._worker.submit(lambda: self._check(version, revision), Rank.CHECK)
 
     def _check(self, version: int, revision: int) -> None:
-        settings = self._buffer.settings._replace(mistake=None)
+        settings = self._buffer.settings._replace(complaint=None)
         try:
             self._stamp = stamp_of(self._buffer.model) if self._buffer.model else None
             diagnostics = [] if settings.is_excluded else diagnose(self._buffer)
@@ -163,7 +163,7 @@ class OpenFile:
             _log.exception("Could not check %s", self._uri)
             diagnostics = [_failure(error)]
         encoded = None if diagnostics is None else self._session.protocol.encode(diagnostics)
-        if settings == self._buffer.settings._replace(mistake=None):  # else another check is waiting
+        if settings == self._buffer.settings._replace(complaint=None):  # else another check is waiting
             self._loop.call_soon_threadsafe(self._deliver, encoded, version, revision)
 
     def _deliver(self, diagnostics: Encoded | None, version: int, revision: int) -> None:

@@ -5,7 +5,7 @@ from lsprotocol import types as lsp
 from pirls.server.buffer import Buffer
 from pirls.server.feature import Declined, Feature
 from pirls.server.worker import Rank
-from pirls.text.formatting import format_edits, obstacles
+from pirls.text.edits.formatting import format_edits, obstacles
 from pirls.text.source import TextSource
 
 

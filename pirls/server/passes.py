@@ -5,8 +5,8 @@ from typing import Any
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
+from pirls.base.findings import Error
 from pirls.ide.passes import lenses, pass_diff
-from pirls.ir.findings import Error
 from pirls.server.buffer import Buffer
 from pirls.server.feature import Feature
 from pirls.server.wire import keyword_parameter

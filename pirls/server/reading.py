@@ -6,12 +6,12 @@ from itertools import groupby
 
 from lsprotocol import types as lsp
 
+from pirls.base.pacing import paced
+from pirls.base.spans import Span
 from pirls.ide.hints import hints_in
 from pirls.ide.outline import Symbol, folds, outline
 from pirls.ide.passes import changing_runs
 from pirls.ide.tokens import KINDS, tokens_in
-from pirls.ir.findings import Span
-from pirls.ir.pacing import paced
 from pirls.server.buffer import Buffer
 from pirls.server.feature import Feature
 from pirls.server.worker import Rank

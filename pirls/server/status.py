@@ -11,8 +11,8 @@ from pirls.server.worker import Rank
 def status(buffer: Buffer, params: object, client: lsp.ClientCapabilities) -> dict[str, object]:
     if buffer.settings.is_excluded:
         return {"unchecked": "the configuration excludes this file"}
-    if buffer.settings.mistake:
-        return {"unchecked": buffer.settings.mistake}
+    if buffer.settings.complaint:
+        return {"unchecked": buffer.settings.complaint}
     document = buffer.document()
     if document is None or not document.source.programs:
         return {"unchecked": "no PIR program could be read"}

@@ -13,8 +13,8 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.protocol import LanguageServerProtocol
 
-from pirls.ir.findings import shortened
-from pirls.ir.pacing import paced
+from pirls.base.pacing import paced
+from pirls.base.wording import shortened
 from pirls.server.lifecycle import Lifecycle
 
 _NUMBERS_AT_ONCE = 512

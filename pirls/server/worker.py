@@ -9,7 +9,7 @@ from functools import partial
 from threading import RLock, Thread
 from typing import Any, NamedTuple, TypeVar
 
-from pirls.ir.pacing import stopping_at
+from pirls.base.pacing import stopping_at
 
 _T = TypeVar("_T")
 

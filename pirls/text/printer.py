@@ -19,7 +19,7 @@ from pirls.ir.attributes import from_plain
 from pirls.ir.operations import NO_ATTRIBUTES, Argument, Attributes, Block, Operation, Unresolved, Value
 from pirls.ir.program import Program
 from pirls.ir.types import NULL_TYPE, Type
-from pirls.text.heads import VALUE
+from pirls.text.parsing.heads import VALUE
 
 INDENT = "    "
 _HIDDEN_BY_PADDLE = ("op_callstack", "sym_shape_str")

@@ -8,31 +8,34 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import Literal
 
-from pirls.dialects.failures import explained_failure
-from pirls.dialects.fit import Usage, best_fits
+from pirls.base.findings import Diagnostic, Severity
+from pirls.base.spans import START, Span, spliced, split_lines
+from pirls.base.wording import shortened
+from pirls.dialects.compat.failures import explained_failure
+from pirls.dialects.compat.fit import Usage, best_fits
 from pirls.dialects.op_table import Declarations, op_table
 from pirls.dialects.releases import NEWEST, Release, release_of_version
 from pirls.ir.attributes import Attribute
-from pirls.ir.findings import START, Diagnostic, Part, Severity, Span, shortened
 from pirls.ir.operations import Argument, Operation
+from pirls.ir.problems import Part
 from pirls.ir.program import Program
-from pirls.ir.source import JSON_OPENING, STRAY_BYTE, Change, spliced, split_lines
+from pirls.ir.source import JSON_OPENING, STRAY_BYTE, Change
 from pirls.ir.types import Type
-from pirls.text.assumptions import assumptions
-from pirls.text.constant_lookup import constant_in
-from pirls.text.cutting import SHAPE_TRACE, cut, is_anchor, mistake_of
-from pirls.text.depth import too_deep
-from pirls.text.grammar import Mistake
-from pirls.text.header import Header, read_header
-from pirls.text.heads import Extent
-from pirls.text.linking import Unit, link
-from pirls.text.masking import masked_column, original_column, prefixes_with
-from pirls.text.parts import argument_extent, extent_of, part_at_offset
-from pirls.text.prefixes import REACH, learned_prefixes
-from pirls.text.splicing import block_for, position_in, splice
-from pirls.text.statements import Statement
-from pirls.text.units import Bounds, find_programs, following, is_near, opens_program
-from pirls.text.unread import loose_lines, stray_bytes
+from pirls.text.lines.boundaries import Bounds, find_programs, following, is_near, opens_program
+from pirls.text.lines.depth import too_deep
+from pirls.text.lines.masking import masked_column, original_column, prefixes_with
+from pirls.text.lines.prefixes import REACH, learned_prefixes
+from pirls.text.lines.splitting import SHAPE_TRACE, cut, is_anchor, syntax_error_of
+from pirls.text.linking.assumptions import assumptions
+from pirls.text.linking.linker import Unit, link
+from pirls.text.linking.splicing import block_for, position_in, splice
+from pirls.text.linking.unread import loose_lines, stray_bytes
+from pirls.text.parsing.constant_lookup import constant_in
+from pirls.text.parsing.grammar import BadSyntax
+from pirls.text.parsing.header import Header, read_header
+from pirls.text.parsing.heads import Extent
+from pirls.text.parsing.parts import argument_extent, extent_of, part_at_offset
+from pirls.text.parsing.statements import Statement
 
 _LINE = attrgetter("line")
 _CONTENT = attrgetter("text", "prefix")
@@ -66,7 +69,7 @@ class TextSource:
             [Statement("blank", "")] if self._refusal else cut(self.lines, 0, count, self._prefixes)
         )
         self.units: list[Unit] = []
-        self._unsettled: range | None = None  # the edited statements that no program has taken in yet
+        self._unlinked: range | None = None  # the edited statements that no program has taken in yet
         self._link()
 
     @property
@@ -77,10 +80,10 @@ class TextSource:
         """After a small edit of some statements, the programs away from them stay as they are."""
         found = list(find_programs(self.statements))
         earlier = [] if edited is None else self.units
-        # The release is settled when a program arrives, so that typing cannot flip it.
+        # The release is chosen when a program arrives, so that typing cannot flip it.
         fits = [unit.fits for unit in earlier] if len(found) == len(earlier) else [()] * len(found)
         by_ends = {(unit.first, unit.last, unit.bounds[2:]): unit for unit in earlier}
-        self.units, self._unsettled, done = [], None, 0
+        self.units, self._unlinked, done = [], None, 0
         for bounds, fit in zip(found, fits, strict=True):
             unit = by_ends.get((self.statements[bounds.start], self.statements[bounds.stop - 1], bounds[2:]))
             if unit is None or edited is None or is_near(self.statements, bounds, edited):
@@ -95,12 +98,12 @@ class TextSource:
 
     def _unit(self, bounds: Bounds, fits: Sequence[Release]) -> Unit:
         run = self.statements[bounds.start : bounds.stop]
-        header, mistakes = Header(), {}
+        header, syntax_errors = Header(), {}
         if bounds.header:
             try:
                 header = read_header(bounds.header.text)
-            except Mistake as mistake:
-                mistakes[bounds.header] = mistake
+            except BadSyntax as syntax_error:
+                syntax_errors[bounds.header] = syntax_error
         version = self._from_paddle.version if self._from_paddle else header.version
         if version is None:
             fits = fits or _best_fits(run)
@@ -109,7 +112,7 @@ class TextSource:
             fits = ()
         table = op_table(release_of_version(version), self._declarations)
         unit = Unit(Program(version, header.trainable), table, run, bounds)
-        unit.fits, unit.mistakes = fits, mistakes
+        unit.fits, unit.syntax_errors = fits, syntax_errors
         link(unit, self.statements, bounds)
         return unit
 
@@ -117,12 +120,12 @@ class TextSource:
         if not self.units:
             return [self._refusal] if self._refusal else self._why_no_program()
         found = [
-            self._syntax_error(statement, mistake, _severity(unit, statement, self._is_pir_file))
+            self._syntax_error(statement, syntax_error, _severity(unit, statement, self._is_pir_file))
             for unit in self.units
-            for statement, mistake in unit.mistakes.items()
+            for statement, syntax_error in unit.syntax_errors.items()
         ]
         loose = loose_lines(self.statements, self.units) if self._is_pir_file else ()
-        found += [self._syntax_error(statement, mistake_of(statement)) for statement in loose]
+        found += [self._syntax_error(statement, syntax_error_of(statement)) for statement in loose]
         for statement, stray in stray_bytes(self.statements) if self._has_stray_bytes else ():
             message = f"byte 0x{ord(stray[0]) & 0xFF:02X} is not valid UTF-8; save the file as UTF-8"
             found.append(Diagnostic(self.span(statement, stray.span()), "error", "invalid-encoding", message))
@@ -136,10 +139,10 @@ class TextSource:
         return sorted(found)
 
     def _syntax_error(
-        self, statement: Statement, mistake: Mistake, severity: Severity = "error"
+        self, statement: Statement, syntax_error: BadSyntax, severity: Severity = "error"
     ) -> Diagnostic:
-        span = self.span(statement, (mistake.start, mistake.end))
-        return Diagnostic(span, severity, "syntax-error", mistake.message)
+        span = self.span(statement, (syntax_error.start, syntax_error.end))
+        return Diagnostic(span, severity, "syntax-error", syntax_error.message)
 
     def _why_no_program(self) -> list[Diagnostic]:
         text = "\n".join(self.lines)
@@ -164,9 +167,9 @@ class TextSource:
             span = self.span(trace, (trace.indent, len(trace.text)))
             return [Diagnostic(span, "error", "no-program", message)]
         if broken := next((statement for statement in said if _NEARLY_AN_OP.match(statement.text)), None):
-            return [self._syntax_error(broken, mistake_of(broken))]
+            return [self._syntax_error(broken, syntax_error_of(broken))]
         if len(said) > 1 and said[0].kind == "open" and said[1].kind == "prose":
-            return [self._syntax_error(said[1], mistake_of(said[1]))]
+            return [self._syntax_error(said[1], syntax_error_of(said[1]))]
         if failure := explained_failure(text):
             quote, cause = failure
             line, column = text.count("\n", 0, quote.start()), len(text[: quote.start()].rpartition("\n")[2])
@@ -260,7 +263,7 @@ class TextSource:
         start, end, new = self._recut(first, stop, replacement)
         old = self.statements[start:end]
         line = old[0].line if old else self.statements[start - 1].end_line if start else 0
-        unit = self._unit_around(start, end) if is_small and self._unsettled is None else None
+        unit = self._unit_around(start, end) if is_small and self._unlinked is None else None
         block = unit and block_for(unit, self.statements[start - 1], old, new)
         position = position_in(unit, block, line) if unit and block else 0
         self.statements[start:end] = new
@@ -272,11 +275,11 @@ class TextSource:
             return change
         if not is_small:
             self._link()
-        elif self._unsettled is None:
-            self._unsettled = range(start, start + len(new))
+        elif self._unlinked is None:
+            self._unlinked = range(start, start + len(new))
         else:
-            beyond = max(self._unsettled.stop - end, 0)
-            self._unsettled = range(min(start, self._unsettled.start), start + len(new) + beyond)
+            beyond = max(self._unlinked.stop - end, 0)
+            self._unlinked = range(min(start, self._unlinked.start), start + len(new) + beyond)
         return None
 
     def _changes_prefixes(self, first: int, stop: int, replacement: list[str]) -> bool:
@@ -292,9 +295,9 @@ class TextSource:
         edited = [*lines[:first], *replacement, *lines[stop:]]
         return prefixes_with(learned_prefixes(edited, 0, len(edited))) != self._prefixes
 
-    def settle(self) -> None:
-        if self._unsettled is not None:
-            self._link(self._unsettled)
+    def relink(self) -> None:
+        if self._unlinked is not None:
+            self._link(self._unlinked)
 
     def _recut(self, first: int, stop: int, replacement: list[str]) -> tuple[int, int, list[Statement]]:
         """Replaces lines, and returns the range of statements that changed, with their successors."""
@@ -347,7 +350,7 @@ def _best_fits(run: Sequence[Statement]) -> list[Release]:
         [
             (statement.name, tuple(statement.entries.values), len(statement.operands), len(statement.results))
             for statement in run
-            if statement.kind == "op" and not statement.details.mistake
+            if statement.kind == "op" and not statement.details.syntax_error
         ]
     )
     usages: Counter[Usage] = Counter()

@@ -1,1 +1,1 @@
-"""A model in, a model or a view of it out."""
+"""A program in, a program out."""

@@ -3,15 +3,16 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from pirls.dialects.behavior import changed_behaviors
-from pirls.dialects.changes import change_of
-from pirls.dialects.fit import release_of_op
-from pirls.dialects.interpolation import LARGEST_SIZE, rescaled
+from pirls.base.wording import counted
+from pirls.dialects.compat.behavior import changed_behaviors
+from pirls.dialects.compat.changes import change_of
+from pirls.dialects.compat.fit import release_of_op
+from pirls.dialects.compat.interpolation import LARGEST_SIZE, rescaled
+from pirls.dialects.compat.porting import obstacles, ported_attributes
 from pirls.dialects.op_table import op_table
-from pirls.dialects.porting import obstacles, ported_attributes
 from pirls.dialects.releases import Release, release_of_version
-from pirls.ir.findings import Part, Problem, Refusal, counted
 from pirls.ir.operations import Argument, Block, Operation, Region, Unresolved, Value, best_type
+from pirls.ir.problems import Part, Problem, Refusal
 from pirls.ir.program import Program
 from pirls.ir.types import NULL_TYPE
 from pirls.lint.rules.migration import CANNOT_MIGRATE, CHANGED_BEHAVIOR, NARROWED_FLOAT

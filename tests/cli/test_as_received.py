@@ -12,7 +12,7 @@ import pytest
 import pirls as api
 from dev import ROOT
 from pirls.cli.main import main
-from pirls.dialects.failures import explained_failure
+from pirls.dialects.compat.failures import explained_failure
 
 CASES = ROOT / "tests/data/cases"
 TEXT, JSON, LOG = (

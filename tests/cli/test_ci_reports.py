@@ -7,8 +7,8 @@ import pytest
 import xmlschema
 
 from dev import ROOT
+from pirls.base.findings import Finding
 from pirls.cli.reports import FORMATS
-from pirls.ir.findings import Finding
 from pirls.project.checking import Checked
 
 SCHEMAS = ROOT / "tests/data/schemas"

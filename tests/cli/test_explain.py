@@ -1,11 +1,11 @@
 import pytest
 
+from pirls.base.findings import Error
 from pirls.dialects.op_table import op_table
 from pirls.dialects.registry import ATTRIBUTES_BY_ID, TYPES_BY_ID
 from pirls.dialects.releases import NEWEST
 from pirls.ide.description import as_plain_text
 from pirls.ide.explanation import explain
-from pirls.ir.findings import Error
 from pirls.lint.catalog import all_rules
 
 

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
+from pirls.base.findings import Error
 from pirls.cli import workers
-from pirls.ir.findings import Error
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and a pseudo-terminal")
 

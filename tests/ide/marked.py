@@ -4,7 +4,7 @@ import re
 from textwrap import dedent
 from typing import NamedTuple
 
-from pirls.ir.findings import Span
+from pirls.base.spans import Span
 
 
 class Marked(NamedTuple):

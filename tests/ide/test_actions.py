@@ -1,8 +1,7 @@
 import pytest
 
+from pirls.base.spans import Span, apply_edits
 from pirls.ide.actions import actions_in
-from pirls.ir.findings import Span
-from pirls.ir.source import apply_edits
 from pirls.project.document import Document
 from tests.ide.marked import marked
 

@@ -8,7 +8,7 @@ from pirls.dialects.releases import NEWEST
 from pirls.ide.completion import completions_at
 from pirls.ide.op_lines import as_plain
 from pirls.ide.ops import describe_op
-from pirls.project.configuration import options_for
+from pirls.project.config.configuration import options_for
 from pirls.project.document import Document
 
 CLIP = (

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import pytest
 
+from pirls.base.spans import Span
 from pirls.ide.hints import hints_in
 from pirls.ide.outline import folds, outline
 from pirls.ide.passes import changing_runs
-from pirls.ir.findings import Span
 from pirls.project.document import Document
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from pirls.base.spans import apply_edits
 from pirls.ide.navigation import definition_of
 from pirls.ide.rename import CannotRename, rename_at
-from pirls.ir.source import apply_edits
 from pirls.project.document import Document
 from tests.ide.marked import marked
 

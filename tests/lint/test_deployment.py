@@ -4,8 +4,8 @@ import random
 
 import pytest
 
+from pirls.base.spans import Span
 from pirls.dialects.releases import release_named
-from pirls.ir.findings import Span
 from pirls.project.document import Document, Options
 from tests.lint.written import given, op, text_of
 

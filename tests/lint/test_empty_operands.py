@@ -2,8 +2,8 @@
 
 import pytest
 
-from pirls.lint.shapes.functions import creation, images, indexing, losses, reshaping, windows
-from pirls.lint.shapes.tensors import Conflict, Tensor
+from pirls.analysis.shapes.functions import creation, images, indexing, losses, reshaping, windows
+from pirls.analysis.shapes.tensors import Conflict, Tensor
 
 
 def tensor(*dims):

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from pirls.analysis.shapes.dtypes import check_dtypes
+from pirls.analysis.shapes.functions import elementwise, images, norms, products, windows
+from pirls.analysis.shapes.tensors import Conflict, Tensor
 from pirls.cli.main import main
-from pirls.lint.shapes.dtypes import check_dtypes
-from pirls.lint.shapes.functions import elementwise, images, norms, products, windows
-from pirls.lint.shapes.tensors import Conflict, Tensor
 
 
 def tensor(*dims):

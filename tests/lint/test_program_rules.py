@@ -4,7 +4,7 @@ import pytest
 
 import pirls
 from dev import ROOT
-from pirls.ir.findings import Span
+from pirls.base.spans import Span
 from pirls.project.conversion import convert
 from pirls.project.document import Document
 from tests.lint.written import found, given, op, text_of

@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from pirls.ir.findings import Span
+from pirls.base.spans import Span
 from pirls.project.document import Document
 from pirls.project.fixing import fixed
 from tests.lint.written import OPTIONS, found, given, op, text_of

@@ -42,7 +42,7 @@ def test_examples(rule, tmp_path):
 
 
 def literal_rule_names(tree):
-    position = {"Diagnostic": 2, "Problem": 0, "Flaw": 0, "Rule": 0}
+    position = {"Diagnostic": 2, "Problem": 0, "FactProblem": 0, "Rule": 0}
     for node in ast.walk(tree):
         if isinstance(node, ast.Call) and getattr(node.func, "id", None) in position:
             yield from node.args[position[node.func.id] :][:1]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pirls.lint.shapes.functions import (
+from pirls.analysis.shapes.functions import (
     creation,
     detection,
     indexing,
@@ -13,7 +13,7 @@ from pirls.lint.shapes.functions import (
     reshaping,
     sequences,
 )
-from pirls.lint.shapes.tensors import Conflict, Tensor
+from pirls.analysis.shapes.tensors import Conflict, Tensor
 
 
 def tensor(*dims):

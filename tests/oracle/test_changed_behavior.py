@@ -2,7 +2,7 @@
 
 import json
 
-from pirls.dialects.behavior import changed_behaviors
+from pirls.dialects.compat.behavior import changed_behaviors
 from pirls.dialects.releases import release_named
 from pirls.project.document import Document
 from tests.lint.written import given, op, text_of

@@ -2,7 +2,7 @@
 
 import json
 
-from pirls.lint.shapes.dtypes import WITHOUT_KERNEL
+from pirls.analysis.shapes.dtypes import WITHOUT_KERNEL
 
 
 def test_paddle_has_no_kernel_for_a_refused_dtype(paddle, release):

@@ -7,7 +7,7 @@ import pytest
 
 import pirls
 from pirls.dialects import catalog
-from pirls.dialects.changes import change_of
+from pirls.dialects.compat.changes import change_of
 from pirls.dialects.registry import op_json_id
 from pirls.dialects.releases import RELEASES, release_named
 
@@ -122,7 +122,7 @@ def other_releases(target):
 @pytest.mark.parametrize("cases", [known_failures, other_releases])
 def test_paddle_fails_as_predicted(cases, paddle, release, tmp_path, monkeypatch):
     # The synthetic ops have made-up shapes, and an op with an error of its own is not judged.
-    monkeypatch.setattr("pirls.lint.checker.flaws_of", lambda facts, table: ())
+    monkeypatch.setattr("pirls.lint.checker.fact_problems", lambda facts, table: ())
     attempts, predicted = [], {}
     for label, content in cases(release_named(release)):
         engine, name = label.split(":")

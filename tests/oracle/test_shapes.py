@@ -19,13 +19,13 @@ import pytest
 
 import pirls
 from dev import PADDLE_ENVS, executable
+from pirls.analysis.facts import facts_of
+from pirls.analysis.shapes.inference import all_functions, function_of, infer, outputs_of
+from pirls.analysis.shapes.tensors import Conflict
 from pirls.dialects import catalog
 from pirls.dialects.registry import ELEMENT_TYPES
 from pirls.dialects.releases import RELEASES
 from pirls.ir.types import NULL_TYPE, ShapedType, Vector
-from pirls.lint.facts import facts_of
-from pirls.lint.shapes.inference import all_functions, function_of, infer, outputs_of
-from pirls.lint.shapes.tensors import Conflict
 from tests.oracle.conftest import Paddle
 from tests.oracle.test_foresight import Edit, judge
 

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import pirls
-from pirls.serial.weights import stored_tensors
+from pirls.weights.headers import stored_tensors
 
 TENSOR_COUNTS = {"dtypes": 14, "shapes": 3, "names": 5, "passing": 1, "repeated": 2, "state": 3, "lod": 2}
 

@@ -1,9 +1,9 @@
 import pytest
 
 import pirls
+from pirls.base.spans import Span
 from pirls.dialects.releases import release_named
-from pirls.ir.findings import Span
-from pirls.project.configuration import options_for
+from pirls.project.config.configuration import options_for
 from pirls.project.document import Document
 from pirls.project.files import discover
 from pirls.project.fixing import fixed

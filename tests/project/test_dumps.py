@@ -1,9 +1,10 @@
 import pytest
 
+from pirls.base.findings import Error
+from pirls.base.spans import Span
 from pirls.ide.passes import lenses
-from pirls.ir.findings import Error, Span
 from pirls.project.document import Document
-from pirls.project.dumps import choose, dumps_of, op_count, runs_of
+from pirls.project.logs.contents import choose, dumps_of, op_count, runs_of
 
 
 def program(ops):

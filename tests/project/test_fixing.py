@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from pirls.base.spans import apply_edits
 from pirls.ide.actions import actions_in
-from pirls.ir.source import apply_edits
 from pirls.project.conversion import convert
 from pirls.project.document import Document, Options
 from pirls.project.fixing import fixed

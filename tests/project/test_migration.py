@@ -8,7 +8,7 @@ import pytest
 import pirls
 from dev import ROOT
 from pirls.dialects import catalog
-from pirls.dialects.changes import change_of, name_in
+from pirls.dialects.compat.changes import change_of, name_in
 from pirls.dialects.releases import RELEASES, release_named
 from pirls.dialects.spelling import spell_attribute
 from pirls.ir.attributes import from_plain

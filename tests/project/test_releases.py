@@ -7,9 +7,9 @@ import pytest
 
 import pirls
 from dev import ROOT
+from pirls.base.spans import Span
 from pirls.dialects.releases import release_named
 from pirls.ir.attributes import to_f32
-from pirls.ir.findings import Span
 from pirls.project.conversion import convert
 from pirls.project.document import Document, Options
 from pirls.project.summary import summarise

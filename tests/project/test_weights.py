@@ -6,7 +6,7 @@ import pytest
 
 import pirls
 from pirls.cli.main import main
-from pirls.serial.weights import stored_tensors
+from pirls.weights.headers import stored_tensors
 
 PROGRAM = """// pir version=4 trainable=true
 {

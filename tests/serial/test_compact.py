@@ -5,9 +5,9 @@ from random import Random
 
 import pytest
 
-from pirls.ir.findings import NAME
+from pirls.ir.problems import NAME
 from pirls.serial import source as source_module
-from pirls.serial.compact import read_compact
+from pirls.serial.fast_path import read_one_line
 from pirls.serial.source import JsonSource
 
 PAIRS = Path(__file__).parents[1] / "data" / "pairs" / "3.3.1"
@@ -38,9 +38,9 @@ def test_it_agrees_with_the_plain_reader(name, monkeypatch):
     for _ in range(150):
         start = random.choice([random.randrange(len(original)), random.choice(after_brackets)])
         texts.append(original[:start] + random.choice(PIECES) + original[start + random.choice((0, 0, 1)) :])
-    assert sum(read_compact(text) is not None for text in texts) > 30
+    assert sum(read_one_line(text) is not None for text in texts) > 30
     quick = list(map(summary, texts))
-    monkeypatch.setattr(source_module, "read_compact", lambda text: None)
+    monkeypatch.setattr(source_module, "read_one_line", lambda text: None)
     for text, found in zip(texts, quick, strict=True):
         assert found == summary(text), text
 

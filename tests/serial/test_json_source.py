@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from pirls.base.spans import Span
 from pirls.dialects.op_table import op_table
 from pirls.dialects.releases import NEWEST
-from pirls.ir.findings import NAME, Part, Refusal, Span
+from pirls.ir.problems import NAME, Part, Refusal
 from pirls.project.document import Document
 from pirls.serial.sniff import is_pir
 from pirls.serial.source import JsonSource

@@ -6,8 +6,8 @@ import pytest
 from pirls.dialects.op_table import op_table
 from pirls.dialects.releases import NEWEST, release_of_version
 from pirls.ir.attributes import Attribute
-from pirls.ir.findings import Refusal
 from pirls.ir.operations import Argument, Operation, Value
+from pirls.ir.problems import Refusal
 from pirls.ir.program import Program
 from pirls.ir.types import SimpleType
 from pirls.serial.source import JsonSource

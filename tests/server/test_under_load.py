@@ -14,7 +14,7 @@ from tests.server.test_sessions import TEXT, session
 
 ENDLESS = """
 import gc, itertools, threading
-from pirls.ir.pacing import paced
+from pirls.base.pacing import paced
 from pirls.project.document import Document
 from pirls.server import commands, hover, main, memory, reading
 

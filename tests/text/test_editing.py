@@ -3,8 +3,9 @@ from random import Random
 
 import pytest
 
+from pirls.base.findings import Error
+from pirls.base.spans import Span
 from pirls.dialects.releases import NEWEST
-from pirls.ir.findings import Error, Span
 from pirls.project.conversion import convert
 from pirls.project.document import Document, Options
 from pirls.text import source
@@ -124,7 +125,7 @@ def test_a_burst_of_edits_equals_a_fresh_document(name, seed):
             line = random.choice((0, len(lines) - 1))
             at_an_end = Span(line, 0, line, 0), random.choice([*TYPED, "a title\n", f"{lines[2]}\n"])
             document.edit_lazily(*random.choice((at_an_end, random_edit(random, lines))))
-        document.settle()
+        document.relink()
         assert state(document) == state(Document("\n".join(document.source.lines), OPTIONS, "text"))
 
 
@@ -135,7 +136,7 @@ def test_a_burst_of_edits_is_linked_once(monkeypatch):
     for _ in range(3):
         document.edit_lazily(Span(3, 0, 3, 0), "}\n")
         document.edit_lazily(Span(3, 0, 4, 0), "")
-    document.settle()
+    document.relink()
     assert len(linked) == 1
 
 

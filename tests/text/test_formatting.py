@@ -5,9 +5,9 @@ import pytest
 
 import pirls
 from dev import ROOT
-from pirls.ir.source import apply_edits
-from pirls.text.formatting import format_edits
-from pirls.text.grammar import QUOTED
+from pirls.base.spans import apply_edits
+from pirls.text.edits.formatting import format_edits
+from pirls.text.parsing.grammar import QUOTED
 from pirls.text.source import TextSource
 
 PRINTS = sorted((ROOT / "tests/data/pairs").glob("*/*.pir"))

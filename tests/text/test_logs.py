@@ -5,16 +5,16 @@ from pathlib import Path
 
 import pytest
 
+from pirls.base.findings import Error
+from pirls.base.spans import apply_edits
 from pirls.ide.completion import completions_at
 from pirls.ide.hover import hover_at
 from pirls.ide.navigation import definition_at
 from pirls.ide.rename import rename_at
-from pirls.ir.findings import Error
-from pirls.ir.source import apply_edits
 from pirls.project.conversion import convert
 from pirls.project.document import Document
 from pirls.project.summary import summarise
-from pirls.text.formatting import format_edits
+from pirls.text.edits.formatting import format_edits
 
 LOGS = Path(__file__).parents[1] / "data" / "logs"
 LOG = (LOGS / "cond.log").read_text("utf-8")

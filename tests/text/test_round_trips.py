@@ -11,8 +11,8 @@ from pirls.dialects.releases import release_named, release_of_version
 from pirls.project.conversion import convert
 from pirls.project.document import Document, Options
 from pirls.serial.writer import write_json
-from pirls.text.phrases import quick_statement
-from pirls.text.statements import parse_statement
+from pirls.text.parsing.fast_path import quick_statement
+from pirls.text.parsing.statements import parse_statement
 from tests.text.random_programs import Generator
 
 PAIRS = Path(__file__).parents[1] / "data" / "pairs"

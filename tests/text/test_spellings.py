@@ -2,9 +2,9 @@ import pytest
 
 from pirls.project.conversion import convert
 from pirls.project.document import Document
-from pirls.text.parts import parsed_parts
-from pirls.text.phrases import quick_statement
-from pirls.text.statements import parse_statement
+from pirls.text.parsing.fast_path import quick_statement
+from pirls.text.parsing.parts import parsed_parts
+from pirls.text.parsing.statements import parse_statement
 from tests.text.test_round_trips import meaning
 
 T = "tensor<2xf32>"

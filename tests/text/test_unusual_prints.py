@@ -4,14 +4,13 @@ from pathlib import Path
 
 import pytest
 
+from pirls.base.spans import Span, apply_edits
 from pirls.ide.rename import CannotRename, rename_at
-from pirls.ir.findings import Span
-from pirls.ir.source import apply_edits
 from pirls.project.conversion import convert
 from pirls.project.document import Document
-from pirls.project.dumps import runs_of
-from pirls.text.formatting import format_edits
-from pirls.text.renumbering import renumbering
+from pirls.project.logs.contents import runs_of
+from pirls.text.edits.formatting import format_edits
+from pirls.text.edits.renumbering import renumbering
 
 CASES = Path(__file__).parents[1] / "data" / "cases"
 GO = '(%0) = "pd_op.data" () {dtype:bool,name:"go",place:Place(cpu),shape:[]} : () -> tensor<b>\n'

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from pirls.diff.comparison import aligned_texts, compare
 from pirls.project.document import Document
-from pirls.transform.diff import aligned_texts, compare
 
 PAIRS = Path(__file__).parents[1] / "data" / "pairs"
 SAVED = sorted(path for path in PAIRS.glob("*/*.json") if path.with_suffix(".pir").exists())

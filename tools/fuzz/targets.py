@@ -9,25 +9,25 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, cast, get_args
 
+from pirls.base.findings import Error
+from pirls.base.spans import apply_edits
 from pirls.dialects.releases import RELEASES
+from pirls.diff.comparison import compare
+from pirls.graph.dot import as_dot
+from pirls.graph.nodes import whole
 from pirls.ide.description import as_markdown
 from pirls.ide.hover import hover_at
-from pirls.ir.findings import Error
-from pirls.ir.source import apply_edits
 from pirls.project.checking import findings_of
 from pirls.project.conversion import Style, convert
 from pirls.project.document import Document, Options
-from pirls.project.dumps import dumps_of, runs_of
 from pirls.project.files import decode
 from pirls.project.fixing import fixed
-from pirls.project.passes import faults, first_faulty_run, has_changed
+from pirls.project.logs.contents import dumps_of, runs_of
+from pirls.project.logs.passes import broken_dumps, first_breaking_run, has_changed
 from pirls.project.summary import summarise
-from pirls.serial.weights import BadWeights, stored_tensors
-from pirls.text.formatting import format_edits, obstacles
+from pirls.text.edits.formatting import format_edits, obstacles
 from pirls.text.source import TextSource
-from pirls.transform.diff import compare
-from pirls.transform.dot import as_dot
-from pirls.transform.graph import whole
+from pirls.weights.headers import BadWeights, stored_tensors
 
 from .mutation import Mutation, mutated_json, mutated_text
 
@@ -52,7 +52,7 @@ def program(data: bytes) -> None:
     if document.source.form == "text":
         _format(text, cast(TextSource, document.source))
         runs = runs_of(document.source)
-        first_faulty_run(runs, faults(document))
+        first_breaking_run(runs, broken_dumps(document))
         for run in runs:
             has_changed(document, run)
     if chance.random() < 0.25:  # these take as long as all the rest

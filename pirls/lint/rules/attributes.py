@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from pirls.base.suggestions import Suggestion, suggest
+from pirls.base.wording import shortened
 from pirls.dialects import catalog
 from pirls.dialects.defaults import default_of
 from pirls.dialects.enumerations import allowed_values, is_allowed
@@ -12,9 +14,8 @@ from pirls.dialects.signatures import AttributeSpec, Signature
 from pirls.dialects.spelling import exact_string, spell_attribute
 from pirls.dialects.undescribed import required_attributes
 from pirls.ir.attributes import Attribute
-from pirls.ir.findings import NAME, AddAttributes, Part, Rename, shortened
-from pirls.lint.rule import Flaw, Rule
-from pirls.lint.suggestions import Suggestion, suggest
+from pirls.ir.problems import NAME, AddAttributes, Part, Rename
+from pirls.lint.rule import FactProblem, Rule
 
 
 def _example(op: str, attributes: str) -> str:
@@ -87,13 +88,13 @@ _KIND_NAMES = {
 @lru_cache(maxsize=4096)  # ops of many shapes have the same attributes
 def check_attributes(
     op_name: str, names: tuple[str, ...], values: tuple[Attribute, ...], signature: Signature, table: OpTable
-) -> tuple[Flaw, ...]:
-    return tuple(_flaws(op_name, dict(zip(names, values, strict=True)), signature, table))
+) -> tuple[FactProblem, ...]:
+    return tuple(_problems(op_name, dict(zip(names, values, strict=True)), signature, table))
 
 
-def _flaws(
+def _problems(
     op_name: str, attributes: dict[str, Attribute], signature: Signature, table: OpTable
-) -> Iterator[Flaw]:
+) -> Iterator[FactProblem]:
     specs = required_attributes(signature)
     missing = {spec.name: spec for spec in specs if spec.name not in attributes}
     known = table.attribute_kinds(op_name)
@@ -108,11 +109,11 @@ def _flaws(
             sure = len(meant.names) == 1 and (meant.close or _fits(missing[meant.names[0]], attributes[name]))
             del missing[meant.names[0]]
             fix = Rename(meant.names[0]) if sure else None
-            yield MISSPELLED_ATTRIBUTE.flaw(message + meant.advice(), part, fix)
+            yield MISSPELLED_ATTRIBUTE.problem(message + meant.advice(), part, fix)
         elif signature.described and not op_name.startswith(_WITH_UNLISTED_ATTRIBUTES):
             where = f" in Paddle {table.release.name}; it is in {', '.join(elsewhere)}" if elsewhere else ""
             lacking = suggest(name, sorted(known.keys() - attributes.keys()), cutoff=0.85)
-            yield UNKNOWN_ATTRIBUTE.flaw(message + (where or lacking.advice()), part)
+            yield UNKNOWN_ATTRIBUTE.problem(message + (where or lacking.advice()), part)
     if missing:
         yield _missing(op_name, [*missing.values()], table)
     for spec in specs:
@@ -122,7 +123,7 @@ def _flaws(
     yield from _check_flags(op_name, {name: held for name, held in attributes.items() if name not in own})
 
 
-def _check_flags(op_name: str, attributes: dict[str, Attribute]) -> Iterator[Flaw]:
+def _check_flags(op_name: str, attributes: dict[str, Attribute]) -> Iterator[FactProblem]:
     is_parameter = op_name == "builtin.parameter"
     for name in (*PARAMETER_FLAGS, *PARAMETER_RESULT_FLAGS) if is_parameter else RESULT_ATTRIBUTES:
         if (flags := attributes.get(name)) is None:
@@ -131,8 +132,8 @@ def _check_flags(op_name: str, attributes: dict[str, Attribute]) -> Iterator[Fla
             continue
         wanted = "[true] or [false]" if is_parameter else "an array with a bool for each result, like [false]"
         message = f"`{name}` of `{op_name}` must be {wanted}, not {_describe(flags, '')}"
-        flaw = ATTRIBUTE_TYPE.flaw(message, Part("attribute", name))
-        yield flaw if is_parameter or name == "stop_gradient" else flaw._replace(severity="warning")
+        problem = ATTRIBUTE_TYPE.problem(message, Part("attribute", name))
+        yield problem if is_parameter or name == "stop_gradient" else problem._replace(severity="warning")
 
 
 def _releases_with(op_name: str, attribute: str) -> list[str]:
@@ -143,7 +144,7 @@ def _releases_with(op_name: str, attribute: str) -> list[str]:
     ]
 
 
-def _missing(op_name: str, specs: Sequence[AttributeSpec], table: OpTable) -> Flaw:
+def _missing(op_name: str, specs: Sequence[AttributeSpec], table: OpTable) -> FactProblem:
     defaults = {spec.name: default for spec in specs if (default := default_of(op_name, spec))}
     listed = ", ".join(
         f"`{spec.name}`"
@@ -154,22 +155,24 @@ def _missing(op_name: str, specs: Sequence[AttributeSpec], table: OpTable) -> Fl
     having = {release for spec in specs for release in _releases_with(op_name, spec.name)}
     if 0 < len(having) < len(RELEASES):
         message += f", which Paddle {table.release.name} needs"
-    return MISSING_ATTRIBUTE.flaw(message, NAME, AddAttributes(tuple(defaults.items())) if defaults else None)
+    return MISSING_ATTRIBUTE.problem(
+        message, NAME, AddAttributes(tuple(defaults.items())) if defaults else None
+    )
 
 
-def _check_value(op_name: str, spec: AttributeSpec, attribute: Attribute) -> Iterator[Flaw]:
+def _check_value(op_name: str, spec: AttributeSpec, attribute: Attribute) -> Iterator[FactProblem]:
     part = Part("attribute", spec.name)
     subject = f"`{spec.name}` of `{op_name}`"
     if attribute.kind == "null":
         wanted = _a(_kind_name(spec.kind)) if spec.kind else "a value"
-        yield ATTRIBUTE_TYPE.flaw(f"{subject} is not filled in; it needs {wanted}", part)
+        yield ATTRIBUTE_TYPE.problem(f"{subject} is not filled in; it needs {wanted}", part)
     elif not _fits(spec, attribute):
         found = _describe(attribute, spec.kind)
-        yield ATTRIBUTE_TYPE.flaw(f"{subject} must be {_a(_kind_name(spec.kind))}, not {found}", part)
+        yield ATTRIBUTE_TYPE.problem(f"{subject} must be {_a(_kind_name(spec.kind))}, not {found}", part)
     elif attribute.kind == "str" and not is_allowed(op_name, spec.name, attribute.value):
         *others, last = map(exact_string, allowed_values(op_name, spec.name) or ())
         found = shortened(exact_string(attribute.value))
-        yield ATTRIBUTE_VALUE.flaw(f"{subject} must be {', '.join(others)} or {last}, not {found}", part)
+        yield ATTRIBUTE_VALUE.problem(f"{subject} must be {', '.join(others)} or {last}, not {found}", part)
 
 
 def _fits(spec: AttributeSpec, attribute: Attribute) -> bool:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from pirls.dialects.behavior import changed_behaviors
-from pirls.dialects.fit import release_of_op
-from pirls.dialects.interpolation import difference_as_loaded, rescaled
-from pirls.dialects.loading import rejections
-from pirls.dialects.porting import obstacles
+from pirls.dialects.compat.behavior import changed_behaviors
+from pirls.dialects.compat.fit import release_of_op
+from pirls.dialects.compat.interpolation import difference_as_loaded, rescaled
+from pirls.dialects.compat.loading import rejections
+from pirls.dialects.compat.porting import obstacles
 from pirls.dialects.releases import Release
-from pirls.ir.findings import Part, Problem
 from pirls.ir.operations import Operation
+from pirls.ir.problems import Part, Problem
 from pirls.lint.rule import Rule
 
 

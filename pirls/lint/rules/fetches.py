@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from pirls.ir.findings import Part, Problem, shortened
+from pirls.base.wording import shortened
 from pirls.ir.operations import Operation, Unresolved, Value
+from pirls.ir.problems import Part, Problem
 from pirls.ir.program import Program
 from pirls.lint.rule import Rule
 

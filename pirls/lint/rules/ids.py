@@ -5,6 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from pirls.analysis.facts import Facts
+from pirls.base.suggestions import is_slip, suggest
+from pirls.base.wording import shortened
 from pirls.dialects.pd_op import CUSTOM_PLACE, DTYPES, LAYOUTS, PLACES
 from pirls.dialects.registry import (
     ATTRIBUTES_BY_ID,
@@ -15,11 +18,9 @@ from pirls.dialects.registry import (
     TYPES_BY_ID,
 )
 from pirls.ir.attributes import Attribute
-from pirls.ir.findings import Part, shortened
+from pirls.ir.problems import Part
 from pirls.ir.types import DenseTensor, DistTensor, OpaqueType, SelectedRows, ShapedType, Type, Vector
-from pirls.lint.facts import Facts
-from pirls.lint.rule import Flaw, Rule
-from pirls.lint.suggestions import is_slip, suggest
+from pirls.lint.rule import FactProblem, Rule
 
 _INPUT = '(%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2]} : () -> tensor<2xf32>'
 
@@ -39,14 +40,14 @@ _KEYWORDS = [kind.keyword for kind in TYPE_KINDS.values()]
 _LONG_FORMS = {"string": "str", "int32": "i32", "int64": "i64", "int": "i32", "float": "f32", "double": "f64"}
 
 
-def check_ids(facts: Facts) -> Iterator[Flaw]:
+def check_ids(facts: Facts) -> Iterator[FactProblem]:
     """Only where a value is defined, so that its uses do not repeat the error."""
     for name, attribute in zip(facts.attribute_names, facts.attribute_values, strict=True):
         if message := _about_attribute(attribute):
-            yield UNKNOWN_ID.flaw(message, Part("attribute", name))
+            yield UNKNOWN_ID.problem(message, Part("attribute", name))
     for index, type in enumerate(facts.results):
         if type and (message := _about_type(type)) and message not in map(_about_type, facts.operands):
-            yield UNKNOWN_ID.flaw(message, Part("result_type", index))
+            yield UNKNOWN_ID.problem(message, Part("result_type", index))
 
 
 def _first(messages: Iterable[str | None]) -> str | None:

@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterator
 from functools import lru_cache
 
-from pirls.dialects.loading import NO_KERNEL
+from pirls.base.wording import shortened
+from pirls.dialects.compat.loading import NO_KERNEL
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.registry import dialect_of
 from pirls.dialects.releases import Release
 from pirls.ir.attributes import Attribute
-from pirls.ir.findings import Part, Problem, shortened
 from pirls.ir.operations import Operation
+from pirls.ir.problems import Part, Problem
 from pirls.ir.types import DenseTensor
 from pirls.lint.rule import Rule
 from pirls.lint.rules.compatibility import checked_for

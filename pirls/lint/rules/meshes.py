@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from math import prod
 
+from pirls.analysis.facts import Facts
+from pirls.base.wording import counted
 from pirls.ir.attributes import Attribute
-from pirls.ir.findings import Part, counted
+from pirls.ir.problems import Part
 from pirls.ir.types import DistTensor, Type, Vector
-from pirls.lint.facts import Facts
-from pirls.lint.rule import Flaw, Rule
+from pirls.lint.rule import FactProblem, Rule
 
 _SHARDED = (
     '(%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[4,2]} : () -> tensor<4x2xf32>\n'
@@ -25,15 +26,15 @@ MESH_MISMATCH = Rule(
 )
 
 
-def check_meshes(facts: Facts) -> Iterator[Flaw]:
+def check_meshes(facts: Facts) -> Iterator[FactProblem]:
     """Operands' types are left to the ops that define them."""
     for index, type in enumerate(facts.results):
         if isinstance(type, DistTensor | Vector) and (fault := next(_type_faults(type), None)):
-            yield MESH_MISMATCH.flaw(fault, Part("result_type", index))
+            yield MESH_MISMATCH.problem(fault, Part("result_type", index))
             return
     for name, attribute in zip(facts.attribute_names, facts.attribute_values, strict=True):
         if attribute.kind == "op_dist" and (fault := next(_op_faults(attribute, facts), None)):
-            yield MESH_MISMATCH.flaw(fault, Part("attribute", name))
+            yield MESH_MISMATCH.problem(fault, Part("attribute", name))
 
 
 def _type_faults(type: Type) -> Iterator[str]:

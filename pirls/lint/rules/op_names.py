@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
+from pirls.base.suggestions import Suggestion, is_slip, suggest
+from pirls.base.wording import shortened
 from pirls.dialects import catalog
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.registry import DIALECTS, dialect_of
 from pirls.dialects.releases import RELEASES
-from pirls.ir.findings import NAME, Rename, shortened
-from pirls.lint.rule import Flaw, Rule
-from pirls.lint.suggestions import Suggestion, is_slip, suggest
+from pirls.ir.problems import NAME, Rename
+from pirls.lint.rule import FactProblem, Rule
 
 _RELU = (
     '(%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2]} : () -> tensor<2xf32>\n'
@@ -40,33 +41,37 @@ _SHORTEST_WORD = 4  # nearly any change to a shorter name gives another function
 _DIGITS = re.compile(r"\d")
 
 
-def check_op_name(name: str, table: OpTable, fits: Callable[[str], bool]) -> Flaw | None:
+def check_op_name(name: str, table: OpTable, fits: Callable[[str], bool]) -> FactProblem | None:
     """`fits` tells whether the op would be right under another name."""
     if not name:
-        return UNKNOWN_OP.flaw(_NAMELESS)
+        return UNKNOWN_OP.problem(_NAMELESS)
     dialect = dialect_of(name)
     if dialect is None:
         return _unknown_dialect(name, table)
     if dialect.open:
         return None
     if others := [release.name for release in RELEASES if catalog.lookup(name, release)]:
-        return UNKNOWN_OP.flaw(f"Paddle {table.release.name} has no `{name}`; it is in {', '.join(others)}")
+        return UNKNOWN_OP.problem(
+            f"Paddle {table.release.name} has no `{name}`; it is in {', '.join(others)}"
+        )
     if name in _FORMER_NAMES:
-        return UNKNOWN_OP.flaw(f"`{name}` is now `{_FORMER_NAMES[name]}`", NAME, Rename(_FORMER_NAMES[name]))
+        return UNKNOWN_OP.problem(
+            f"`{name}` is now `{_FORMER_NAMES[name]}`", NAME, Rename(_FORMER_NAMES[name])
+        )
     prefix = f"{dialect.name}."
     short = name.removeprefix(prefix)
     message = f"`{shortened(name)}` is not an op"
     if meant := _in_another_dialect(short, table):
-        return UNKNOWN_OP.flaw(f"{message}; did you mean `{meant}`?").offering(Rename(meant))
+        return UNKNOWN_OP.problem(f"{message}; did you mean `{meant}`?").offering(Rename(meant))
     near, longer = _spelled_like(short, prefix, table)
     fitting = [each for each in near if fits(prefix + each)]
     if len(fitting) == 1 and _is_typo(short, fitting[0]):
         advice = Suggestion((fitting[0],)).advice(prefix)
-        return UNKNOWN_OP.flaw(message + advice, NAME, Rename(prefix + fitting[0]))
+        return UNKNOWN_OP.problem(message + advice, NAME, Rename(prefix + fitting[0]))
     fitting += (each for each in longer if each not in near and fits(prefix + each))
     listed = tuple(fitting or near)[:3]
-    flaw = UNKNOWN_OP.flaw(message + Suggestion(listed).advice(prefix))
-    return flaw.offering(*(Rename(prefix + each) for each in listed))
+    problem = UNKNOWN_OP.problem(message + Suggestion(listed).advice(prefix))
+    return problem.offering(*(Rename(prefix + each) for each in listed))
 
 
 @lru_cache(maxsize=1024)
@@ -103,11 +108,11 @@ def _in_another_dialect(short: str, table: OpTable) -> str | None:
     return next(filter(table.signature, (f"{dialect}.{short}" for dialect in DIALECTS)), None)
 
 
-def _unknown_dialect(name: str, table: OpTable) -> Flaw | None:
+def _unknown_dialect(name: str, table: OpTable) -> FactProblem | None:
     """Anyone may add a dialect, so a name that looks like a slip gets only a warning."""
     dialect, _, short = name.rpartition(".")
     meant = _in_another_dialect(short, table)
     if meant is None or (dialect and not suggest(dialect, [meant.partition(".")[0]]).close):
         return None
-    flaw = UNKNOWN_OP.flaw(f"`{shortened(name)}` is in no known dialect; did you mean `{meant}`?")
-    return flaw._replace(severity="warning").offering(Rename(meant))
+    problem = UNKNOWN_OP.problem(f"`{shortened(name)}` is in no known dialect; did you mean `{meant}`?")
+    return problem._replace(severity="warning").offering(Rename(meant))

@@ -98,7 +98,7 @@ ASSUMED_RELEASE = Rule(
     "assumed-release",
     "warning",
     "The text does not say which Paddle printed it, so pirls chose the release whose signatures fit best. "
-    "Pass `--from-paddle`, or add a header. JSON of format version 0 is settled in the same way.",
+    "Pass `--from-paddle`, or add a header. JSON of format version 0 is chosen in the same way.",
     failing=_printed(_INPUT),
     passing=_exact(_INPUT),
 )

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from textwrap import indent
 
-from pirls.ir.findings import Part, Problem, Retype, counted
+from pirls.base.wording import counted
 from pirls.ir.operations import Block, Operation
+from pirls.ir.problems import Part, Problem, Retype
 from pirls.ir.types import NULL_TYPE, Vector
 from pirls.lint.rule import Rule
 from pirls.lint.rules.certainty import contradicts, dense, is_known, operand_types

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 
+from pirls.analysis.facts import Facts
+from pirls.analysis.shapes.inference import infer
+from pirls.analysis.shapes.tensors import Conflict, spell_dims
+from pirls.base.wording import shortened
 from pirls.dialects.registry import ELEMENT_TYPES
 from pirls.dialects.signatures import Signature
 from pirls.dialects.spelling import spell_attribute, spell_entries
 from pirls.ir.attributes import Attribute, from_plain
-from pirls.ir.findings import Part, Retype, SetAttributes, shortened
+from pirls.ir.problems import Part, Retype, SetAttributes
 from pirls.ir.types import ShapedType, Type, Vector, compatible
-from pirls.lint.facts import Facts
-from pirls.lint.rule import Flaw, Rule
-from pirls.lint.shapes.inference import infer
-from pirls.lint.shapes.tensors import Conflict, spell_dims
+from pirls.lint.rule import FactProblem, Rule
 
 _INPUT = (
     '(%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2,3]} : () -> tensor<2x3xf32>\n'
@@ -45,13 +46,13 @@ _MOST_REASONS = 3
 _ALWAYS_TELLING = ("strides", "axis", "keepdim", "transpose_y")
 
 
-def check_result_types(facts: Facts, signature: Signature) -> Iterator[Flaw]:
+def check_result_types(facts: Facts, signature: Signature) -> Iterator[FactProblem]:
     try:
         inferred = infer(facts, signature)
     except Conflict as conflict:
         named = conflict.attribute in facts.attribute_names
         part = Part("attribute", conflict.attribute) if named else Part("name")
-        yield SHAPE_CONFLICT.flaw(f"{_subject(facts, signature)}: {conflict}", part)
+        yield SHAPE_CONFLICT.problem(f"{_subject(facts, signature)}: {conflict}", part)
         return
     for index, (declared, actual) in enumerate(zip(facts.results, inferred, strict=True)):
         if not declared or not actual or declared is actual:
@@ -65,11 +66,11 @@ def check_result_types(facts: Facts, signature: Signature) -> Iterator[Flaw]:
             message = (
                 f"{_subject(facts, signature)}{_reasons(facts, signature)} gives {given}{role}, not {written}"
             )
-            flaw = RESULT_TYPE_MISMATCH.flaw(message, Part("result_type", index), Retype(actual))
+            problem = RESULT_TYPE_MISMATCH.problem(message, Part("result_type", index), Retype(actual))
             if facts.name == "pd_op.data" and (other := _attributes_for(declared, actual)):
                 advice = f"; `--fix` follows the attributes. To keep this type, write {spell_entries(other)}"
-                flaw = flaw._replace(message=message + advice).offering(SetAttributes(other))
-            yield flaw if is_wrong else flaw._replace(severity="warning")
+                problem = problem._replace(message=message + advice).offering(SetAttributes(other))
+            yield problem if is_wrong else problem._replace(severity="warning")
             return  # the other results have the same cause
 
 

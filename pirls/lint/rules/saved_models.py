@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterator
 
+from pirls.base.wording import shortened
 from pirls.dialects.releases import Release, release_of_version
-from pirls.ir.findings import Part, Problem, shortened
 from pirls.ir.operations import Operation
+from pirls.ir.problems import Part, Problem
 from pirls.ir.program import Program
 from pirls.lint.rule import Rule
 from pirls.lint.rules.known_failures import KNOWN_FAILURE

@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Literal
 
+from pirls.analysis.facts import Facts
+from pirls.base.wording import counted, shortened
 from pirls.dialects import catalog
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.releases import RELEASES
 from pirls.dialects.signatures import Port, Signature
 from pirls.dialects.undescribed import port_counts
-from pirls.ir.findings import NAME, Part, counted, shortened
+from pirls.ir.problems import NAME, Part
 from pirls.ir.types import NULL_TYPE, OpaqueType, SimpleType, TensorArray, Type, Vector
-from pirls.lint.facts import Facts
-from pirls.lint.rule import Flaw, Rule
+from pirls.lint.rule import FactProblem, Rule
 from pirls.lint.rules.attributes import check_attributes
 from pirls.lint.rules.ids import check_ids
 from pirls.lint.rules.op_names import check_op_name
@@ -65,7 +66,7 @@ _KIND_NAMES = {
 _Role = Literal["operand", "result"]
 
 
-def check_signature(facts: Facts, table: OpTable) -> Iterator[Flaw]:
+def check_signature(facts: Facts, table: OpTable) -> Iterator[FactProblem]:
     if misspelled := [*check_ids(facts)]:
         yield from misspelled
     elif signature := table.signature(facts.name):
@@ -73,8 +74,8 @@ def check_signature(facts: Facts, table: OpTable) -> Iterator[Flaw]:
         yield from check_attributes(
             facts.name, facts.attribute_names, facts.attribute_values, signature, table
         )
-    elif flaw := check_op_name(facts.name, table, lambda name: _fits(facts._replace(name=name), table)):
-        yield flaw
+    elif problem := check_op_name(facts.name, table, lambda name: _fits(facts._replace(name=name), table)):
+        yield problem
 
 
 def _fits(facts: Facts, table: OpTable) -> bool:
@@ -87,7 +88,7 @@ def _takes(signature: Signature | None, counts: tuple[int, int]) -> bool:
     )
 
 
-def _check_counts(facts: Facts, signature: Signature, table: OpTable) -> list[Flaw]:
+def _check_counts(facts: Facts, signature: Signature, table: OpTable) -> list[FactProblem]:
     operands, results = port_counts(signature)
     for rule, noun, verb, ports, expected, found, part in (
         (OPERAND_COUNT, "operand", "takes", signature.operands, operands, facts.operands, Part("operands")),
@@ -96,7 +97,7 @@ def _check_counts(facts: Facts, signature: Signature, table: OpTable) -> list[Fl
         if expected is not None and expected != len(found):
             names = f" ({shortened(', '.join(port.name for port in ports), 120)})" if ports else ""
             message = f"`{facts.name}` {verb} {counted(expected, noun)}{names}, not {len(found)}"
-            return [rule.flaw(message + _elsewhere(facts, table), part if found else NAME)]
+            return [rule.problem(message + _elsewhere(facts, table), part if found else NAME)]
     return []
 
 
@@ -109,27 +110,27 @@ def _elsewhere(facts: Facts, table: OpTable) -> str:
     return f", in Paddle {table.release.name}; this would fit {', '.join(fitting)}" if fitting else ""
 
 
-def _check_kinds(facts: Facts, signature: Signature) -> Iterator[Flaw]:
+def _check_kinds(facts: Facts, signature: Signature) -> Iterator[FactProblem]:
     if not signature.described:
         return
     for index in facts.null_operands:
         port = signature.operands[index]
         if not port.optional:
             message = f"`{facts.name}` needs a value for `{port.name}`, which is not optional"
-            yield NULL_OPERAND.flaw(message, Part("operand", index))
+            yield NULL_OPERAND.problem(message, Part("operand", index))
     yield from _wrong_kinds(facts.name, "operand", signature.operands, facts.operands)
     yield from _wrong_kinds(facts.name, "result", signature.results, facts.results)
 
 
 def _wrong_kinds(
     name: str, role: _Role, ports: Sequence[Port], types: Sequence[Type | None]
-) -> Iterator[Flaw]:
+) -> Iterator[FactProblem]:
     for index, (port, type) in enumerate(zip(ports, types, strict=True)):
         if type and not _holds(port, type):
             kind = _KIND_NAMES.get(port.kind.removesuffix("[]"), "tensor")
             expected = f"a vector of {kind}s" if port.kind.endswith("[]") else f"a {kind}"
             message = f"{role} `{port.name}` of `{name}` must be {expected}, not {shortened(str(type))}"
-            yield WRONG_KIND.flaw(message, Part("operand" if role == "operand" else "result_type", index))
+            yield WRONG_KIND.problem(message, Part("operand" if role == "operand" else "result_type", index))
 
 
 @lru_cache(maxsize=4096)

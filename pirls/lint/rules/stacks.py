@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from pirls.ir.findings import Part, Problem, counted
+from pirls.base.wording import counted
 from pirls.ir.operations import Operation, Unresolved
+from pirls.ir.problems import Part, Problem
 from pirls.lint.rule import Rule
 from pirls.lint.rules.certainty import contradicts, is_known, operand_types
 

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from itertools import zip_longest
 
+from pirls.analysis.facts import Facts
+from pirls.analysis.shapes.inference import function_of, infer
+from pirls.analysis.shapes.tensors import UNKNOWN, Conflict, spell_dims
 from pirls.dialects.signatures import Signature
-from pirls.ir.findings import Part
+from pirls.ir.problems import Part
 from pirls.ir.types import Dims, DistTensor, dims_compatible
-from pirls.lint.facts import Facts
-from pirls.lint.rule import Flaw, Rule
+from pirls.lint.rule import FactProblem, Rule
 from pirls.lint.rules.certainty import dense
 from pirls.lint.rules.meshes import check_meshes
 from pirls.lint.rules.vectors import VECTOR_OPS, check_vectors
-from pirls.lint.shapes.inference import function_of, infer
-from pirls.lint.shapes.tensors import UNKNOWN, Conflict, spell_dims
 
 _SPREAD = "pd_dist.tensor<4xf32, mesh_shape:[2],process_ids:[0,1],dims_mappings:[0]>"
 _RELU = f"""\
@@ -47,7 +47,7 @@ _BROADCASTING = {
 }
 
 
-def check_traits(facts: Facts, signature: Signature) -> Iterator[Flaw]:
+def check_traits(facts: Facts, signature: Signature) -> Iterator[FactProblem]:
     if meshes := [*check_meshes(facts)]:
         yield from meshes
     elif facts.name in VECTOR_OPS:
@@ -56,7 +56,7 @@ def check_traits(facts: Facts, signature: Signature) -> Iterator[Flaw]:
         yield from [*_element_wise(facts, signature)] or _in_place(facts, signature)
 
 
-def _element_wise(facts: Facts, signature: Signature) -> Iterator[Flaw]:
+def _element_wise(facts: Facts, signature: Signature) -> Iterator[FactProblem]:
     count = max((_ELEMENT_WISE.get(trait, 0) for trait in signature.traits), default=0)
     # An `axis` aligns the operands in another way.
     if not count or not facts.results or "axis" in facts.attribute_names:
@@ -71,10 +71,10 @@ def _element_wise(facts: Facts, signature: Signature) -> Iterator[Flaw]:
     subject = f"{facts.name.partition('.')[2]} is element-wise"
     operands = " and ".join(map(spell_dims, shapes))
     if (given := _broadcast(shapes)) is None:
-        yield TRAIT_VIOLATION.flaw(f"{subject}, but {operands} do not broadcast")
+        yield TRAIT_VIOLATION.problem(f"{subject}, but {operands} do not broadcast")
     elif not dims_compatible(given, result.dims):
         message = f"{subject}, so of {operands} it gives {spell_dims(given)}, not {spell_dims(result.dims)}"
-        yield TRAIT_VIOLATION.flaw(message, Part("result_type", 0))
+        yield TRAIT_VIOLATION.problem(message, Part("result_type", 0))
 
 
 def _broadcast(shapes: list[Dims]) -> Dims | None:
@@ -87,7 +87,7 @@ def _broadcast(shapes: list[Dims]) -> Dims | None:
     return tuple(reversed(dims))
 
 
-def _in_place(facts: Facts, signature: Signature) -> Iterator[Flaw]:
+def _in_place(facts: Facts, signature: Signature) -> Iterator[FactProblem]:
     pairs = [pair for pair in signature.inplace if _keeps_shape(signature, pair[1])]
     if not pairs:
         return
@@ -111,7 +111,7 @@ def _in_place(facts: Facts, signature: Signature) -> Iterator[Flaw]:
         retyped = _is_declared(signature) and before.dtype is not after.dtype
         if retyped or not _same_elements(before.dims, after.dims):
             message = f"{facts.name.partition('.')[2]} writes {after} over `{operand}`, which is {before}"
-            yield INPLACE_MISMATCH.flaw(message, Part("operand", operands[operand]))
+            yield INPLACE_MISMATCH.problem(message, Part("operand", operands[operand]))
             return
 
 

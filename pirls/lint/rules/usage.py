@@ -3,11 +3,12 @@
 from bisect import insort
 from collections.abc import Iterator
 
+from pirls.analysis.liveness import holds_weight, is_removable
+from pirls.base.wording import shortened
 from pirls.dialects.op_table import OpTable
-from pirls.ir.findings import Part, Problem, shortened
 from pirls.ir.operations import Operation
+from pirls.ir.problems import Part, Problem
 from pirls.ir.program import Program
-from pirls.lint.liveness import holds_weight, is_removable
 from pirls.lint.rule import Rule
 from pirls.lint.rules.certainty import contradicts
 from pirls.lint.rules.fetches import FETCH, check_fetches

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from pirls.ir.findings import Part, Problem, Retype
 from pirls.ir.operations import Argument, Operation, Unresolved, Value, type_is_stated
+from pirls.ir.problems import Part, Problem, Retype
 from pirls.ir.program import Program
 from pirls.ir.scope import is_visible
 from pirls.ir.types import DenseTensor, compatible

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from pirls.ir.findings import Part, Retype, counted, shortened
+from pirls.analysis.facts import Facts
+from pirls.base.wording import counted, shortened
+from pirls.ir.problems import Part, Retype
 from pirls.ir.types import Type, Vector
-from pirls.lint.facts import Facts
-from pirls.lint.rule import Flaw, Rule
+from pirls.lint.rule import FactProblem, Rule
 from pirls.lint.rules.certainty import contradicts, is_known
 from pirls.lint.rules.result_types import RESULT_TYPE_MISMATCH
 
@@ -25,7 +26,7 @@ VECTOR_MISMATCH = Rule(
 VECTOR_OPS = ("builtin.combine", "builtin.split", "builtin.slice")
 
 
-def check_vectors(facts: Facts) -> Iterator[Flaw]:
+def check_vectors(facts: Facts) -> Iterator[FactProblem]:
     name = facts.name.partition(".")[2]
     if name == "combine":
         if all(map(is_known, facts.operands)):
@@ -33,32 +34,32 @@ def check_vectors(facts: Facts) -> Iterator[Flaw]:
     elif isinstance(vector := facts.operands[0], Vector):
         yield from (_split if name == "split" else _slice)(facts, vector.elements)
     elif is_known(vector):
-        yield VECTOR_MISMATCH.flaw(f"{name} takes a vector, not {vector}", Part("operand", 0))
+        yield VECTOR_MISMATCH.problem(f"{name} takes a vector, not {vector}", Part("operand", 0))
 
 
-def _split(facts: Facts, elements: tuple[Type, ...]) -> Iterator[Flaw]:
+def _split(facts: Facts, elements: tuple[Type, ...]) -> Iterator[FactProblem]:
     if len(elements) == len(facts.results):
         yield from _stale(facts, "split", elements)
     else:
         given = counted(len(elements), "result")
         message = f"split of a vector of {len(elements)} gives {given}, not {len(facts.results)}"
-        yield VECTOR_MISMATCH.flaw(message, Part("results"))
+        yield VECTOR_MISMATCH.problem(message, Part("results"))
 
 
-def _slice(facts: Facts, elements: tuple[Type, ...]) -> Iterator[Flaw]:
+def _slice(facts: Facts, elements: tuple[Type, ...]) -> Iterator[FactProblem]:
     index = facts.attributes["index"]
     if 0 <= index.value < len(elements):
         yield from _stale(facts, f"slice at index {index.value}", (elements[index.value],))
     else:
         message = f"index {index.value} is outside a vector of {counted(len(elements), 'element')}"
-        yield VECTOR_MISMATCH.flaw(message, Part("attribute", "index"))
+        yield VECTOR_MISMATCH.problem(message, Part("attribute", "index"))
 
 
-def _stale(facts: Facts, subject: str, given: tuple[Type, ...]) -> Iterator[Flaw]:
+def _stale(facts: Facts, subject: str, given: tuple[Type, ...]) -> Iterator[FactProblem]:
     for index, (declared, actual) in enumerate(zip(facts.results, given, strict=True)):
         if declared and contradicts(declared, actual):
             message = f"{subject} gives {_difference(actual, declared)}"
-            yield RESULT_TYPE_MISMATCH.flaw(message, Part("result_type", index), Retype(actual))
+            yield RESULT_TYPE_MISMATCH.problem(message, Part("result_type", index), Retype(actual))
             return  # the other results have the same cause
 
 

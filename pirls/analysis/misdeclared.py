@@ -1,0 +1,52 @@
+"""Types that Paddle itself declares wrongly, in programs that it runs."""
+
+from pirls.analysis.facts import Facts
+from pirls.dialects.registry import ELEMENT_TYPES
+from pirls.ir.operations import Argument, Operation, Unresolved, Value
+from pirls.ir.types import DenseTensor
+
+_FARTHEST = 64  # ops to look back through, so that many findings do not take quadratic time
+
+
+def _definer(value: Value | None) -> Operation | None:
+    return None if value is None or isinstance(value, Argument | Unresolved) else value.op
+
+
+def as_misread(op: Operation, facts: Facts) -> Facts:
+    """When it declares a type, 3.0 takes a `full` of several elements for a list of just one."""
+    constants = (
+        constant[0]
+        if isinstance(constant, tuple) and constant and definer and definer.name == "pd_op.full"
+        else constant
+        for definer, constant in zip(map(_definer, op.operands), facts.constants, strict=True)
+    )
+    return facts._replace(constants=tuple(constants))
+
+
+def may_not_be_float32(op: Operation) -> bool:
+    """`unique` declares float32 whatever it gives, and the ops that follow it repeat that."""
+    reached = [op]
+    for each in reached:
+        for value in each.operands:
+            definer = _definer(value)
+            if not value or not definer or definer in reached:
+                continue
+            if isinstance(value.type, DenseTensor) and value.type.dtype is not ELEMENT_TYPES["float32"]:
+                continue
+            if definer.name == "pd_op.unique":
+                return True
+            if len(reached) < _FARTHEST:
+                reached.append(definer)
+    return False
+
+
+def may_have_another_rank(op: Operation) -> bool:
+    """oneDNN's passes leave types with fewer dims than the `perm` of a transposition that follows."""
+    reached = [op]
+    for each in reached:
+        for definer in filter(None, map(_definer, each.operands)):
+            if definer.name.startswith("onednn_op."):
+                return True
+            if definer not in reached and len(reached) < _FARTHEST:
+                reached.append(definer)
+    return op.name.startswith("onednn_op.")

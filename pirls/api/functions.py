@@ -1,0 +1,97 @@
+"""The functions of `import pirls`."""
+
+import os
+import warnings
+from collections.abc import Sequence
+from functools import partial
+from typing import Literal, get_args
+
+from pirls.api.views import Program
+from pirls.base.findings import Error, Finding
+from pirls.dialects.releases import RELEASES, Release, release_named
+from pirls.project.checking import check_file, findings_of
+from pirls.project.config.configuration import options_for_checking
+from pirls.project.conversion import Style, convert
+from pirls.project.document import Form
+from pirls.project.files import discover, model_file, read_text, refuse_impostor, refuse_text_impostor
+from pirls.serial.impostors import HEAD_SIZE
+
+__all__ = ["Error", "Finding", "Program", "check", "dumps", "load", "loads"]
+
+
+def load(path: str | os.PathLike[str], *, from_paddle: str | None = None) -> Program:
+    """Read the one program in a file of text or JSON, or in a model's folder.
+
+    `from_paddle`, such as "3.1", is the release that printed a text.
+    """
+    name = model_file(_path(path))
+    options = options_for_checking(name)._replace(from_paddle=_release(from_paddle, "from_paddle"))
+    return Program(read_text(name), name, options)
+
+
+def loads(text: str, *, from_paddle: str | None = None) -> Program:
+    """Read the one program in a string of text or JSON."""
+    if not isinstance(text, str):
+        raise Error(f"expected a str, but got {type(text).__name__}")
+    refuse_impostor(text[:HEAD_SIZE].encode(errors="replace"), "<string>")
+    refuse_text_impostor(text, "<string>")
+    options = options_for_checking(None)._replace(from_paddle=_release(from_paddle, "from_paddle"))
+    return Program(text.removeprefix("\ufeff"), "<string>", options)
+
+
+def dumps(
+    program: Program,
+    *,
+    to: Literal["json", "text"] = "json",
+    paddle: str | None = None,
+    style: Literal["exact", "paddle"] = "exact",
+) -> str:
+    """Write a program as JSON or text, for the release `paddle`. What had to be assumed is a warning."""
+    if not isinstance(program, Program):
+        raise Error(f"expected a Program from load() or loads(), but got {type(program).__name__}")
+    _require_choice("to", to, get_args(Form))
+    _require_choice("style", style, get_args(Style))
+    target = _release(paddle, "paddle")
+    document = program._document_for([target] if target else [])
+    converted = convert(document, program._path, to=to, paddle=document.options.paddle, style=style)
+    for warning in converted.warnings:
+        warnings.warn(str(warning), stacklevel=2)
+    return converted.text
+
+
+def check(
+    program_or_path: Program | str | os.PathLike[str], *, paddle: str | Sequence[str] | None = None
+) -> list[Finding]:
+    """What is wrong with a program, a file, or the PIR files under a folder."""
+    names = paddle if isinstance(paddle, list | tuple) else [paddle]
+    targets = [release for name in names if (release := _release(name, "paddle"))]
+    if isinstance(program_or_path, Program):
+        return findings_of(program_or_path._document_for(targets), program_or_path._path)
+    return [
+        finding
+        for path in discover(_path(program_or_path))
+        for finding in check_file(
+            path, partial(read_text, path), options_for_checking(path, targets)
+        ).findings
+    ]
+
+
+def _path(path: str | os.PathLike[str]) -> str:
+    try:
+        return os.fsdecode(path)
+    except TypeError:
+        raise Error(f"expected a path, but got {type(path).__name__}") from None
+
+
+def _release(name: object, parameter: str) -> Release | None:
+    if name is None:
+        return None
+    release = release_named(name) if isinstance(name, str) else None
+    if release is None:
+        _require_choice(parameter, name, tuple(known.name for known in RELEASES))
+    return release
+
+
+def _require_choice(parameter: str, value: object, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise Error(f"{parameter} must be one of {', '.join(map(repr, choices))}, but is {value!r}")

@@ -1,0 +1,1 @@
+"""How Paddle's releases differ."""

@@ -1,0 +1,119 @@
+"""What counts when two ops are compared. That depends on what the forms of their programs leave out."""
+
+import re
+from collections.abc import Hashable, Iterator
+from functools import cache
+
+from pirls.dialects.op_table import PARAMETER_FLAGS, PARAMETER_RESULT_FLAGS, OpTable, op_table, without_hash
+from pirls.dialects.registry import op_form
+from pirls.dialects.releases import release_of_version
+from pirls.dialects.spelling import exact_float, spell_attribute, spell_type
+from pirls.diff.symbols import SYMBOLIC_ATTRIBUTE
+from pirls.ir.attributes import Attribute, from_plain
+from pirls.ir.operations import Argument, Attributes, Operation, Value, best_type, type_is_stated
+from pirls.ir.program import Program
+from pirls.ir.types import Type
+from pirls.serial.omissions import PARAMETER, unsaved_attributes, unsaved_ops
+from pirls.text.printer import RENAMED_ATTRIBUTES, RENAMED_OPS
+
+_OF_ONE_RUN = frozenset({"op_callstack", "origin_id", SYMBOLIC_ATTRIBUTE})
+_ADDRESS = re.compile(r"\b0x[0-9a-f]{6,}\b")
+_EMPTY = re.compile(r"<0x(?=[a-z])")
+_SAVED_FLAGS = {
+    name: from_plain("bool[]", [flag]) for name, flag in (PARAMETER_FLAGS | PARAMETER_RESULT_FLAGS).items()
+}
+
+
+def table_of(program: Program) -> OpTable:
+    return op_table(release_of_version(program.version))
+
+
+def name_of(op: Operation) -> str:
+    return without_hash(RENAMED_OPS.get(op.name, op.name))
+
+
+def _floats(attribute: Attribute) -> Iterator[tuple[float, bool]]:
+    """Each float, and whether it has single precision."""
+    kind, value = attribute.value if attribute.kind == "scalar" else (attribute.kind, attribute.value)
+    if kind == "array":
+        for element in value:
+            yield from _floats(element)
+    elif isinstance(value, float | complex):
+        parts = (value,) if isinstance(value, float) else (value.real, value.imag)
+        yield from ((part, kind in ("f32", "c64", "float32", "complex64")) for part in parts)
+
+
+class Likeness:
+    """Things that are the same have equal keys. `same_…` has the last word on those that do."""
+
+    def __init__(self, before: Program, after: Program) -> None:
+        self._printed = (before.origin == "print", after.origin == "print")
+        self.exact = not any(self._printed)
+        saved = [program for program in (before, after) if program.origin == "json"]
+        self._saved = saved[0] if len(saved) == 1 else None
+        self._saved_table = table_of(self._saved or before)
+        self.attribute_key = cache(self._attribute_key)
+        self.type_key = cache(self._type_key)
+
+    def ops(self, program: Program) -> list[Operation]:
+        unsaved = set(unsaved_ops(program)) if self._saved else ()
+        return [op for op in program.walk() if op not in unsaved]
+
+    def attributes(self, owner: Operation | Argument) -> Attributes:
+        attributes, ignored = owner.attributes, _OF_ONE_RUN
+        if not self.exact:
+            attributes = {RENAMED_ATTRIBUTES.get(name, name): value for name, value in attributes.items()}
+        if isinstance(owner, Argument):
+            if self._saved:  # JSON has no place for them
+                return {}
+        elif not self.exact and owner.regions and op_form(owner.name) == "loop":
+            return {}
+        elif self._saved:
+            ignored |= unsaved_attributes(owner.name, self._saved_table, self._saved.trainable)
+            if owner.name == PARAMETER:
+                attributes = {**_SAVED_FLAGS, **attributes}
+        return {name: attribute for name, attribute in attributes.items() if name not in ignored}
+
+    def type(self, value: Value) -> Type | None:
+        """None where a print gives no type: a loop's argument or result that nothing uses."""
+        if self.exact or type_is_stated(value):
+            return value.type
+        return best_type(value) if any(user.operand_types for user in value.uses) else None
+
+    def _attribute_key(self, attribute: Attribute) -> Hashable:
+        if attribute.kind == "pointer":
+            return "pointer"
+        if attribute.kind == "opaque":
+            return _ADDRESS.sub("0x", spell_attribute(attribute))
+        if attribute.kind == "array" and self.exact:
+            return tuple(map(self.attribute_key, attribute.value))
+        return attribute if self.exact else spell_attribute(attribute)
+
+    def _type_key(self, type: Type | None) -> Hashable:
+        return type if self.exact or type is None else _EMPTY.sub("<", spell_type(type))
+
+    def same_attribute(self, before: Attribute | None, after: Attribute | None) -> bool:
+        if before is after:
+            return True
+        if before is None or after is None or self.attribute_key(before) != self.attribute_key(after):
+            return False
+        for pair in zip(_floats(before), _floats(after), strict=False):
+            digits = [exact_float(*number) for number in pair]
+            rounded = [
+                printed and text == f"{number:g}"
+                for printed, text, (number, _) in zip(self._printed, digits, pair, strict=True)
+            ]
+            if digits[0] != digits[1] and (all(self._printed) or not any(rounded)):
+                return False
+        return True
+
+    def same_type(self, before: Type | None, after: Type | None) -> bool:
+        if before is after or before is None or after is None:
+            return True
+        if self.exact or self.type_key(before) != self.type_key(after):
+            return False
+        texts = spell_type(before), spell_type(after)
+        if texts[0] == texts[1]:
+            return True
+        # Paddle prints a tensor that was never given a shape as an empty one, and saves it as a scalar.
+        return not all(self._printed) and len(texts[self._printed[1]]) > len(texts[self._printed[0]])

@@ -1,0 +1,118 @@
+"""Writes a dataflow graph in Graphviz's language."""
+
+from collections.abc import Iterator, Sequence
+
+from pirls.analysis.folding import Folder, spell_constant
+from pirls.base.wording import shortened
+from pirls.dialects.op_table import OpTable
+from pirls.graph.nodes import flows_into, shown_inside_user
+from pirls.ir.lowering import original_name
+from pirls.ir.operations import Block, Operation, Unresolved, Value, best_type
+from pirls.ir.types import DenseTensor
+from pirls.lint.rules.usage import NAMED_OPS
+
+_PREAMBLE = """digraph pir {
+  graph [fontname="Helvetica", fontsize=11, ranksep=0.3];
+  node [fontname="Helvetica", fontsize=11, shape=box, style="rounded,filled", fillcolor="#f4f4f4"];
+  edge [fontname="Helvetica", fontsize=10, color="#707070", arrowsize=0.7];"""
+_FILLS = {"input": "#d9f0d9", "output": "#d9e6f7"}
+_CENTRE_FILL = "#ffe9a8"
+_MOST_LINES = 9
+_LONGEST_TEXT = 48
+
+
+def node_id(position: int) -> str:
+    return f"op{position}"
+
+
+def as_dot(ops: Sequence[Operation], table: OpTable, centre: Operation | None = None) -> str:
+    """Each op's node has the `node_id` of its position."""
+    ids = {op: node_id(position) for position, op in enumerate(ops)}
+    members: dict[Block | None, list[Operation | Block]] = {}
+    for op in ops:
+        _enclose(op, op.block, members)
+    lines = [_PREAMBLE]
+    folder = Folder()
+    clusters = {block: f"cluster_{number}" for number, block in enumerate(members)}
+
+    def write(block: Block | None, indent: str) -> None:
+        for member in members.get(block, ()):
+            if isinstance(member, Operation):
+                lines.append(indent + _node(member, ids[member], table, folder, member is centre))
+                continue
+            lines.append(f"{indent}subgraph {clusters[member]} {{")
+            lines.append(f'{indent}  label={_quoted(_region_title(member))}; labeljust=l; color="#a0a0a0";')
+            write(member, indent + "  ")
+            lines.append(indent + "}")
+
+    write(None, "  ")
+    for op in ops:
+        for source, value in flows_into(op):
+            if source in ids:
+                look = f"label={_quoted(' ' + _shape(value))}" if value else "style=dashed"
+                lines.append(f"  {ids[source]} -> {ids[op]} [{look}];")
+    return "\n".join([*lines, "}\n"])
+
+
+def _enclose(
+    member: Operation | Block, block: Block | None, members: dict[Block | None, list[Operation | Block]]
+) -> None:
+    """The program's own block is no cluster."""
+    cluster = block if block and block.op.block else None
+    if cluster and cluster not in members:
+        _enclose(cluster, cluster.op.block, members)
+    members.setdefault(cluster, []).append(member)
+
+
+def _quoted(*lines: str) -> str:
+    # Graphviz reads backslash escapes and HTML entities in a label.
+    plain = (shortened(line, _LONGEST_TEXT) for line in lines)
+    escaped = (line.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in plain)
+    return '"' + "\\n".join(escaped) + '"'
+
+
+def _region_title(block: Block) -> str:
+    op = block.op
+    if op.name == "pd_op.if":
+        return "then" if block in op.regions[0].blocks else "else"
+    return f"{_short_name(op)} body"
+
+
+def _short_name(op: Operation) -> str:
+    return original_name(op).removeprefix("pd_op.").removeprefix("builtin.")
+
+
+def given_name(op: Operation) -> str:
+    name = original_name(op)
+    attribute = op.attributes.get(NAMED_OPS[name][1] if name in NAMED_OPS else "parameter_name")
+    return str(attribute.plain()) if attribute else ""
+
+
+def _shape(value: Value) -> str:
+    type = best_type(value)
+    return str(type).removeprefix("tensor<")[:-1] if isinstance(type, DenseTensor) else str(type or "")
+
+
+def _node(op: Operation, id: str, table: OpTable, folder: Folder, is_centre: bool) -> str:
+    defined = f"%{op.results[0].name} = ".replace("%%", "%") if op.results else ""
+    lines = [f"{defined}{_short_name(op)} {given_name(op)}".rstrip(), *_folded_operands(op, table, folder)]
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES - 1 :] = [f"and {len(lines) - _MOST_LINES + 1} more"]
+    fill = _CENTRE_FILL if is_centre else _FILLS.get(NAMED_OPS.get(original_name(op), ("",))[0])
+    colour = f', fillcolor="{fill}"' if fill else ""
+    return f"{id} [id={id}, label={_quoted(*lines)}{colour}];"
+
+
+def _folded_operands(op: Operation, table: OpTable, folder: Folder) -> Iterator[str]:
+    signature = table.signature(original_name(op))
+    ports = signature.operands if signature and len(signature.operands) == len(op.operands) else ()
+    for position, value in enumerate(op.operands):
+        role = f"{ports[position].name}: " if ports else ""
+        if isinstance(value, Unresolved):
+            yield f"{role}{value.label} (not defined)"
+        elif value and shown_inside_user(value):
+            constant = folder.constant_of(value)
+            if constant is not None:
+                yield role + spell_constant(constant, _LONGEST_TEXT)
+            else:
+                yield f"{role}{shortened(given_name(value.op), 24) or _short_name(value.op)} {_shape(value)}"

@@ -1,0 +1,1 @@
+"""The programs and passes of a log."""

@@ -1,0 +1,1 @@
+"""Finds the statements and the programs among a file's lines."""
