@@ -11,9 +11,10 @@ from pirls.base.findings import Error, Finding
 from pirls.dialects.releases import RELEASES, Release, release_named
 from pirls.project.checking import check_file, findings_of
 from pirls.project.config.configuration import options_for_checking
-from pirls.project.conversion import Style, convert
-from pirls.project.document import Form
+from pirls.project.conversion import Style, convert, sole_program
+from pirls.project.document import Document, Form, Options
 from pirls.project.files import discover, model_file, read_text, refuse_impostor, refuse_text_impostor
+from pirls.project.model import Model
 from pirls.serial.impostors import HEAD_SIZE
 
 __all__ = ["Error", "Finding", "Program", "check", "dumps", "load", "loads"]
@@ -26,7 +27,7 @@ def load(path: str | os.PathLike[str], *, from_paddle: str | None = None) -> Pro
     """
     name = model_file(_path(path))
     options = options_for_checking(name)._replace(from_paddle=_release(from_paddle, "from_paddle"))
-    return Program(read_text(name), name, options)
+    return _program(read_text(name), name, options)
 
 
 def loads(text: str, *, from_paddle: str | None = None) -> Program:
@@ -36,7 +37,12 @@ def loads(text: str, *, from_paddle: str | None = None) -> Program:
     refuse_impostor(text[:HEAD_SIZE].encode(errors="replace"), "<string>")
     refuse_text_impostor(text, "<string>")
     options = options_for_checking(None)._replace(from_paddle=_release(from_paddle, "from_paddle"))
-    return Program(text.removeprefix("\ufeff"), "<string>", options)
+    return _program(text.removeprefix("\ufeff"), "<string>", options)
+
+
+def _program(text: str, path: str, options: Options) -> Program:
+    document = Document(text, options)
+    return Program(Model(document, sole_program(document, path), path, text))
 
 
 def dumps(
@@ -52,8 +58,8 @@ def dumps(
     _require_choice("to", to, get_args(Form))
     _require_choice("style", style, get_args(Style))
     target = _release(paddle, "paddle")
-    document = program._document_for([target] if target else [])
-    converted = convert(document, program._path, to=to, paddle=document.options.paddle, style=style)
+    document = program._model.document([target] if target else [])
+    converted = convert(document, program._model.path, to=to, paddle=document.options.paddle, style=style)
     for warning in converted.warnings:
         warnings.warn(str(warning), stacklevel=2)
     return converted.text
@@ -66,7 +72,7 @@ def check(
     names = paddle if isinstance(paddle, list | tuple) else [paddle]
     targets = [release for name in names if (release := _release(name, "paddle"))]
     if isinstance(program_or_path, Program):
-        return findings_of(program_or_path._document_for(targets), program_or_path._path)
+        return findings_of(program_or_path._model.document(targets), program_or_path._model.path)
     return [
         finding
         for path in discover(_path(program_or_path))

@@ -1,47 +1,86 @@
-"""The small, read-only face of the model that the API shows, so that the model itself is free to change."""
+"""The small face of the model that the API shows, so that the model itself is free to change."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+import operator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import Any
 
-from pirls.dialects.releases import Release
-from pirls.dialects.spelling import spell_attribute
+from pirls.api.names import Names
+from pirls.base.findings import Error
+from pirls.base.wording import shortened
+from pirls.dialects.plain_values import is_list, plain_value
+from pirls.dialects.registry import dtype_name
+from pirls.dialects.roles import Role, given_name, named_value, role_of
 from pirls.ir import operations
-from pirls.ir.attributes import Attribute
-from pirls.project.conversion import sole_program
-from pirls.project.document import Document, Options
-
-_PLAIN_KINDS = frozenset(
-    {"bool", "i32", "i64", "index", "f32", "f64", "c64", "c128", "str", "tensorname", "intarray", "null"}
-)
+from pirls.ir.editing import position_of
+from pirls.ir.types import DistTensor, ShapedType
+from pirls.project.model import Model
 
 
 class Program:
     """A program, as `load` and `loads` return it."""
 
-    __slots__ = ("_document", "_model", "_path", "_text")
+    __slots__ = ("_model",)
 
-    def __init__(self, text: str, path: str, options: Options) -> None:
-        self._text = text
-        self._path = path
-        self._document = Document(text, options)
-        self._model = sole_program(self._document, path)
+    def __init__(self, model: Model) -> None:
+        self._model = model
 
     def walk(self) -> Iterator[Operation]:
-        """Every op in order, each before the ops in its regions."""
-        return map(Operation, self._model.walk())
+        """Every op in order, each before the ops in its regions. Ops inserted meanwhile are left out."""
+        ops = [*self._model.program.walk()]
+        return (Operation(op, self._model) for op in ops if self._model.holds(op))
 
-    def _document_for(self, targets: Sequence[Release]) -> Document:
-        """Text that fits several releases counts as the target's, which `load` could not know."""
-        if not targets:
-            return self._document
-        return Document(self._text, self._document.options.targeting(targets))
+    @property
+    def inputs(self) -> Mapping[str, Value]:
+        return self._named("input")
+
+    @property
+    def outputs(self) -> Mapping[str, Value]:
+        """What each `fetch` reads."""
+        return self._named("output")
+
+    @property
+    def parameters(self) -> Mapping[str, Value]:
+        return self._named("parameter")
+
+    def insert(
+        self,
+        name: str,
+        operands: Iterable[Any],
+        attributes: Mapping[str, Any] | None = None,
+        *,
+        before: Operation | None = None,
+        after: Operation | None = None,
+        types: Iterable[tuple[str, Sequence[int]]] | None = None,
+    ) -> Operation:
+        """Add an op, by default before the outputs. Numbers and lists among the operands become ops too."""
+        from pirls.transform.building import tensor_type
+
+        _require(isinstance(name, str), "an op's name", name)
+        _require(is_list(operands), "a list of operands", operands)
+        _require(attributes is None or isinstance(attributes, Mapping), "a mapping of attributes", attributes)
+        pairs = [*types] if types is not None and is_list(types) else []
+        is_paired = all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs)
+        _require(types is None or (is_list(types) and is_paired), "a list of (dtype, shape)", types)
+        op = self._model.editor.insert(
+            name,
+            _unwrapped(operands),
+            attributes,
+            before=None if before is None else _op_of(before),
+            after=None if after is None else _op_of(after),
+            types=None if types is None else [tensor_type(*pair) for pair in pairs],
+        )
+        return Operation(op, self._model)
+
+    def _named(self, role: Role) -> Mapping[str, Value]:
+        values = {name: named_value(op) for name, op in self._model.editor.named(role).items()}
+        return Names(role, {name: Value(value, self._model) for name, value in values.items() if value})
 
     def __repr__(self) -> str:
-        return f"<Program from {self._path}>"
+        return f"<Program from {self._model.path}>"
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,12 +88,53 @@ class Value:
     """The result of an op or an argument of a block. An operand equals the value that it names."""
 
     _value: operations.Value
+    _model: Model = field(compare=False)
 
     @property
     def type(self) -> str | None:
         """The type as Paddle prints it, or None if the value is not defined."""
-        found = operations.best_type(self._value)
+        found = self._model.type_of(self._value)
         return None if found is None else str(found)
+
+    @property
+    def shape(self) -> tuple[int, ...] | None:
+        """-1 is an unknown dim. None for what is no tensor."""
+        tensor = self._tensor()
+        return tuple(max(dim, -1) for dim in tensor.dims) if tensor else None
+
+    @property
+    def dtype(self) -> str | None:
+        tensor = self._tensor()
+        return dtype_name(tensor.dtype) if tensor else None
+
+    @property
+    def op(self) -> Operation | None:
+        """The op that gives it. None for an argument of a block, and for an undefined value."""
+        return Operation(self._value.op, self._model) if type(self._value) is operations.Value else None
+
+    @property
+    def users(self) -> tuple[Operation, ...]:
+        """In order, and each once."""
+        return tuple(Operation(op, self._model) for op in sorted(set(self._value.uses), key=position_of))
+
+    @property
+    def name(self) -> str | None:
+        """That of an input, an output or a parameter."""
+        if self.op and role_of(self._value.op):
+            return given_name(self._value.op)
+        outputs = [op for op in self._value.uses if role_of(op) == "output"]
+        return given_name(min(outputs, key=position_of)) if outputs else None
+
+    def replace_all_uses(self, new: Value, *, keep: Iterable[Operation] = ()) -> None:
+        """Make every op use `new` instead, but those of `keep`."""
+        _require(isinstance(new, Value), "a value", new)
+        kept = {*map(_op_of, keep if is_list(keep) else [keep])}
+        self._model.editor.replace_all_uses(self._value, new._value, kept)
+
+    def _tensor(self) -> ShapedType | None:
+        found = self._model.type_of(self._value)
+        found = found.tensor if isinstance(found, DistTensor) else found
+        return found if isinstance(found, ShapedType) else None
 
     def __repr__(self) -> str:
         return f"<Value {self._value.name}: {self.type}>"
@@ -63,39 +143,71 @@ class Value:
 @dataclass(frozen=True, repr=False)
 class Operation:
     _op: operations.Operation
+    _model: Model = field(compare=False)
 
     @property
     def name(self) -> str:
         return self._op.name
 
     @property
+    def line(self) -> int | None:
+        """In the source, from 1. None for an op that was inserted or erased."""
+        return self._model.line_of(self._op)
+
+    @property
     def operands(self) -> tuple[Value | None, ...]:
         """None is an optional operand that was left out."""
-        return tuple(None if value is None else Value(value) for value in self._op.operands)
+        return tuple(None if value is None else Value(value, self._model) for value in self._op.operands)
 
     @property
     def results(self) -> tuple[Value, ...]:
-        return tuple(map(Value, self._op.results))
+        return tuple(Value(value, self._model) for value in self._op.results)
 
     @property
     def attributes(self) -> Mapping[str, Any]:
         """Python's own values, with tuples for arrays. A kind that Python lacks is a string."""
-        return MappingProxyType({name: _plain(value) for name, value in self._op.attributes.items()})
+        return MappingProxyType({name: plain_value(value) for name, value in self._op.attributes.items()})
 
     @property
     def regions(self) -> tuple[tuple[Operation, ...], ...]:
         """The ops directly in each region."""
         return tuple(
-            tuple(Operation(op) for block in region.blocks for op in block.ops) for region in self._op.regions
+            tuple(Operation(op, self._model) for block in region.blocks for op in block.ops)
+            for region in self._op.regions
         )
+
+    def erase(self) -> None:
+        """Nothing may use its results. A parameter takes its weights with it."""
+        self._model.editor.erase(self._op)
+
+    def set_operand(self, index: int, value: Any) -> None:
+        """Takes whatever an operand of `insert` may be."""
+        _require(hasattr(index, "__index__"), "an operand's index", index)
+        self._model.editor.set_operand(self._op, operator.index(index), _unwrapped(value))
+
+    def set_attribute(self, name: str, value: Any) -> None:
+        _require(isinstance(name, str), "an attribute's name", name)
+        self._model.editor.set_attribute(self._op, name, value)
 
     def __repr__(self) -> str:
         return f"<Operation {self.name}>"
 
 
-def _plain(attribute: Attribute) -> Any:
-    if attribute.kind == "array":
-        return tuple(map(_plain, attribute.value))
-    if attribute.kind == "scalar":
-        return attribute.value[1]
-    return attribute.value if attribute.kind in _PLAIN_KINDS else spell_attribute(attribute)
+def _require(holds: bool, expected: str, given: object) -> None:
+    if not holds:
+        raise Error(f"expected {expected}, but got {shortened(repr(given))}")
+
+
+def _op_of(op: object) -> operations.Operation:
+    if not isinstance(op, Operation):
+        advice = "; use its `.op`" if isinstance(op, Value) else ""
+        raise Error(f"expected an op, but got {shortened(repr(op))}{advice}")
+    return op._op
+
+
+def _unwrapped(operand: Any) -> Any:
+    if isinstance(operand, Operation):
+        raise Error(f"expected a value, but got {operand!r}; use one of its `.results`")
+    if isinstance(operand, Value):
+        return operand._value
+    return [*map(_unwrapped, operand)] if is_list(operand) and not hasattr(operand, "tolist") else operand

@@ -6,9 +6,10 @@ from functools import lru_cache
 
 from pirls.dialects import catalog
 from pirls.dialects.registry import dialect_of
-from pirls.dialects.releases import Release
+from pirls.dialects.releases import Release, release_of_version
 from pirls.dialects.signatures import Signature
 from pirls.dialects.undescribed import required_attributes
+from pirls.ir.program import Program
 
 RESULT_ATTRIBUTES = ("persistable", "stop_gradient")  # JSON's `OA`, in a fresh export's order
 ANNOTATIONS = ("op_dist_attr", "op_role", "struct_name")  # saved after a signature's own attributes
@@ -90,3 +91,7 @@ def _op_table(release: Release, declarations: Declarations) -> OpTable:
 
 def op_table(release: Release, declarations: Declarations = ()) -> OpTable:
     return _op_table(release, declarations)
+
+
+def table_of(program: Program) -> OpTable:
+    return _op_table(release_of_version(program.version), program.declarations)

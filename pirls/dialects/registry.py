@@ -4,7 +4,7 @@ from pirls.dialects.builtin import BUILTIN
 from pirls.dialects.descriptors import Dialect, OpForm, TypeKind
 from pirls.dialects.pd_dist import PD_DIST
 from pirls.dialects.pd_op import PD_OP
-from pirls.ir.types import SimpleType
+from pirls.ir.types import SimpleType, Type
 
 _CF = Dialect(
     "cf",
@@ -78,6 +78,12 @@ _OP_FORMS = {f"{d.name}.{op}": form for d in DIALECTS.values() for op, form in d
 
 def dialect_of(op_name: str) -> Dialect | None:
     return DIALECTS.get(op_name.partition(".")[0])
+
+
+def dtype_name(element: Type) -> str:
+    """Such as `float32` for `f32`."""
+    kind = TYPE_KINDS.get(element.kind)
+    return (kind and kind.dtype) or str(element)
 
 
 def op_form(op_name: str) -> OpForm:

@@ -4,9 +4,13 @@ import re
 from collections.abc import Hashable, Iterator
 from functools import cache
 
-from pirls.dialects.op_table import PARAMETER_FLAGS, PARAMETER_RESULT_FLAGS, OpTable, op_table, without_hash
+from pirls.dialects.op_table import (
+    PARAMETER_FLAGS,
+    PARAMETER_RESULT_FLAGS,
+    table_of,
+    without_hash,
+)
 from pirls.dialects.registry import op_form
-from pirls.dialects.releases import release_of_version
 from pirls.dialects.spelling import exact_float, spell_attribute, spell_type
 from pirls.diff.symbols import SYMBOLIC_ATTRIBUTE
 from pirls.ir.attributes import Attribute, from_plain
@@ -22,10 +26,6 @@ _EMPTY = re.compile(r"<0x(?=[a-z])")
 _SAVED_FLAGS = {
     name: from_plain("bool[]", [flag]) for name, flag in (PARAMETER_FLAGS | PARAMETER_RESULT_FLAGS).items()
 }
-
-
-def table_of(program: Program) -> OpTable:
-    return op_table(release_of_version(program.version))
 
 
 def name_of(op: Operation) -> str:

@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import Literal
 
 from pirls.ir.attributes import Attribute
+from pirls.ir.order import Order
 from pirls.ir.types import Type, compatible
 
 Name = str | int  # `%7` in text, 7 in JSON
@@ -101,16 +102,41 @@ class Operation:
 
 
 class Block:
-    __slots__ = ("arguments", "op", "ops")
+    __slots__ = ("_ops", "_order", "arguments", "op")
 
     def __init__(self, op: Operation) -> None:
         self.op = op
         self.arguments: list[Argument] = []  # positional, then keyword
-        self.ops: list[Operation] = []
+        self._ops: list[Operation] | None = []
+        self._order: Order[Operation] | None = None
+
+    @property
+    def ops(self) -> list[Operation]:
+        """An edit leaves this list as it is, so it is safe to walk while editing."""
+        if self._ops is None:
+            self._ops = list(self.order)
+        return self._ops
+
+    @property
+    def order(self) -> Order[Operation]:
+        """Made on demand, since most programs are only read."""
+        if self._order is None:
+            self._order = Order(self.ops)
+        return self._order
+
+    def changing(self) -> Order[Operation]:
+        """The order, for one insertion or removal."""
+        order, self._ops = self.order, None
+        return order
 
     def append(self, op: Operation) -> None:
         op.block = self
         self.ops.append(op)
+        self._order = None
+
+    def splice(self, start: int, stop: int, ops: Sequence[Operation]) -> None:
+        self.ops[start:stop] = ops
+        self._order = None
 
 
 class Region:

@@ -1,10 +1,11 @@
 """A whole program."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Any, Literal
 
 from pirls.ir.operations import Block, Operation, Region
 from pirls.ir.scope import Scope
+from pirls.ir.weight import Weight
 
 
 class Program:
@@ -14,6 +15,8 @@ class Program:
         self.trainable = trainable
         self.fragment = False  # a part of a program, or one from before Paddle 3.0
         self.origin: Literal["exact", "print", "json"] = "exact"  # the last two each leave some things out
+        self.declarations: tuple[Any, ...] = ()  # the signatures of its project's own ops; see `table_of`
+        self.weights: dict[Operation, Weight] = {}  # by parameter, so that they follow a rename
         self.module = Operation("builtin.module")
         self.block = Block(self.module)
         self.scope = Scope()

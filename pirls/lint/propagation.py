@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from pirls.analysis.facts import FactFinder, Facts
-from pirls.analysis.shapes.inference import infer
+from pirls.analysis.shapes.inference import function_of, infer
 from pirls.analysis.shapes.tensors import UNKNOWN, Conflict
 from pirls.dialects.op_table import OpTable
 from pirls.ir.operations import Block, Operation, Value, best_type, type_is_stated
 from pirls.ir.program import Program
-from pirls.ir.types import NULL_TYPE, DenseTensor, Type, Vector, compatible
+from pirls.ir.types import NULL_TYPE, DenseTensor, SimpleType, Type, Vector, compatible
 from pirls.lint.rules.signatures import check_signature
 
 Types = Sequence[Type | None]
@@ -19,6 +19,31 @@ def corrected_types(program: Program, table: OpTable, stale: Collection[Operatio
     propagation = _Propagation(table, stale)
     propagation.block(program.block)
     return propagation.types
+
+
+def result_types(op: Operation, table: OpTable) -> Types:
+    """For an op whose results have no types yet. None where they cannot be told."""
+    facts, signature = FactFinder().facts_of(op), table.signature(op.name)
+    blank = DenseTensor(SimpleType("undefined"), (-2,))
+    ports = signature.results if signature and signature.described else ()
+    blanks = tuple(Vector((blank,)) if port.kind.endswith("[]") else blank for port in ports)
+    found = _Propagation(table, ())._results(facts._replace(results=blanks or facts.results))
+    like = next((each for each in facts.operands if isinstance(each, DenseTensor)), None)
+
+    def finished(type: Type | None, is_optional: bool = False) -> Type | None:
+        if isinstance(type, Vector):
+            return Vector(tuple(finished(each) or each for each in type.elements))
+        if type in (None, blank) and is_optional:
+            return NULL_TYPE
+        type = type or blank
+        if not isinstance(type, DenseTensor) or (type.dtype is not blank.dtype and type.dims != blank.dims):
+            return type
+        if not (like and signature and function_of(signature)):
+            return None
+        dims = (UNKNOWN,) * len(like.dims) if type.dims == blank.dims else type.dims
+        return DenseTensor(like.dtype if type.dtype is blank.dtype else type.dtype, dims)
+
+    return [finished(type, index > 0 and bool(ports)) for index, type in enumerate(found)]
 
 
 class _Propagation:

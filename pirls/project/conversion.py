@@ -81,7 +81,7 @@ def convert(
     _refuse_unread_ops(document, program, warnings, path)
     # Paddle's print leaves out whatever reading a print had to assume.
     if (source.form, to, style) != ("text", "text", "paddle"):
-        warnings = [*warnings, *source.assumptions(program)]
+        warnings = [*warnings, *document.assumptions(program)]
     if dump and len(source.programs) > 1:
         warnings = [warning for warning in warnings if warning.span.line in dump.lines]
     try:

@@ -58,7 +58,7 @@ def _read(text: str, form: Form, options: Options) -> Source:
     if form == "json":
         from pirls.serial.source import JsonSource
 
-        return JsonSource(text)
+        return JsonSource(text, options.declarations)
     from pirls.text.source import TextSource
 
     return TextSource(text, options.from_paddle, options.paddle, options.declarations, options.is_pir_file)
@@ -83,9 +83,14 @@ def without_echoes(diagnostics: list[Found]) -> Iterator[Found]:
 
 class Document:
     def __init__(self, text: str, options: Options | None = None, form: Form | None = None) -> None:
-        self.options = options or Options()
+        options = options or Options()
         with building_model():
-            self.source = _read(text, form or form_of(text), self.options)
+            source = _read(text, form or form_of(text), options)
+        self._open(source, options)
+
+    def _open(self, source: Source, options: Options) -> None:
+        self.source = source
+        self.options = options
         self.is_linked = True
         self._medium = _medium_of(self.source)
         self._checkers: dict[Program, dict[Release | None, Checker]] = {}  # one for each target
@@ -94,6 +99,9 @@ class Document:
     def table(self, program: Program) -> OpTable:
         """The ops that a program of this document may use."""
         return op_table(release_of_version(program.version), self.options.declarations)
+
+    def assumptions(self, program: Program) -> list[Diagnostic]:
+        return self.source.assumptions(program)
 
     def edit(self, span: Span, text: str) -> None:
         self.edit_lazily(span, text)

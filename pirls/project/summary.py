@@ -10,7 +10,7 @@ from pirls.base.collector import collection_paused
 from pirls.dialects.compat.fit import release_of_op
 from pirls.dialects.compat.porting import obstacles
 from pirls.dialects.op_table import OpTable
-from pirls.dialects.registry import TYPE_KINDS
+from pirls.dialects.registry import TYPE_KINDS, dtype_name
 from pirls.dialects.releases import RELEASES, Release
 from pirls.ir.lowering import original_name
 from pirls.ir.operations import Operation, best_type
@@ -152,7 +152,7 @@ def _op_counts(programs: Iterable[Program]) -> dict[str, int]:
 def _ports(program: Program, role: str) -> list[Named]:
     """The inputs or the outputs, in order."""
     return [
-        Named(name, _dtype_name(tensor.dtype), tensor.dims) if tensor else Named(name, None, None)
+        Named(name, dtype_name(tensor.dtype), tensor.dims) if tensor else Named(name, None, None)
         for name, tensor in _named(program, role)
     ]
 
@@ -187,8 +187,3 @@ def _tensor(type: Type | None) -> ShapedType | None:
         return DenseTensor(dtype, tuple(map(int, lowered[1].split("x")[:-1])))
     whole = type.tensor if isinstance(type, DistTensor) else type
     return whole if isinstance(whole, ShapedType) else None
-
-
-def _dtype_name(dtype: Type) -> str:
-    kind = TYPE_KINDS.get(dtype.kind)
-    return (kind and kind.dtype) or str(dtype)

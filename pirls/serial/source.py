@@ -8,7 +8,7 @@ from pirls.base.findings import Diagnostic
 from pirls.base.spans import Span, spliced, split_lines
 from pirls.base.wording import counted, shortened
 from pirls.dialects.compat.fit import oldest_fit
-from pirls.dialects.op_table import PARAMETER_FLAGS, PARAMETER_RESULT_FLAGS
+from pirls.dialects.op_table import PARAMETER_FLAGS, PARAMETER_RESULT_FLAGS, Declarations
 from pirls.dialects.releases import NEWEST, release_of_version
 from pirls.ir.operations import Argument, Operation
 from pirls.ir.problems import NAME, Part
@@ -30,11 +30,12 @@ _PARAMETER_FIELDS = {"A": (*PARAMETER_FLAGS, "parameter_name"), "OA": tuple(PARA
 class JsonSource:
     form: Literal["text", "json"] = "json"
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, declarations: Declarations = ()) -> None:
+        self._declarations = declarations
         self._read(text)
 
     def _read(self, text: str) -> None:
-        self.__dict__.clear()
+        self.__dict__ = {"_declarations": self._declarations}  # without the cached properties
         self.lines = split_lines(text)
         self._text = text = " " + text[1:] if text.startswith("\ufeff") else text
         self._reader: Reader | None = None
@@ -61,7 +62,10 @@ class JsonSource:
 
     @property
     def programs(self) -> Sequence[Program]:
-        return [self._reader.program] if self._reader else []
+        if self._reader is None:
+            return []
+        self._reader.program.declarations = self._declarations
+        return [self._reader.program]
 
     def errors(self) -> list[Diagnostic]:
         if not self._reader:

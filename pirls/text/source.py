@@ -112,6 +112,7 @@ class TextSource:
             fits = ()
         table = op_table(release_of_version(version), self._declarations)
         unit = Unit(Program(version, header.trainable), table, run, bounds)
+        unit.program.declarations = self._declarations
         unit.fits, unit.syntax_errors = fits, syntax_errors
         link(unit, self.statements, bounds)
         return unit

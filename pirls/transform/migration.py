@@ -11,10 +11,10 @@ from pirls.dialects.compat.interpolation import LARGEST_SIZE, rescaled
 from pirls.dialects.compat.porting import obstacles, ported_attributes
 from pirls.dialects.op_table import op_table
 from pirls.dialects.releases import Release, release_of_version
-from pirls.ir.operations import Argument, Block, Operation, Region, Unresolved, Value, best_type
+from pirls.ir.cloning import Blueprint, Clone
+from pirls.ir.operations import Argument, Operation
 from pirls.ir.problems import Part, Problem, Refusal
 from pirls.ir.program import Program
-from pirls.ir.types import NULL_TYPE
 from pirls.lint.rules.migration import CANNOT_MIGRATE, CHANGED_BEHAVIOR, NARROWED_FLOAT
 from pirls.lint.rules.saved_models import check_output_names
 
@@ -37,12 +37,9 @@ def migrate(program: Program, target: Release) -> Migrated:
     """A new program, which leaves the given one as it is. Raises `Refusal`."""
     refuse_obstacles(program, target)
     source = release_of_version(program.version)
-    moved = Program(target.version, program.trainable)
-    copier = _Copier(source, target)
-    copier.origins[moved.module] = program.module
-    copier.fill(moved.block, program.block)
+    moved = _Ported(program, source, target)
     clashes = [p._replace(severity="warning") for p in check_output_names(program.block.ops, source, target)]
-    return Migrated(moved, _grouped([*copier.warnings, *clashes]), copier.origins)
+    return Migrated(moved.program, _grouped([*moved.warnings, *clashes]), moved.origins)
 
 
 def refuse_obstacles(program: Program, target: Release) -> None:
@@ -74,65 +71,34 @@ def _inexact_scale(op: Operation, difference: str) -> Problem:
     return CHANGED_BEHAVIOR.at(op, message, Part("attribute", "scale"))
 
 
-class _Copier:
-    def __init__(self, source: Release, target: Release) -> None:
+class _Ported(Clone):
+    def __init__(self, original: Program, source: Release, target: Release) -> None:
         self.warnings: list[Problem] = []
-        self.origins: dict[object, Operation | Argument] = {}
         self._source = source
         self._target = target
-        self._copies: dict[Value, Value] = {}
+        super().__init__(original)
+        self.program.version = target.version
 
-    def fill(self, block: Block, original: Block) -> None:
-        for argument in original.arguments:
-            copy = self._copies[argument] = Argument(
-                argument.name, best_type(argument), block, argument.keyword
-            )
-            copy.attributes = argument.attributes
-            block.arguments.append(copy)
-            self.origins[copy] = argument
-        for op in original.ops:
-            block.append(self._op(op))
-
-    def _op(self, original: Operation) -> Operation:
-        op = Operation(original.name, original.attributes)
-        self.origins[op] = original
-        operands: Iterable[Value | None] = original.operands
-        results: Iterable[Value | None] = original.results
+    def blueprint(self, original: Operation) -> Blueprint:
+        name, attributes, operands, results = super().blueprint(original)
         source = release_of_op(original, self._source)
         if change := change_of(original.name, source, self._target):
-            op.name = change.after.name
-            op.attributes, narrowed = ported_attributes(original, change, op_table(self._target))
+            name = change.after.name
+            attributes, narrowed = ported_attributes(original, change, op_table(self._target))
             operands = [None if at is None else original.operands[at] for at in change.operands.sources]
             results = [None if at is None else original.results[at] for at in change.results.sources]
             if scaling := rescaled(original, source, self._target):
-                op.attributes = {**op.attributes, "scale": scaling.scale}
+                attributes = {**attributes, "scale": scaling.scale}
                 narrowed = [name for name in narrowed if name != "scale"]
                 if scaling.difference:
                     self.warnings.append(_inexact_scale(original, scaling.difference))
             self.warnings.extend(self._narrowing(original, name) for name in narrowed)
         for difference in changed_behaviors(original, source, self._target):
             self.warnings.append(CHANGED_BEHAVIOR.at(original, f"`{original.name}` {difference}"))
-        op.operands = tuple(self._use(value, op) if value else None for value in operands)
-        op.results = tuple(self._define(value, op) for value in results)
-        op.regions = tuple(Region([Block(op) for _ in region.blocks]) for region in original.regions)
-        for region, before in zip(op.regions, original.regions, strict=True):
-            for block, filled in zip(region.blocks, before.blocks, strict=True):
-                self.fill(block, filled)
-        return op
+        return Blueprint(name, attributes, operands, results)
 
     def _narrowing(self, op: Operation, name: str) -> Problem:
         message = (
             f"`{name}` of `{op.name}` is rounded to the 32-bit float that Paddle {self._target.name} takes"
         )
         return NARROWED_FLOAT.at(op, message, Part("attribute", name))
-
-    def _use(self, value: Value, op: Operation) -> Value:
-        copy = self._copies.get(value) or Unresolved(value.name, best_type(value), op)
-        copy.uses.append(op)
-        return copy
-
-    def _define(self, value: Value | None, op: Operation) -> Value:
-        if value is None:
-            return Value("", NULL_TYPE, op)
-        copy = self._copies[value] = Value(value.name, best_type(value), op)
-        return copy

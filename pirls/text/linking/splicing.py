@@ -77,7 +77,7 @@ def splice(
             unit.syntax_errors[statement] = syntax_error_of(statement)
         if statement.prefix:
             unit.check_prefix(statement)
-    block.ops[position : position + len(removed)] = added
+    block.splice(position, position + len(removed), added)
     # An op's neighbour may have been the last of its block, or be so now.
     touched.update(dict.fromkeys(block.ops[max(position - 1, 0) : position]))
 

@@ -26,7 +26,11 @@ def test_public_names():
     program = pirls.load(MODEL)
     op = next(program.walk())
     public = [[name for name in dir(part) if name[0] != "_"] for part in (program, op, op.results[0])]
-    assert public == [["walk"], ["attributes", "name", "operands", "regions", "results"], ["type"]]
+    assert list(map(" ".join, public)) == [
+        "inputs insert outputs parameters walk",
+        "attributes erase line name operands regions results set_attribute set_operand",
+        "dtype name op replace_all_uses shape type users",
+    ]
 
 
 def test_exact_text_comes_back_without_warnings():

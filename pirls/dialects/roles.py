@@ -1,0 +1,36 @@
+"""Which ops are a program's inputs, outputs and parameters, and what they are called."""
+
+from typing import Literal
+
+from pirls.ir.lowering import original_name
+from pirls.ir.operations import Operation, Value
+
+Role = Literal["input", "output", "parameter"]
+PARAMETER = "builtin.parameter"
+FETCH = "pd_op.fetch"
+
+# Each op's role, and the attribute that names it.
+NAMED_OPS: dict[str, tuple[Role, str]] = {
+    "pd_op.data": ("input", "name"),
+    "pd_op.feed": ("input", "name"),
+    FETCH: ("output", "name"),
+    "builtin.shadow_output": ("output", "output_name"),
+    PARAMETER: ("parameter", "parameter_name"),
+}
+
+
+def role_of(op: Operation) -> Role | None:
+    entry = NAMED_OPS.get(original_name(op))
+    return entry[0] if entry else None
+
+
+def given_name(op: Operation) -> str:
+    """Empty for an op without a role."""
+    entry = NAMED_OPS.get(original_name(op))
+    name = op.attributes.get(entry[1]) if entry else None
+    return str(name.value) if name else ""
+
+
+def named_value(op: Operation) -> Value | None:
+    """What an output reads, or what an input or a parameter gives."""
+    return next(iter(op.operands if role_of(op) == "output" else op.results), None)

@@ -1,0 +1,62 @@
+"""One program that was read from a file, and may since have been edited."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from pirls.base.findings import Diagnostic
+from pirls.dialects.releases import Release
+from pirls.ir.operations import Operation, Value, best_type
+from pirls.ir.problems import NAME
+from pirls.ir.program import Program
+from pirls.ir.types import Type
+from pirls.project.document import Document
+
+if TYPE_CHECKING:
+    from pirls.transform.editor import Editor
+
+
+class Model:
+    def __init__(self, document: Document, program: Program, path: str, text: str) -> None:
+        self.program = program
+        self.path = path  # only names it in findings
+        self.text = text  # as it was read
+        self._document = document
+        self._editor: Editor | None = None
+        self._assumptions: list[Diagnostic] = []
+
+    @property
+    def editor(self) -> "Editor":
+        if self._editor is None:
+            from pirls.transform.editor import Editor
+
+            self._editor = Editor(self.program, before_first_edit=self._remember_source)
+        return self._editor
+
+    def _remember_source(self) -> None:
+        self._assumptions = self._document.assumptions(self.program)
+
+    @property
+    def is_edited(self) -> bool:
+        return bool(self._editor and self._editor.rewiring.changed)
+
+    def document(self, targets: Sequence[Release] = ()) -> Document:
+        """What checks and writes the program as it now is."""
+        options = self._document.options.targeting(targets)
+        if self.is_edited:
+            from pirls.project.edited import EditedDocument
+
+            self.editor.carry_types()
+            return EditedDocument(self._document, options, self.editor.rewiring, self._assumptions)
+        # Text that fits several releases counts as the target's, which reading could not know.
+        return Document(self.text, options) if targets else self._document
+
+    def holds(self, op: Operation) -> bool:
+        return self._editor is None or self._editor.rewiring.holds(op)
+
+    def type_of(self, value: Value) -> Type | None:
+        return self._editor.type_of(value) if self._editor else best_type(value)
+
+    def line_of(self, op: Operation) -> int | None:
+        if not self.holds(op) or (self._editor and op in self._editor.rewiring.inserted):
+            return None
+        return self._document.source.locate(op, NAME).line + 1
