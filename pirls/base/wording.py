@@ -16,3 +16,10 @@ def counted_bytes(count: int) -> str:
         if count >> power:
             return f"{count:,} bytes ({count / (1 << power):,.1f} {unit})"
     return counted(count, "byte")
+
+
+def visible(text: str) -> str:
+    """Text from a file or its name, with whatever would not show, or would steer a terminal, escaped."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)

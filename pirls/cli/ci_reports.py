@@ -9,7 +9,8 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
-from pirls.cli.console import Paint, visible
+from pirls.base.wording import visible
+from pirls.cli.console import Paint
 
 if TYPE_CHECKING:
     from pirls.base.findings import Finding

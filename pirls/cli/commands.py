@@ -6,8 +6,9 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
+from pirls.base.wording import visible
 from pirls.cli import check, convert, declare, diff, explain, format, graph, info, passes, serve
-from pirls.cli.console import USAGE_ERROR, complain, visible
+from pirls.cli.console import USAGE_ERROR, complain
 
 # Each has a docstring, `add_arguments(parser)` and `run(arguments)`, which imports whatever is slow.
 _COMMANDS = {

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
+from pirls.base.wording import visible
+
 USAGE_ERROR = 2
 Paint = Callable[[str, str], str]  # (text, role) to text
 _COLOURS = {"error": "1;31", "warning": "1;33", "hint": "1;36", "margin": "34", "path": "1"}
@@ -33,13 +35,6 @@ def status_line(text: str) -> Iterator[None]:
         yield
     finally:
         print("\r" + " " * len(f"{text}^C"), end="\r", file=sys.stderr, flush=True)
-
-
-def visible(text: str) -> str:
-    """Text from a file or its name, with whatever would not show, or would steer a terminal, escaped."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def write_document(text: str) -> None:

@@ -6,8 +6,9 @@ import argparse
 import sys
 from typing import TYPE_CHECKING
 
+from pirls.base.wording import visible
 from pirls.cli.arguments import input_name, read_input
-from pirls.cli.console import USAGE_ERROR, complain, painter, visible
+from pirls.cli.console import USAGE_ERROR, complain, painter
 
 if TYPE_CHECKING:
     from pirls.ir.program import Program
@@ -32,8 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from pirls.base.collector import collection_paused
     from pirls.base.findings import Error
-    from pirls.cli.diff_report import render, tally
-    from pirls.diff.comparison import compare
+    from pirls.diffing.comparison import compare
+    from pirls.diffing.report import render, tally
     from pirls.text.linking.symbols import symbolic_shapes
     from pirls.text.source import TextSource
 

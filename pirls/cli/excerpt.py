@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from pirls.cli.console import visible
+from pirls.base.wording import visible
 
 _WIDTH = 100  # terminal cells
 _LEAD = 40  # cells kept before the carets when the line's start has to go

@@ -3,8 +3,8 @@
 import argparse
 import re
 
+from pirls.base.wording import visible
 from pirls.cli.arguments import release
-from pirls.cli.console import visible
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,8 +4,9 @@ import argparse
 import sys
 from collections import Counter
 
+from pirls.base.wording import visible
 from pirls.cli.arguments import add_paths, input_bytes, input_files, input_name, write_back
-from pirls.cli.console import USAGE_ERROR, complain, visible
+from pirls.cli.console import USAGE_ERROR, complain
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,8 +7,9 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from pirls.base.wording import visible
 from pirls.cli.arguments import input_name, read_input
-from pirls.cli.console import complain, visible
+from pirls.cli.console import complain
 
 if TYPE_CHECKING:
     from pirls.project.summary import Named, Parameters, Summary

@@ -8,8 +8,9 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from pirls.base.wording import visible
 from pirls.cli.arguments import input_name, read_input
-from pirls.cli.console import complain, painter, visible
+from pirls.cli.console import complain, painter
 
 if TYPE_CHECKING:
     from pirls.project.document import Document
@@ -133,8 +134,8 @@ def _first_error(name: str, broken: BrokenDump) -> str:
 
 
 def _show_diff(document: Document, name: str, run: Run) -> None:
-    from pirls.cli.diff_report import render, tally
-    from pirls.diff.comparison import compare
+    from pirls.diffing.comparison import compare
+    from pirls.diffing.report import render, tally
     from pirls.project.logs.contents import both_dumps
 
     before, after = both_dumps(document, name, run)

@@ -6,8 +6,9 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from pirls.base.wording import visible
 from pirls.cli.ci_reports import github, gitlab, junit, sarif
-from pirls.cli.console import Paint, visible
+from pirls.cli.console import Paint
 from pirls.cli.excerpt import excerpt
 
 if TYPE_CHECKING:

@@ -41,7 +41,7 @@ def lenses(document: Document) -> list[Lens]:
 
 
 def pass_diff(document: Document, number: int) -> PassDiff:
-    from pirls.diff.comparison import aligned_texts, compare
+    from pirls.diffing.comparison import aligned_texts, compare
 
     runs = runs_of(document.source)
     if not 1 <= number <= len(runs):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pirls.diff.comparison import aligned_texts, compare
+from pirls.diffing.comparison import aligned_texts, compare
 from pirls.project.document import Document
 
 PAIRS = Path(__file__).parents[1] / "data" / "pairs"

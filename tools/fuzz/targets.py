@@ -12,7 +12,7 @@ from typing import NamedTuple, cast, get_args
 from pirls.base.findings import Error
 from pirls.base.spans import apply_edits
 from pirls.dialects.releases import RELEASES
-from pirls.diff.comparison import compare
+from pirls.diffing.comparison import compare
 from pirls.graph.dot import as_dot
 from pirls.graph.nodes import whole
 from pirls.ide.description import as_markdown

@@ -20,7 +20,7 @@ def has_changed(document: Document, run: Run) -> bool | None:
         return None
     pair = run.before.program, run.after.program
     if pair not in document.differences:
-        from pirls.diff.comparison import compare
+        from pirls.diffing.comparison import compare
 
         # Most passes find nothing to do, and then the dumps are the same text.
         is_repeated = _body(document, run.before) == _body(document, run.after)

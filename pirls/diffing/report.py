@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from pirls.base.wording import counted
-from pirls.cli.console import Paint, visible
+from pirls.base.wording import counted, visible
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.spelling import spell_attribute, spell_name, spell_type
-from pirls.diff.comparison import Changed, Comparison, Difference, aligned_printers
+from pirls.diffing.comparison import Changed, Comparison, Difference, aligned_printers
 from pirls.ir.attributes import Attribute
 from pirls.ir.operations import Operation
 from pirls.ir.types import Type
 from pirls.text.printer import Printer
 
+Paint = Callable[[str, str], str]  # (text, role) to text
 _SIGNS = {"removed": "-", "added": "+", "changed": "~"}
 
 

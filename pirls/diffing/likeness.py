@@ -12,7 +12,7 @@ from pirls.dialects.op_table import (
 )
 from pirls.dialects.registry import op_form
 from pirls.dialects.spelling import exact_float, spell_attribute, spell_type
-from pirls.diff.symbols import SYMBOLIC_ATTRIBUTE
+from pirls.diffing.symbols import SYMBOLIC_ATTRIBUTE
 from pirls.ir.attributes import Attribute, from_plain
 from pirls.ir.operations import Argument, Attributes, Operation, Value, best_type, type_is_stated
 from pirls.ir.program import Program

@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from pirls.base.pacing import paced
-from pirls.diff.dataflow import Graph, Node, colour
+from pirls.diffing.dataflow import Graph, Node, colour
 
 _Candidates = Iterable[tuple[Hashable, Node]]  # each with the way in which it is tied to a pair
 _Key = Callable[[Node, bool], Hashable]  # of a node, and whether it is in the first graph

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from pirls.base.pacing import paced
 from pirls.dialects.op_table import OpTable, table_of
-from pirls.diff.likeness import Likeness, name_of
+from pirls.diffing.likeness import Likeness, name_of
 from pirls.ir.operations import NO_ATTRIBUTES, Argument, Block, Operation, Unresolved, Value, type_is_stated
 from pirls.ir.program import Program
 

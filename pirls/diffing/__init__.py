@@ -1,0 +1,1 @@
+"""Compares two programs. The name `pirls.diff` belongs to the public function."""
