@@ -1,6 +1,7 @@
 """The functions of `import pirls`."""
 
 import os
+import sys
 import warnings
 from collections.abc import Sequence
 from functools import partial
@@ -10,17 +11,17 @@ from pirls.api.views import Program
 from pirls.base.findings import Error, Finding
 from pirls.dialects.releases import RELEASES, Release, release_named
 from pirls.project.checking import check_file, findings_of
-from pirls.project.config.configuration import options_for_checking
+from pirls.project.config.configuration import options_for, options_for_checking
 from pirls.project.conversion import Style, convert, sole_program
 from pirls.project.document import Document, Form, Options
 from pirls.project.files import discover, model_file, read_text, refuse_impostor, refuse_text_impostor
 from pirls.project.model import Model
 from pirls.serial.impostors import HEAD_SIZE
 
-__all__ = ["Error", "Finding", "Program", "check", "dumps", "load", "loads"]
+Path = str | os.PathLike[str]
 
 
-def load(path: str | os.PathLike[str], *, from_paddle: str | None = None) -> Program:
+def load(path: Path, *, from_paddle: str | None = None) -> Program:
     """Read the one program in a file of text or JSON, or in a model's folder.
 
     `from_paddle`, such as "3.1", is the release that printed a text.
@@ -30,14 +31,33 @@ def load(path: str | os.PathLike[str], *, from_paddle: str | None = None) -> Pro
     return _program(read_text(name), name, options)
 
 
-def loads(text: str, *, from_paddle: str | None = None) -> Program:
-    """Read the one program in a string of text or JSON."""
+def loads(text: str | object, *, from_paddle: str | None = None) -> Program:
+    """Read the one program in a string of text or JSON, or a live Paddle program by way of its print."""
+    if _is_live(text):
+        running = ".".join(str(getattr(sys.modules.get("paddle"), "__version__", "")).split(".")[:2])
+        text, from_paddle = str(text), from_paddle or (running if release_named(running) else None)
     if not isinstance(text, str):
         raise Error(f"expected a str, but got {type(text).__name__}")
     refuse_impostor(text[:HEAD_SIZE].encode(errors="replace"), "<string>")
     refuse_text_impostor(text, "<string>")
     options = options_for_checking(None)._replace(from_paddle=_release(from_paddle, "from_paddle"))
     return _program(text.removeprefix("\ufeff"), "<string>", options)
+
+
+def _is_live(given: object) -> bool:
+    return type(given).__name__ == "Program" and type(given).__module__.partition(".")[0] == "paddle"
+
+
+def as_program(given: Program | Path | object) -> Program:
+    if isinstance(given, Program):
+        return given
+    return loads(given) if _is_live(given) else load(_path(given))
+
+
+def read_document(path: Path) -> tuple[Document, str]:
+    """Of any number of programs. The configured target says where a model should run, not what it is."""
+    name = model_file(_path(path))
+    return Document(read_text(name), options_for(name)._replace(paddle=None)), name
 
 
 def _program(text: str, path: str, options: Options) -> Program:
@@ -61,18 +81,19 @@ def dumps(
     document = program._model.document([target] if target else [])
     converted = convert(document, program._model.path, to=to, paddle=document.options.paddle, style=style)
     for warning in converted.warnings:
-        warnings.warn(str(warning), stacklevel=2)
+        warnings.warn(str(program._model.in_whole_file(warning)), stacklevel=2)
     return converted.text
 
 
 def check(
-    program_or_path: Program | str | os.PathLike[str], *, paddle: str | Sequence[str] | None = None
+    program_or_path: Program | Path | object, *, paddle: str | Sequence[str] | None = None
 ) -> list[Finding]:
     """What is wrong with a program, a file, or the PIR files under a folder."""
     names = paddle if isinstance(paddle, list | tuple) else [paddle]
     targets = [release for name in names if (release := _release(name, "paddle"))]
-    if isinstance(program_or_path, Program):
-        return findings_of(program_or_path._model.document(targets), program_or_path._model.path)
+    if isinstance(program_or_path, Program) or _is_live(program_or_path):
+        model = as_program(program_or_path)._model
+        return [*map(model.in_whole_file, findings_of(model.document(targets), model.path))]
     return [
         finding
         for path in discover(_path(program_or_path))
@@ -82,11 +103,10 @@ def check(
     ]
 
 
-def _path(path: str | os.PathLike[str]) -> str:
-    try:
-        return os.fsdecode(path)
-    except TypeError:
-        raise Error(f"expected a path, but got {type(path).__name__}") from None
+def _path(path: object) -> str:
+    if not isinstance(path, str | bytes | os.PathLike):
+        raise Error(f"expected a path, but got {type(path).__name__}")
+    return os.fsdecode(path)
 
 
 def _release(name: object, parameter: str) -> Release | None:

@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.project.config.configuration import options_for
     from pirls.project.document import Document
     from pirls.project.files import model_file
-    from pirls.project.summary import summarise
+    from pirls.project.summary import as_plain, summarise
 
     path = arguments.model if arguments.model == "-" else model_file(arguments.model)
     name = input_name(path)
@@ -43,20 +43,9 @@ def run(arguments: argparse.Namespace) -> int:
     for found in document.source.errors():
         if found.rule == "syntax-error":
             complain(f"{name}:{found.span.line + 1}: not counted in full: {found.message}", "warning")
-    print(_as_json(summary) if arguments.output_format == "json" else "\n".join(_table(name, summary)))
+    is_json = arguments.output_format == "json"
+    print(json.dumps(as_plain(summary), indent=2) if is_json else "\n".join(_table(name, summary)))
     return 0
-
-
-def _as_json(summary: Summary) -> str:
-    nested = {
-        "inputs": [port._asdict() for port in summary.inputs],
-        "outputs": [port._asdict() for port in summary.outputs],
-        "parameters": summary.parameters._asdict(),
-    }
-    keys = summary._asdict() | nested
-    if not summary.fails_with_onednn:
-        del keys["fails_with_onednn"]
-    return json.dumps(keys, indent=2)
 
 
 def _table(name: str, summary: Summary) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from pirls.base.findings import Diagnostic
+from pirls.base.findings import Diagnostic, Finding
 from pirls.dialects.releases import Release
 from pirls.ir.operations import Operation, Value, best_type
 from pirls.ir.problems import NAME
@@ -20,6 +20,7 @@ class Model:
         self.program = program
         self.path = path  # only names it in findings
         self.text = text  # as it was read
+        self.lines_above = 0  # in the file, if the text is only a part of it
         self._document = document
         self._editor: Editor | None = None
         self._assumptions: list[Diagnostic] = []
@@ -59,4 +60,9 @@ class Model:
     def line_of(self, op: Operation) -> int | None:
         if not self.holds(op) or (self._editor and op in self._editor.rewiring.inserted):
             return None
-        return self._document.source.locate(op, NAME).line + 1
+        return self._document.source.locate(op, NAME).line + 1 + self.lines_above
+
+    def in_whole_file(self, finding: Finding) -> Finding:
+        return finding._replace(
+            line=finding.line + self.lines_above, end_line=finding.end_line + self.lines_above
+        )

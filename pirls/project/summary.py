@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pirls.base.collector import collection_paused
 from pirls.dialects.compat.fit import release_of_op
@@ -61,6 +61,16 @@ class Summary(NamedTuple):
     outputs: list[Named]
     parameters: Parameters
     fails_with_onednn: tuple[str, ...] = ()  # of `loads_on`
+
+
+def as_plain(summary: Summary) -> dict[str, Any]:
+    """In dictionaries and lists, as JSON has it."""
+    keys = summary._asdict() | {"parameters": summary.parameters._asdict()}
+    for role in ("inputs", "outputs"):
+        keys[role] = [p._asdict() | {"shape": None if p.shape is None else [*p.shape]} for p in keys[role]]
+    if failing := keys.pop("fails_with_onednn"):
+        keys["fails_with_onednn"] = [*failing]
+    return keys
 
 
 def summarise(document: Document, path: str) -> Summary:

@@ -22,7 +22,7 @@ def test_importing_loads_nothing_else():
 
 
 def test_public_names():
-    assert dir(pirls) == ["Error", "Finding", "Program", "check", "dumps", "load", "loads"]
+    assert " ".join(dir(pirls)) == "Error Finding Program check diff dumps info load loads passes programs"
     program = pirls.load(MODEL)
     op = next(program.walk())
     public = [[name for name in dir(part) if name[0] != "_"] for part in (program, op, op.results[0])]
@@ -116,10 +116,10 @@ def test_every_failure_is_an_error(call, cause):
 
 
 def test_the_manuals_example_runs(tmp_path):
-    [example] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL)
+    example = re.search(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL)[1]
     shutil.copy(MODEL, tmp_path)
-    assert "pd_op." in subprocess.check_output([sys.executable, "-c", example], cwd=tmp_path, text=True)
-    assert pirls.dumps(pirls.load(tmp_path / "model.pir")) == MODEL.read_bytes().decode()
+    printed = subprocess.check_output([sys.executable, "-c", example], cwd=tmp_path, text=True)
+    assert '"pd_op.leaky_relu"' in printed and "error" not in printed
 
 
 def test_a_deployed_model_without_its_weights_gets_a_warning(tmp_path):

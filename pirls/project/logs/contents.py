@@ -178,7 +178,7 @@ def op_count(program: Program) -> int:
     return sum(1 for _ in program.walk())
 
 
-def _require_readable(document: Document, path: str, dump: Dump) -> None:
+def require_readable(document: Document, path: str, dump: Dump) -> None:
     errors = (found for found in document.source.errors() if found.severity == "error")
     if own := [error for error in errors if error.span.line in dump.lines]:
         raise failure(path, own)
@@ -190,7 +190,7 @@ def both_dumps(document: Document, path: str, run: Run) -> tuple[Dump, Dump]:
         missing = "after" if run.before else "before" if run.after else "before or after"
         raise Error(f"{path} has no dump {missing} {shortened(run.name)}, so there is nothing to compare")
     for dump in (run.before, run.after):
-        _require_readable(document, path, dump)
+        require_readable(document, path, dump)
     return run.before, run.after
 
 
@@ -204,15 +204,21 @@ def choose_run(runs: Sequence[Run], path: str, selector: str) -> Run:
     raise Error(f"{path} {problem}; choose one by its number:", choices=choices)
 
 
-def choose_dump(document: Document, path: str, selector: str | None) -> Dump:
-    """By its number, or as the dump after a pass. Only the chosen one has to be readable."""
+def some_dumps(document: Document, path: str) -> list[Dump]:
+    """At least one."""
     dumps = dumps_of(document.source)
     if not dumps:
         all_programs(document, path)  # raises, with the reason
+    return dumps
+
+
+def choose_dump(document: Document, path: str, selector: str | None) -> Dump:
+    """By its number, or as the dump after a pass. Only the chosen one has to be readable."""
+    dumps = some_dumps(document, path)
     found = dumps if selector is None else _selected(document.source, dumps, selector)
     if len(found) != 1:
         raise Error(_advice(document.source, path, selector, len(found)), choices=map(_entry, found or dumps))
-    _require_readable(document, path, found[0])
+    require_readable(document, path, found[0])
     return found[0]
 
 

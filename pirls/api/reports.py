@@ -1,0 +1,99 @@
+"""`diff`, `info` and `passes`, for `import pirls`."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from pirls.api.functions import Path, as_program, read_document
+from pirls.api.views import Operation, Program
+from pirls.dialects.op_table import table_of
+from pirls.project.document import Document
+from pirls.project.logs.contents import Dump, Run, runs_of, some_dumps
+from pirls.project.logs.excerpts import model_of
+from pirls.project.logs.passes import has_changed
+from pirls.project.summary import as_plain, summarise
+
+
+@dataclass(frozen=True)
+class Diff:
+    """True if the programs differ. `str` gives what `pirls diff` prints."""
+
+    removed: list[Operation]
+    added: list[Operation]
+    changed: list[tuple[Operation, Operation]]
+    _report: str = field(repr=False)
+
+    def __bool__(self) -> bool:
+        return bool(self.removed or self.added or self.changed)
+
+    def __str__(self) -> str:
+        return self._report
+
+
+def diff(before: Program | Path, after: Program | Path) -> Diff:
+    """How two programs differ, whatever their numbering and their forms."""
+    from pirls.diffing.comparison import compare
+    from pirls.diffing.report import render, tally
+    from pirls.text.linking.symbols import symbolic_shapes
+    from pirls.text.source import TextSource
+
+    old, new = as_program(before)._model, as_program(after)._model
+    texts = [source for model in (old, new) if isinstance(source := model.document().source, TextSource)]
+    found = compare(
+        old.program, new.program, {k: v for text in texts for k, v in symbolic_shapes(text).items()}
+    )
+    lines = render(found, table_of(old.program), table_of(new.program), lambda text, _: text)
+    return Diff(
+        [Operation(op, old) for op in found.removed],
+        [Operation(op, new) for op in found.added],
+        [(Operation(each.before, old), Operation(each.after, new)) for each in found.changed],
+        "" if found.equal else "".join(lines) + tally(found),
+    )
+
+
+def info(program_or_path: Program | Path) -> dict[str, Any]:
+    """What `pirls info --output-format json` prints."""
+    if isinstance(program_or_path, Program):
+        return as_plain(summarise(program_or_path._model.document(), program_or_path._model.path))
+    return as_plain(summarise(*read_document(program_or_path)))
+
+
+def programs(log: Path) -> list[Program]:
+    """Every program in a log, in order."""
+    document, path = read_document(log)
+    return [Program(model_of(document, path, dump)) for dump in some_dumps(document, path)]
+
+
+class Pass:
+    """One run of a pass. None is what the log does not show."""
+
+    def __init__(self, document: Document, path: str, run: Run) -> None:
+        self.name = run.name
+        self._document, self._path, self._run = document, path, run
+
+    @cached_property
+    def before(self) -> Program | None:
+        return self._program(self._run.before)
+
+    @cached_property
+    def after(self) -> Program | None:
+        return self._program(self._run.after)
+
+    @property
+    def changed(self) -> bool | None:
+        return has_changed(self._document, self._run)
+
+    def _program(self, dump: Dump | None) -> Program | None:
+        return Program(model_of(self._document, self._path, dump)) if dump else None
+
+    def __repr__(self) -> str:
+        return f"<Pass {self.name}>"
+
+
+def passes(log: Path) -> list[Pass]:
+    """The passes that a log names, in the order in which they start."""
+    document, path = read_document(log)
+    runs = runs_of(document.source)
+    if not runs:
+        some_dumps(document, path)  # raises if there is no program either
+    return [Pass(document, path, run) for run in runs]
