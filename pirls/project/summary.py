@@ -65,7 +65,7 @@ class Summary(NamedTuple):
 
 def as_plain(summary: Summary) -> dict[str, Any]:
     """In dictionaries and lists, as JSON has it."""
-    keys = summary._asdict() | {"parameters": summary.parameters._asdict()}
+    keys: dict[str, Any] = summary._asdict() | {"parameters": summary.parameters._asdict()}
     for role in ("inputs", "outputs"):
         keys[role] = [p._asdict() | {"shape": None if p.shape is None else [*p.shape]} for p in keys[role]]
     if failing := keys.pop("fails_with_onednn"):
