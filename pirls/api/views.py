@@ -9,6 +9,7 @@ from types import MappingProxyType
 from typing import Any
 
 from pirls.api.names import Names
+from pirls.api.weights import WeightsByName, weight_of
 from pirls.base.findings import Error
 from pirls.base.wording import shortened
 from pirls.dialects.plain_values import is_list, plain_value
@@ -45,6 +46,16 @@ class Program:
     @property
     def parameters(self) -> Mapping[str, Value]:
         return self._named("parameter")
+
+    @property
+    def weights(self) -> WeightsByName:
+        """Each parameter's numbers, to get or set."""
+        return WeightsByName(self._model)
+
+    def add_parameter(self, name: str, array: Any) -> Value:
+        """`array` is a NumPy array, or another parameter's weights."""
+        _require(isinstance(name, str), "a parameter's name", name)
+        return Value(self._model.editor.add_parameter(name, weight_of(array)), self._model)
 
     def insert(
         self,

@@ -16,12 +16,14 @@ class Checked(NamedTuple):
     lines: Sequence[str] = ()  # none if the file is not text
 
 
-def findings_of(document: Document, path: str) -> list[Finding]:
+def findings_of(document: Document, path: str, of_weights: list[Diagnostic] | None = None) -> list[Finding]:
+    """`of_weights` takes the place of a comparison with the file beside `path`."""
     diagnostics = document.diagnostics()
     if not diagnostics and not document.source.programs:
         diagnostics = [no_program(document)]
     if document.source.form == "json":
-        diagnostics = sorted([*diagnostics, *check_weights(document, path)])
+        of_weights = check_weights(document, path) if of_weights is None else of_weights
+        diagnostics = sorted([*diagnostics, *of_weights])
     return [in_file(path, diagnostic) for diagnostic in diagnostics]
 
 

@@ -9,10 +9,10 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, Literal
 
 from pirls.base.findings import Diagnostic, Error, in_file
 from pirls.base.spans import START, Span, split_lines
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 STDIN_NAME = "<stdin>"
 MODEL_NAME = "inference.json"
+FORM_OF_SUFFIX: dict[str, Literal["json", "text"]] = {".json": "json", ".pir": "text", ".txt": "text"}
+MODEL_SUFFIXES = (".json", ".pir", ".pdmodel")
 LARGEST_FILE = 512 << 20
 _PIECE = 1 << 20
 _OPEN_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
@@ -34,7 +36,7 @@ _CUT_SHORT = "it may have been cut short"
 
 
 @contextmanager
-def _reporting(action: str, path: str) -> Iterator[None]:
+def reporting(action: str, path: str) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
@@ -65,7 +67,7 @@ def read_bytes(path: str) -> bytes:
             f"{missing} is missing: {weights} holds only a model's weights, and needs its program beside it"
         )
         raise _error(path, Diagnostic(START, "error", "no-program", message))
-    with _reporting("read", path), open(path, "rb") as stream:
+    with reporting("read", path), open(path, "rb") as stream:
         return _read_all(stream, path)
 
 
@@ -76,7 +78,7 @@ def read_text(path: str) -> str:
 def read_stdin() -> bytes:
     if sys.stdin is None:
         raise Error("cannot read standard input: it is closed")
-    with _reporting("read", "standard input"):
+    with reporting("read", "standard input"):
         return _read_all(sys.stdin.buffer, STDIN_NAME)
 
 
@@ -169,7 +171,7 @@ def write_text(path: str, text: str) -> None:
 
 def write_bytes(path: str, data: bytes) -> None:
     """Replace a file all at once, or leave it as it was."""
-    with _reporting("write", path):
+    with reporting("write", path):
         if os.path.abspath(path).startswith(_OPEN_STREAMS) or (
             os.path.exists(path) and not os.path.isfile(path)
         ):
@@ -178,10 +180,14 @@ def write_bytes(path: str, data: bytes) -> None:
         elif not os.path.basename(path):
             raise OSError("there is no file name")
         else:
-            _replace(Path(os.path.realpath(path)), data)
+            target = Path(os.path.realpath(path))
+            with staged(target, [data]) as scratch:
+                os.replace(scratch, target)
 
 
-def _replace(target: Path, data: bytes) -> None:
+@contextmanager
+def staged(target: Path, chunks: Iterable[bytes]) -> Iterator[Path]:
+    """A whole file that is ready to be renamed to the target. Otherwise it is removed."""
     if target.exists() and not os.access(target, os.W_OK):
         raise OSError("the file is read-only")
     if not target.parent.exists():
@@ -191,12 +197,18 @@ def _replace(target: Path, data: bytes) -> None:
         with open(scratch, "xb") as stream:
             with suppress(FileNotFoundError):
                 shutil.copymode(target, scratch)
-            stream.write(data)
+            stream.writelines(chunks)
             stream.flush()
             os.fsync(stream.fileno())
-        os.replace(scratch, target)
+        yield scratch
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def weights_path(model: str) -> str | None:
+    """Where the weights of a model's file belong. None if its name is not a model's."""
+    stem, suffix = os.path.splitext(model)
+    return stem + _WEIGHTS if suffix.lower() in (*MODEL_SUFFIXES, *FORM_OF_SUFFIX) else None
 
 
 def weights_beside(path: str) -> str | None:
@@ -211,7 +223,7 @@ def _lacks_program(path: str) -> bool:
     file = Path(path)
     if file.suffix != _WEIGHTS or not os.path.isfile(path):
         return False
-    with _reporting("read", str(file.parent)):
+    with reporting("read", str(file.parent)):
         return not any(
             other.suffix == ".pdmodel" or other.name == "__model__" or _is_pir_file(str(other))
             for other in file.parent.iterdir()
@@ -222,7 +234,7 @@ def model_file(path: str) -> str:
     """The `inference.json` of a folder, or else its one exported model. Any other path stands for itself."""
     if path == "-" or not os.path.isdir(path):
         return path
-    with _reporting("read", path):
+    with reporting("read", path):
         paths = [os.path.join(path, name) for name in sorted(os.listdir(path)) if name[0] != "."]
     if (usual := os.path.join(path, MODEL_NAME)) in paths:
         return usual

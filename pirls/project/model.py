@@ -9,6 +9,8 @@ from pirls.ir.operations import Operation, Value, best_type
 from pirls.ir.problems import NAME
 from pirls.ir.program import Program
 from pirls.ir.types import Type
+from pirls.project.binding import Binding
+from pirls.project.checking import check_weights, findings_of
 from pirls.project.document import Document
 
 if TYPE_CHECKING:
@@ -18,12 +20,14 @@ if TYPE_CHECKING:
 class Model:
     def __init__(self, document: Document, program: Program, path: str, text: str) -> None:
         self.program = program
-        self.path = path  # only names it in findings
+        self.path = path
         self.text = text  # as it was read
         self.lines_above = 0  # in the file, if the text is only a part of it
+        self.binding = Binding(program, path)
         self._document = document
         self._editor: Editor | None = None
         self._assumptions: list[Diagnostic] = []
+        self._weights_faults: list[Diagnostic] = []
 
     @property
     def editor(self) -> "Editor":
@@ -35,6 +39,8 @@ class Model:
 
     def _remember_source(self) -> None:
         self._assumptions = self._document.assumptions(self.program)
+        if not self.binding.is_sound():  # which binds the weights, while the names are as read
+            self._weights_faults = check_weights(self._document, self.path)
 
     @property
     def is_edited(self) -> bool:
@@ -50,6 +56,13 @@ class Model:
             return EditedDocument(self._document, options, self.editor.rewiring, self._assumptions)
         # Text that fits several releases counts as the target's, which reading could not know.
         return Document(self.text, options) if targets else self._document
+
+    def findings(self, targets: Sequence[Release] = ()) -> list[Finding]:
+        """An edit leaves the weights file behind, so only the faults that it had before can remain."""
+        if not self.is_edited:
+            return findings_of(self.document(targets), self.path)
+        faults = self._weights_faults if self._weights_faults and not self.binding.is_sound() else []
+        return findings_of(self.document(targets), self.path, faults)
 
     def holds(self, op: Operation) -> bool:
         return self._editor is None or self._editor.rewiring.holds(op)

@@ -12,18 +12,16 @@ def parameter_name(op: Operation) -> str:
 def saved_parameters(program: Program) -> list[Operation]:
     """The parameters that have a tensor in the weights file, in that file's order."""
     parameters = (op for op in program.walk() if op.name == "builtin.parameter")
-    return sorted(filter(_is_persistable, parameters), key=parameter_name)
+    return sorted(filter(is_persistable, parameters), key=parameter_name)
 
 
 def saved_variables(program: Program) -> list[Operation]:
     """What Paddle's Python saves: persistable inputs too, and each name once. Mostly the same as above."""
     inputs = (op for op in program.walk() if op.name == "pd_op.data" and "persistable" in op.attributes)
-    by_name = {
-        parameter_name(op): op for op in [*filter(_is_persistable, inputs), *saved_parameters(program)]
-    }
+    by_name = {parameter_name(op): op for op in [*filter(is_persistable, inputs), *saved_parameters(program)]}
     return sorted(by_name.values(), key=parameter_name)
 
 
-def _is_persistable(op: Operation) -> bool:
+def is_persistable(op: Operation) -> bool:
     flag = op.attributes.get("persistable")
     return flag is None or flag.plain() not in (False, (False,))

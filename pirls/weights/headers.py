@@ -27,8 +27,9 @@ _DTYPES = {
     32: "f8e4m3fn",
     33: "f8e5m2",
 }
+DTYPE_CODES = {kind: code for code, kind in _DTYPES.items()}
 _WIDE_UNSIGNED = {36: 2, 37: 4, 38: 8}  # sizes of the dtypes that PIR has no type for
-_DTYPE_FIELD, _DIM_FIELD = 0x08, 0x10
+DTYPE_FIELD, DIM_FIELD = 0x08, 0x10
 _MOST_LOD_LEVELS = 64
 _LONGEST_DESCRIPTOR = 1024  # Paddle's nine dims need about a tenth of this
 _MOST_BYTES = 1 << 40
@@ -38,7 +39,9 @@ _VARINT = re.compile(rb"[\x80-\xff]{0,9}[\x00-\x7f]")
 class StoredTensor(NamedTuple):
     dtype: SimpleType
     dims: Dims
-    end: int  # the offset after its data
+    start: int  # the offset of its header
+    data: int
+    end: int
 
 
 class BadWeights(Exception):
@@ -97,7 +100,7 @@ class _Header:
             raise BadWeights("claims more than a terabyte of data", self._start)
         if length > present:
             raise Truncated(f"after {present:,} of the {length:,} bytes", self._start)
-        return StoredTensor(dtype, dims, self._offset + length)
+        return StoredTensor(dtype, dims, self._start, self._offset, self._offset + length)
 
     def _take(self, count: int) -> bytes:
         self._stream.seek(min(self._offset, self._size))
@@ -122,11 +125,7 @@ class _Header:
         varints = _VARINT.findall(data)
         numbers = [sum((byte & 0x7F) << 7 * n for n, byte in enumerate(varint)) for varint in varints]
         tags, values = numbers[::2], numbers[1::2]
-        if (
-            b"".join(varints) != data
-            or tags != [_DTYPE_FIELD] + [_DIM_FIELD] * (len(values) - 1)
-            or not values
-        ):
+        if b"".join(varints) != data or tags != [DTYPE_FIELD] + [DIM_FIELD] * (len(values) - 1) or not values:
             raise BadWeights("has no readable dtype and shape", self._start)
         if any(dim >> 63 for dim in values[1:]):
             raise BadWeights("has a negative dim", self._start)

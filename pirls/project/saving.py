@@ -1,0 +1,172 @@
+"""Writes a model and its weights as a pair. The command line and the API both come here."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from pirls.base.findings import Error, Finding
+from pirls.dialects.releases import Release
+from pirls.ir.program import Program
+from pirls.ir.weight import Weight
+from pirls.lint.rules.files import UNPORTABLE_WEIGHTS
+from pirls.project.binding import Binding
+from pirls.project.conversion import Converted, convert
+from pirls.project.document import Form
+from pirls.project.files import (
+    FORM_OF_SUFFIX,
+    MODEL_NAME,
+    MODEL_SUFFIXES,
+    model_file,
+    reporting,
+    staged,
+    weights_path,
+    write_text,
+)
+from pirls.project.foreign_formats import refuse_foreign_format
+from pirls.project.model import Model
+from pirls.project.parameters import saved_variables
+from pirls.project.replacing import parameter_change
+from pirls.project.weights import weights_fault
+from pirls.weights.stored import StoredWeight, WeightsFile
+from pirls.weights.writing import file_chunks
+
+
+def save_model(model: Model, path: str, paddle: Release | None = None) -> list[Finding]:
+    """`path` is JSON, text or a folder. Returns the warnings of the conversion."""
+    file = destination(path)
+    converted = _converted(model, FORM_OF_SUFFIX[Path(file).suffix.lower()], paddle)
+    if file != path:
+        model.binding.weights_to_save()  # so that bad weights leave no empty folder
+        with reporting("write", path):
+            os.makedirs(path, exist_ok=True)
+    write_model(converted.text, model.binding, file)
+    return converted.warnings
+
+
+def destination(path: str) -> str:
+    """The model's file. A path without an extension is a folder, which need not exist."""
+    if os.path.isdir(path):
+        has_model = any(Path(path).glob("*.pdiparams")) and any(Path(path).glob("*.json"))
+        found = model_file(path) if has_model else ""
+        return found if found.lower().endswith(".json") else os.path.join(path, MODEL_NAME)
+    refuse_foreign_format(path)
+    suffix = os.path.splitext(path)[1].lower()
+    if path and not suffix and not os.path.exists(path):
+        return os.path.join(path, MODEL_NAME)
+    if suffix not in FORM_OF_SUFFIX:
+        raise Error(f"cannot write {path or repr(path)}: name a .json file, a .pir file or a folder")
+    return path
+
+
+def _converted(model: Model, form: Form, paddle: Release | None) -> Converted:
+    document = model.document([paddle] if paddle else [])
+    target = document.options.paddle
+    # A text's release is only settled by the header that converting gives it.
+    is_as_read = not model.is_edited and form == document.source.form
+    is_as_read &= form == "json" or not (target or document.options.from_paddle)
+    if is_as_read and not target:
+        return Converted(model.text, [])
+    converted = convert(document, model.path, to=form, paddle=target)
+    is_as_read &= target is not None and target.version == model.program.version
+    return converted._replace(text=model.text) if is_as_read else converted
+
+
+def write_model(text: str, binding: Binding, path: str) -> None:
+    """Writes the program's text to `path` and its weights beside it, or neither."""
+    beside = weights_path(path)
+    if beside is None:
+        raise Error(f"cannot write weights beside {path}: name a .json or .pir file")
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise Error(f"cannot write {path}: it is not a file")
+    weights = binding.weights_to_save()
+    if weights is None:
+        _require_fit(binding.program, path, beside)
+    if weights is None or _holds(beside, weights):
+        write_text(path, text)
+        return
+    if os.path.exists(beside) and not os.path.isfile(beside):
+        raise Error(f"cannot write {beside}: it is not a file")
+    if sharer := _other_model(path, beside):
+        name = Path(path)
+        raise Error(
+            f"cannot write {path}: it needs other weights than {beside}, which {sharer} uses too; "
+            f"choose another name, such as {name.with_stem(name.stem + '_new')}"
+        )
+    _replace_pair(path, text.encode(errors="backslashreplace"), beside, weights)
+    _follow(weights, WeightsFile(beside))
+
+
+def _require_fit(program: Program, path: str, beside: str) -> None:
+    if not os.path.exists(beside):
+        return
+    fault = weights_fault(program, beside)
+    if fault and fault.rule is not UNPORTABLE_WEIGHTS:
+        misfit: str | None = f"{beside} {fault.message}"
+    elif not saved_variables(program):
+        misfit = f"it has no parameters for {beside}" if os.path.getsize(beside) else None
+    else:
+        misfit = parameter_change(program, str(Path(path).with_suffix(".json")))
+    if misfit:
+        raise Error(
+            f"cannot write {path}: the program has no weights of its own, and those beside it "
+            f"do not fit ({misfit}); choose another name"
+        )
+
+
+def _holds(path: str, weights: Sequence[Weight]) -> bool:
+    if not os.path.isfile(path):
+        return not weights
+    with reporting("read", path), open(path, "rb") as stream:
+        return all(stream.read(len(chunk)) == chunk for chunk in file_chunks(weights)) and not stream.read(1)
+
+
+def _other_model(path: str, beside: str) -> str | None:
+    """A model file that reads these weights: by its name, or through a link to or from this folder."""
+    if not os.path.exists(beside):
+        return None
+    real = Path(os.path.realpath(beside))
+    links = [file for file in Path(beside).parent.glob("*.pdiparams") if os.path.realpath(file) == str(real)]
+    models = (file.with_suffix(suffix) for file in (Path(beside), *links, real) for suffix in MODEL_SUFFIXES)
+    others = (file for file in models if file.is_file() and os.path.realpath(file) != os.path.realpath(path))
+    return next(map(str, others), None)
+
+
+def _replace_pair(path: str, data: bytes, beside: str, weights: Sequence[Weight]) -> None:
+    """No system replaces two files at once, so the old weights step aside before the model changes.
+
+    A model thus never lies beside another's weights, even if the process is killed between the renames.
+    """
+    model, target = Path(os.path.realpath(path)), Path(os.path.realpath(beside))
+    with (
+        reporting("write", path),
+        staged(model, [data]) as new_model,
+        reporting("write", beside),
+        staged(target, file_chunks(weights)) as new_weights,
+    ):
+        old_weights = new_weights.with_suffix(".old")
+        try:
+            if target.exists():
+                os.replace(target, old_weights)
+            with reporting("write", path):
+                os.replace(new_model, model)
+            if weights:  # Paddle rejects an empty file
+                os.replace(new_weights, target)
+        finally:
+            if new_model.exists():
+                if old_weights.exists():
+                    os.replace(old_weights, target)
+            elif weights and new_weights.exists():
+                os.replace(new_weights, target)
+            old_weights.unlink(missing_ok=True)
+
+
+def _follow(weights: Sequence[Weight], file: WeightsFile) -> None:
+    """Weights that pointed into the file that was replaced now point into the new one."""
+    moving = {
+        index: weight
+        for index, weight in enumerate(weights)
+        if isinstance(weight, StoredWeight) and weight.file.path == file.path
+    }
+    written = file.weights() if moving else []
+    for index, weight in moving.items():
+        weight.file, weight.tensor = file, written[index].tensor
