@@ -14,10 +14,11 @@ __all__ = [
     "loads",
     "passes",
     "programs",
+    "save",
 ]
 
 if TYPE_CHECKING:
-    from pirls.api.functions import check, dumps, load, loads
+    from pirls.api.functions import check, dumps, load, loads, save
     from pirls.api.reports import diff, info, passes, programs
     from pirls.api.views import Program
     from pirls.base.findings import Error, Finding

@@ -10,7 +10,7 @@ from typing import Literal, get_args
 from pirls.api.views import Program
 from pirls.base.findings import Error, Finding
 from pirls.dialects.releases import RELEASES, Release, release_named
-from pirls.project.checking import check_file, findings_of
+from pirls.project.checking import check_file
 from pirls.project.config.configuration import options_for, options_for_checking
 from pirls.project.conversion import Style, convert, sole_program
 from pirls.project.document import Document, Form, Options
@@ -85,6 +85,16 @@ def dumps(
     return converted.text
 
 
+def save(program: Program, path: Path, *, paddle: str | None = None) -> None:
+    """Write a program to a `.json` file, a `.pir` file or a folder, with its weights beside it."""
+    from pirls.project.saving import save_model
+
+    if not isinstance(program, Program):
+        raise Error(f"expected a Program from load() or loads(), but got {type(program).__name__}")
+    for warning in save_model(program._model, _path(path), _release(paddle, "paddle")):
+        warnings.warn(str(warning), stacklevel=2)
+
+
 def check(
     program_or_path: Program | Path | object, *, paddle: str | Sequence[str] | None = None
 ) -> list[Finding]:
@@ -93,7 +103,7 @@ def check(
     targets = [release for name in names if (release := _release(name, "paddle"))]
     if isinstance(program_or_path, Program) or _is_live(program_or_path):
         model = as_program(program_or_path)._model
-        return [*map(model.in_whole_file, findings_of(model.document(targets), model.path))]
+        return [*map(model.in_whole_file, model.findings(targets))]
     return [
         finding
         for path in discover(_path(program_or_path))

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from pirls.ir.program import Program
     from pirls.project.document import Form
 
-_FORM_OF_SUFFIX: dict[str, Form] = {".json": "json", ".pir": "text", ".txt": "text"}
 _MOST_ERRORS_SHOWN = 20
 
 
@@ -48,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="for text: exact loses nothing, paddle is Paddle's own print (default: exact)",
     )
     parser.add_argument("--indent", action="store_true", help="for JSON: indent it as Paddle's readable form")
+    parser.add_argument("--with-weights", action="store_true", help="also write IN's weights beside OUT")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -64,6 +64,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.output != "-" and os.path.isdir(arguments.output):
         example = os.path.join(arguments.output, MODEL_NAME)
         raise Error(f"cannot write {arguments.output}: it is a folder; name a file, such as {example}")
+    if arguments.with_weights and "-" in (arguments.input, arguments.output):
+        raise Error("--with-weights needs files, since weights lie beside a model; name IN and -o OUT")
     options = options_for(arguments.input, paddle=arguments.paddle, from_paddle=arguments.from_paddle)
     lines: Sequence[str] = ()
     try:
@@ -90,10 +92,13 @@ def run(arguments: argparse.Namespace) -> int:
         complain(f"{name} could not be converted{rest}; nothing was written")
         return 1
     _show(name, converted.warnings, lines)
-    replaces_model = to == "json" and arguments.output != "-"
+    replaces_model = to == "json" and arguments.output != "-" and not arguments.with_weights
     if replaces_model and (change := parameter_change(dump.program, arguments.output)):
         complain(f"{arguments.output}: {change}", "warning")
-    _write(arguments.output, converted.text)
+    if arguments.with_weights:
+        _write_with_weights(dump.program, converted.text, arguments.input, arguments.output)
+    else:
+        _write(arguments.output, converted.text)
     if (
         replaces_model
         and options.paddle
@@ -103,6 +108,21 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.paddle and to == "text" and not _asked_form(arguments) and arguments.style == "exact":
         complain("this is text, which Paddle cannot load; for a model, use -o NAME.json or --to json", "hint")
     return 0
+
+
+def _write_with_weights(program: Program, text: str, source: str, output: str) -> None:
+    from pirls.project.binding import Binding
+    from pirls.project.replacing import parameter_change
+    from pirls.project.saving import write_model
+
+    binding = Binding(program, source)
+    for op in binding.stored_ops():
+        binding.weight_of(op)  # they were asked for, so a model without them is an error
+    # The JSON beside a text is the only witness to a parameter that was renamed by hand.
+    exported = os.path.splitext(source)[0] + ".json"
+    if exported != source and (change := parameter_change(program, exported)):
+        complain(f"{source}: {change}", "warning")
+    write_model(text, binding, output)
 
 
 def _weights_advice(program: Program, source: str, output: str) -> str | None:
@@ -117,7 +137,9 @@ def _weights_advice(program: Program, source: str, output: str) -> str | None:
 
 
 def _asked_form(arguments: argparse.Namespace) -> Form | None:
-    return arguments.to or _FORM_OF_SUFFIX.get(os.path.splitext(arguments.output)[1].lower())
+    from pirls.project.files import FORM_OF_SUFFIX
+
+    return arguments.to or FORM_OF_SUFFIX.get(os.path.splitext(arguments.output)[1].lower())
 
 
 def _output_form(arguments: argparse.Namespace, source: Form) -> Form:

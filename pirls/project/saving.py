@@ -40,7 +40,7 @@ def save_model(model: Model, path: str, paddle: Release | None = None) -> list[F
         with reporting("write", path):
             os.makedirs(path, exist_ok=True)
     write_model(converted.text, model.binding, file)
-    return converted.warnings
+    return [*map(model.in_whole_file, converted.warnings)]
 
 
 def destination(path: str) -> str:

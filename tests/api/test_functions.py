@@ -22,7 +22,8 @@ def test_importing_loads_nothing_else():
 
 
 def test_public_names():
-    assert " ".join(dir(pirls)) == "Error Finding Program check diff dumps info load loads passes programs"
+    names = "Error Finding Program check diff dumps info load loads passes programs save"
+    assert " ".join(dir(pirls)) == names
     program = pirls.load(MODEL)
     op = next(program.walk())
     public = [[name for name in dir(part) if name[0] != "_"] for part in (program, op, op.results[0])]
