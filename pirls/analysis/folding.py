@@ -1,12 +1,10 @@
 """The constants that values hold, where the ops that define them say."""
 
 import math
-from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice
 
-from pirls.dialects import catalog
-from pirls.dialects.releases import NEWEST
+from pirls.dialects.effects import changed_operands
 from pirls.ir.attributes import Attribute
 from pirls.ir.operations import Argument, Unresolved, Value
 from pirls.ir.types import DenseTensor, Type
@@ -41,7 +39,7 @@ class Folder:
             elements = tuple(map(self._element, op.operands))
             return elements if any(element is not None for element in elements) else None
         for user in value.uses:
-            changed = _changed_operands(user.name, len(user.operands))
+            changed = changed_operands(user.name, len(user.operands))
             if changed is None or (changed and any(user.operands[index] is value for index in changed)):
                 return None
         named = op.attributes.get
@@ -59,18 +57,6 @@ class Folder:
 def constant_of(value: Value | None) -> Constant | None:
     """For one value. Many share a `Folder`."""
     return Folder().constant_of(value)
-
-
-@lru_cache(maxsize=1024)
-def _changed_operands(op_name: str, count: int) -> Sequence[int] | None:
-    """An in-place op overwrites its operand, and a loop's input may be a placeholder. None is all of them."""
-    if not op_name.endswith("_"):
-        return None if op_name == "pd_op.while" else ()
-    signature = catalog.lookup(op_name, NEWEST)
-    if signature is None or len(signature.operands) != count:
-        return None
-    overwritten = {operand for _, operand in signature.inplace}
-    return [index for index, port in enumerate(signature.operands) if port.name in overwritten]
 
 
 def _plain(attribute: Attribute | None) -> object:

@@ -17,6 +17,20 @@ class Suggestion(NamedTuple):
         return f"; did you mean {listed}?" if listed else ""
 
 
+def did_you_mean(name: str | None) -> str:
+    """The end of a message, or nothing without a name."""
+    return Suggestion((name,) if name else ()).advice()
+
+
+def alike(written: str, known: Iterable[str], most: int, cutoff: float) -> list[str]:
+    """By spelling alone, the likeliest first."""
+    return get_close_matches(written, list(known), most, cutoff)
+
+
+def nearest(written: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    return next(iter(alike(written, known, 1, cutoff)), None)
+
+
 def is_slip(written: str, meant: str) -> bool:
     """Whether they differ, case aside, by at most one character or one swap of neighbours."""
     a, b = sorted((written.lower(), meant.lower()), key=len)

@@ -8,11 +8,11 @@ from pirls.ir.operations import Operation, Value
 Role = Literal["input", "output", "parameter"]
 PARAMETER = "builtin.parameter"
 FETCH = "pd_op.fetch"
+INPUT_OPS = ("pd_op.data", "pd_op.feed")
 
 # Each op's role, and the attribute that names it.
 NAMED_OPS: dict[str, tuple[Role, str]] = {
-    "pd_op.data": ("input", "name"),
-    "pd_op.feed": ("input", "name"),
+    **dict.fromkeys(INPUT_OPS, ("input", "name")),
     FETCH: ("output", "name"),
     "builtin.shadow_output": ("output", "output_name"),
     PARAMETER: ("parameter", "parameter_name"),

@@ -7,13 +7,13 @@ from typing import Any, Literal, NamedTuple
 from pirls.base.collector import collection_paused
 from pirls.base.pacing import paced
 from pirls.dialects.op_table import OpTable
+from pirls.dialects.roles import FETCH, INPUT_OPS
 from pirls.diffing.dataflow import Graph, Node, Source, Writes, position_of
 from pirls.diffing.likeness import Likeness
 from pirls.diffing.matching import match
 from pirls.diffing.symbols import changed_shapes
 from pirls.ir.operations import Argument, Operation, Unresolved, Value
 from pirls.ir.program import Program
-from pirls.lint.rules.fetches import FETCH, INPUT_OPS
 from pirls.text.printer import Printer
 
 _MOST_OPS_BYPASSED = 64

@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from pirls.base.pacing import paced
-from pirls.dialects.op_table import OpTable, table_of
+from pirls.dialects.effects import VECTOR_OPS, in_place_pairs, is_in_place
+from pirls.dialects.op_table import table_of
 from pirls.diffing.likeness import Likeness, name_of
 from pirls.ir.operations import NO_ATTRIBUTES, Argument, Block, Operation, Unresolved, Value, type_is_stated
 from pirls.ir.program import Program
 
 _MOST_REFINEMENTS = 4
-_VECTOR_OPS = ("builtin.combine", "builtin.split", "builtin.slice")  # they copy and read nothing
 
 
 class Node:
@@ -125,7 +125,7 @@ class Graph:
             return storage.get(source, (source,))
 
         for node in self.nodes:
-            if node.name in _VECTOR_OPS:
+            if node.name in VECTOR_OPS:
                 tensors = tuple([tensor for source in node.inputs for tensor in tensors_of(source)])
                 storage.update(((node, result), held) for result, held in _passed_on(node, tensors))
                 continue
@@ -133,8 +133,8 @@ class Graph:
                 seen = tuple([tuple([writes.get(t, 0) for t in tensors_of(s)]) for s in node.inputs])
                 if any(map(any, seen)):
                     yield node, seen
-            if node.name.endswith("_") and counts(node):
-                for result, operand in _in_place_pairs(node.name, self._table):
+            if is_in_place(node.name) and counts(node):
+                for result, operand in in_place_pairs(self._table.signature(node.name)):
                     for source in node.inputs[operand : operand + 1]:
                         if source[0]:
                             storage[node, result] = tensors_of(source)
@@ -152,14 +152,6 @@ def _passed_on(node: Node, tensors: tuple[Source, ...]) -> Iterator[tuple[int, t
         # The elements of a vector that an op computed are tensors of their own.
         if shared := tensors[first + result : first + result + 1]:
             yield result, shared
-
-
-def _in_place_pairs(name: str, table: OpTable) -> Sequence[tuple[int, int]]:
-    signature = table.signature(name)
-    if signature is None:
-        return [(0, 0)]
-    outputs, inputs = [s.name for s in signature.results], [s.name for s in signature.operands]
-    return [(outputs.index(o), inputs.index(i)) for o, i in signature.inplace if o in outputs and i in inputs]
 
 
 def _spread_up(nodes: list[Node], field: str, prints: list[int]) -> None:

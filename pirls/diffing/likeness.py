@@ -11,13 +11,14 @@ from pirls.dialects.op_table import (
     without_hash,
 )
 from pirls.dialects.registry import op_form
+from pirls.dialects.roles import PARAMETER
 from pirls.dialects.spelling import exact_float, spell_attribute, spell_type
 from pirls.diffing.symbols import SYMBOLIC_ATTRIBUTE
 from pirls.ir.attributes import Attribute, from_plain
 from pirls.ir.operations import Argument, Attributes, Operation, Value, best_type, type_is_stated
 from pirls.ir.program import Program
 from pirls.ir.types import Type
-from pirls.serial.omissions import PARAMETER, unsaved_attributes, unsaved_ops
+from pirls.serial.omissions import unsaved_attributes, unsaved_ops
 from pirls.text.printer import RENAMED_ATTRIBUTES, RENAMED_OPS
 
 _OF_ONE_RUN = frozenset({"op_callstack", "origin_id", SYMBOLIC_ATTRIBUTE})

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from pirls.analysis.folding import Folder, spell_constant
 from pirls.base.wording import shortened
 from pirls.dialects.op_table import OpTable
+from pirls.dialects.roles import NAMED_OPS
 from pirls.graph.nodes import flows_into, shown_inside_user
 from pirls.ir.lowering import original_name
 from pirls.ir.operations import Block, Operation, Unresolved, Value, best_type
 from pirls.ir.types import DenseTensor
-from pirls.lint.rules.usage import NAMED_OPS
 
 _PREAMBLE = """digraph pir {
   graph [fontname="Helvetica", fontsize=11, ranksep=0.3];

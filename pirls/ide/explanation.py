@@ -1,8 +1,7 @@
 """Describes a rule, an op, a type or an attribute, given only its name."""
 
-from difflib import get_close_matches
-
 from pirls.base.findings import Error
+from pirls.base.suggestions import Suggestion, alike
 from pirls.dialects import catalog
 from pirls.dialects.descriptors import AttributeKind, TypeKind
 from pirls.dialects.op_table import OpTable
@@ -49,8 +48,8 @@ def _advice(name: str, ops: set[str]) -> str:
     """Names are compared without their dialects, which would make all of one dialect look alike."""
     meant = {_bare(op): op for op in sorted(ops, key=_commonest_first, reverse=True)}
     meant |= {_bare(id) or id: id for id, _ in _KINDS} | {rule: rule for rule in all_rules()}
-    close = get_close_matches((_bare(name) or name).lower(), meant, 3, 0.7)
-    return f"; did you mean {' or '.join(literal(meant[each]) for each in close)}?" if close else ""
+    close = alike((_bare(name) or name).lower(), meant, 3, 0.7)
+    return Suggestion(tuple(literal(meant[each]) for each in close)).advice(quote="")
 
 
 def standing_of(rule: Rule) -> str:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from pirls.base.pacing import paced
 from pirls.base.spans import Span
 from pirls.base.wording import counted, shortened
+from pirls.dialects.roles import NAMED_OPS
 from pirls.ir.operations import Block, Operation, Value, best_type
 from pirls.ir.problems import NAME
 from pirls.project.logs.contents import Dump, Run, dumps_of
@@ -18,14 +19,7 @@ from pirls.text.source import TextSource
 Kind = Literal["program", "change", "group", "input", "output", "parameter", "control", "layer"]
 
 # The kind of symbol that an op is, and the attribute that names it.
-_NAMED_OPS: dict[str, tuple[Kind, str]] = {
-    "pd_op.data": ("input", "name"),
-    "pd_op.feed": ("input", "name"),
-    "pd_op.fetch": ("output", "name"),
-    "builtin.shadow_output": ("output", "output_name"),
-    "builtin.parameter": ("parameter", "parameter_name"),
-    "builtin.constant": ("parameter", "value"),
-}
+_NAMED_OPS: dict[str, tuple[Kind, str]] = {**NAMED_OPS, "builtin.constant": ("parameter", "value")}
 _GROUPS = {"input": "Inputs", "output": "Outputs", "parameter": "Parameters"}
 _FEWEST_HIDDEN = 8  # an editor may close a fold of parameters unasked, and a few are not in the way
 _LONGEST_NAME = 120

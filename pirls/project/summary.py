@@ -12,6 +12,7 @@ from pirls.dialects.compat.porting import obstacles
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.registry import TYPE_KINDS, dtype_name
 from pirls.dialects.releases import RELEASES, Release
+from pirls.dialects.roles import NAMED_OPS
 from pirls.ir.lowering import original_name
 from pirls.ir.operations import Operation, best_type
 from pirls.ir.problems import Refusal
@@ -21,7 +22,6 @@ from pirls.lint.checker import Checker
 from pirls.lint.rules.compatibility import check_compatibility
 from pirls.lint.rules.known_failures import check_loading, check_running
 from pirls.lint.rules.saved_models import check_output_names, constants_without_data
-from pirls.lint.rules.usage import NAMED_OPS
 from pirls.project.config.inferred_declarations import USERS_DIALECTS
 from pirls.project.conversion import all_programs
 from pirls.project.document import Document

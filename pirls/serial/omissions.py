@@ -13,12 +13,11 @@ from pirls.dialects.op_table import (
     RESULT_ATTRIBUTES,
     OpTable,
 )
+from pirls.dialects.roles import PARAMETER
 from pirls.ir.attributes import Attribute
 from pirls.ir.operations import Operation
 from pirls.ir.problems import NAME, Part, Problem
 from pirls.ir.program import Program
-
-PARAMETER = "builtin.parameter"
 
 
 @lru_cache(maxsize=4096)

@@ -7,10 +7,11 @@ from itertools import count
 from pirls.base.wording import shortened
 from pirls.dialects.op_table import PARAMETER_FLAGS, PARAMETER_RESULT_FLAGS, RESULT_ATTRIBUTES, OpTable
 from pirls.dialects.registry import op_json_id, op_name_of
+from pirls.dialects.roles import PARAMETER
 from pirls.ir.operations import Argument, Block, Operation, Region, Value, best_type
 from pirls.ir.problems import NAME, Part, Problem, Refusal
 from pirls.ir.program import Program
-from pirls.serial.omissions import PARAMETER, own_attributes, unsaved_attributes, unsaved_ops
+from pirls.serial.omissions import own_attributes, unsaved_attributes, unsaved_ops
 from pirls.serial.omissions import writing_warnings as writing_warnings
 from pirls.serial.payloads import NoJsonForm, encode_attribute, encode_type, listed, quoted
 from pirls.serial.syntax import STRING

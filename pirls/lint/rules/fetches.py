@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 
 from pirls.base.wording import shortened
+from pirls.dialects.roles import FETCH, INPUT_OPS
 from pirls.ir.operations import Operation, Unresolved, Value
 from pirls.ir.problems import Part, Problem
 from pirls.ir.program import Program
 from pirls.lint.rule import Rule
-
-FETCH = "pd_op.fetch"
-INPUT_OPS = ("pd_op.data", "pd_op.feed")
 
 _TWO_OUTPUTS = """\
 (%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2]} : () -> tensor<2xf32>

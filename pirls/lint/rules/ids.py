@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from pirls.analysis.facts import Facts
-from pirls.base.suggestions import is_slip, suggest
+from pirls.base.suggestions import did_you_mean, is_slip, suggest
 from pirls.base.wording import shortened
 from pirls.dialects.pd_op import CUSTOM_PLACE, DTYPES, LAYOUTS, PLACES
 from pirls.dialects.registry import (
@@ -107,7 +107,7 @@ def _about_keyword(text: str) -> str | None:
     if word.partition(".")[0] not in DIALECTS or word in _KEYWORDS:
         return None
     meant = next((keyword for keyword in (*_KEYWORDS, "builtin.tensor") if is_slip(word, keyword)), None)
-    return f"`{word}` is not a type; did you mean `{meant}`?" if meant and meant != word else None
+    return f"`{word}` is not a type{did_you_mean(meant)}" if meant and meant != word else None
 
 
 def _about_layout(layout: str) -> str | None:
@@ -122,4 +122,4 @@ def _about_place(kind: int, device: int, name: str) -> str | None:
     # A plug-in may call its device anything, and `npu`, `gcu` and `mlu` are real.
     meant = [known for known in PLACES.values() if sorted(known) == sorted(name.lower()) and known != name]
     meant += [known for known in PLACES.values() if len(known) > 3 and is_slip(name, known) and known != name]
-    return f"`{shortened(name)}` is not a place; did you mean `{meant[0]}`?" if meant else None
+    return f"`{shortened(name)}` is not a place{did_you_mean(meant[0])}" if meant else None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from pirls.base.suggestions import Suggestion, is_slip, suggest
+from pirls.base.suggestions import Suggestion, did_you_mean, is_slip, suggest
 from pirls.base.wording import shortened
 from pirls.dialects import catalog
 from pirls.dialects.op_table import OpTable
@@ -62,7 +62,7 @@ def check_op_name(name: str, table: OpTable, fits: Callable[[str], bool]) -> Fac
     short = name.removeprefix(prefix)
     message = f"`{shortened(name)}` is not an op"
     if meant := _in_another_dialect(short, table):
-        return UNKNOWN_OP.problem(f"{message}; did you mean `{meant}`?").offering(Rename(meant))
+        return UNKNOWN_OP.problem(f"{message}{did_you_mean(meant)}").offering(Rename(meant))
     near, longer = _spelled_like(short, prefix, table)
     fitting = [each for each in near if fits(prefix + each)]
     if len(fitting) == 1 and _is_typo(short, fitting[0]):
@@ -114,5 +114,5 @@ def _unknown_dialect(name: str, table: OpTable) -> FactProblem | None:
     meant = _in_another_dialect(short, table)
     if meant is None or (dialect and not suggest(dialect, [meant.partition(".")[0]]).close):
         return None
-    problem = UNKNOWN_OP.problem(f"`{shortened(name)}` is in no known dialect; did you mean `{meant}`?")
+    problem = UNKNOWN_OP.problem(f"`{shortened(name)}` is in no known dialect{did_you_mean(meant)}")
     return problem._replace(severity="warning").offering(Rename(meant))

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from pirls.analysis.liveness import holds_weight, is_removable
 from pirls.base.wording import shortened
 from pirls.dialects.op_table import OpTable
+from pirls.dialects.roles import FETCH, NAMED_OPS
 from pirls.ir.operations import Operation
 from pirls.ir.problems import Part, Problem
 from pirls.ir.program import Program
 from pirls.lint.rule import Rule
 from pirls.lint.rules.certainty import contradicts
-from pirls.lint.rules.fetches import FETCH, check_fetches
+from pirls.lint.rules.fetches import check_fetches
 
 
 def _input(value: int, name: str) -> str:
@@ -64,14 +65,6 @@ DUPLICATE_NAME = Rule(
 )
 UNUSED_RULES = frozenset(rule.name for rule in (DEAD_OP, UNUSED_INPUT, UNUSED_PARAMETER))
 
-# Each op's role, and the attribute that names it.
-NAMED_OPS = {
-    "pd_op.data": ("input", "name"),
-    "pd_op.feed": ("input", "name"),
-    "pd_op.fetch": ("output", "name"),
-    "builtin.shadow_output": ("output", "output_name"),
-    "builtin.parameter": ("parameter", "parameter_name"),
-}
 _Key = tuple[str, str]  # an op's name, and the name that it gives
 
 

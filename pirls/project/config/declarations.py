@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from pirls.base.suggestions import did_you_mean
 from pirls.base.wording import shortened
 from pirls.dialects import registry
 from pirls.dialects.op_table import Declarations, without_hash
@@ -63,7 +64,7 @@ def _attributes(value: object, key: str) -> tuple[AttributeSpec, ...]:
         place = f"{key}.{shortened(name)}"
         kind = string(written, place)
         if meant := _CPP_TYPES.get(kind):
-            raise Invalid(f"unknown type `{kind}` in `{place}`; did you mean `{meant}`?")
+            raise Invalid(f"unknown type `{kind}` in `{place}`{did_you_mean(meant)}")
         choice(kind, ATTRIBUTE_KINDS, "type", place)
         specs.append(AttributeSpec(name, "" if kind == "any" else kind))
     return tuple(specs)

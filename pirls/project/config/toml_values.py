@@ -1,9 +1,9 @@
 """Takes values out of parsed TOML, and says what is wrong with those that do not fit."""
 
 from collections.abc import Collection
-from difflib import get_close_matches
 from typing import Any
 
+from pirls.base.suggestions import did_you_mean, nearest
 from pirls.base.wording import shortened
 
 _MOST_CHOICES_LISTED = 50
@@ -35,8 +35,8 @@ def choice(name: str, choices: Collection[str], noun: str, key: str = "") -> str
     if name in choices:
         return name
     unknown = f"unknown {noun} `{shortened(name)}`" + (f" in `{key}`" if key else "")
-    if close := get_close_matches(name.lower(), list(choices), 1):
-        raise Invalid(f"{unknown}; did you mean `{close[0]}`?")
+    if close := nearest(name.lower(), choices):
+        raise Invalid(f"{unknown}{did_you_mean(close)}")
     listed = 0 < len(choices) <= _MOST_CHOICES_LISTED
     raise Invalid(f"{unknown}; choose from {', '.join(choices)}" if listed else unknown)
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
+from pirls.dialects.roles import INPUT_OPS
 from pirls.ir.operations import Operation
 from pirls.ir.program import Program
 
-_INPUTS = ("pd_op.data", "pd_op.feed")
 _FOLDED = "constant_folding@"
 _OP_ID = re.compile(r'" \[id:(\d+)\] \(')
 
@@ -37,7 +37,9 @@ def _string(op: Operation, name: str) -> str:
 
 
 def _inputs(program: Program) -> set[str]:
-    return {_string(op, "name") for op in program.block.ops if (_string(op, "op_name") or op.name) in _INPUTS}
+    return {
+        _string(op, "name") for op in program.block.ops if (_string(op, "op_name") or op.name) in INPUT_OPS
+    }
 
 
 def _is_lowered(program: Program) -> bool:

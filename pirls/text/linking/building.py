@@ -1,10 +1,10 @@
 """Makes one op from its statement, now that the program's release is known."""
 
 from collections.abc import Sequence
-from difflib import get_close_matches
 from functools import lru_cache
 from types import MappingProxyType
 
+from pirls.base.suggestions import did_you_mean, nearest
 from pirls.base.wording import shortened
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.pd_op import DTYPES
@@ -32,8 +32,7 @@ def _about_word(word: str, expected: str) -> str:
     if expected.startswith("bool"):
         return f"expected `true` or `false`, but found `{shown}`"
     if expected == "dtype":
-        close = get_close_matches(word, DTYPES, 1)
-        return f"`{shown}` is not a dtype" + (f"; did you mean `{close[0]}`?" if close else "")
+        return f"`{shown}` is not a dtype{did_you_mean(nearest(word, DTYPES))}"
     return f"expected a value of kind {expected}, but found `{shown}`"
 
 

@@ -4,11 +4,11 @@ import json
 import math
 import re
 from collections.abc import Collection, Mapping
-from difflib import get_close_matches
 from typing import Any
 
 from lark import Token
 
+from pirls.base.suggestions import did_you_mean, nearest
 from pirls.base.wording import shortened
 from pirls.dialects.descriptors import Shape
 from pirls.dialects.pd_dist import REDUCTIONS, default_dim_names
@@ -176,9 +176,10 @@ def _plain_type(atom: Node, text: str) -> Type:
             word = start.partition("<")[0]
             if "." in word or _LOWERED.match(start):
                 return OpaqueType(str(start))
-            close = get_close_matches(word, [*TYPE_WORDS, "tensor"], 1)
-            meant = str(ELEMENT_TYPES[word]) if word in ELEMENT_TYPES else next(iter(close), "")
-            advice = f"; did you mean `{meant}`?" if meant and meant != word else ""
+            meant = (
+                str(ELEMENT_TYPES[word]) if word in ELEMENT_TYPES else nearest(word, [*TYPE_WORDS, "tensor"])
+            )
+            advice = did_you_mean(meant) if meant != word else ""
             if word == "tensor":
                 raise syntax_error_at(
                     atom, "expected `<` and a shape after `tensor`, as in `tensor<2x3xf32>`"
@@ -250,8 +251,8 @@ def written_value(node: Node, text: str) -> Written:
         return _untagged(node, text)
     kind = _TAGS.get(tag)
     if kind is None:
-        if "." not in tag and (close := get_close_matches(tag, _TAGS, 1, 0.75)):
-            raise syntax_error_at(tag, f"`{tag}` is not a tag; did you mean `{close[0]}`?")
+        if "." not in tag and (close := nearest(tag, _TAGS, 0.75)):
+            raise syntax_error_at(tag, f"`{tag}` is not a tag{did_you_mean(close)}")
         return Attribute("opaque", (text[slice(*extent(node))], ""))
     if kind == "type":
         return Attribute("type", type_of(node, text))
