@@ -2,6 +2,7 @@
 
 import shutil
 
+import numpy as np
 import pytest
 
 import pirls
@@ -39,3 +40,20 @@ def test_a_missing_byte_is_found_in_every_file(saved, tmp_path):
     errors = [found.message for found in pirls.check(copy) if found.severity == "error"]
     assert len(errors) == len(files) == len(TENSOR_COUNTS) + 4
     assert all("is truncated" in message for message in errors)
+
+
+def test_what_paddle_saved_is_saved_byte_for_byte(saved, tmp_path):
+    for weights in saved.rglob("*.pdiparams"):
+        pirls.save(pirls.load(weights.with_suffix(".json")), tmp_path / "copy.json")
+        for suffix in (".json", ".pdiparams"):
+            assert (tmp_path / f"copy{suffix}").read_bytes() == weights.with_suffix(suffix).read_bytes()
+
+
+def test_weights_that_pass_through_numpy_get_the_headers_that_paddle_writes(saved, tmp_path):
+    for name in ("dtypes", "shapes", "names", "repeated"):
+        program = pirls.load(saved / f"{name}.json")
+        for key, weights in program.weights.items():
+            if "float8" not in weights.dtype and weights.dtype != "bfloat16":
+                program.weights[key] = np.asarray(weights)
+        pirls.save(program, tmp_path / "copy.json")
+        assert (tmp_path / "copy.pdiparams").read_bytes() == (saved / f"{name}.pdiparams").read_bytes()
