@@ -11,11 +11,14 @@ from pirls.api.views import Program
 from pirls.base.findings import Error, Finding
 from pirls.dialects.releases import RELEASES, Release, release_named
 from pirls.project.checking import check_file
-from pirls.project.config.configuration import options_for, options_for_checking
+from pirls.project.config.configuration import options_for_checking
 from pirls.project.conversion import Style, convert, sole_program
-from pirls.project.document import Document, Form, Options
-from pirls.project.files import discover, model_file, read_text, refuse_impostor, refuse_text_impostor
+from pirls.project.decoding import refuse_impostor, refuse_text_impostor
+from pirls.project.discovery import discover
+from pirls.project.document import Document, Form
+from pirls.project.files import read_text
 from pirls.project.model import Model
+from pirls.project.opening import Opened, open_file
 from pirls.serial.impostors import HEAD_SIZE
 
 Path = str | os.PathLike[str]
@@ -26,9 +29,12 @@ def load(path: Path, *, from_paddle: str | None = None) -> Program:
 
     `from_paddle`, such as "3.1", is the release that printed a text.
     """
-    name = model_file(_path(path))
-    options = options_for_checking(name)._replace(from_paddle=_release(from_paddle, "from_paddle"))
-    return _program(read_text(name), name, options)
+    printer = _release(from_paddle, "from_paddle")
+    return _program(
+        open_file(
+            _path(path), lambda name: options_for_checking(name)._replace(from_paddle=printer), stdin=False
+        )
+    )
 
 
 def loads(text: str | object, *, from_paddle: str | None = None) -> Program:
@@ -41,7 +47,8 @@ def loads(text: str | object, *, from_paddle: str | None = None) -> Program:
     refuse_impostor(text[:HEAD_SIZE].encode(errors="replace"), "<string>")
     refuse_text_impostor(text, "<string>")
     options = options_for_checking(None)._replace(from_paddle=_release(from_paddle, "from_paddle"))
-    return _program(text.removeprefix("\ufeff"), "<string>", options)
+    text = text.removeprefix("\ufeff")
+    return _program(Opened(Document(text, options), "<string>", text))
 
 
 def _is_live(given: object) -> bool:
@@ -56,12 +63,12 @@ def as_program(given: Program | Path | object) -> Program:
 
 def read_document(path: Path) -> tuple[Document, str]:
     """Of any number of programs. The configured target says where a model should run, not what it is."""
-    name = model_file(_path(path))
-    return Document(read_text(name), options_for(name)._replace(paddle=None)), name
+    document, name, _ = open_file(_path(path), stdin=False)
+    return document, name
 
 
-def _program(text: str, path: str, options: Options) -> Program:
-    document = Document(text, options)
+def _program(opened: Opened) -> Program:
+    document, path, text = opened
     return Program(Model(document, sole_program(document, path), path, text))
 
 

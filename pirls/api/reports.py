@@ -8,7 +8,8 @@ from pirls.api.functions import Path, as_program, read_document
 from pirls.api.views import Operation, Program
 from pirls.dialects.op_table import table_of
 from pirls.project.document import Document
-from pirls.project.logs.contents import Dump, Run, runs_of, some_dumps
+from pirls.project.dump import Dump
+from pirls.project.logs.contents import Run, runs_of, some_dumps
 from pirls.project.logs.excerpts import model_of
 from pirls.project.logs.passes import has_changed
 from pirls.project.summary import as_plain, summarise

@@ -59,7 +59,7 @@ def _expanded(path: str) -> list[str]:
 
 def input_files(arguments: argparse.Namespace) -> list[str]:
     """The files that the arguments of `add_paths` stand for."""
-    from pirls.project.files import discover, is_wanted
+    from pirls.project.discovery import discover, is_wanted
 
     files = []
     for path in (match for given in arguments.paths for match in _expanded(given)):
@@ -85,14 +85,15 @@ def input_bytes(path: str) -> bytes:
 
 
 def read_input(path: str) -> str:
-    from pirls.project.files import decode
+    from pirls.project.decoding import decode
 
     return decode(input_bytes(path), input_name(path))
 
 
 def write_back(path: str, data: bytes) -> None:
     """Replaces an input's content. That of standard input goes to standard output."""
-    from pirls.project.files import decode, write_bytes
+    from pirls.project.decoding import decode
+    from pirls.project.files import write_bytes
 
     if path != "-":
         write_bytes(path, data)

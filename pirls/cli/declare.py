@@ -2,7 +2,6 @@
 
 import argparse
 
-from pirls.cli.arguments import input_name, read_input
 from pirls.cli.console import complain, write_document
 
 
@@ -16,13 +15,12 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.project.config.configuration import configuration_of
     from pirls.project.config.inferred_declarations import draft
     from pirls.project.conversion import all_programs
-    from pirls.project.document import Document
     from pirls.project.files import model_file
+    from pirls.project.opening import open_file
 
     arguments.model = model_file(arguments.model)
-    name = input_name(arguments.model)
     configuration = configuration_of(arguments.model)
-    document = Document(read_input(arguments.model), configuration.options)
+    document, name, _ = open_file(arguments.model, lambda _: configuration.options)
     all_programs(document, name)  # a draft from half a model would mislead
     is_shared = configuration.path is not None and configuration.path.name == "pyproject.toml"
     toml, warnings = draft(document, "tool.pirls." if is_shared else "")

@@ -7,7 +7,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from pirls.base.wording import visible
-from pirls.cli.arguments import input_name, read_input
+from pirls.cli.arguments import input_name
 from pirls.cli.console import USAGE_ERROR, complain, painter
 
 if TYPE_CHECKING:
@@ -64,15 +64,15 @@ def run(arguments: argparse.Namespace) -> int:
 def _inputs(arguments: argparse.Namespace) -> list[tuple[Document, Program]]:
     from pirls.base.findings import Error
     from pirls.project.config.configuration import options_for
-    from pirls.project.document import Document
     from pirls.project.files import model_file
     from pirls.project.logs.contents import choose
+    from pirls.project.opening import open_file
 
     selectors = arguments.program
     if len(selectors) > 2:
         raise Error("--program can be given once, or twice: for A, then for B")
     paths = [model_file(path) for path in (arguments.before, arguments.after)]
-    documents = {path: Document(read_input(path), options_for(path)) for path in dict.fromkeys(paths)}
+    documents = {path: open_file(path, options_for).document for path in dict.fromkeys(paths)}
     if len(selectors) < 2:
         several = [len(documents[path].source.programs) > 1 for path in paths]
         selectors = [

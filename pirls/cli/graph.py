@@ -6,7 +6,7 @@ import argparse
 import sys
 from typing import TYPE_CHECKING
 
-from pirls.cli.arguments import add_program, input_name, read_input
+from pirls.cli.arguments import add_program
 
 if TYPE_CHECKING:
     from pirls.ir.operations import Operation
@@ -44,15 +44,14 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.graph.dot import as_dot
     from pirls.graph.nodes import neighbourhood, whole
     from pirls.project.config.configuration import options_for
-    from pirls.project.document import Document
-    from pirls.project.files import model_file, write_text
+    from pirls.project.files import write_text
     from pirls.project.logs.contents import choose
+    from pirls.project.opening import open_file
 
     form = _output_form(arguments)
-    path = model_file(arguments.input)
-    document = Document(read_input(path), options_for(path))
-    program = choose(document, input_name(path), arguments.program)
-    centre = None if arguments.around is None else _definer(program, arguments.around, input_name(path))
+    document, name, _ = open_file(arguments.input, options_for)
+    program = choose(document, name, arguments.program)
+    centre = None if arguments.around is None else _definer(program, arguments.around, name)
     ops = neighbourhood(centre, arguments.depth) if centre else whole(program)
     text = as_dot(ops, document.table(program), centre)
     if form == "svg":

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from pirls.base.wording import visible
-from pirls.cli.arguments import input_name, read_input
 from pirls.cli.console import complain
 
 if TYPE_CHECKING:
@@ -30,15 +29,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.project.config.configuration import options_for
-    from pirls.project.document import Document
-    from pirls.project.files import model_file
+    from pirls.project.opening import open_file
     from pirls.project.summary import as_plain, summarise
 
-    path = arguments.model if arguments.model == "-" else model_file(arguments.model)
-    name = input_name(path)
-    # The configured target says where a model should run, not what it is.
-    document = Document(read_input(path), options_for(path)._replace(paddle=None))
+    document, name, _ = open_file(arguments.model)
     summary = summarise(document, name)
     for found in document.source.errors():
         if found.rule == "syntax-error":

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from pirls.base.findings import Error
 from pirls.cli.arguments import input_bytes, input_name, read_input
 from pirls.project.checking import Checked, findings_of
+from pirls.project.decoding import decode, encoded_like
 from pirls.project.document import Document, Options
-from pirls.project.files import decode, encoded_like
 
 
 class Job(NamedTuple):

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from pirls.base.wording import visible
-from pirls.cli.arguments import input_name, read_input
 from pirls.cli.console import complain, painter
 
 if TYPE_CHECKING:
@@ -40,16 +39,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from pirls.base.findings import Error
-    from pirls.project.config.configuration import options_for
     from pirls.project.conversion import all_programs
-    from pirls.project.document import Document
     from pirls.project.logs.contents import choose_run, runs_of
+    from pirls.project.opening import open_file
 
     if arguments.diff is not None and arguments.output_format == "json":
         raise Error("--diff has no JSON form; leave out --output-format")
-    name = input_name(arguments.log)
-    # The configured target says where a model should run, not what a pass may make.
-    document = Document(read_input(arguments.log), options_for(arguments.log)._replace(paddle=None))
+    document, name, _ = open_file(arguments.log)
     runs = runs_of(document.source)
     if not runs and not document.source.programs:
         all_programs(document, name)  # raises, with the reason

@@ -11,7 +11,8 @@ from pirls.base.wording import counted, shortened
 from pirls.dialects.roles import NAMED_OPS
 from pirls.ir.operations import Block, Operation, Value, best_type
 from pirls.ir.problems import NAME
-from pirls.project.logs.contents import Dump, Run, dumps_of
+from pirls.project.dump import Dump
+from pirls.project.logs.contents import Run, dumps_of
 from pirls.text.linking.linker import Unit
 from pirls.text.parsing.statements import Statement
 from pirls.text.source import TextSource

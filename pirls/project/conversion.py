@@ -15,7 +15,7 @@ from pirls.project.document import Document, Form
 from pirls.project.foreign_formats import refuse_foreign_format
 
 if TYPE_CHECKING:
-    from pirls.project.logs.contents import Dump
+    from pirls.project.dump import Dump
 
 Style = Literal["exact", "paddle"]
 

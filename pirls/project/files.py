@@ -1,26 +1,20 @@
-"""Finds, reads and writes users' files.
+"""Reads and writes users' files.
 
 An `Error` with findings is about a file's content. One without is about its path.
 """
 
-import codecs
-import json
 import os
-import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, Literal
+from typing import BinaryIO, Literal
 
-from pirls.base.findings import Diagnostic, Error, in_file
-from pirls.base.spans import START, Span, split_lines
-from pirls.ir.source import STRAY_BYTE
-from pirls.serial.impostors import impostor, text_impostor
-
-if TYPE_CHECKING:
-    from pirls.project.config.configuration import Configuration
+from pirls.base.findings import Diagnostic, Error
+from pirls.base.spans import START
+from pirls.project.decoding import content_error, decode, refuse_impostor
+from pirls.serial.impostors import impostor
 
 STDIN_NAME = "<stdin>"
 MODEL_NAME = "inference.json"
@@ -29,10 +23,7 @@ MODEL_SUFFIXES = (".json", ".pir", ".pdmodel")
 LARGEST_FILE = 512 << 20
 _PIECE = 1 << 20
 _OPEN_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
-_JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"')
-_ONLY_UTF8 = (".json", ".toml")  # as these formats demand
-_WEIGHTS = ".pdiparams"
-_CUT_SHORT = "it may have been cut short"
+WEIGHTS_SUFFIX = ".pdiparams"
 
 
 @contextmanager
@@ -61,12 +52,12 @@ def _read_all(stream: BinaryIO, path: str) -> bytes:
 
 
 def read_bytes(path: str) -> bytes:
-    if _lacks_program(path):
+    if lacks_program(path):
         weights, missing = os.path.basename(path), Path(path).with_suffix(".json").name
         message = (
             f"{missing} is missing: {weights} holds only a model's weights, and needs its program beside it"
         )
-        raise _error(path, Diagnostic(START, "error", "no-program", message))
+        raise content_error(path, Diagnostic(START, "error", "no-program", message))
     with reporting("read", path), open(path, "rb") as stream:
         return _read_all(stream, path)
 
@@ -80,88 +71,6 @@ def read_stdin() -> bytes:
         raise Error("cannot read standard input: it is closed")
     with reporting("read", "standard input"):
         return _read_all(sys.stdin.buffer, STDIN_NAME)
-
-
-def decode(data: bytes, path: str) -> str:
-    """Line ends are kept, since Paddle prints those inside a string as they are.
-
-    A byte that is not UTF-8 is kept as a `STRAY_BYTE`, which the reader reports if it is in a program.
-    """
-    refuse_impostor(data, path)
-    encoding = json.detect_encoding(data)
-    try:
-        text = data.decode(encoding, "surrogateescape")
-        is_foreign = not encoding.startswith("utf-8") or (not text.isascii() and STRAY_BYTE.search(text))
-        if is_foreign and ("\0" in text or re.match(r'\s*\{\s*"', text) or path.lower().endswith(_ONLY_UTF8)):
-            text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        is_cut = error.reason == "unexpected end of data" and bool(_JSON_START.match(data))
-        raise _not_text(error.object, error.start, path, is_cut) from None
-    # Valid UTF-8, but so is UTF-16 without its mark, and so is the room that a download had reserved.
-    if "\0" in text[:4] or (text.endswith("\0") and _JSON_START.match(data)):
-        raise _not_text(data, 0, path)
-    refuse_text_impostor(text, path)
-    return text
-
-
-def encoded_like(data: bytes, before: str, after: str, path: str) -> bytes:
-    """A file's bytes once its text `before` has become `after`. Its encoding and stray bytes stay."""
-    if after == before:
-        return data
-    encoding = json.detect_encoding(data)
-    errors = "surrogateescape" if STRAY_BYTE.search(before) else "backslashreplace"
-    with suppress(UnicodeEncodeError):
-        if before.encode(encoding, errors) == data:
-            return after.encode(encoding, errors)
-    raise Error(f"cannot rewrite {path} in its own encoding, so it is left as it is; save it as UTF-8")
-
-
-def refuse_impostor(data: bytes, path: str) -> None:
-    what = impostor(data)
-    if not what and data.startswith(b"\0"):
-        from pirls.weights.headers import looks_like_weights
-
-        what = (
-            "a model's weights; the program is in the .json beside them" if looks_like_weights(data) else None
-        )
-    _refuse(what, path)
-
-
-def refuse_text_impostor(text: str, path: str) -> None:
-    _refuse(text_impostor(text, is_named_json=path.lower().endswith(".json")), path)
-
-
-def _refuse(what: str | None, path: str) -> None:
-    if what:
-        raise _error(path, Diagnostic(START, "error", "wrong-file", f"the file is {what}"))
-
-
-def _error(path: str, diagnostic: Diagnostic) -> Error:
-    finding = in_file(path, diagnostic)
-    return Error(str(finding), [finding])
-
-
-def _not_text(data: bytes, offset: int, path: str, is_cut: bool = False) -> Error:
-    written = data.rstrip(b"\0")
-    if not written:
-        message = "the file holds only zero bytes, as a download that never began leaves it"
-    elif _JSON_START.match(data) and written != data and b"\0" not in written:
-        offset = offset or len(written)
-        message = f"the file has only zero bytes after its first {len(written):,}; {_CUT_SHORT}"
-    elif is_cut:
-        message = f"the file ends inside a character; {_CUT_SHORT}"
-    elif data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        offset, message = 0, "the file is encoded as UTF-32; save it as UTF-8"
-    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        offset, message = 0, "the file is encoded as UTF-16; save it as UTF-8"
-    elif b"\0" in data:
-        offset, message = 0, "the file has NUL bytes, so it is binary or UTF-16; pirls reads UTF-8 text"
-    else:
-        message = f"byte 0x{data[offset]:02X} is not valid UTF-8; save the file as UTF-8"
-    before = split_lines(data[:offset].decode())
-    line, column = len(before) - 1, len(before[-1])
-    span = Span(line, column, line, column + 1)
-    return _error(path, Diagnostic(span, "error", "invalid-encoding", message))
 
 
 def write_text(path: str, text: str) -> None:
@@ -208,24 +117,24 @@ def staged(target: Path, chunks: Iterable[bytes]) -> Iterator[Path]:
 def weights_path(model: str) -> str | None:
     """Where the weights of a model's file belong. None if its name is not a model's."""
     stem, suffix = os.path.splitext(model)
-    return stem + _WEIGHTS if suffix.lower() in (*MODEL_SUFFIXES, *FORM_OF_SUFFIX) else None
+    return stem + WEIGHTS_SUFFIX if suffix.lower() in (*MODEL_SUFFIXES, *FORM_OF_SUFFIX) else None
 
 
 def weights_beside(path: str) -> str | None:
     """The `NAME.pdiparams` of a `NAME.json`, if there is one."""
     stem, suffix = os.path.splitext(path)
-    weights = stem + _WEIGHTS
+    weights = stem + WEIGHTS_SUFFIX
     return weights if suffix.lower() == ".json" and os.path.lexists(weights) else None
 
 
-def _lacks_program(path: str) -> bool:
+def lacks_program(path: str) -> bool:
     """Whether these are weights in a folder without a program. Paddle's predictor can pair any two names."""
     file = Path(path)
-    if file.suffix != _WEIGHTS or not os.path.isfile(path):
+    if file.suffix != WEIGHTS_SUFFIX or not os.path.isfile(path):
         return False
     with reporting("read", str(file.parent)):
         return not any(
-            other.suffix == ".pdmodel" or other.name == "__model__" or _is_pir_file(str(other))
+            other.suffix == ".pdmodel" or other.name == "__model__" or is_pir_file(str(other))
             for other in file.parent.iterdir()
         )
 
@@ -238,63 +147,18 @@ def model_file(path: str) -> str:
         paths = [os.path.join(path, name) for name in sorted(os.listdir(path)) if name[0] != "."]
     if (usual := os.path.join(path, MODEL_NAME)) in paths:
         return usual
-    models = [file for file in paths if file.lower().endswith(".json") and _is_pir_file(file)]
+    models = [file for file in paths if file.lower().endswith(".json") and is_pir_file(file)]
     if len(models) == 1:
         return models[0]
     old = [file for file in paths if file.lower().endswith(".pdmodel")]
     if models:
         raise Error(f"{path} holds {len(models):,} models; name one, such as {models[0]}")
-    if unusable := old or [*filter(_lacks_program, paths)]:
+    if unusable := old or [*filter(lacks_program, paths)]:
         return unusable[0]  # reading it says what it is
     raise Error(f"cannot read {path}: it is a folder with no {MODEL_NAME} or other model in it")
 
 
-def discover(path: str) -> list[str]:
-    """The PIR files under a folder, in order, less the excluded. Any other path stands for itself.
-
-    What cannot be opened is listed too, so that reading it says why. So are weights without a program, and
-    Paddle 2's models if there is nothing else.
-    """
-    if not os.path.isdir(path):
-        return [path]
-    from pirls.project.config.configuration import configuration_in  # which reads its files with this module
-
-    found: list[str] = []
-    old: list[str] = []
-    outermost = configuration_in(path)
-    asked_for_excluded = outermost.excludes(path, is_folder=True)
-    for folder, children, names in os.walk(path, onerror=lambda error: found.append(error.filename)):
-        configuration = configuration_in(folder)
-        if asked_for_excluded and configuration.path == outermost.path:
-            configuration = configuration._replace(exclude=None)
-        children[:] = [
-            name
-            for name in sorted(children)
-            if name[0] != "."
-            and name != "node_modules"
-            and not configuration.excludes(os.path.join(folder, name), is_folder=True)
-        ]
-        paths = (os.path.normpath(os.path.join(folder, name)) for name in sorted(names) if name[0] != ".")
-        included = [file for file in paths if not configuration.excludes(file)]
-        found.extend(file for file in included if _is_pir_file(file) or _is_missed(file, configuration))
-        old.extend(file for file in included if file.lower().endswith(".pdmodel"))
-    return found or old
-
-
-def _is_missed(weights: str, configuration: "Configuration") -> bool:
-    return _lacks_program(weights) and not configuration.excludes(weights.removesuffix(_WEIGHTS) + ".json")
-
-
-def is_wanted(path: str) -> bool:
-    """Whether a path is a folder or a PIR file, and its configuration does not exclude it."""
-    from pirls.project.config.configuration import configuration_in, configuration_of
-
-    if os.path.isdir(path):
-        return not configuration_in(path).excludes(path, is_folder=True)
-    return not configuration_of(path).excludes(path) and _is_pir_file(path)
-
-
-def _is_pir_file(path: str) -> bool:
+def is_pir_file(path: str) -> bool:
     suffix = Path(path).suffix.lower()
     if suffix != ".json":
         return suffix == ".pir"

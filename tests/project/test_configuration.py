@@ -4,8 +4,8 @@ import pirls
 from pirls.base.spans import Span
 from pirls.dialects.releases import release_named
 from pirls.project.config.configuration import options_for
+from pirls.project.discovery import discover
 from pirls.project.document import Document
-from pirls.project.files import discover
 from pirls.project.fixing import fixed
 
 UNDEFINED = '(%0) = "pd_op.relu" (%9) {stop_gradient:[true]} : (tensor<2xf32>) -> tensor<2xf32>'

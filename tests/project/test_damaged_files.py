@@ -13,7 +13,8 @@ import pytest
 import pirls
 from dev import ROOT
 from pirls.cli.main import main
-from pirls.project.files import discover, model_file
+from pirls.project.discovery import discover
+from pirls.project.files import model_file
 
 MODEL = (ROOT / "examples/model.json").read_bytes()
 LFS = b"version https://git-lfs.github.com/spec/v1\noid sha256:" + b"a" * 64 + b"\nsize 12345\n"

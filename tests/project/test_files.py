@@ -6,7 +6,9 @@ import pytest
 
 from dev import ROOT
 from pirls import Error
-from pirls.project.files import decode, discover, write_text
+from pirls.project.decoding import decode
+from pirls.project.discovery import discover
+from pirls.project.files import write_text
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs modes, links and resource limits")
 

@@ -19,8 +19,8 @@ from pirls.ide.description import as_markdown
 from pirls.ide.hover import hover_at
 from pirls.project.checking import findings_of
 from pirls.project.conversion import Style, convert
+from pirls.project.decoding import decode
 from pirls.project.document import Document, Options
-from pirls.project.files import decode
 from pirls.project.fixing import fixed
 from pirls.project.logs.contents import dumps_of, runs_of
 from pirls.project.logs.passes import broken_dumps, first_breaking_run, has_changed

@@ -13,6 +13,7 @@ from pirls.ir.program import Program
 from pirls.ir.source import Source
 from pirls.project.conversion import all_programs, failure
 from pirls.project.document import Document
+from pirls.project.dump import Dump
 from pirls.project.logs.lineage import is_scratch, may_become
 
 if TYPE_CHECKING:
@@ -40,15 +41,6 @@ class Heading(NamedTuple):
     span: Span
     title: str
     is_banner: bool = False  # a pass manager's, which may run a pass twice on one program
-
-
-class Dump(NamedTuple):
-    number: int  # from 1
-    program: Program
-    title: str
-    heading: Heading | None
-    lines: range
-    cut_short: bool = False
 
 
 @dataclass

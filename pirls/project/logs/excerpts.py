@@ -2,7 +2,8 @@
 
 from pirls.project.conversion import sole_program
 from pirls.project.document import Document
-from pirls.project.logs.contents import Dump, require_readable
+from pirls.project.dump import Dump
+from pirls.project.logs.contents import require_readable
 from pirls.project.model import Model
 
 

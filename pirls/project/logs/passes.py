@@ -5,7 +5,8 @@ from typing import NamedTuple, cast
 
 from pirls.base.findings import Diagnostic
 from pirls.project.document import Document
-from pirls.project.logs.contents import Dump, Run, dumps_of
+from pirls.project.dump import Dump
+from pirls.project.logs.contents import Run, dumps_of
 from pirls.text.source import TextSource
 
 
