@@ -4,23 +4,21 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING, Literal, NamedTuple, cast
+from typing import TYPE_CHECKING, cast
 
 from pirls.base.findings import Error
-from pirls.base.spans import Span
 from pirls.base.wording import counted, shortened
 from pirls.ir.program import Program
 from pirls.ir.source import Source
 from pirls.project.conversion import all_programs, failure
 from pirls.project.document import Document
-from pirls.project.dump import Dump
+from pirls.project.dump import Dump, Heading, Moment
 from pirls.project.logs.lineage import is_scratch, may_become
 
 if TYPE_CHECKING:
     from pirls.text.parsing.statements import Statement
     from pirls.text.source import TextSource
 
-Moment = Literal["start", "before", "after"]  # at the start, the predictor only names the pass
 
 _MODULE = "builtin.module"
 _ANNOUNCEMENT = re.compile(r"--- Running PIR pass \[([^\]]+)\]")
@@ -30,17 +28,6 @@ _DECORATION = " \t=-{:#*/"
 _FENCES = ("```", "~~~")
 _LONGEST_TITLE = 120
 _LINES_TO_TITLE = 3
-
-
-class Heading(NamedTuple):
-    """A line that names a pass."""
-
-    moment: Moment
-    name: str
-    anchor: str  # the op that the pass runs on, if that is not the module
-    span: Span
-    title: str
-    is_banner: bool = False  # a pass manager's, which may run a pass twice on one program
 
 
 @dataclass
