@@ -13,6 +13,7 @@ from pirls.project.checking import check_weights
 from pirls.project.conversion import failure
 from pirls.project.files import read_text
 from pirls.server.buffer import Buffer
+from pirls.server.wording import without_flags
 
 _SEVERITIES = {
     "error": lsp.DiagnosticSeverity.Error,
@@ -60,7 +61,12 @@ def translated(buffer: Buffer, found: list[Diagnostic]) -> list[lsp.Diagnostic]:
     ranges = buffer.ranges([diagnostic.span for diagnostic in found])
     return [
         lsp.Diagnostic(
-            range, message, _SEVERITIES[severity], code=rule or None, source="pirls", tags=_TAGS.get(rule)
+            range,
+            without_flags(message),
+            _SEVERITIES[severity],
+            code=rule or None,
+            source="pirls",
+            tags=_TAGS.get(rule),
         )
         for range, (_, severity, rule, message) in zip(ranges, found, strict=True)
     ]
