@@ -158,9 +158,14 @@ export class Workbench {
   async reset(): Promise<void> {
     await this.page.keyboard.press("Escape");
     const tabs = this.page.locator(".tabs-container .tab");
-    for (let open = await tabs.count(); open > 0; open--) {
-      await this.run("View: Revert and Close Editor");
-      await eventually(async () => assert.ok((await tabs.count()) < open));
+    // Closing a tab can close another, and the last scenario can still open one, so each attempt counts anew.
+    while (await tabs.count()) {
+      await eventually(async () => {
+        const open = await tabs.count();
+        if (open === 0) return;
+        await this.run("View: Revert and Close Editor");
+        await tabs.nth(open - 1).waitFor({ state: "detached", timeout: 3000 });
+      });
     }
     if (await this.notification(/./).count()) await this.run("Notifications: Clear All Notifications");
   }
