@@ -70,6 +70,8 @@ scenario("a model's text has its name and folder, starts clean, and remembers it
 
 scenario("a model's text follows the model, and Save As writes a real file", async () => {
   const editor = await openText();
+  await code.page.keyboard.press("Control+S");
+  await code.notification("changes no file").waitFor();
   fs.writeFileSync(NET, original.replace('"D":"x"', '"D":"newer"'));
   await shows(editor, 'name:"newer"');
   fs.writeFileSync(NET, original);
@@ -140,6 +142,14 @@ scenario("a preview follows its file on disk and through a rename, and says when
   await code.statusBar("Preview is out of date").waitFor();
   fs.renameSync(session.file("away.pir"), session.file("moved.pir"));
   await code.statusBar("Preview is out of date").waitFor({ state: "hidden" });
+});
+
+scenario("Save As under the text's own name offers to write the file", async () => {
+  await openText();
+  await code.run("File: Save As...");
+  await code.saveAs(session.file("ocr/net.pir"));
+  await code.notification("changes no file").getByText("Write net.pir").click();
+  await eventually(() => assert.equal(fs.readFileSync(session.file("ocr/net.pir"), "utf8"), pirls("convert", NET)));
 });
 
 scenario("formatting a file with a syntax error says where it is", async () => {

@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { convert } from "./conversion";
 import { exists, nameOf } from "./documents";
 import { messageOf, showWarning } from "./messages";
-import { onDisk, originOf, TEXT_SCHEME, textOf } from "./openAsText";
+import { offerToWriteFile, onDisk, originOf, TEXT_SCHEME, textOf } from "./openAsText";
 import type { Server } from "./server";
 import { closeTabs, uriOf } from "./tabs";
 
@@ -26,6 +26,9 @@ export class ModelTexts implements vscode.FileSystemProvider {
     return vscode.Disposable.from(
       vscode.workspace.registerFileSystemProvider(TEXT_SCHEME, this, { isCaseSensitive: process.platform === "linux" }),
       vscode.workspace.onDidChangeTextDocument(({ document }) => this.follow(document.uri)),
+      vscode.workspace.onWillSaveTextDocument(({ document, reason }) => {
+        if (reason === vscode.TextDocumentSaveReason.Manual) void offerToWriteFile(document);
+      }),
       vscode.window.tabGroups.onDidChangeTabs(({ opened }) => opened.forEach((tab) => void this.handOver(tab))),
     );
   }
@@ -42,8 +45,7 @@ export class ModelTexts implements vscode.FileSystemProvider {
     if (!isShown) this.watchModel(model, uri);
     if (await exists(this.draftOf(uri))) return fs.readFile(this.draftOf(uri));
     try {
-      const document = await vscode.workspace.openTextDocument(model);
-      return Buffer.from((await convert(this.server, document, "pirls.convertToText")).text);
+      return await this.printed(model);
     } catch (error) {
       // VS Code would keep the earlier text without a word.
       if (isShown) void showWarning(`${nameOf(uri)} no longer shows ${nameOf(model)}: ${messageOf(error)}`);
@@ -52,14 +54,18 @@ export class ModelTexts implements vscode.FileSystemProvider {
   }
 
   async writeFile(uri: vscode.Uri, content: Uint8Array): Promise<void> {
-    if (!(await this.isText(uri))) return fs.writeFile(onDisk(uri), content);
+    const model = originOf(uri);
+    if (!model || !(await this.isText(uri))) return fs.writeFile(onDisk(uri), content);
+    // A draft without edits would only stop the text from following its model.
+    const printed = await this.printed(model).catch(() => undefined);
+    if (printed?.equals(content)) return this.dropDraft(uri);
     await fs.writeFile(this.draftOf(uri), content);
     vscode.window.setStatusBarMessage('Draft saved. "PIR: Export to JSON" writes the model.', 10_000);
   }
 
   /** Drops a text's draft, so that it shows the model again. */
   async delete(uri: vscode.Uri): Promise<void> {
-    if (await exists(this.draftOf(uri))) await fs.delete(this.draftOf(uri));
+    await this.dropDraft(uri);
     this.touch(uri);
   }
 
@@ -91,6 +97,15 @@ export class ModelTexts implements vscode.FileSystemProvider {
   private async isText(uri: vscode.Uri): Promise<boolean> {
     const model = originOf(uri);
     return !!model && (this.times.has(uri.path) || (await exists(model)) || exists(this.draftOf(uri)));
+  }
+
+  private async printed(model: vscode.Uri): Promise<Buffer> {
+    const document = await vscode.workspace.openTextDocument(model);
+    return Buffer.from((await convert(this.server, document, "pirls.convertToText")).text);
+  }
+
+  private async dropDraft(uri: vscode.Uri): Promise<void> {
+    if (await exists(this.draftOf(uri))) await fs.delete(this.draftOf(uri));
   }
 
   private draftOf(uri: vscode.Uri): vscode.Uri {

@@ -1,11 +1,14 @@
 // PIR: Open Model as Text.
 import * as vscode from "vscode";
 import { convertOrReveal } from "./conversion";
-import { isModel, nameOf } from "./documents";
-import { showOutcome, showWarning } from "./messages";
+import { exists, isModel, nameOf } from "./documents";
+import { messageOf, showOutcome, showWarning } from "./messages";
 import type { Server } from "./server";
 
 export const TEXT_SCHEME = "pirls-text";
+
+/** The texts that Export is saving, which is no request for a file. */
+const exported = new Set<vscode.TextDocument>();
 
 /** The address of a model's text. It names the model, so nothing else has to be remembered over a reload. */
 export function textOf(model: vscode.Uri): vscode.Uri {
@@ -43,10 +46,28 @@ export async function openAsText(
 /** Once a model holds its text's edits, the text is clean and follows the model again. */
 export async function noteExported(server: Server, document: vscode.TextDocument, target: vscode.Uri) {
   if (originOf(document.uri)?.fsPath !== target.fsPath) return;
+  exported.add(document);
   await document.save();
+  exported.delete(document);
   const { text } = await convertOrReveal(server, document, "pirls.convertToText");
   // The model has no room for comments and names of values, so a draft that has some stays.
   if (text === document.getText()) await vscode.workspace.fs.delete(document.uri);
+}
+
+/** VS Code turns Save As under a text's own name into Save, so either may have been meant to write a file. */
+export async function offerToWriteFile(document: vscode.TextDocument): Promise<void> {
+  if (!originOf(document.uri) || exported.has(document)) return;
+  const file = onDisk(document.uri);
+  const name = nameOf(file);
+  const action = `${(await exists(file)) ? "Overwrite" : "Write"} ${name}`;
+  const message = `Saving keeps ${name} inside VS Code, and changes no file in the model's folder.`;
+  if (!(await vscode.window.showInformationMessage(message, action))) return;
+  try {
+    await vscode.workspace.fs.writeFile(file, Buffer.from(document.getText()));
+    await vscode.window.showTextDocument(file, { preview: false });
+  } catch (error) {
+    void showWarning(`Could not write ${name}: ${messageOf(error)}`);
+  }
 }
 
 async function offerToDropDraft(document: vscode.TextDocument, modelText: string, name: string): Promise<void> {
