@@ -53,7 +53,7 @@ scenario("a model opens with its parameters folded, and shapes and names beside 
 scenario("bookkeeping is dim, also when it has just been typed", async () => {
   const editor = await code.open("model.pir");
   await eventually(async () => assert.ok((await opacityOf(line("builtin.parameter").getByText("persistable"))) < 1));
-  assert.equal(await opacityOf(line("matmul").getByText("transpose_x")), 1);
+  await eventually(async () => assert.equal(await opacityOf(line("matmul").getByText("transpose_x")), 1));
   await editor.replace("transpose_y:", 'op_namescope:"/Head/",transpose_y:');
   await eventually(async () => assert.ok((await opacityOf(line("matmul").getByText("/Head/"))) < 1));
 });

@@ -181,8 +181,8 @@ export class Workbench {
       if (await this.input.isVisible()) await this.input.press("Escape");
       await this.page.keyboard.press(prefix ? "F1" : "Control+P");
       await this.input.fill(prefix + label, { timeout: 2000 });
-      await row.waitFor({ timeout: 3000 });
+      // An editor that takes the focus late closes the palette, so the click belongs to the attempt.
+      await row.click({ timeout: 5000 });
     });
-    await row.click();
   }
 }
