@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, cast
 
+from pirls.analysis.propagation import corrected_types
+from pirls.analysis.values import SHAPE_OPS
 from pirls.base.spans import Edit, apply_edits
 from pirls.base.wording import shortened
+from pirls.dialects.roles import role_of
 from pirls.dialects.spelling import spell_entries
 from pirls.ir.problems import AddAttributes, Problem, Rename, Retype, SetAttributes
 from pirls.ir.program import Program
 from pirls.ir.rewriting import Rewriter
-from pirls.lint.propagation import corrected_types
+from pirls.ir.types import DenseTensor, Type, Vector
 from pirls.project.document import Document, Options
 
 if TYPE_CHECKING:
@@ -43,6 +46,26 @@ def edits_for(document: Document, program: Program, problems: Sequence[Problem])
     if stale := dict.fromkeys(problem.op for problem in problems if isinstance(problem.fix, Retype)):
         edits += rewriter.retype(corrected_types(program, document.table(program), stale), [*stale])
     return edits
+
+
+def _computed_shapes(document: Document, program: Program) -> list[Edit]:
+    """Makes static what is computed from the shapes of static inputs."""
+    inputs = [op.results[0].type for op in program.block.ops if role_of(op) == "input" and op.results]
+    if not all(isinstance(type, DenseTensor) and min(type.dims, default=0) >= 0 for type in inputs):
+        return []
+    measuring = [op for op in program.walk() if op.name in SHAPE_OPS]
+    if not measuring or any(problem.severity == "error" for problem in document.problems(program)):
+        return []
+    types = corrected_types(program, document.table(program), measuring)
+    if not types or any(_unknown_dims(new) >= _unknown_dims(value.type) for value, new in types.items()):
+        return []
+    return _rewriter(document, program).retype(types, [])
+
+
+def _unknown_dims(type: Type | None) -> int:
+    if isinstance(type, Vector):
+        return sum(map(_unknown_dims, type.elements))
+    return sum(dim < 0 for dim in type.dims) if isinstance(type, DenseTensor) else 0
 
 
 class Fixed(NamedTuple):
@@ -80,6 +103,9 @@ def fixed(text: str, options: Options) -> Fixed:
                 edits += found
                 count += len(fixable)
                 notes += [(document.place(p).span.line + 1, note) for p in fixable if (note := _note(p))]
+            elif not program.fragment and (found := _computed_shapes(document, program)):
+                edits += found
+                count += 1
         if not edits:
             break
         text = apply_edits(text, edits)

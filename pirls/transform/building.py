@@ -5,6 +5,7 @@ from types import MappingProxyType
 from typing import Any
 
 from pirls.analysis.facts import facts_of
+from pirls.analysis.propagation import result_types
 from pirls.base.findings import Error
 from pirls.base.suggestions import suggest
 from pirls.base.wording import shortened
@@ -18,7 +19,6 @@ from pirls.dialects.undescribed import port_counts
 from pirls.ir.attributes import Attribute, fits
 from pirls.ir.operations import Attributes, Operation, Value, best_type
 from pirls.ir.types import DenseTensor, ShapedType, Type, Vector
-from pirls.lint.propagation import result_types
 from pirls.lint.rules.attributes import UNKNOWN_ATTRIBUTE, check_attributes
 from pirls.lint.rules.signatures import check_signature
 

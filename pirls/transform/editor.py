@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import count
 from typing import Any
 
+from pirls.analysis.propagation import corrected_types
 from pirls.base.findings import Error
 from pirls.base.wording import counted, shortened
 from pirls.dialects.op_table import PARAMETER_FLAGS, PARAMETER_RESULT_FLAGS, table_of
@@ -15,7 +16,6 @@ from pirls.ir.operations import Block, Operation, Value, best_type
 from pirls.ir.program import Program
 from pirls.ir.types import Type
 from pirls.ir.weight import Weight
-from pirls.lint.propagation import corrected_types
 from pirls.transform.building import Builder, data_dtype, ordered, require_valid, typed_attribute
 
 

@@ -1,0 +1,69 @@
+"""The types that an op gives when it runs, which are often more exact than those that Paddle declares."""
+
+from collections.abc import Sequence
+
+from pirls.analysis.facts import Facts
+from pirls.analysis.folding import Constant, Number
+from pirls.analysis.shapes.functions.creation import arange
+from pirls.analysis.shapes.inference import infer
+from pirls.analysis.shapes.tensors import UNKNOWN
+from pirls.dialects.op_table import OpTable
+from pirls.dialects.registry import ELEMENT_TYPES
+from pirls.ir.attributes import Attribute
+from pirls.ir.types import NULL_TYPE, DenseTensor, Type, Vector
+
+Types = Sequence[Type | None]
+UNTOLD = (-2,)  # the dims of a result until a shape function tells them
+
+
+def results_of(facts: Facts, table: OpTable) -> Types:
+    """What cannot be told is None, or as in `facts.results`. Raises `Conflict`."""
+    match facts.name, facts.operands:
+        case "builtin.combine", operands if all(operands):
+            return [Vector(tuple(filter(None, operands)))]
+        case "builtin.split", (Vector(elements=elements),) if len(elements) == len(facts.results):
+            return elements
+        case "builtin.slice", (Vector(elements=elements),):
+            index = getattr(facts.attributes.get("index"), "value", -1)
+            return [type for at, type in enumerate(elements) if at == index]
+    signature = table.signature(facts.name)
+    if not signature or not signature.described or len(signature.operands) != len(facts.operands):
+        return [None] * len(facts.results)
+    found = list(infer(_as_run(facts), signature))
+    match facts.name, facts.operands, facts.results:
+        case "pd_op.arange", (_, _, _), (DenseTensor() as blank,):
+            start, end, step = map(_number, facts.constants)
+            dtype = ELEMENT_TYPES.get(getattr(facts.attributes.get("dtype"), "value", ""), blank.dtype)
+            found[0] = blank._replace(dtype=dtype, dims=tuple(arange(start, end, step, "int64").dims or ()))
+        case "pd_op.multiclass_nms3", (_, DenseTensor(dims=(batch, _, _)), _), (_, _, _):
+            if isinstance(counts := found[2], DenseTensor):
+                found[2] = counts._replace(dims=(batch,))
+    return found
+
+
+def _number(constant: Constant | None) -> Number | None:
+    if isinstance(constant, tuple):
+        return constant[0] if len(constant) == 1 else None
+    return constant
+
+
+def _as_run(facts: Facts) -> Facts:
+    """Shape functions give up where Paddle's do, on operands that Paddle reads only when it runs."""
+    if facts.name == "pd_op.slice":
+        return _with_attributes(facts, {"infer_flags": Attribute("array", ())})
+    if not facts.name.endswith("_interp") or len(facts.operands) != 4:
+        return facts
+    x, out_size, size_tensors, _ = facts.operands
+    sizes = facts.constants[1 if size_tensors is NULL_TYPE else 2]
+    if not isinstance(x, DenseTensor) or not isinstance(sizes, tuple) or len(sizes) != len(x.dims) - 2:
+        return facts
+    named = zip(("out_w", "out_h", "out_d"), reversed(sizes), strict=False)
+    sides = {name: Attribute("i32", UNKNOWN if size is None else int(size)) for name, size in named}
+    listed = Vector((out_size,)) if size_tensors is NULL_TYPE and out_size else size_tensors
+    return _with_attributes(facts, sides)._replace(
+        operands=(x, NULL_TYPE, listed, NULL_TYPE), constants=(None,) * 4
+    )
+
+
+def _with_attributes(facts: Facts, changed: dict[str, Attribute]) -> Facts:
+    return facts._replace(attribute_values=tuple(changed.get(n, v) for n, v in facts.attributes.items()))
