@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 
 from pirls.cli.console import complain, write_document
@@ -23,6 +24,18 @@ def comma_separated(text: str) -> list[str]:
 
 def releases(text: str) -> list[Release]:
     return list(map(release, comma_separated(text)))
+
+
+def named_shape(text: str) -> tuple[str, tuple[int, ...]]:
+    """`x=1,3,-1`, or with brackets as `info` prints it. `x=` is a scalar."""
+    name, _, shape = text.rpartition("=")
+    listed = shape.strip().removeprefix("[").removesuffix("]")
+    dims = [dim.strip() for dim in listed.split(",")] if listed else []
+    if not name or not all(re.fullmatch(r"-1|[0-9]{1,18}", dim) for dim in dims):
+        raise argparse.ArgumentTypeError(
+            f"expected an input's name and its dims, such as x=1,3,224,224 (-1 is dynamic), not {text!r}"
+        )
+    return name, tuple(map(int, dims))
 
 
 def add_target(parser: argparse.ArgumentParser) -> None:
