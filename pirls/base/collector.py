@@ -21,11 +21,18 @@ def collection_paused() -> Iterator[None]:
 _MOST_UNSCANNED = 500_000  # objects, which is some 40,000 ops
 
 _unscanned = 0
+_is_claimed = False
+
+
+def claim_collector() -> None:
+    """The process is pirls's own. Without this, the collector is the caller's, and is only ever paused."""
+    global _is_claimed
+    _is_claimed = True
 
 
 @contextmanager
 def building_model() -> Iterator[None]:
-    """Also puts the model in the oldest generation unscanned.
+    """Pauses the collector and, if it is claimed, puts the model in the oldest generation unscanned.
 
     The collector does not count those objects towards a full pass. This does, or dropped models would stay.
     """
@@ -35,7 +42,7 @@ def building_model() -> Iterator[None]:
         gc.collect()
     with collection_paused():
         yield
-        if not gc.get_freeze_count():  # the program around pirls may have frozen its own objects
+        if _is_claimed and not gc.get_freeze_count():  # what is frozen must stay so
             _unscanned += gc.get_count()[0]
             gc.freeze()
             gc.unfreeze()

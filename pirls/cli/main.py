@@ -70,8 +70,11 @@ def _run(argv: list[str] | None) -> int:
 def main(argv: list[str] | None = None) -> int:
     try:
         if argv is None:  # else the process is the caller's
-            sys.unraisablehook = _on_unraisable
+            sys.unraisablehook = _on_unraisable  # before any import
+            from pirls.base.collector import claim_collector
+
             atexit.register(gc.freeze)  # else Python would take a large model apart before it exits
+            claim_collector()
         _prepare_streams()
         return _run(argv)
     except BrokenPipeError:

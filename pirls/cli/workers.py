@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Generator, Sequence
 from typing import TypeVar
 
+from pirls.base.collector import claim_collector
 from pirls.base.findings import Error
 
 Job = TypeVar("Job")
@@ -48,6 +49,11 @@ def _follow_parent() -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
+def _start_worker() -> None:
+    claim_collector()
+    _follow_parent()
+
+
 def in_order(
     work: Callable[[Job], Result], jobs: Sequence[Job], workers: int
 ) -> Generator[Result, None, None]:
@@ -57,7 +63,7 @@ def in_order(
         return
     import multiprocessing
 
-    with multiprocessing.Pool(workers, _follow_parent) as pool:
+    with multiprocessing.Pool(workers, _start_worker) as pool:
         processes = multiprocessing.active_children()
         results = pool.imap(work, jobs)
         while True:

@@ -11,6 +11,7 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
+from pirls.base.collector import claim_collector
 from pirls.server import (
     actions,
     commands,
@@ -99,6 +100,7 @@ def serve() -> int:
     logging.basicConfig(format="%(levelname)s %(name)s: %(message)s", handlers=[handler])
     # On Ctrl-C, pygls would wait for its reader, which waits for the client. The server has nothing to save.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    claim_collector()
     postpone_full_collections()
     sys.setswitchinterval(0.001)  # a message changes threads several times, and waits this long each time
     server = create_server()
