@@ -1,10 +1,10 @@
 """All that most rules know of an op. Ops with equal facts have equal problems, so those are found once."""
 
-from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
 from pirls.analysis.folding import FOLDED_OPS, Constant, Folder
+from pirls.base.caches import content_cache
 from pirls.ir.attributes import Attribute
 from pirls.ir.operations import Attributes, Operation
 from pirls.ir.types import NULL_TYPE, Type
@@ -66,7 +66,7 @@ def _without_labels(attributes: Attributes) -> tuple[tuple[str, ...], tuple[Attr
     return names, tuple(values)
 
 
-@lru_cache(maxsize=1024)
+@content_cache(1024)
 def _label_indexes(names: tuple[str, ...]) -> list[int]:
     return [index for index, name in enumerate(names) if name in _LABELS]
 

@@ -1,9 +1,9 @@
 """The constants that values hold, where the ops that define them say."""
 
 import math
-from functools import lru_cache
 from itertools import islice
 
+from pirls.base.caches import content_cache
 from pirls.dialects.effects import changed_operands
 from pirls.ir.attributes import Attribute
 from pirls.ir.operations import Argument, Unresolved, Value
@@ -68,7 +68,7 @@ def _int_array(value: Attribute | None) -> Constant | None:
     return numbers if isinstance(numbers, tuple) and all(type(n) is int for n in numbers) else None
 
 
-@lru_cache(maxsize=1024)
+@content_cache(1024)
 def _full(
     value: Attribute | None, dims: Attribute | None, element: Attribute | None, type: Type | None
 ) -> Constant | None:

@@ -1,8 +1,8 @@
 """What an op overwrites, aliases or affects, besides giving its results."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
+from pirls.base.caches import content_cache
 from pirls.dialects import catalog
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.releases import NEWEST
@@ -37,7 +37,7 @@ def in_place_pairs(signature: Signature | None) -> list[tuple[int, int]]:
     return [(outputs.index(o), inputs.index(i)) for o, i in signature.inplace if o in outputs and i in inputs]
 
 
-@lru_cache(maxsize=1024)
+@content_cache(1024)
 def changed_operands(op_name: str, count: int) -> Sequence[int] | None:
     """An in-place op overwrites its operand, and a loop's input may be a placeholder. None is all of them."""
     if not is_in_place(op_name):

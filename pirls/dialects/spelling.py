@@ -4,9 +4,9 @@ import json
 import math
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any
 
+from pirls.base.caches import content_cache
 from pirls.dialects.builtin import spell_bool, spell_float, spell_string
 from pirls.dialects.descriptors import Fields, Shape
 from pirls.dialects.pd_dist import REDUCTIONS, default_dim_names
@@ -77,7 +77,7 @@ def _shape(type: ShapedType, exact: bool) -> str:
     return "".join(f"{dim}x" for dim in type.dims) + spell_type(type.dtype, exact)
 
 
-@lru_cache(maxsize=8192)
+@content_cache(8192)
 def spell_type(type: Type, exact: bool = False) -> str:
     if isinstance(type, OpaqueType):
         return type.text or "unknown" + extras([("json", exact_string(type.json))])
@@ -180,7 +180,7 @@ def _exact_leaf(attribute: Attribute, expected: str) -> str | None:
     return None
 
 
-@lru_cache(maxsize=16384)
+@content_cache(16384)
 def spell_attribute(attribute: Attribute, exact: bool = False, expected: str = "") -> str:
     """`expected` is the kind that a signature gives the attribute, which the exact style need not repeat."""
     value = attribute.value

@@ -1,11 +1,11 @@
 """Runs the rules over a program, and again over only what an edit touched."""
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 
 from pirls.analysis.facts import FactFinder, Facts
 from pirls.analysis.folding import FOLDED_OPS
 from pirls.analysis.misdeclared import as_misread, may_have_another_rank, may_not_be_float32
+from pirls.base.caches import content_cache
 from pirls.base.pacing import paced
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.releases import NEWEST, Release
@@ -32,7 +32,7 @@ def _has_error(found: Iterable[FactProblem | Problem]) -> bool:
     return any(each.severity == "error" for each in found)
 
 
-@lru_cache(maxsize=1 << 14)
+@content_cache(1 << 14)
 def fact_problems(facts: Facts, table: OpTable) -> tuple[FactProblem, ...]:
     """Each stage may rely on the stages before it, so one fault is reported once."""
     signature = table.signature(facts.name)

@@ -3,8 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 
+from pirls.base.caches import content_cache
 from pirls.base.wording import counted
 from pirls.dialects.op_table import (
     BOOKKEEPING,
@@ -20,13 +20,13 @@ from pirls.ir.problems import NAME, Part, Problem
 from pirls.ir.program import Program
 
 
-@lru_cache(maxsize=4096)
+@content_cache(4096)
 def own_attributes(op_name: str, table: OpTable) -> frozenset[str]:
     signature = table.saves_by_signature(op_name)
     return frozenset(spec.name for spec in signature.attributes) if signature else frozenset()
 
 
-@lru_cache(maxsize=4096)
+@content_cache(4096)
 def unsaved_attributes(op_name: str, table: OpTable, trainable: bool) -> frozenset[str]:
     names = {"op_callstack"}
     if op_name == PARAMETER:
@@ -52,7 +52,7 @@ def unsaved_ops(program: Program) -> list[Operation]:
     return unsaved
 
 
-@lru_cache(maxsize=16384)
+@content_cache(16384)
 def _loses_infinity(attribute: Attribute) -> bool:
     if attribute.kind == "array":
         return any(map(_loses_infinity, attribute.value))

@@ -7,9 +7,9 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterable
-from functools import lru_cache
 from typing import Any
 
+from pirls.base.caches import content_cache
 from pirls.base.wording import shortened
 from pirls.dialects.descriptors import Payload
 from pirls.dialects.pd_dist import REDUCTIONS
@@ -47,7 +47,7 @@ def listed(elements: Iterable[str]) -> str:
     return f"[{','.join(elements)}]"
 
 
-@lru_cache(maxsize=8192)
+@content_cache(8192)
 def encode_type(type: Type) -> str:
     if isinstance(type, OpaqueType):
         return _encode_opaque("type", type.text, type.json)
@@ -60,7 +60,7 @@ def encode_type(type: Type) -> str:
     )
 
 
-@lru_cache(maxsize=16384)
+@content_cache(16384)
 def encode_attribute(attribute: Attribute) -> str:
     value = attribute.value
     if attribute.kind == "opaque":

@@ -4,24 +4,17 @@ import asyncio
 import gc
 import sys
 
+from pirls.base.caches import empty_caches
+
 _REST = 2.0  # seconds without a message that count as a pause in typing
 _NEVER = 1 << 30
 # The garbage, as a share of what is in use, that is worth a collection: in a pause, and at any time.
 _UNTIDY, _BURSTING = 0.05, 0.6
 _CHECKS_REMEMBERED = 1000
-_LARGE_CACHE = 1024  # entries; the smaller caches and the unbounded ones hold tables, not a file's phrases
 
 
 def postpone_full_collections() -> None:
     gc.set_threshold(*gc.get_threshold()[:2], _NEVER)
-
-
-def _empty_caches() -> None:
-    """They would keep every half-typed line, and the phrases of closed files, until they were full."""
-    for name, module in list(sys.modules.items()):
-        for member in list(vars(module).values()) if name.startswith("pirls.") else ():
-            if hasattr(member, "cache_info") and (member.cache_info().maxsize or 0) >= _LARGE_CACHE:
-                member.cache_clear()
 
 
 class Collector:
@@ -48,7 +41,7 @@ class Collector:
         """An edit that rebuilds a model leaves the old one behind, and the next pause may be far off."""
         self._checks += 1
         if self._checks % _CHECKS_REMEMBERED == 0:
-            _empty_caches()
+            empty_caches()
         self._collect_beyond(_BURSTING)
         self.busy()
 
@@ -62,6 +55,6 @@ class Collector:
             self.busy()
         elif self._dropped > self._held * share or sys.getallocatedblocks() > self._blocks * (1 + share):
             if self._dropped > self._held:
-                _empty_caches()
+                empty_caches()
             gc.collect()
             self._blocks, self._dropped = sys.getallocatedblocks(), 0

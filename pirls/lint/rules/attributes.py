@@ -1,8 +1,8 @@
 """Attributes that are missing, unknown, of the wrong type, or outside their enumeration."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
+from pirls.base.caches import content_cache
 from pirls.base.suggestions import Suggestion, suggest
 from pirls.base.wording import shortened
 from pirls.dialects import catalog
@@ -85,7 +85,7 @@ _KIND_NAMES = {
 }
 
 
-@lru_cache(maxsize=4096)  # ops of many shapes have the same attributes
+@content_cache(4096)  # ops of many shapes have the same attributes
 def check_attributes(
     op_name: str, names: tuple[str, ...], values: tuple[Attribute, ...], signature: Signature, table: OpTable
 ) -> tuple[FactProblem, ...]:

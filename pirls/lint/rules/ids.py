@@ -3,9 +3,9 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 
 from pirls.analysis.facts import Facts
+from pirls.base.caches import content_cache
 from pirls.base.suggestions import did_you_mean, is_slip, suggest
 from pirls.base.wording import shortened
 from pirls.dialects.pd_op import CUSTOM_PLACE, DTYPES, LAYOUTS, PLACES
@@ -54,7 +54,7 @@ def _first(messages: Iterable[str | None]) -> str | None:
     return next(filter(None, messages), None)
 
 
-@lru_cache(maxsize=4096)
+@content_cache(4096)
 def _about_type(type: Type | None) -> str | None:
     if isinstance(type, OpaqueType):
         return _about_id(type.json, "a type", TYPES_BY_ID) if type.json else _about_keyword(type.text)
@@ -67,7 +67,7 @@ def _about_type(type: Type | None) -> str | None:
     return _about_type(type.dtype) if isinstance(type, ShapedType) else None
 
 
-@lru_cache(maxsize=4096)
+@content_cache(4096)
 def _about_attribute(attribute: Attribute) -> str | None:
     value = attribute.value
     match attribute.kind:

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from functools import lru_cache
 
+from pirls.base.caches import content_cache
 from pirls.base.wording import shortened
 from pirls.dialects.compat.loading import NO_KERNEL
 from pirls.dialects.op_table import OpTable
@@ -83,7 +83,7 @@ def check_loading(op: Operation, release: Release, table: OpTable) -> Iterator[P
         yield KNOWN_FAILURE.at(op, fault, Part("attribute", name))
 
 
-@lru_cache(maxsize=1 << 14)
+@content_cache(1 << 14)
 def _unreadable(attribute: Attribute, release: Release) -> str | None:
     kind, value = attribute.kind, attribute.value
     if kind == "array":

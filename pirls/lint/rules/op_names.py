@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 
+from pirls.base.caches import content_cache
 from pirls.base.suggestions import Suggestion, did_you_mean, is_slip, suggest
 from pirls.base.wording import shortened
 from pirls.dialects import catalog
@@ -74,7 +74,7 @@ def check_op_name(name: str, table: OpTable, fits: Callable[[str], bool]) -> Fac
     return problem.offering(*(Rename(prefix + each) for each in listed))
 
 
-@lru_cache(maxsize=1024)
+@content_cache(1024)
 def _spelled_like(short: str, prefix: str, table: OpTable) -> tuple[Sequence[str], Sequence[str]]:
     """The names that are near, and those of which it may be an abbreviation, as `sub` is."""
     siblings = [known.removeprefix(prefix) for known in table.names() if known.startswith(prefix)]

@@ -1,10 +1,10 @@
 """Ops whose operands and results do not fit their signatures."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import Literal
 
 from pirls.analysis.facts import Facts
+from pirls.base.caches import content_cache
 from pirls.base.wording import counted, shortened
 from pirls.dialects import catalog
 from pirls.dialects.op_table import OpTable
@@ -133,7 +133,7 @@ def _wrong_kinds(
             yield WRONG_KIND.problem(message, Part("operand" if role == "operand" else "result_type", index))
 
 
-@lru_cache(maxsize=4096)
+@content_cache(4096)
 def _holds(port: Port, type: Type) -> bool:
     if type is NULL_TYPE or isinstance(type, OpaqueType):
         return True

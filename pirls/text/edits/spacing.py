@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import pairwise
 
 from lark import Token
 
+from pirls.base.caches import content_cache
 from pirls.text.parsing.grammar import BadSyntax, Node, parse, with_ones
 from pirls.text.parsing.statements import Statement
 
@@ -34,7 +34,7 @@ def gaps_to_change(statement: Statement) -> list[Gap]:
     return _gaps(with_ones(statement.text), statement.details.form == "loop")
 
 
-@lru_cache(maxsize=4096)
+@content_cache(4096)
 def _gaps(text: str, is_loop: bool) -> list[Gap]:
     placed = _placed(text)
     gaps = [

@@ -1,9 +1,9 @@
 """Makes one op from its statement, now that the program's release is known."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from types import MappingProxyType
 
+from pirls.base.caches import content_cache
 from pirls.base.suggestions import did_you_mean, nearest
 from pirls.base.wording import shortened
 from pirls.dialects.op_table import OpTable
@@ -36,13 +36,13 @@ def _about_word(word: str, expected: str) -> str:
     return f"expected a value of kind {expected}, but found `{shown}`"
 
 
-@lru_cache(maxsize=4096)
+@content_cache(4096)
 def _expected_kinds(table: OpTable, op_name: str, names: tuple[str, ...]) -> list[tuple[str, str]]:
     kinds = table.attribute_kinds(op_name) if op_name else {}
     return [(name, kinds.get(name, "")) for name in table.in_saving_order(op_name, names)]
 
 
-@lru_cache(maxsize=1 << 14)
+@content_cache(1 << 14)
 def typed_attributes(
     table: OpTable, op_name: str, entries: Entries, is_pre_3_0: bool
 ) -> MappingProxyType[str, Attribute]:

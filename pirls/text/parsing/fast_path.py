@@ -5,6 +5,7 @@ from functools import lru_cache
 from sys import intern
 from typing import Any, cast
 
+from pirls.base.caches import content_cache
 from pirls.ir.types import DenseTensor, Type, Vector
 from pirls.text.parsing.constants import type_of
 from pirls.text.parsing.grammar import BadSyntax, has_ellipsis, parse
@@ -87,7 +88,7 @@ def _tail(text: str) -> tuple[Entries, OpTypes, Details] | None:
     )
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@content_cache(_REMEMBERED)
 def _entries(text: str) -> tuple[Entries, bool]:
     # Most lists that differ do so only inside their last string, which names a parameter or a layer.
     before, *rest = text.rsplit('"', 2)
@@ -101,7 +102,7 @@ def _entries(text: str) -> tuple[Entries, bool]:
     return entries_of(node, text), is_dated(text)
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@content_cache(_REMEMBERED)
 def _plain_entries(text: str) -> tuple[Entries, bool, str] | None:
     """If the text can be cut into attributes: those, whether they predate 3.0, and the last string's name."""
     phrases = _ATTRIBUTE.findall(text)
@@ -116,7 +117,7 @@ def _plain_entries(text: str) -> tuple[Entries, bool, str] | None:
     return Entries(values), is_dated(text), name
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@content_cache(_REMEMBERED)
 def _entry(text: str) -> tuple[str, Written]:
     key, quote, string = text.partition('"')
     if quote and len(string) > 1:
@@ -124,7 +125,7 @@ def _entry(text: str) -> tuple[str, Written]:
     return entry_of(parse(text, "attribute"), text)
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@content_cache(_REMEMBERED)
 def _signature(text: str) -> tuple[OpTypes, bool]:
     if plain := _SIGNATURE.fullmatch(text):
         try:
@@ -135,12 +136,12 @@ def _signature(text: str) -> tuple[OpTypes, bool]:
     return op_types_of(parse(text, "signature"), text), is_dated(text)
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@content_cache(_REMEMBERED)
 def _types(text: str) -> tuple[tuple[Type, ...], bool]:
     return tuple(map(_type, text.split(", "))) if text else (), is_dated(text)
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@content_cache(_REMEMBERED)
 def _type(text: str) -> Type:
     if dense := _DENSE.fullmatch(text):  # most types that differ do so only in their dims
         dims, element = dense.groups()

@@ -1,9 +1,9 @@
 """Finds the values and the name on an op's line without the grammar, so it also works on a broken line."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
+from pirls.base.caches import content_cache
 from pirls.text.parsing.grammar import QUOTED
 
 Extent = tuple[int, int]
@@ -30,7 +30,7 @@ def keyword_in(name: str) -> str:
     return name[1:].removeprefix("kwarg_")
 
 
-@lru_cache(maxsize=4096)
+@content_cache(4096)
 def head_of(text: str) -> Head:
     before = _BEFORE_NAME.match(text)
     assert before

@@ -2,9 +2,9 @@
 
 import math
 import re
-from functools import lru_cache
 from typing import Any, NamedTuple
 
+from pirls.base.caches import content_cache
 from pirls.dialects.pd_op import DTYPES, LAYOUTS, UNDEFINED_DTYPE
 from pirls.dialects.registry import TYPE_KINDS
 from pirls.dialects.spelling import exact_float
@@ -47,7 +47,7 @@ class UnknownWord(Exception):
         self.word = word
 
 
-@lru_cache(maxsize=16384)
+@content_cache(16384)
 def typed(written: Written, expected: str, unknown_words: str = "") -> Attribute:
     """The attribute of the expected kind. What cannot be of that kind takes its own, for a rule to report.
 

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from pirls.base.caches import content_cache
 from pirls.ir.problems import NAME, Part
 from pirls.text.parsing.constants import string_of
 from pirls.text.parsing.grammar import (
@@ -57,7 +58,7 @@ def parsed_parts(text: str) -> dict[Part, Extent]:
     return _parsed_parts(text)
 
 
-@lru_cache(maxsize=4096)
+@content_cache(4096)
 def _parsed_parts(text: str) -> dict[Part, Extent]:
     op = tree_of(text)
     if op is None or op.data != "op":
