@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from heapq import nsmallest
 from itertools import groupby
-from typing import TYPE_CHECKING, Literal, NamedTuple, cast
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pirls.analysis.liveness import is_removable
 from pirls.base.findings import Diagnostic
@@ -36,7 +36,7 @@ def actions_in(document: Document, span: Span, *, asked: bool = True) -> list[Ac
     if document.source.form != "text":
         pointed = document.source.part_at(span.line, span.column)
         return [*_fixes(document, pointed[:1], span)] if pointed else []
-    source = cast("TextSource", document.source)
+    source = document.source
     first = source.index_at(span.line)
     last = source.index_at(span.end_line - (span.end_column == 0 and span.end_line > span.line))
     statements = source.statements[first : min(last + 1, first + _MOST_STATEMENTS)]

@@ -1,7 +1,7 @@
 """Which part of an op is being typed. It reads only as far as the cursor, so the rest may be broken."""
 
 import re
-from typing import TYPE_CHECKING, Literal, NamedTuple, cast
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pirls.base.spans import Span
 from pirls.dialects.op_table import OpTable, op_table
@@ -50,7 +50,7 @@ class Cursor(NamedTuple):
 def cursor_at(document: Document, line: int, column: int) -> Cursor | None:
     if document.source.form != "text":
         return None
-    source = cast("TextSource", document.source)
+    source = document.source
     statement, offset = source.offset_at(line, column)
     if statement.block:
         table = document.table(source.unit_of(statement.block.op).program)

@@ -1,6 +1,6 @@
 """The graph around the cursor."""
 
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple
 
 from pirls.base.spans import Span
 from pirls.graph.dot import as_dot, node_id
@@ -9,9 +9,6 @@ from pirls.ide.navigation import mention_at, program_of
 from pirls.ir.operations import Operation
 from pirls.ir.problems import NAME
 from pirls.project.document import Document
-
-if TYPE_CHECKING:
-    from pirls.text.source import TextSource
 
 _DEPTH = 3
 
@@ -38,7 +35,7 @@ def _op_near(document: Document, line: int, column: int) -> Operation | None:
         pointed = document.source.part_at(line, column)
         ops = (op for program in document.source.programs for op in program.walk())
         return pointed[0] if pointed and pointed[0].block else next(ops, None)
-    source = cast("TextSource", document.source)
+    source = document.source
     index = source.index_at(line)
     nearest = (*range(index, len(source.statements)), *reversed(range(index)))
     return next(filter(None, (source.statements[position].op for position in nearest)), None)

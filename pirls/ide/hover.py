@@ -2,7 +2,7 @@
 
 import json
 from heapq import nsmallest
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple
 
 from pirls.analysis.folding import constant_of, spell_constant
 from pirls.base.spans import Span
@@ -33,12 +33,12 @@ class Hover(NamedTuple):
 
 
 def hover_at(document: Document, line: int, column: int) -> Hover | None:
-    in_form = _in_json if document.source.form == "json" else _in_text
-    return in_form(document, line, column)
+    if document.source.form == "json":
+        return _in_json(document, document.source, line, column)
+    return _in_text(document, document.source, line, column)
 
 
-def _in_text(document: Document, line: int, column: int) -> Hover | None:
-    source = cast("TextSource", document.source)
+def _in_text(document: Document, source: "TextSource", line: int, column: int) -> Hover | None:
     pointed = source.part_at(line, column)
     if found := source.constant_at(line, column):
         span, constant = found
@@ -51,8 +51,7 @@ def _in_text(document: Document, line: int, column: int) -> Hover | None:
     return None
 
 
-def _in_json(document: Document, line: int, column: int) -> Hover | None:
-    source = cast("JsonSource", document.source)
+def _in_json(document: Document, source: "JsonSource", line: int, column: int) -> Hover | None:
     node = source.node_at(line, column)
     if node is None:
         return None
@@ -89,7 +88,7 @@ def _describe_life(document: Document, value: Value) -> Description:
         return [*held, "Not used."]
     users = list(dict.fromkeys(value.uses[:_MOST_SEARCHED]))
     if document.source.form == "text":
-        statements = cast("TextSource", document.source).unit_of(value.op).statements
+        statements = document.source.unit_of(value.op).statements
         first = nsmallest(_MOST_USERS, users, key=lambda user: statements[user].line)
         listed = [f"{literal(user.name)} on line {statements[user].line + 1}" for user in first]
     else:

@@ -1,6 +1,6 @@
 """Where a value is defined and used, in text and in JSON."""
 
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple
 
 from pirls.base.pacing import paced
 from pirls.base.spans import Span
@@ -8,9 +8,6 @@ from pirls.ir.operations import Argument, Operation, Unresolved, Value
 from pirls.ir.problems import Part
 from pirls.ir.program import Program
 from pirls.project.document import Document
-
-if TYPE_CHECKING:
-    from pirls.text.source import TextSource
 
 
 class Mention(NamedTuple):
@@ -21,7 +18,7 @@ class Mention(NamedTuple):
 
 def program_of(document: Document, op: Operation) -> Program:
     if document.source.form == "text":  # a log may hold thousands
-        return cast("TextSource", document.source).unit_of(op).program
+        return document.source.unit_of(op).program
     while op.block:
         op = op.block.op
     return next(program for program in document.source.programs if program.module is op)

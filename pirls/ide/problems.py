@@ -1,7 +1,7 @@
 """The diagnostics worth showing, when there are more than anyone could read."""
 
 from heapq import nsmallest
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from pirls.base.findings import Diagnostic
 from pirls.base.pacing import paced
@@ -25,7 +25,7 @@ def shown(document: Document) -> tuple[list[Diagnostic], Diagnostic | None]:
     if document.source.form == "json" or sum(map(len, problems)) <= MOST:
         found, unplaced = document.diagnostics(), 0
     else:
-        found, unplaced = _placed_in_part(document, problems)
+        found, unplaced = _placed_in_part(document, document.source, problems)
     hidden = unplaced + max(len(found) - MOST, 0)
     if not hidden:
         return found, None
@@ -34,9 +34,10 @@ def shown(document: Document) -> tuple[list[Diagnostic], Diagnostic | None]:
     return sorted(kept), Diagnostic(START, "warning", _NO_RULE, message)
 
 
-def _placed_in_part(document: Document, problems: list[list[Problem]]) -> tuple[list[Diagnostic], int]:
+def _placed_in_part(
+    document: Document, source: "TextSource", problems: list[list[Problem]]
+) -> tuple[list[Diagnostic], int]:
     """Finding a problem's line is much cheaper than finding its columns."""
-    source = cast("TextSource", document.source)
     ordered: list[Problem] = []
     for unit, own in zip(source.units, problems, strict=True):
         ordered += without_echoes(sorted(own, key=lambda problem: unit.statements[problem.op].line))

@@ -25,8 +25,10 @@ class Change(NamedTuple):
 class Source(Protocol):
     """The programs in one file, with the means to point back into it."""
 
-    form: Literal["text", "json"]
     lines: list[str]
+
+    @property
+    def form(self) -> Literal["text", "json"]: ...
 
     @property
     def programs(self) -> Sequence[Program]: ...

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple, cast
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from pirls.base.collector import building_model, collection_paused
 from pirls.base.findings import Diagnostic
@@ -22,8 +22,11 @@ from pirls.lint.rules.compatibility import INCOMPATIBLE_OP, MISREAD_OP
 from pirls.project.config.selection import FIXED_RULES, Selection, is_suppressed
 
 if TYPE_CHECKING:
+    from pirls.serial.source import JsonSource
     from pirls.text.source import TextSource
 
+# A test of `form` tells the type checker which it is, and imports neither reader.
+EitherSource: TypeAlias = "TextSource | JsonSource"
 Form = Literal["text", "json"]
 # A program's text opens with a brace too, but no quote follows it.
 _JSON_START = re.compile(r'\s*\{\s*"')
@@ -53,7 +56,7 @@ def form_of(text: str) -> Form:
     return "json" if _JSON_START.match(text) else "text"
 
 
-def _read(text: str, form: Form, options: Options) -> Source:
+def _read(text: str, form: Form, options: Options) -> EitherSource:
     # Imported here, since each form's reader is slow to import and few runs need both.
     if form == "json":
         from pirls.serial.source import JsonSource
@@ -88,7 +91,7 @@ class Document:
             source = _read(text, form or form_of(text), options)
         self._open(source, options)
 
-    def _open(self, source: Source, options: Options) -> None:
+    def _open(self, source: EitherSource, options: Options) -> None:
         self.source = source
         self.options = options
         self.is_linked = True
@@ -158,8 +161,7 @@ class Document:
         if not self.options.releases:
             return checkers[self.options.paddle].problems()
         # Text that fits several releases is the own text of each of them.
-        is_text = self.source.form == "text"
-        fits = cast("TextSource", self.source).unit_of(program.module).fits if is_text else ()
+        fits = self.source.unit_of(program.module).fits if self.source.form == "text" else ()
         return {
             (problem.rule, problem.message, problem.op, problem.part): problem
             for target, checker in checkers.items()
@@ -170,7 +172,7 @@ class Document:
     def _is_suppressed(self, problem: Problem) -> bool:
         if self.source.form == "json":
             return False
-        statements = cast("TextSource", self.source).unit_of(problem.op).statements
+        statements = self.source.unit_of(problem.op).statements
         owner = problem.part.key if isinstance(problem.part.key, Argument) else problem.op
         return is_suppressed(problem.rule, statements[owner].text)
 
@@ -200,5 +202,4 @@ class Document:
     def _statement_at(self, span: Span) -> str:
         if self.source.form == "json":
             return ""
-        source = cast("TextSource", self.source)
-        return source.statements[source.index_at(span.line)].text
+        return self.source.statements[self.source.index_at(span.line)].text

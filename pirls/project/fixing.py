@@ -1,7 +1,7 @@
 """Turns the fixes that rules propose into edits, for `--fix` and for the editor alike."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple
 
 from pirls.analysis.propagation import corrected_types
 from pirls.analysis.values import SHAPE_OPS
@@ -15,10 +15,6 @@ from pirls.ir.rewriting import Rewriter
 from pirls.ir.types import DenseTensor, Type, Vector
 from pirls.project.document import Document, Options
 
-if TYPE_CHECKING:
-    from pirls.serial.source import JsonSource
-    from pirls.text.source import TextSource
-
 # An op's name, then its attributes' names, then those that it lacks, then its types: each uncovers the next.
 _MOST_ROUNDS = 6
 
@@ -27,10 +23,10 @@ def _rewriter(document: Document, program: Program) -> Rewriter:
     if document.source.form == "json":
         from pirls.serial.rewriting import JsonRewriter
 
-        return JsonRewriter(cast("JsonSource", document.source), document.table(program))
+        return JsonRewriter(document.source, document.table(program))
     from pirls.text.edits.rewriting import TextRewriter
 
-    return TextRewriter(cast("TextSource", document.source))
+    return TextRewriter(document.source)
 
 
 def edits_for(document: Document, program: Program, problems: Sequence[Problem]) -> list[Edit]:

@@ -28,7 +28,7 @@ _PARAMETER_FIELDS = {"A": (*PARAMETER_FLAGS, "parameter_name"), "OA": tuple(PARA
 
 
 class JsonSource:
-    form: Literal["text", "json"] = "json"
+    form: Literal["json"] = "json"
 
     def __init__(self, text: str, declarations: Declarations = ()) -> None:
         self._declarations = declarations

@@ -43,7 +43,7 @@ _NEARLY_AN_OP = re.compile(r'\s*(?:\(\s*)?%[^"]*"\w+\.')
 
 
 class TextSource:
-    form: Literal["text", "json"] = "text"
+    form: Literal["text"] = "text"
 
     def __init__(
         self,

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple, cast, get_args
+from typing import NamedTuple, get_args
 
 from pirls.base.findings import Error
 from pirls.base.spans import apply_edits
@@ -50,7 +50,7 @@ def program(data: bytes) -> None:
     _hover(document, chance)
     _write(document, chance)
     if document.source.form == "text":
-        _format(text, cast(TextSource, document.source))
+        _format(text, document.source)
         runs = runs_of(document.source)
         first_breaking_run(runs, broken_dumps(document))
         for run in runs:

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, cast
 from pirls.base.findings import Error
 from pirls.base.wording import counted, shortened
 from pirls.ir.program import Program
-from pirls.ir.source import Source
 from pirls.project.conversion import all_programs, failure
-from pirls.project.document import Document
+from pirls.project.document import Document, EitherSource
 from pirls.project.dump import Dump, Heading, Moment
 from pirls.project.logs.lineage import is_scratch, may_become
 
@@ -49,11 +48,11 @@ class Run:
         return self.name + (f" on {self.heading.anchor}" if self.heading.anchor else "")
 
 
-def dumps_of(source: Source) -> list[Dump]:
+def dumps_of(source: EitherSource) -> list[Dump]:
     return [found for found in _contents(source) if isinstance(found, Dump)]
 
 
-def runs_of(source: Source) -> list[Run]:
+def runs_of(source: EitherSource) -> list[Run]:
     """In the order in which they start. A pass may run others before it ends."""
     runs: list[Run] = []
     unended: dict[str, Run] = {}
@@ -94,7 +93,7 @@ def runs_of(source: Source) -> list[Run]:
     return runs
 
 
-def _may_follow(source: Source, earlier: Dump | None, later: Dump | None) -> bool:
+def _may_follow(source: EitherSource, earlier: Dump | None, later: Dump | None) -> bool:
     if earlier is None or later is None:
         return earlier is not None
     lines = (source.lines[dump.lines.start : dump.lines.stop] for dump in (earlier, later))
@@ -105,22 +104,21 @@ def _has_just_begun(run: Run, name: str) -> bool:
     return run.name == name and run.heading.moment == "before" and not run.ended
 
 
-def _contents(source: Source) -> Iterator[Dump | Heading]:
+def _contents(source: EitherSource) -> Iterator[Dump | Heading]:
     """The dumps, and among them the headings that have none."""
     if source.form == "json":
         yield from (Dump(1, program, "", None, range(len(source.lines))) for program in source.programs)
         return
-    text = cast("TextSource", source)
     start = 0
-    for number, unit in enumerate(text.units, 1):
-        above = text.statements[start : text.index_at(unit.first.line) + 1]
-        headings = list(_headings(text, above))
+    for number, unit in enumerate(source.units, 1):
+        above = source.statements[start : source.index_at(unit.first.line) + 1]
+        headings = list(_headings(source, above))
         heading = headings.pop() if headings and headings[-1].moment != "start" else None
         yield from headings
         lines = range((unit.header or unit.first).line, unit.last.end_line)
         yield Dump(number, unit.program, _title(above, heading), heading, lines, unit.bounds.cut_short)
-        start = text.index_at(unit.last.line) + 1
-    yield from _headings(text, text.statements[start:])
+        start = source.index_at(unit.last.line) + 1
+    yield from _headings(source, source.statements[start:])
 
 
 def _headings(source: "TextSource", statements: Sequence["Statement"]) -> Iterator[Heading]:
@@ -205,12 +203,12 @@ def choose(document: Document, path: str, selector: str | None) -> Program:
     return choose_dump(document, path, selector).program
 
 
-def _selected(source: Source, dumps: Sequence[Dump], selector: str) -> list[Dump]:
+def _selected(source: EitherSource, dumps: Sequence[Dump], selector: str) -> list[Dump]:
     numbered = [dump for dump in dumps if str(dump.number) == selector]
     return numbered or [run.after for run in runs_of(source) if run.name == selector and run.after]
 
 
-def _advice(source: Source, path: str, selector: str | None, matches: int) -> str:
+def _advice(source: EitherSource, path: str, selector: str | None, matches: int) -> str:
     if selector is None:
         return f"{path} holds {matches:,} programs; choose one with --program, by its number or its pass:"
     if matches:

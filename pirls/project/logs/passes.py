@@ -1,7 +1,7 @@
 """What each pass of a log did to its program."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from pirls.base.findings import Diagnostic
 from pirls.project.document import Document
@@ -23,14 +23,14 @@ def has_changed(document: Document, run: Run) -> bool | None:
     if pair not in document.differences:
         from pirls.diffing.comparison import compare
 
+        source = document.source
         # Most passes find nothing to do, and then the dumps are the same text.
-        is_repeated = _body(document, run.before) == _body(document, run.after)
+        is_repeated = source.form == "text" and _body(source, run.before) == _body(source, run.after)
         document.differences[pair] = not (is_repeated or compare(*pair).equal)
     return document.differences[pair]
 
 
-def _body(document: Document, dump: Dump) -> list[str]:
-    source = cast(TextSource, document.source)
+def _body(source: TextSource, dump: Dump) -> list[str]:
     statements = source.statements[source.index_at(dump.lines[0]) : source.index_at(dump.lines[-1]) + 1]
     return [statement.text for statement in statements]
 
