@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from pirls.analysis.folding import Folder, spell_constant
+from pirls.analysis.folding import spell_constant
+from pirls.analysis.values import Values
 from pirls.base.pacing import paced
 from pirls.base.spans import Span
 from pirls.base.wording import shortened
@@ -26,16 +27,16 @@ class Hint(NamedTuple):
 
 def hints_in(source: TextSource, span: Span) -> list[Hint]:
     statements = source.statements[source.index_at(span.line) : source.index_at(span.end_line) + 1]
-    folder = Folder()
+    values = Values()
     return [
         hint
         for statement in paced(statements)
-        for hint in _hints(source, statement, folder)
+        for hint in _hints(source, statement, values)
         if span[:2] <= (hint.line, hint.column) <= span[2:]
     ]
 
 
-def _hints(source: TextSource, statement: Statement, folder: Folder) -> Iterator[Hint]:
+def _hints(source: TextSource, statement: Statement, values: Values) -> Iterator[Hint]:
     op = statement.op
     if op is None or op.broken:
         return
@@ -50,7 +51,7 @@ def _hints(source: TextSource, statement: Statement, folder: Folder) -> Iterator
         if part.kind == "operand":
             if names and statement.details.form != "loop":  # a loop's line names its operands itself
                 yield Hint(span.line, span.column, f"{names[part.key]}:", "name")
-            if content := _content(op.operands[part.key], folder):
+            if content := _content(op.operands[part.key], values):
                 yield Hint(span.end_line, span.end_column, f"= {content}", "content")
         elif part.key in shown and (type := best_type(shown[part.key])):
             yield Hint(span.end_line, span.end_column, f": {shortened(_brief(type), _LONGEST)}", "type")
@@ -66,11 +67,11 @@ def _brief(type: Type) -> str:
     return str(type)
 
 
-def _content(value: Value | None, folder: Folder) -> str:
+def _content(value: Value | None, values: Values) -> str:
     if value and value.op.name == "builtin.parameter":
         name = value.op.attributes.get("parameter_name")
         return shortened(name.value, _LONGEST) if name and isinstance(name.value, str) else ""
-    constant = folder.constant_of(value)
+    constant = values.constant_of(value)
     return "" if constant is None else spell_constant(constant, _LONGEST)
 
 

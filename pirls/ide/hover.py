@@ -4,7 +4,8 @@ import json
 from heapq import nsmallest
 from typing import TYPE_CHECKING, NamedTuple
 
-from pirls.analysis.folding import constant_of, spell_constant
+from pirls.analysis.folding import spell_constant
+from pirls.analysis.values import Values
 from pirls.base.spans import Span
 from pirls.base.wording import counted
 from pirls.ide.constants import describe_constant, meaning_of
@@ -82,7 +83,7 @@ def _describe_life(document: Document, value: Value) -> Description:
     """What a value holds, and where it goes."""
     if isinstance(value, Unresolved):
         return []
-    constant = constant_of(value)
+    constant = Values().constant_of(value)
     held = [] if constant is None else [f"Constant: {literal(spell_constant(constant, _LONGEST_CONSTANT))}"]
     if not value.uses:
         return [*held, "Not used."]
