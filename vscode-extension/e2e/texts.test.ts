@@ -39,7 +39,7 @@ const shows = (editor: Editor, text: string) => eventually(async () => assert.ok
 async function openText(): Promise<Editor> {
   await code.open("net.json");
   await code.run("PIR: Open Model as Text");
-  await code.activeTab("net.pir").waitFor();
+  await code.activeTab("ocr/net.pir").waitFor();
   return code.activeEditor();
 }
 
@@ -59,6 +59,7 @@ scenario("a model's text has its name and folder, starts clean, and remembers it
   assert.equal(fs.readFileSync(NET, "utf8"), original);
   await Promise.all([code.page.waitForEvent("load"), code.run("Developer: Reload Window")]);
   await shows(code.activeEditor(), 'name:"kept"');
+  await code.activeTab("ocr/net.pir").waitFor();
   await code.run(EXPORT);
   await eventually(async () => assert.equal(await code.proposedPath(), NET));
   await code.saveAs(session.file("copy.json"));

@@ -37,10 +37,17 @@ export async function openAsText(
   const document = await (model.uri.scheme === "file" && name.endsWith(".json")
     ? vscode.workspace.openTextDocument(textOf(model.uri))
     : vscode.workspace.openTextDocument({ language: "pir", content: text }));
+  if (originOf(document.uri)) await openWithFolder(document.uri);
   const editor = await vscode.window.showTextDocument(document, { preview: false });
   if (warnings.length > 0) void showOutcome(`Opened ${name}`, warnings, log);
   if (originOf(document.uri) && !document.isDirty) void offerToDropDraft(document, text, name);
   return editor;
+}
+
+/** Most models are called `inference`, so the tab names the folder too. Only this command takes a label. */
+async function openWithFolder(text: vscode.Uri): Promise<void> {
+  const label = text.path.split("/").slice(-2).join("/");
+  await vscode.commands.executeCommand("vscode.open", text, { preview: false }, label);
 }
 
 /** Once a model holds its text's edits, the text is clean and follows the model again. */
