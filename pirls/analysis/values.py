@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pirls.analysis.contents import EVALUATORS, Call, Contents, Elements, Small, held_as, is_small
 from pirls.analysis.folding import Constant
 from pirls.analysis.shapes.tensors import Conflict, product
-from pirls.dialects.effects import changed_operands
+from pirls.dialects.effects import SHARING_OPS, changed_operands
 from pirls.dialects.registry import ELEMENT_TYPES
 from pirls.ir.operations import Argument, Operation, Unresolved, Value, best_type
 from pirls.ir.types import NULL_TYPE, DenseTensor, Type, Vector
@@ -15,11 +15,6 @@ SHAPE_OPS = frozenset(("pd_op.shape", "pd_op.shape64", "pd_op.numel"))
 _SPLITS = frozenset(("pd_op.split", "pd_op.split_with_num", "pd_op.unbind", "pd_op.unstack"))
 _PICKS = frozenset(("builtin.split", "builtin.slice"))
 _FOLLOWED = frozenset((*EVALUATORS, *SHAPE_OPS, *_SPLITS, *_PICKS, "builtin.combine"))
-# What these give may share memory with what they take.
-_SHARING = _PICKS | {
-    "builtin.combine",
-    *(f"pd_op.{name}" for name in ("flatten", "reshape", "squeeze", "unsqueeze", "share_data_")),
-}
 _RESHAPING_IN_PLACE = frozenset(
     f"pd_op.{name}_"
     for name in ("assign_out", "flatten", "reshape", "set", "squeeze", "transpose", "unsqueeze")
@@ -116,7 +111,7 @@ class Values:
         if not operands and op.name not in _WITHOUT_OPERANDS:
             return None
         if op.name in SHAPE_OPS:
-            return self._measured(op)
+            return self.measured(op)
         if op.name == "builtin.combine":
             return [number for small in operands for number in small.contents]
         if op.name in _SPLITS:
@@ -133,7 +128,8 @@ class Values:
             return None  # another op may write the same tensor
         return EVALUATORS[op.name](Call(operands, attributes, _DTYPES.get(type.dtype, ""), size))
 
-    def _measured(self, op: Operation) -> Elements:
+    def measured(self, op: Operation) -> Elements:
+        """What one of `SHAPE_OPS` gives, before anything overwrites it."""
         x = op.operands[0]
         type = self.type_of(x)
         if x is None or not isinstance(type, DenseTensor):
@@ -156,7 +152,7 @@ def _is_overwritten(value: Value) -> bool:
         for user in each.uses:
             if overwrites(user, each):
                 return True
-            if user.name in _SHARING:
+            if user.name in SHARING_OPS:
                 sharing += (result for result in user.results if result not in seen)
                 seen.update(user.results)
     return False

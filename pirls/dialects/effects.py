@@ -6,10 +6,18 @@ from pirls.base.caches import content_cache
 from pirls.dialects import catalog
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.releases import NEWEST
+from pirls.dialects.roles import role_of
 from pirls.dialects.signatures import Signature
 from pirls.ir.operations import Operation
 
 VECTOR_OPS = ("builtin.combine", "builtin.split", "builtin.slice")  # they pass tensors on, and read none
+CONSTANT_OPS = ("pd_op.full", "pd_op.full_int_array", "pd_op.assign_value")
+RESHAPING_OPS = ("pd_op.flatten", "pd_op.reshape", "pd_op.squeeze", "pd_op.unsqueeze")
+# What these give may share memory with what they take.
+SHARING_OPS = frozenset((*VECTOR_OPS, *RESHAPING_OPS)) | {
+    f"pd_op.{name}"
+    for name in ("as_strided", "share_data", "share_data_", "tensor_unfold", "view_dtype", "view_shape")
+}
 
 # Ops that do more than give results, though Paddle gives them no `SideEffectTrait`.
 _WITH_EFFECTS = frozenset(
@@ -23,6 +31,11 @@ _WITH_EFFECTS = frozenset(
     )
     for name in names.split()
 ) | {"dist_op.reshard"}
+
+
+def hands_out(op: Operation) -> bool:
+    """Whether its operands leave their block, where Paddle knows each by a name of its own."""
+    return op.name in ("cf.yield", "builtin.set_parameter") or role_of(op) == "output"
 
 
 def is_in_place(op_name: str) -> bool:

@@ -27,6 +27,7 @@ from pirls.project.model import Model
 from pirls.project.parameters import saved_variables
 from pirls.project.replacing import parameter_change
 from pirls.project.weights import weights_fault
+from pirls.weights.reshaped import source_of
 from pirls.weights.stored import StoredWeight, WeightsFile
 from pirls.weights.writing import file_chunks
 
@@ -164,7 +165,7 @@ def _follow(weights: Sequence[Weight], file: WeightsFile) -> None:
     """Weights that pointed into the file that was replaced now point into the new one."""
     moving = {
         index: weight
-        for index, weight in enumerate(weights)
+        for index, weight in enumerate(map(source_of, weights))
         if isinstance(weight, StoredWeight) and weight.file.path == file.path
     }
     written = file.weights() if moving else []

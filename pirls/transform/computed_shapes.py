@@ -1,0 +1,59 @@
+"""Replaces shapes, and the small tensors that are computed from them, with constants."""
+
+from collections.abc import Iterator, Sequence
+
+from pirls.analysis.folding import Number
+from pirls.analysis.propagation import analyse
+from pirls.analysis.storage import is_literal, overwritten_values
+from pirls.analysis.values import SHAPE_OPS
+from pirls.dialects.effects import CONSTANT_OPS
+from pirls.dialects.registry import ELEMENT_TYPES
+from pirls.ir.operations import Operation, Value
+from pirls.ir.types import DenseTensor
+from pirls.transform.editor import Editor
+from pirls.transform.leftovers import erase_with_leftovers
+
+_DTYPES = {ELEMENT_TYPES[name]: name for name in ("bool", "int32", "int64", "float32", "float64")}
+_EXACT = 2**53  # attributes hold integers as doubles
+
+
+def fold_computed_shapes(editor: Editor) -> None:
+    editor.carry_types()
+    known = [*_known(editor)]
+    # All are inserted first, since inserting after a replacement would carry types each time.
+    constants = [_constant(editor, value.op, type, numbers) for value, type, numbers in known]
+    for (value, _, _), constant in zip(known, constants, strict=True):
+        editor.replace_all_uses(value, constant)
+    folded = dict.fromkeys(value.op for value, _, _ in known)
+    erase_with_leftovers(editor, [op for op in folded if not any(value.uses for value in op.results)])
+
+
+def _known(editor: Editor) -> Iterator[tuple[Value, DenseTensor, list[Number]]]:
+    values = analyse(editor.program, editor.table)
+    changing = overwritten_values(editor.program, editor.table)  # and what is computed from them
+    for op in editor.program.walk():
+        is_shape = op.name in SHAPE_OPS
+        if not (is_shape or is_literal(op)) and not changing.isdisjoint(op.operands):
+            changing.update(op.results)
+        elif op.name not in CONSTANT_OPS and op not in values.conflicts:
+            for value in op.results:
+                type = values.type_of(value)
+                if value.uses and isinstance(type, DenseTensor) and type.dtype in _DTYPES:
+                    # What overwrites a shape can as well overwrite its constant.
+                    contents = values.measured(op) if is_shape else values.contents_of(value) or None
+                    numbers = [n for n in contents or () if n is not None and abs(n) <= _EXACT]
+                    if contents is not None and len(numbers) == len(contents):
+                        yield value, type, numbers
+
+
+def _constant(editor: Editor, before: Operation, type: DenseTensor, numbers: Sequence[Number]) -> Value:
+    dtype, floats = _DTYPES[type.dtype], [*map(float, numbers)]
+    attributes: dict[str, object]
+    if dtype == "int64" and len(type.dims) == 1:
+        name, attributes = "full_int_array", {"value": numbers, "place": "cpu"}
+    elif len({*map(repr, floats)}) == 1:
+        name, attributes = "full", {"shape": type.dims, "value": floats[0], "place": "cpu"}
+    else:
+        name, attributes = "assign_value", {"shape": type.dims, "values": floats}
+    types = [DenseTensor(type.dtype, type.dims)]
+    return editor.insert(name, (), attributes | {"dtype": dtype}, before=before, types=types).results[0]

@@ -1,0 +1,38 @@
+"""Lets the users of equal constants share the first."""
+
+from collections import ChainMap
+from collections.abc import Hashable
+
+from pirls.analysis.storage import overwritten_values
+from pirls.dialects.effects import CONSTANT_OPS, hands_out
+from pirls.ir.operations import Block, Operation, Value, best_type
+from pirls.transform.editor import Editor
+
+_WITHOUT_MEANING = ("struct_name", "op_callstack", "stop_gradient")
+
+
+def merge_equal_constants(editor: Editor) -> None:
+    """One stays apart if it is overwritten, starts a loop variable, or is an output or a region's result."""
+    editor.carry_types()
+    overwritten = overwritten_values(editor.program, editor.table)
+
+    def merge(block: Block, visible: ChainMap[Hashable, Value]) -> None:
+        for op in block.ops:
+            for inner in (each for region in op.regions for each in region.blocks):
+                # Other regions, such as a fused kernel's, may not read outer values freely.
+                merge(inner, visible.new_child() if op.name in ("pd_op.if", "pd_op.while") else ChainMap())
+            if op.name not in CONSTANT_OPS or len(op.results) != 1 or op.broken or op.elided:
+                continue
+            value = op.results[0]
+            if value in overwritten or any(map(hands_out, value.uses)):
+                continue
+            if (first := visible.setdefault(_key(op), value)) is not value:
+                editor.replace_all_uses(value, first)
+                editor.erase(op)
+
+    merge(editor.program.block, ChainMap())
+
+
+def _key(op: Operation) -> Hashable:
+    attributes = frozenset(item for item in op.attributes.items() if item[0] not in _WITHOUT_MEANING)
+    return op.name, attributes, best_type(op.results[0])

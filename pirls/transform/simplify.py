@@ -1,0 +1,20 @@
+"""Every simplification, in the order in which each helps the next."""
+
+from pirls.transform.computed_shapes import fold_computed_shapes
+from pirls.transform.dropout import replace_scaling_dropouts
+from pirls.transform.editor import Editor
+from pirls.transform.equal_constants import merge_equal_constants
+from pirls.transform.no_ops import remove_no_ops
+from pirls.transform.parameter_reshapes import apply_parameter_reshapes
+from pirls.transform.prune import prune
+
+
+def simplify(editor: Editor) -> None:
+    """Changes no output, for inputs of the declared shapes."""
+    prune(editor)  # a dead user would stand in the way
+    fold_computed_shapes(editor)
+    replace_scaling_dropouts(editor)
+    remove_no_ops(editor)
+    apply_parameter_reshapes(editor)
+    merge_equal_constants(editor)
+    prune(editor)
