@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from pirls.base.wording import visible
-from pirls.cli import check, convert, declare, diff, explain, format, graph, info, passes, serve
+from pirls.cli import check, convert, declare, diff, edit, explain, format, graph, info, passes, serve
 from pirls.cli.console import USAGE_ERROR, complain
 
 # Each has a docstring, `add_arguments(parser)` and `run(arguments)`, which imports whatever is slow.
@@ -16,6 +16,7 @@ _COMMANDS = {
     "convert": convert,
     "declare": declare,
     "diff": diff,
+    "edit": edit,
     "explain": explain,
     "format": format,
     "graph": graph,

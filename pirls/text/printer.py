@@ -16,6 +16,7 @@ from pirls.dialects.spelling import (
     spell_type,
 )
 from pirls.ir.attributes import from_plain
+from pirls.ir.editing import values_of
 from pirls.ir.operations import NO_ATTRIBUTES, Argument, Attributes, Block, Operation, Unresolved, Value
 from pirls.ir.program import Program
 from pirls.ir.types import NULL_TYPE, Type
@@ -37,6 +38,13 @@ def print_program(program: Program, table: OpTable, *, exact: bool, elided: bool
     if elided:
         printer.lines.insert(-1, INDENT + _ELISION)
     return "\n".join(printer.lines) + "\n"
+
+
+def printed_names(program: Program, table: OpTable) -> dict[Value, str]:
+    """What `print_program` calls each value."""
+    printer = Printer(program, table, exact=True)
+    printer.braced(program.block, "")
+    return {value: printer.name(value) for op in (program.module, *program.walk()) for value in values_of(op)}
 
 
 def assumed_loop_attributes(results: int, trainable: bool) -> Attributes:

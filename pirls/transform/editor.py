@@ -126,13 +126,14 @@ class Editor:
     def replace_all_uses(self, old: Value, new: Value, keep: Collection[Operation] = ()) -> None:
         self.rewiring.replace_all_uses(old, new, keep)
 
-    def set_attribute(self, op: Operation, name: str, value: Any) -> None:
+    def set_attribute(self, op: Operation, name: str, value: Any, *, may_share_name: bool = False) -> None:
         self.rewiring.require_op(op)
         attributes = {**op.attributes, name: typed_attribute(op.name, name, value, self.table)}
         require_valid(op.name, name, attributes, self.table)
         is_renamed = op.name in NAMED_OPS and NAMED_OPS[op.name][1] == name
         if is_renamed and attributes[name].value != given_name(op):
-            self._require_new_name(op, attributes[name].value)
+            if not may_share_name:
+                self._require_new_name(op, attributes[name].value)
             self._by_name.clear()
         is_new = name not in op.attributes
         self.rewiring.set_attributes(op, ordered(op.name, attributes, self.table) if is_new else attributes)

@@ -1,0 +1,82 @@
+"""Fix a model's shapes, cut it, rename its parts or slim it, and write it with its weights."""
+
+import argparse
+import os
+import sys
+
+from pirls.cli.arguments import add_target, named_shape
+from pirls.cli.console import complain, painter
+from pirls.cli.reports import concise, full
+
+_MOST_ERRORS_SHOWN = 20
+
+
+def _pair(text: str) -> tuple[str, str]:
+    left, _, right = text.partition("=")
+    if not left or not right:
+        raise argparse.ArgumentTypeError(f"expected two parts with = between them, not {text!r}")
+    return left, right
+
+
+def _optionally_named(text: str) -> tuple[str | None, str]:
+    return _pair(text) if "=" in text else (None, text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "A VALUE is the name of an input, an output or a parameter, %N as in the model's text, "
+        "or a bare N for an id in JSON. Options that take a value can be repeated."
+    )
+    parser.add_argument("model", metavar="MODEL", help="a file of JSON or text, or a model's folder")
+    parser.add_argument(
+        "-o", "--output", metavar="OUT", required=True, help="a .json file, a .pir file or a folder"
+    )
+    for option, kind, metavar, help in (
+        ("--shape", named_shape, "NAME=D,D,...", "set an input's shape; -1 is a dynamic dim"),
+        (
+            "--outputs",
+            _optionally_named,
+            "[NAME=]VALUE",
+            "replace the outputs, and drop what they do not need",
+        ),
+        ("--add-outputs", _optionally_named, "[NAME=]VALUE", "add an output"),
+        ("--inputs", _pair, "NAME=VALUE", "turn a value into an input, and drop what is no longer needed"),
+        ("--rename", _pair, "OLD=NEW", "rename an input, an output or a parameter"),
+    ):
+        parser.add_argument(option, type=kind, action="append", default=[], metavar=metavar, help=help)
+    parser.add_argument("--prune", action="store_true", help="drop dead ops and unused parameters")
+    parser.add_argument(
+        "--simplify", action="store_true", help="fold shapes, remove ops that do nothing, and prune"
+    )
+    add_target(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from pirls.base.findings import Error
+    from pirls.project.checking import Checked
+    from pirls.project.edit.command import edit_file
+    from pirls.project.edit.edits import Edits
+    from pirls.project.opening import open_file
+
+    if arguments.output == "-":
+        raise Error("cannot write a model and its weights to standard output; name a file or a folder")
+    edits = Edits(*(getattr(arguments, option) for option in Edits._fields))
+    opened = open_file(arguments.model)
+    try:
+        report = edit_file(
+            opened, arguments.output, edits, arguments.paddle, is_folder=os.path.isdir(arguments.model)
+        )
+    except Error as error:
+        if not error.findings:
+            raise
+        source = opened.document.source
+        shown = Checked(opened.name, error.findings[:_MOST_ERRORS_SHOWN], source.lines)
+        sys.stderr.writelines((full if source.form == "text" else concise)([shown], painter(sys.stderr)))
+        hidden = len(error.findings) - _MOST_ERRORS_SHOWN
+        rest = f" ({hidden:,} more errors are not shown)" if hidden > 0 else ""
+        complain(f"{opened.name} could not be edited{rest}; nothing was written")
+        return 1
+    print(report, flush=True)
+    for warning in report.warnings:
+        complain(warning, "warning")
+    return 0

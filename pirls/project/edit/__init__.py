@@ -1,0 +1,1 @@
+"""`pirls edit`, for the command line, the API and the editor."""
