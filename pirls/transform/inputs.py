@@ -24,7 +24,7 @@ def add_inputs(editor: Editor, values: Sequence[Value]) -> list[Operation]:
             raise Error(f"{value.label} is no tensor, so it cannot be an input")
         shape = [max(dim, -1) for dim in type.dims]
         attributes = {"name": f"{prefix}_{number}", "shape": shape, "dtype": dtype_name(type.dtype)}
-        inputs.append(editor.insert("data", [], attributes, before=first))
+        inputs.append(editor.insert("data", [], attributes | {"place": "undefined"}, before=first))
         editor.replace_all_uses(value, inputs[-1].results[0])
     return inputs
 

@@ -18,7 +18,9 @@ def rename(editor: Editor, names: Mapping[Operation, str]) -> None:
         name = names.get(op, given_name(op))
         if op in names and not name:
             raise Error(f"the name of the {role_of(op)} cannot be empty")
-        if given_name(owner := owners.setdefault(name, op)) != given_name(op):
+        owner = owners.setdefault(name, op)
+        were_namesakes = given_name(owner) == given_name(op) and names.get(owner) == names.get(op)
+        if not were_namesakes:
             raise Error(f'the name "{shortened(name)}" is taken by one of the {role_of(owner)}s')
     parameters = {given_name(op): name for op, name in names.items() if op.name == PARAMETER}
     for op in ops:
