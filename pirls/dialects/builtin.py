@@ -57,9 +57,18 @@ _TYPES = (
         "tensor",
         STORED_TENSOR,
         DenseTensor,
+        port="tensor",
+        noun="tensor",
+        template="tensor<{1}x{f32}>",
     ),
     TypeKind(
-        "vec", "vector", "Several values passed as one, each with its own type.", "vec", "types", Vector
+        "vec",
+        "vector",
+        "Several values passed as one, each with its own type.",
+        "vec",
+        "types",
+        Vector,
+        template="vec[{tensor<f32>}]",
     ),
     TypeKind("null", "null type", "The type of an operand or result that is left out.", "<<NULL TYPE>>"),
     TypeKind(

@@ -38,6 +38,9 @@ class TypeKind(NamedTuple):
     dtype: str = ""  # for an element type, the dtype attribute that names it
     size: int = 0  # for an element type, in bytes
     has_json: bool = True
+    port: str = ""  # the kind of operand or result that holds it, in signatures and declarations
+    noun: str = ""  # what a message calls that kind of port, if not the title
+    template: str = ""  # what completion offers, with braces around the parts to overtype
 
 
 class AttributeKind(NamedTuple):

@@ -55,6 +55,9 @@ _TYPES = (
         "pd_op.selectedrows",
         STORED_TENSOR,
         SelectedRows,
+        port="selected_rows",
+        noun="selected-rows tensor",
+        template="pd_op.selectedrows<{1}x{f32}>",
     ),
     TypeKind(
         "dense_tensor_array",
@@ -63,6 +66,8 @@ _TYPES = (
         "pd_op.tensor_array",
         (("dtype", "type"), ("dims", "ints"), ("layout", "str")),
         TensorArray,
+        port="tensor_array",
+        template="pd_op.tensor_array<{f32}>",
     ),
     TypeKind(
         "sparse_coo_tensor",
@@ -78,6 +83,8 @@ _TYPES = (
             ("elements", "dense_tensor"),
         ),
         SparseCooTensor,
+        port="sparse_coo",
+        template="pd_op.sparsecootensor<{1}x{f32}>",
     ),
     TypeKind(
         "sparse_csr_tensor",
@@ -93,6 +100,7 @@ _TYPES = (
             ("elements", "dense_tensor"),
         ),
         SparseCsrTensor,
+        port="sparse_csr",
     ),
 )
 

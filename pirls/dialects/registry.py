@@ -4,7 +4,7 @@ from pirls.dialects.builtin import BUILTIN
 from pirls.dialects.descriptors import Dialect, OpForm, TypeKind
 from pirls.dialects.pd_dist import PD_DIST
 from pirls.dialects.pd_op import PD_OP
-from pirls.ir.types import SimpleType, Type
+from pirls.ir.types import DistTensor, SimpleType, Type
 
 _CF = Dialect(
     "cf",
@@ -71,6 +71,7 @@ ATTRIBUTE_IDS = {kind: f"{dialect.json_id}.a_{kind}" for kind, dialect in ATTRIB
 TYPES_BY_ID = {id: TYPE_KINDS[kind] for kind, id in TYPE_IDS.items()}
 ATTRIBUTES_BY_ID = {id: ATTRIBUTE_KINDS[kind] for kind, id in ATTRIBUTE_IDS.items()}
 
+PORT_KINDS = {kind.port: kind for kind in TYPE_KINDS.values() if kind.port}
 ELEMENT_TYPES = {kind.dtype: SimpleType(kind.kind) for kind in TYPE_KINDS.values() if kind.dtype}
 INTERFACES = {name: meaning for dialect in DIALECTS.values() for name, meaning in dialect.interfaces.items()}
 _OP_FORMS = {f"{d.name}.{op}": form for d in DIALECTS.values() for op, form in d.op_forms.items()}
@@ -84,6 +85,12 @@ def dtype_name(element: Type) -> str:
     """Such as `float32` for `f32`."""
     kind = TYPE_KINDS.get(element.kind)
     return (kind and kind.dtype) or str(element)
+
+
+def port_kind_of(type: Type) -> str:
+    """Such as `sparse_coo`. Empty for a type that no port names."""
+    kind = TYPE_KINDS.get(type.tensor.kind if isinstance(type, DistTensor) else type.kind)
+    return kind.port if kind else ""
 
 
 def op_form(op_name: str) -> OpForm:

@@ -10,7 +10,7 @@ class Port(NamedTuple):
     """An operand or a result."""
 
     name: str
-    kind: str  # tensor, selected_rows, tensor_array, sparse_coo or sparse_csr; `[]`: a vector
+    kind: str  # a type descriptor's `port`, followed by `[]` for a vector of those
     optional: bool = False
     constant: str | None = None  # intarray or scalar: an attribute that is passed as an operand
     intermediate: bool = False  # a result that only the gradient op reads

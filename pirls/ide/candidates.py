@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from pirls.dialects.registry import port_kind_of
 from pirls.dialects.signatures import Port
 from pirls.ide.cursor import Cursor
 from pirls.ir import types
@@ -10,13 +11,6 @@ from pirls.ir.operations import Block, Operation, Value
 from pirls.text.linking.splicing import position_in
 
 NEARBY = 200
-_CLASSES = {
-    "tensor": (types.DenseTensor, types.DistTensor),
-    "selected_rows": (types.SelectedRows,),
-    "tensor_array": (types.TensorArray,),
-    "sparse_coo": (types.SparseCooTensor,),
-    "sparse_csr": (types.SparseCsrTensor,),
-}
 _INTEGERS = (types.SimpleType("i32"), types.SimpleType("i64"))
 
 
@@ -29,7 +23,7 @@ def fits(port: Port, type: types.Type | None) -> bool:
         if port.constant == "intarray":
             return len(type.dims) <= 1 and type.dtype in _INTEGERS
         return all(size == 1 for size in type.dims)
-    return isinstance(type, _CLASSES.get(port.kind, ()))
+    return type is not None and port_kind_of(type) == port.kind
 
 
 def _blocks(cursor: Cursor) -> Iterator[tuple[Block, int]]:

@@ -13,7 +13,7 @@ from pirls.dialects.signatures import AttributeSpec
 from pirls.dialects.spelling import spell_type
 from pirls.ide import candidates
 from pirls.ide.cursor import Cursor, Place, cursor_at
-from pirls.ide.op_lines import OpLines, field, initial_value
+from pirls.ide.op_lines import FIELD, OpLines, field, initial_value
 from pirls.ir.operations import Value, best_type
 from pirls.ir.types import compatible
 from pirls.project.document import Document
@@ -26,11 +26,11 @@ _VALUES_OF_KIND = {
     "place": ("Place(cpu)", "Place(gpu:0)", "Place(gpu_pinned)", "Place(xpu:0)", "Place(undefined:0)"),
 }
 _TYPE_FORMS = {
-    "tensor": f"tensor<{field('1')}x{field('f32')}>",
-    "vec": f"vec[{field('tensor<f32>')}]",
-    "pd_op.selectedrows": f"pd_op.selectedrows<{field('1')}x{field('f32')}>",
-    "pd_op.sparsecootensor": f"pd_op.sparsecootensor<{field('1')}x{field('f32')}>",
-    "pd_op.tensor_array": f"pd_op.tensor_array<{field('f32')}>",
+    **{
+        kind.keyword: re.sub("[{}]", FIELD, kind.template)
+        for kind in sorted(TYPE_KINDS.values(), key=lambda kind: kind.keyword.rpartition("."))
+        if kind.template
+    },
     **{name: name for name in ("cf.stack", "cf.inlet", "cf.outlet", "<<NULL TYPE>>")},
 }
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pirls.dialects.defaults import default_of
 from pirls.dialects.op_table import OpTable
-from pirls.dialects.registry import op_form
+from pirls.dialects.registry import PORT_KINDS, op_form
 from pirls.dialects.signatures import AttributeSpec, Port, Signature
 from pirls.dialects.spelling import spell_attribute, spell_type
 from pirls.dialects.undescribed import OUTLINES
@@ -20,11 +20,8 @@ FIELD = "\0"
 # Stands for a value that only the user knows. It is an error until it is replaced.
 _BLANK = spell_attribute(Attribute("null", None))
 _TYPES = {
+    **{port: re.sub("[{}]", "", kind.template) or kind.keyword for port, kind in PORT_KINDS.items()},
     "tensor": "tensor<f32>",
-    "selected_rows": "pd_op.selectedrows<1xf32>",
-    "tensor_array": "pd_op.tensor_array<f32>",
-    "sparse_coo": "pd_op.sparsecootensor<1xf32>",
-    "sparse_csr": "pd_op.",
     "stack": "cf.stack",
     "inlet": "cf.inlet",
     "outlet": "cf.outlet",

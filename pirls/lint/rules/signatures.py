@@ -8,6 +8,7 @@ from pirls.base.caches import content_cache
 from pirls.base.wording import counted, shortened
 from pirls.dialects import catalog
 from pirls.dialects.op_table import OpTable
+from pirls.dialects.registry import PORT_KINDS
 from pirls.dialects.releases import RELEASES
 from pirls.dialects.signatures import Port, Signature
 from pirls.dialects.undescribed import port_counts
@@ -56,13 +57,7 @@ NULL_OPERAND = Rule(
     passing=_RELU,
 )
 
-_KIND_NAMES = {
-    "tensor": "tensor",
-    "selected_rows": "selected-rows tensor",
-    "tensor_array": "tensor array",
-    "sparse_coo": "sparse COO tensor",
-    "sparse_csr": "sparse CSR tensor",
-}
+_KIND_NAMES = {port: kind.noun or kind.title for port, kind in PORT_KINDS.items()}
 _Role = Literal["operand", "result"]
 
 

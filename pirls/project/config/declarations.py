@@ -10,7 +10,6 @@ from pirls.dialects.op_table import Declarations, without_hash
 from pirls.dialects.signatures import AttributeSpec, Port, Signature
 from pirls.project.config.toml_values import Invalid, choice, string, strings, table
 
-PORT_KINDS = ("tensor", "selected_rows", "tensor_array", "sparse_coo", "sparse_csr")
 _ELEMENT_KINDS = [kind for kind in registry.ATTRIBUTE_KINDS if kind not in ("array", "null", "opaque")]
 ATTRIBUTE_KINDS = (*_ELEMENT_KINDS, *(f"{kind}[]" for kind in _ELEMENT_KINDS), "any")
 # How an op's C++ registration spells them.
@@ -52,7 +51,7 @@ def _ports(value: object, key: str) -> tuple[Port, ...]:
         match = _PORT.fullmatch(written)
         if match is None:
             raise Invalid(f'`{shortened(written)}` in `{key}` must look like "x", "x?", "x[]" or "x[]?"')
-        kind = choice(match[2] or "tensor", PORT_KINDS, "kind", key)
+        kind = choice(match[2] or "tensor", tuple(registry.PORT_KINDS), "kind", key)
         ports.append(Port(match[1], kind + (match[3] or ""), optional=bool(match[4])))
     _require_distinct([port.name for port in ports], key)
     return tuple(ports)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pirls.base.wording import shortened
 from pirls.dialects.op_table import ANNOTATIONS, OpTable, without_hash
+from pirls.dialects.registry import port_kind_of
 from pirls.ir import types
 from pirls.ir.attributes import Attribute
 from pirls.ir.operations import Operation, Value, best_type
@@ -14,12 +15,6 @@ from pirls.project.config.declarations import ATTRIBUTE_KINDS, is_declarable
 from pirls.project.document import Document
 
 USERS_DIALECTS = ("custom_op.", "py_op.", "custom_engine.")
-_PORT_KINDS = {
-    types.SelectedRows: "selected_rows",
-    types.TensorArray: "tensor_array",
-    types.SparseCooTensor: "sparse_coo",
-    types.SparseCsrTensor: "sparse_csr",
-}
 _WIDENING = ("i32", "i64", "f32", "f64")  # each can hold what the text of those before it says
 _GUESSED_FROM_TEXT = {"i32": "i64, f32 or f64", "f32": "f64"}
 
@@ -111,8 +106,8 @@ def _ports(key: str, columns: _Columns) -> str:
 def _port_kind(value_type: types.Type) -> str:
     if isinstance(value_type, types.Vector):
         return "".join(map(_port_kind, value_type.elements[:1])) + "[]"
-    kind = _PORT_KINDS.get(type(value_type))
-    return f": {kind}" if kind else ""
+    kind = port_kind_of(value_type)
+    return "" if kind in ("", "tensor") else f": {kind}"
 
 
 def _inplace_pairs(inputs: _Columns, outputs: _Columns) -> list[str]:

@@ -13,17 +13,14 @@ from pirls.base.wording import shortened
 from pirls.dialects.descriptors import Shape
 from pirls.dialects.pd_dist import REDUCTIONS, default_dim_names
 from pirls.dialects.pd_op import DTYPES, place_named
-from pirls.dialects.registry import ATTRIBUTE_KINDS, ELEMENT_TYPES, TYPE_KINDS
+from pirls.dialects.registry import ATTRIBUTE_KINDS, ELEMENT_TYPES, PORT_KINDS, TYPE_KINDS
 from pirls.ir.attributes import NULL_ATTRIBUTE, Attribute, fits, to_f32
 from pirls.ir.types import (
     NULL_TYPE,
     DenseTensor,
     DistTensor,
     OpaqueType,
-    SelectedRows,
-    SparseCooTensor,
     SparseCsrTensor,
-    TensorArray,
     Type,
     Vector,
 )
@@ -39,12 +36,8 @@ from pirls.text.parsing.grammar import (
 )
 from pirls.text.parsing.literals import INTEGER, TYPE_WORDS, Literal, Written, typed
 
-_SHAPED = {
-    "tensor": DenseTensor,
-    "selectedrows": SelectedRows,
-    "sparsecootensor": SparseCooTensor,
-    "tensor_array": TensorArray,
-}
+# By the keyword without its dialect, whose name has changed over time.
+_SHAPED = {kind.keyword.rpartition(".")[2]: kind.build for kind in PORT_KINDS.values() if kind.build}
 # A lowered program's types start with a device: `cpu_tensor<…>`.
 _LOWERED = re.compile(r"\w+_(tensor|tensor_array|selectedrows|sparse\w+)<")
 _TAGS = {f"({kind.tag})": kind.kind for kind in ATTRIBUTE_KINDS.values() if kind.tag}
@@ -197,8 +190,7 @@ def _shaped(atom: Node, text: str) -> Type:
         raise syntax_error_at(atom, "a mesh and `dims_mappings` go in `pd_dist.tensor<…>`, and only there")
     if dist:
         return DistTensor(DenseTensor(dtype, dims), _tensor_dist(dist, text))
-    shaped: Type = _SHAPED[keyword[:-1].rpartition(".")[2]](dtype, dims)
-    return shaped
+    return _SHAPED[keyword[:-1].rpartition(".")[2]](dtype, dims)
 
 
 def _mesh(node: Node, text: str) -> Attribute:
