@@ -9,7 +9,7 @@ Severity = Literal["error", "warning", "hint"]
 
 
 class Diagnostic(NamedTuple):
-    """A finding in a document."""
+    """Something wrong, placed in a document."""
 
     span: Span
     severity: Severity
@@ -18,7 +18,7 @@ class Diagnostic(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """A finding in a file. Lines and columns count from 1 in code points, and ends are excluded."""
+    """A diagnostic in a file. Lines and columns count from 1 in code points, and ends are excluded."""
 
     path: str
     line: int

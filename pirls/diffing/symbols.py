@@ -29,7 +29,7 @@ def _stored(op: Operation) -> str | None:
 
 
 def _is_renamed(was: str, now: str, forwards: dict[str, str], backwards: dict[str, str]) -> bool:
-    """The first op that has a symbol settles its new name."""
+    """The first op that has a symbol decides its new name."""
     if len({"".join(_SYMBOL.sub("?", text).split()) for text in (was, now)}) > 1:
         return False
     fits = True

@@ -58,7 +58,7 @@ Fix = Rename | AddAttributes | SetAttributes | Retype
 
 
 class Problem(NamedTuple):
-    """A finding on the model. The document that the op came from knows where it is."""
+    """Something wrong with an op. The document that the op came from knows where it is."""
 
     rule: str
     severity: Severity

@@ -10,7 +10,7 @@ from pirls.ir.weight import Weight
 from pirls.lint.rules.files import UNPORTABLE_WEIGHTS
 from pirls.project.files import weights_path
 from pirls.project.parameters import parameter_name, saved_parameters, saved_variables
-from pirls.project.weights import weights_fault
+from pirls.project.weights import weights_misfit
 from pirls.weights.stored import WeightsFile
 
 
@@ -24,24 +24,24 @@ class Binding:
         is_there = self._weights_path and os.path.lexists(self._weights_path)
         self._file = WeightsFile(self._weights_path) if self._weights_path and is_there else None
         self._is_bound = False
-        self._fault: str | None = None
+        self._error: str | None = None
         self._in_file_order = saved_parameters
 
     def bind(self) -> None:
-        """A fault is kept for whoever needs the weights, since editing the program does not."""
+        """An error is kept for whoever needs the weights, since editing the program does not."""
         if self._file and not self._is_bound:
             self._is_bound = True
             try:
                 self._read(self._file)
             except Error as error:
-                self._fault = str(error)
+                self._error = str(error)
 
     def _read(self, file: WeightsFile) -> None:
-        fault = weights_fault(self.program, file.path)
+        misfit = weights_misfit(self.program, file.path)
         file.require_unchanged()
-        if fault and fault.rule is not UNPORTABLE_WEIGHTS:
-            raise Error(f"{file.name} {fault.message}")
-        if fault:
+        if misfit and misfit.rule is not UNPORTABLE_WEIGHTS:
+            raise Error(f"{file.name} {misfit.message}")
+        if misfit:
             self._in_file_order = saved_variables
         if ops := self._in_file_order(self.program):
             own = dict(zip(ops, file.weights(), strict=False))
@@ -64,8 +64,8 @@ class Binding:
         self.bind()
         if op in self.program.weights:
             return self.program.weights[op]
-        if self._fault:
-            cause = self._fault
+        if self._error:
+            cause = self._error
         elif self._file:
             cause = f"it was not persistable, so {self._file.name} holds none for it"
         elif self._weights_path:

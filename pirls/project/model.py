@@ -27,7 +27,7 @@ class Model:
         self._document = document
         self._editor: Editor | None = None
         self._assumptions: list[Diagnostic] = []
-        self._weights_faults: list[Diagnostic] = []
+        self._weights_diagnostics: list[Diagnostic] = []
 
     @property
     def editor(self) -> "Editor":
@@ -40,7 +40,7 @@ class Model:
     def _remember_source(self) -> None:
         self._assumptions = self._document.assumptions(self.program)
         if not self.binding.is_sound():  # which binds the weights, while the names are as read
-            self._weights_faults = check_weights(self._document, self.path)
+            self._weights_diagnostics = check_weights(self._document, self.path)
 
     @property
     def is_edited(self) -> bool:
@@ -61,8 +61,8 @@ class Model:
         """An edit leaves the weights file behind, so only the faults that it had before can remain."""
         if not self.is_edited:
             return findings_of(self.document(targets), self.path)
-        faults = self._weights_faults if self._weights_faults and not self.binding.is_sound() else []
-        return findings_of(self.document(targets), self.path, faults)
+        kept = self._weights_diagnostics if self._weights_diagnostics and not self.binding.is_sound() else []
+        return findings_of(self.document(targets), self.path, kept)
 
     def holds(self, op: Operation) -> bool:
         return self._editor is None or self._editor.rewiring.holds(op)

@@ -10,22 +10,22 @@ from pirls.lint.rules.files import WEIGHTS_MISMATCH
 from pirls.project.document import Document
 from pirls.project.files import read_text
 from pirls.project.parameters import parameter_name, saved_parameters
-from pirls.project.weights import weights_fault
+from pirls.project.weights import weights_misfit
 
 
 def parameter_change(program: Program, path: str) -> str | None:
     """None if the program would get the weights that it needs, as far as the files there can tell."""
     weights = os.path.splitext(path)[0] + ".pdiparams"
-    fault = weights_fault(program, weights)
-    if fault and fault.rule is WEIGHTS_MISMATCH:
-        return f"{os.path.basename(weights)} {fault.message}"
+    misfit = weights_misfit(program, weights)
+    if misfit and misfit.rule is WEIGHTS_MISMATCH:
+        return f"{os.path.basename(weights)} {misfit.message}"
     old, new = _parameters_at(path), saved_parameters(program)
     if old is None:
         return None
     if len(old) == len(new):
         # Weights that are missing or damaged leave only the old model to say what they hold.
-        return _renaming(old, new) or (_retyping(old, new) if fault else None)
-    if new and not fault:
+        return _renaming(old, new) or (_retyping(old, new) if misfit else None)
+    if new and not misfit:
         return None
     names = {*map(parameter_name, old)} ^ {*map(parameter_name, new)}
     example = f" (see `{shortened(min(names))}`)" if names else ""

@@ -26,7 +26,7 @@ from pirls.project.foreign_formats import refuse_foreign_format
 from pirls.project.model import Model
 from pirls.project.parameters import saved_variables
 from pirls.project.replacing import parameter_change
-from pirls.project.weights import weights_fault
+from pirls.project.weights import weights_misfit
 from pirls.weights.reshaped import source_of
 from pirls.weights.stored import StoredWeight, WeightsFile
 from pirls.weights.writing import file_chunks
@@ -62,7 +62,7 @@ def destination(path: str) -> str:
 def _converted(model: Model, form: Form, paddle: Release | None) -> Converted:
     document = model.document([paddle] if paddle else [])
     target = document.options.paddle
-    # A text's release is only settled by the header that converting gives it.
+    # A text's release is only fixed by the header that converting gives it.
     is_as_read = not model.is_edited and form == document.source.form
     is_as_read &= form == "json" or not (target or document.options.from_paddle)
     if is_as_read and not target:
@@ -100,17 +100,17 @@ def write_model(text: str, binding: Binding, path: str) -> None:
 def _require_fit(program: Program, path: str, beside: str) -> None:
     if not os.path.exists(beside):
         return
-    fault = weights_fault(program, beside)
-    if fault and fault.rule is not UNPORTABLE_WEIGHTS:
-        misfit: str | None = f"{beside} {fault.message}"
+    misfit = weights_misfit(program, beside)
+    if misfit and misfit.rule is not UNPORTABLE_WEIGHTS:
+        cause: str | None = f"{beside} {misfit.message}"
     elif not saved_variables(program):
-        misfit = f"it has no parameters for {beside}" if os.path.getsize(beside) else None
+        cause = f"it has no parameters for {beside}" if os.path.getsize(beside) else None
     else:
-        misfit = parameter_change(program, str(Path(path).with_suffix(".json")))
-    if misfit:
+        cause = parameter_change(program, str(Path(path).with_suffix(".json")))
+    if cause:
         raise Error(
             f"cannot write {path}: the program has no weights of its own, and those beside it "
-            f"do not fit ({misfit}); choose another name"
+            f"do not fit ({cause}); choose another name"
         )
 
 

@@ -18,11 +18,11 @@ from pirls.project.parameters import parameter_name, saved_parameters, saved_var
 from pirls.serial.impostors import HEAD_SIZE, impostor
 from pirls.weights.headers import BadWeights, StoredTensor, Truncated, stored_tensors
 
-_Misfit = tuple[Rule, str, Operation | None]
+_Fields = tuple[Rule, str, Operation | None]
 _PARTIAL_LOAD = '"Not allowed to load partial data via load_combine_op"'
 
 
-class Fault(NamedTuple):
+class Misfit(NamedTuple):
     rule: Rule
     message: str  # follows the name of the weights file
     op: Operation | None
@@ -33,7 +33,7 @@ def weights_diagnostics(document: Document, path: str) -> list[Diagnostic]:
     source = document.source
     if not source.programs or any(error.severity == "error" for error in source.errors()):
         return []  # some parameters may not have been read
-    misfit = weights_fault(source.programs[0], path)
+    misfit = weights_misfit(source.programs[0], path)
     if misfit is None:
         return []
     rule, message, op = misfit
@@ -45,7 +45,7 @@ def weights_diagnostics(document: Document, path: str) -> list[Diagnostic]:
     )
 
 
-def weights_fault(program: Program, path: str) -> Fault | None:
+def weights_misfit(program: Program, path: str) -> Misfit | None:
     try:
         if os.path.exists(path) and not os.path.isfile(path):
             raise OSError("it is not a file")
@@ -56,10 +56,10 @@ def weights_fault(program: Program, path: str) -> Fault | None:
         misfit = (MISSING_WEIGHTS, f"is missing, and the model has {count}", None) if parameters else None
     except OSError as error:
         misfit = DAMAGED_WEIGHTS, f"cannot be read: {error.strerror or error}", None
-    return Fault(*misfit) if misfit else None
+    return Misfit(*misfit) if misfit else None
 
 
-def _misfit(stream: BinaryIO, parameters: list[Operation], variables: list[Operation]) -> _Misfit | None:
+def _misfit(stream: BinaryIO, parameters: list[Operation], variables: list[Operation]) -> _Fields | None:
     head = stream.read(HEAD_SIZE)
     if not variables:
         return None  # Paddle does not read the file
@@ -74,7 +74,7 @@ def _misfit(stream: BinaryIO, parameters: list[Operation], variables: list[Opera
     return _difference(stream, variables) or _unportable(parameters, variables)
 
 
-def _unportable(parameters: list[Operation], variables: list[Operation]) -> _Misfit:
+def _unportable(parameters: list[Operation], variables: list[Operation]) -> _Fields:
     if inputs := [op for op in variables if op.name == "pd_op.data"]:
         op, cause = inputs[0], f"holds a tensor for the persistable input {_named(inputs[0])}"
     else:
@@ -84,7 +84,7 @@ def _unportable(parameters: list[Operation], variables: list[Operation]) -> _Mis
     return UNPORTABLE_WEIGHTS, f"{cause}; `load_inference_model` accepts that, but the predictor does not", op
 
 
-def _difference(stream: BinaryIO, expected: Sequence[Operation]) -> _Misfit | None:
+def _difference(stream: BinaryIO, expected: Sequence[Operation]) -> _Fields | None:
     size = stream.seek(0, os.SEEK_END)
     tensors = stored_tensors(stream)
     end = 0

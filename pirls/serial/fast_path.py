@@ -38,7 +38,7 @@ class _Rest(NamedTuple):
 
 
 def read_one_line(text: str) -> tuple[Reader, list[int]] | None:
-    """The program, and where its ops start and end. None if the JSON is not compact, or is malformed."""
+    """The program, and where its ops start and end. None if the JSON has spacing, or is malformed."""
     prologue = _PROLOGUE.match(text)
     stop = len(text.rstrip(" \t\r\n")) - len(_EPILOGUE)
     if prologue is None or not text.startswith(_EPILOGUE, stop):
@@ -73,7 +73,7 @@ class _OneLineReader(Reader):
             if end == stop:
                 return starts
             if end > stop or text[end] != ",":
-                raise ValueError("the list of ops is not compact")
+                raise ValueError("the list of ops has spacing")
 
     def _ordinary(self, head: str, body: str) -> Operation | None:
         listed, cut, after = body.partition(_OPERANDS)

@@ -41,8 +41,8 @@ class JsonSource:
         self._reader: Reader | None = None
         self._syntax_errors: list[Diagnostic] = []
         self._attributes: dict[Operation, dict[str, Path]] = {}
-        if compact := read_one_line(text):
-            self._reader, self.locator = compact[0], Locator(text, compact[1])
+        if one_line := read_one_line(text):
+            self._reader, self.locator = one_line[0], Locator(text, one_line[1])
         else:
             self.locator = Locator(text)
             try:

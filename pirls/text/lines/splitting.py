@@ -1,4 +1,4 @@
-"""Cuts lines into statements. Nothing here raises: a line that cannot be read is a statement too."""
+"""Splits lines into statements. Nothing here raises: a line that cannot be read is a statement too."""
 
 import re
 from collections.abc import Iterable, Sequence

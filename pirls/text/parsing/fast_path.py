@@ -1,4 +1,4 @@
-"""The fast path. It only cuts a line into phrases and remembers them; Lark says what each one means."""
+"""The fast path. It reads heads, strings and dims itself, and remembers how Lark reads the other phrases."""
 
 import re
 from functools import lru_cache
@@ -11,16 +11,16 @@ from pirls.text.parsing.constants import type_of
 from pirls.text.parsing.grammar import BadSyntax, has_ellipsis, parse
 from pirls.text.parsing.literals import Literal, Written
 from pirls.text.parsing.statements import (
-    DATED_NAMES,
     NO_DETAILS,
+    PRE_3_0_NAMES,
     Details,
     Entries,
     OpTypes,
     Statement,
     entries_of,
     entry_of,
-    is_dated,
     op_types_of,
+    predates_3_0,
 )
 
 _NULL = "<<NULL VALUE>>"
@@ -37,7 +37,7 @@ _ATTRIBUTE = re.compile(r'\b\w+ *: *(?:"[^"]*"|\[[^][{}"/]*\]|<[^<>,"/]*>|[^][,{
 _SIGNATURE = re.compile(r'\(([^(){}"/]*)\) -> ?([^(){}"/]*)')
 _DENSE = re.compile(r"tensor<((?:-?[0-9]{1,18}x)+)([a-z][a-z0-9]*)>")
 _DENSE_VECTOR = re.compile(rf"vec\[{_DENSE.pattern}(?:,{_DENSE.pattern})*\]")
-_DATED = Details(is_pre_3_0=True)
+_PRE_3_0 = Details(is_pre_3_0=True)
 _REMEMBERED = 1 << 14
 
 
@@ -56,8 +56,8 @@ def quick_statement(text: str) -> Statement | None:
         operands = tuple(None if operand == _NULL else operand for operand in operands)
     if len(results) != len(types.results or ()) or len(operands) != len(types.operands or ()):
         return None
-    if name.startswith(DATED_NAMES):
-        details = _DATED
+    if name.startswith(PRE_3_0_NAMES):
+        details = _PRE_3_0
     return Statement("op", text, details, intern(name), results, operands, entries, types)
 
 
@@ -84,7 +84,7 @@ def _tail(text: str) -> tuple[Entries, OpTypes, Details] | None:
     return (
         None
         if entries.elided
-        else (entries, types, _DATED if pre_3_0_entries or pre_3_0_types else NO_DETAILS)
+        else (entries, types, _PRE_3_0 if pre_3_0_entries or pre_3_0_types else NO_DETAILS)
     )
 
 
@@ -99,7 +99,7 @@ def _entries(text: str) -> tuple[Entries, bool]:
     node = parse(text, "attributes")
     if node.children[-1].end_pos != len(text):  # type: ignore[union-attr]
         raise BadSyntax("the brace is in a comment", 0, 0)
-    return entries_of(node, text), is_dated(text)
+    return entries_of(node, text), predates_3_0(text)
 
 
 @content_cache(_REMEMBERED)
@@ -114,7 +114,7 @@ def _plain_entries(text: str) -> tuple[Entries, bool, str] | None:
     if len(values) != len(phrases):
         return None
     name = next((_entry(phrase)[0] for phrase in reversed(phrases) if '"' in phrase), "")
-    return Entries(values), is_dated(text), name
+    return Entries(values), predates_3_0(text), name
 
 
 @content_cache(_REMEMBERED)
@@ -133,12 +133,12 @@ def _signature(text: str) -> tuple[OpTypes, bool]:
             return OpTypes(operands, results), pre_3_0_operands or pre_3_0_results
         except BadSyntax:
             pass  # the cut fell inside a type
-    return op_types_of(parse(text, "signature"), text), is_dated(text)
+    return op_types_of(parse(text, "signature"), text), predates_3_0(text)
 
 
 @content_cache(_REMEMBERED)
 def _types(text: str) -> tuple[tuple[Type, ...], bool]:
-    return tuple(map(_type, text.split(", "))) if text else (), is_dated(text)
+    return tuple(map(_type, text.split(", "))) if text else (), predates_3_0(text)
 
 
 @content_cache(_REMEMBERED)

@@ -43,20 +43,20 @@ Kind = Literal[
     "prose",  # anything else; an error between a program's braces
 ]
 _QUOTED_OR_COMMENT = re.compile(rf"{QUOTED}|//.*")
-_DATED = re.compile(
+_PRE_3_0 = re.compile(
     r"\b(?:builtin|pd_op|pd)\.tensor<|\(pd(?:_op)?\.(?:DataType|Place)\)\w|\b(?:array|IntArray)\[|\bvec<"
     r"|\bis_persisable:|\bmesh: \{shape: "
 )
-DATED_NAMES = ("pd.", "phi.kernel", "builtin.get_parameter")  # how they start
+PRE_3_0_NAMES = ("pd.", "phi.kernel", "builtin.get_parameter")  # how they start
 
 
-def is_dated(text: str) -> bool:
+def predates_3_0(text: str) -> bool:
     """Whether the text has a spelling from before Paddle 3.0."""
     # These marks are quicker to find than the spellings themselves.
     is_marked = (
         ".tensor<" in text or "(pd" in text or "rray[" in text or "vec<" in text or "persisable" in text
     )
-    return is_marked and bool(_DATED.search(text) and _DATED.search(_QUOTED_OR_COMMENT.sub('""', text)))
+    return is_marked and bool(_PRE_3_0.search(text) and _PRE_3_0.search(_QUOTED_OR_COMMENT.sub('""', text)))
 
 
 def comments_in(text: str) -> list[str]:
@@ -246,8 +246,8 @@ def _op(node: Node, text: str) -> Statement:
     details = Details(
         form,
         opens=opens,
-        is_pre_3_0=is_dated(text)
-        or name.startswith(DATED_NAMES)
+        is_pre_3_0=predates_3_0(text)
+        or name.startswith(PRE_3_0_NAMES)
         or (first_token(named).type, form) in (("WORD", "branch"), ("WHILE_2023", "branch"))
         or len(used) > 1
         or any(not child(attribute, "value") for attribute in node.find_data("attribute")),
