@@ -16,7 +16,7 @@ from pirls.ir.source import Change
 from pirls.lint.deployment import Deployment, Medium
 from pirls.lint.elisions import is_about_elision
 from pirls.lint.rule import FactProblem
-from pirls.lint.rules.regions import PLACEHOLDER_OPS, STRUCTURAL_OPS, YIELD_MISMATCH, check_regions
+from pirls.lint.rules.regions import PLACEHOLDER_OPS, YIELD_MISMATCH, check_regions
 from pirls.lint.rules.result_types import RESULT_TYPE_MISMATCH, SHAPE_CONFLICT, check_result_types
 from pirls.lint.rules.signatures import check_signature
 from pirls.lint.rules.stacks import pops_affected_by
@@ -100,22 +100,23 @@ class Checker:
 
     def _check(self, ops: Iterable[Operation]) -> None:
         facts_of = FactFinder().facts_of
-        sound: set[Facts] = set()  # any op that has such facts is free of problems but those of its values
+        # Only rules that are given nothing but facts may be shared. Those that see the op run on every op.
+        shared: dict[Facts, tuple[tuple[FactProblem, ...], tuple[FactProblem, ...]]] = {}
         for op in ops:
             self._usage.note(op)
             problems = [*check_values(op, self._program)]
             if not (op.broken or (problems and _has_error(problems))):
                 facts = facts_of(op)
-                if facts not in sound:
-                    found = self._problems_of(op, facts)
-                    is_deployable = not _has_error(found) and self._deployment.note(op)
-                    if (
-                        is_deployable
-                        and not fact_problems(facts, self._table)
-                        and op.name not in STRUCTURAL_OPS
-                    ):
-                        sound.add(facts)
-                    problems += found
+                if (known := shared.get(facts)) is None:
+                    known = shared[facts] = (
+                        fact_problems(facts, self._deployment.table_for(op)),
+                        self._deployment.loading_problems(facts),
+                    )
+                own, of_loading = known
+                found = self._problems_of(op, facts, own if op.block else ())
+                if not (found and _has_error(found)):
+                    self._deployment.note(op, of_loading)
+                problems += found
             if problems:
                 self._problems[op] = problems
 
@@ -126,8 +127,9 @@ class Checker:
             return may_have_another_rank(op)
         return problem.rule == SHAPE_CONFLICT.name and "float32" in problem.message and may_not_be_float32(op)
 
-    def _problems_of(self, op: Operation, facts: Facts) -> list[Problem]:
-        found = fact_problems(facts, self._deployment.table_for(op)) if op.block else ()
+    def _problems_of(self, op: Operation, facts: Facts, found: tuple[FactProblem, ...]) -> list[Problem]:
+        if not found and not any(check_regions(op)):  # as for nearly every op
+            return []
         found = tuple(problem for problem in found if not self._is_paddles_slip(problem, op, facts))
         if found and self._program.version > NEWEST.version:  # that Paddle may have changed the op
             return [problem._replace(severity="warning").of(op) for problem in found]

@@ -5,16 +5,17 @@ from bisect import insort
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
+from pirls.analysis.facts import Facts
 from pirls.base.wording import counted
-from pirls.dialects import catalog
 from pirls.dialects.compat.fit import release_of_op
 from pirls.dialects.op_table import OpTable, op_table
 from pirls.dialects.releases import NEWEST, Release
 from pirls.ir.operations import Operation
 from pirls.ir.problems import Found, Problem
 from pirls.ir.program import Program
+from pirls.lint.rule import FactProblem
 from pirls.lint.rules.compatibility import INCOMPATIBLE_OP, MISREAD_OP, check_compatibility
-from pirls.lint.rules.known_failures import CRASH_AFTER_CONVOLUTION, check_loading, check_running
+from pirls.lint.rules.known_failures import check_loading, check_running
 from pirls.lint.rules.saved_models import (
     NAMING_OPS,
     check_output_names,
@@ -47,9 +48,12 @@ class Deployment:
             return op_table(release)
         return self._table
 
-    def note(self, op: Operation) -> bool:
-        """The op is new or changed, and has no error of its own. True if all with its facts are fine."""
-        for problem in self._problems_of(op):
+    def loading_problems(self, facts: Facts) -> tuple[FactProblem, ...]:
+        return tuple(check_loading(facts, self._release, self._table)) if self._is_loaded else ()
+
+    def note(self, op: Operation, of_loading: Iterable[FactProblem]) -> None:
+        """The op is new or changed, and has no error of its own."""
+        for problem in self._problems_of(op, of_loading):
             self._noted.setdefault(op, []).append(problem)
             alike = self._causes.setdefault(problem.message, [])
             if self._edited:
@@ -58,9 +62,6 @@ class Deployment:
                 alike.append(problem)
         if op.name in NAMING_OPS:
             self._naming[op] = None
-            return False
-        is_ported = self._release != self._table.release and catalog.varies(op.name)
-        return not (op in self._noted or is_ported or op.name in CRASH_AFTER_CONVOLUTION)
 
     def forget(self, op: Operation) -> None:
         """The op is gone, or about to be noted again. It may never have been noted."""
@@ -84,13 +85,13 @@ class Deployment:
         if self._is_loaded or (self._is_run and self._program.origin == "exact"):
             yield from constants_without_data(self._naming, self._program)
 
-    def _problems_of(self, op: Operation) -> Iterator[Problem]:
+    def _problems_of(self, op: Operation, of_loading: Iterable[FactProblem]) -> Iterator[Problem]:
         if self._release != self._table.release:
             yield from check_compatibility(op, self._table.release, self._release)
         if self._is_run:
             yield from check_running(op, self._release)
-        if self._is_loaded:
-            yield from check_loading(op, self._release, self._table)
+        for problem in of_loading:
+            yield problem.of(op)
 
 
 def once_for_a_log(diagnostics: Iterable[Found]) -> Iterator[Found]:

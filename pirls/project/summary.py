@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from pirls.analysis.facts import facts_of
 from pirls.base.collector import collection_paused
 from pirls.dialects.compat.fit import release_of_op
 from pirls.dialects.compat.porting import obstacles
@@ -138,7 +139,7 @@ def _is_sound(program: Program, table: OpTable, target: Release) -> bool:
 def _is_rejected(op: Operation, table: OpTable, target: Release) -> bool:
     if op.name.startswith("custom_op."):  # loads with its library, and `custom_ops` asks for that
         return False
-    if any(check_loading(op, target, table)):
+    if any(check_loading(facts_of(op), target, table)):
         return True
     problems = check_compatibility(op, table.release, target) if target != table.release else ()
     return any(problem.severity == "error" for problem in problems)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from pirls.dialects.compat.interpolation import difference_by_scale_tensor, spatial_dims
+from pirls.dialects.compat.interpolation import difference_by_scale_tensor, is_interpolation, spatial_dims
 from pirls.dialects.releases import Release
 from pirls.ir.operations import Operation, best_type
 from pirls.ir.types import ShapedType
@@ -82,6 +82,10 @@ _CHANGES = {
     )
     for name in names.split()
 }
+
+
+def may_change_behavior(name: str) -> bool:
+    return name in _CHANGES or is_interpolation(name)
 
 
 def changed_behaviors(op: Operation, source: Release, target: Release) -> Iterator[str]:

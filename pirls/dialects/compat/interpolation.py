@@ -93,9 +93,13 @@ def spatial_dims(op: Operation, value: Value | None) -> tuple[int, ...]:
     return type.dims[1:-1] if layout and str(layout.value).endswith("C") else type.dims[2:]
 
 
+def is_interpolation(name: str) -> bool:
+    return name in _METHODS
+
+
 def _crosses(op: Operation, source: Release, target: Release) -> bool:
-    is_interpolation = op.name in _METHODS and len(op.operands) > _SCALE_TENSOR
-    return is_interpolation and (source.version < _F64_SINCE) != (target.version < _F64_SINCE)
+    has_scale = is_interpolation(op.name) and len(op.operands) > _SCALE_TENSOR
+    return has_scale and (source.version < _F64_SINCE) != (target.version < _F64_SINCE)
 
 
 def _attribute_scales(op: Operation) -> tuple[float, ...]:

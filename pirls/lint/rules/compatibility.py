@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 
-from pirls.dialects.compat.behavior import changed_behaviors
+from pirls.base.caches import content_cache
+from pirls.dialects import catalog
+from pirls.dialects.compat.behavior import changed_behaviors, may_change_behavior
+from pirls.dialects.compat.changes import name_in
 from pirls.dialects.compat.fit import release_of_op
 from pirls.dialects.compat.interpolation import difference_as_loaded, rescaled
 from pirls.dialects.compat.loading import rejections
@@ -45,8 +48,15 @@ MISREAD_OP = Rule(
 _COMPARE = "no conversion can cure that, so compare the outputs"
 
 
+@content_cache(4096)
+def _may_differ(name: str, source: Release, target: Release) -> bool:
+    if not name.startswith("pd_op."):  # the other dialects are alike in every release, or never load
+        return False
+    return catalog.varies(name) or may_change_behavior(name) or name_in(name, source, target) != name
+
+
 def check_compatibility(op: Operation, source: Release, target: Release) -> Iterator[Problem]:
-    if not op.name.startswith("pd_op."):  # the other dialects are alike in every release, or never load
+    if not _may_differ(op.name, source, target):
         return
     paddle = f"Paddle {target.name}"
     command = f"pirls convert --paddle {target.name} MODEL -o NEW.json"

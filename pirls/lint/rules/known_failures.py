@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from pirls.analysis.facts import Facts
 from pirls.base.caches import content_cache
 from pirls.base.wording import shortened
 from pirls.dialects.compat.loading import NO_KERNEL
@@ -13,7 +14,7 @@ from pirls.ir.attributes import Attribute
 from pirls.ir.operations import Operation
 from pirls.ir.problems import Part, Problem
 from pirls.ir.types import DenseTensor
-from pirls.lint.rule import Rule
+from pirls.lint.rule import FactProblem, Rule
 from pirls.lint.rules.compatibility import checked_for
 
 KNOWN_FAILURE = Rule(
@@ -28,7 +29,7 @@ KNOWN_FAILURE = Rule(
 )
 
 _FAIL_ON_ONEDNN = {"3.3": ("pd_op.bilinear_interp", "pd_op.nearest_interp")}
-CRASH_AFTER_CONVOLUTION = ("pd_op.leaky_relu", "pd_op.leaky_relu_")
+_CRASH_AFTER_CONVOLUTION = ("pd_op.leaky_relu", "pd_op.leaky_relu_")
 _ONEDNN_MESSAGE = (
     "ConvertPirAttribute2RuntimeAttribute not support [pir::ArrayAttribute<pir::DoubleAttribute>]"
 )
@@ -59,28 +60,27 @@ def check_running(op: Operation, release: Release) -> Iterator[Problem]:
 
 def _may_fuse_with_convolution(op: Operation) -> bool:
     """The predictor folds a bias and a batch norm into the convolution first."""
-    source = op.operands[0] if op.name in CRASH_AFTER_CONVOLUTION and op.operands else None
+    source = op.operands[0] if op.name in _CRASH_AFTER_CONVOLUTION and op.operands else None
     if source is None or not isinstance(source.type, DenseTensor) or len(source.type.dims) != 4:
         return False
     return source.op.name.rstrip("_") in ("pd_op.conv2d", "pd_op.add", "pd_op.batch_norm")
 
 
-def check_loading(op: Operation, release: Release, table: OpTable) -> Iterator[Problem]:
-    dialect = dialect_of(op.name)
+def check_loading(facts: Facts, release: Release, table: OpTable) -> Iterator[FactProblem]:
+    dialect = dialect_of(facts.name)
     if dialect and dialect.name in _UNLOADABLE:
         message = f"Unknown id {dialect.name} for decompress dialect"
-        yield KNOWN_FAILURE.at(
-            op, _cannot_load(release, f"`{dialect.name}` ops", message, _UNLOADABLE[dialect.name])
+        yield KNOWN_FAILURE.problem(
+            _cannot_load(release, f"`{dialect.name}` ops", message, _UNLOADABLE[dialect.name])
         )
-    elif dialect and dialect.name == "custom_op" and not table.signature(op.name):
-        yield KNOWN_FAILURE.at(
-            op,
-            f'without the library of `{shortened(op.name)}`, Paddle fails with "{NO_KERNEL}"; '
+    elif dialect and dialect.name == "custom_op" and not table.signature(facts.name):
+        yield KNOWN_FAILURE.problem(
+            f'without the library of `{shortened(facts.name)}`, Paddle fails with "{NO_KERNEL}"; '
             "load it before the model, and declare the op to end this warning",
         )
-    faults = {fault: name for name, held in op.attributes.items() if (fault := _unreadable(held, release))}
+    faults = {fault: name for name, held in facts.attributes.items() if (fault := _unreadable(held, release))}
     for fault, name in faults.items():
-        yield KNOWN_FAILURE.at(op, fault, Part("attribute", name))
+        yield KNOWN_FAILURE.problem(fault, Part("attribute", name))
 
 
 @content_cache(1 << 14)

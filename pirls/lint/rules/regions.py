@@ -68,9 +68,6 @@ _REGIONS = {_IF: 2, _WHILE: 1, "pd_op.pylayer": 1, **dict.fromkeys(_GROUPS, 1)}
 # A Python number, or a variable that a loop sets first, enters the loop as one of these, of any type.
 PLACEHOLDER_OPS = ("pd_op.full", "onednn_op.full")
 
-# Those that `check_regions` judges by more than their own facts.
-STRUCTURAL_OPS = frozenset((*_REGIONS, *STACK_OPS, _YIELD))
-
 
 def check_regions(op: Operation) -> Iterator[Problem]:
     """A holder answers for its yields, so it must be checked again when one of them changes."""
