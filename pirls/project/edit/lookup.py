@@ -44,7 +44,7 @@ class Lookup:
     def tensor(self, wanted: str) -> Found:
         """A name, `%N` as in the model's text, or a JSON file's id. It is one at which a model can be cut."""
         is_name = any(wanted in self._model.editor.named(role) for role in ROLES)
-        if is_name or not re.fullmatch(r"%.*|-?[0-9]{1,18}", wanted):
+        if is_name or not re.fullmatch(r"%[^,]*|-?[0-9]{1,18}", wanted):
             ops = self.named(wanted)
             values = [*dict.fromkeys(filter(None, map(named_value, ops)))]
             fetch = next((op for op in ops if role_of(op) == "output"), None)
