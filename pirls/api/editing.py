@@ -81,7 +81,7 @@ def _value(parameter: str, given: object) -> str:
 
 
 def _dims(name: str, given: Any) -> list[int]:
-    dims = [*given] if is_list(given) else [None]
+    dims: list[Any] = [*given] if is_list(given) else [None]
     if not all(hasattr(dim, "__index__") and -1 <= dim < 2**63 for dim in dims):
         raise _unfit(f"the shape of {name!r}", "a list of whole numbers, with -1 for a dynamic dim", given)
     return [*map(operator.index, dims)]

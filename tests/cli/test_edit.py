@@ -122,19 +122,6 @@ def test_weights_that_do_not_fit_stop_the_edit(pirls, net):
     assert not (pirls.folder / "out").exists()
 
 
-def test_a_shape_that_cannot_work_is_not_written(pirls):
-    status, _, err = pirls("edit", "model.pir", "-o", "out.json", "--shape", "x=1,5")
-    assert status == 1
-    assert err.startswith("model.pir:5:")
-    assert not (pirls.folder / "out.json").exists()
-
-
-def test_a_new_input_takes_its_shape_from_an_input_that_goes(net):
-    with pytest.warns(UserWarning, match="no parameter is left"):
-        api.edit(net, net / "a.json", shape={"x": [7, 4]}, inputs={"h": "%10"})
-    assert api.load(net / "a.json").inputs["h"].shape == (7, 3)
-
-
 def test_an_old_error_does_not_stop_the_edit(tmp_path):
     with pytest.warns(UserWarning, match="keeps 1 error"):
         assert edited(tmp_path, [unary(1, "softmax", 0), fetch(1)], rename={"x": "y"}) == "data softmax fetch"

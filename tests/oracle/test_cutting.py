@@ -37,7 +37,9 @@ def run(release, jobs):
         for runtime in set(runtimes)
     }
     found = [next(results[runtime]) for runtime in runtimes]
-    assert [(model, each) for (model, _), each in zip(jobs, found, strict=True) if isinstance(each, str)] == []
+    assert [
+        (model, each) for (model, _), each in zip(jobs, found, strict=True) if isinstance(each, str)
+    ] == []
     return found
 
 

@@ -41,17 +41,26 @@ class Applied(NamedTuple):
 def apply_edits(model: Model, edits: Edits) -> Applied:
     """After an `Error` the model is half edited, and of no more use."""
     old_errors = {(problem.rule, problem.op) for problem in _errors(model)}
+    lookup = Lookup(model)
+    # JSON is one long line, so a conflict there also needs the name that the text would give it.
+    labels = lookup.labels if edits.shape and model.document().source.form == "json" else {}
     try:
-        applied = _Application(model, edits).run()
+        applied = _Application(model, edits, lookup).run()
         errors = _errors(model)
         if new_errors := [each for each in errors if (each.rule, each.op) not in old_errors]:
             raise Refusal(new_errors)
     except Refusal as refusal:
-        raise failure(model.path, map(model.document().place, refusal.problems)) from None
+        problems = (_labelled(problem, labels) for problem in refusal.problems)
+        raise failure(model.path, map(model.document().place, problems)) from None
     if errors:
         kept = counted(len(errors), "error")
         applied.warnings.append(f"the result keeps {kept} of {model.path}; see `pirls check`")
     return applied
+
+
+def _labelled(problem: Problem, labels: dict[Value, str]) -> Problem:
+    label = labels.get(problem.op.results[0]) if problem.op.results else None
+    return problem._replace(message=f"at {label}: {problem.message}") if label else problem
 
 
 def _errors(model: Model) -> list[Problem]:
@@ -61,7 +70,7 @@ def _errors(model: Model) -> list[Problem]:
 class _Application:
     """Looks everything up when it is made, so that each name means what it did in the input."""
 
-    def __init__(self, model: Model, edits: Edits) -> None:
+    def __init__(self, model: Model, edits: Edits, lookup: Lookup) -> None:
         self._model, self._editor, self._edits = model, model.editor, edits
         self._warnings: list[str] = []
         _require_distinct("the shape of {} is given twice", (name for name, _ in edits.shape))
@@ -71,7 +80,6 @@ class _Application:
         needs_outputs = edits.inputs or edits.prune or edits.simplify
         if needs_outputs and not (self._editor.named("output") or edits.outputs or edits.add_outputs):
             raise Error(f"{model.path} has no outputs, so nothing tells which ops it needs; add an output")
-        lookup = Lookup(model)
         wanted = (value for _, value in (*edits.inputs, *edits.outputs, *edits.add_outputs))
         self._found: dict[str, Found] = {value: lookup.tensor(value) for value in wanted}
         self._renamed = {old: lookup.named(old) for old, _ in edits.rename}
@@ -115,7 +123,7 @@ class _Application:
             from pirls.transform.simplify import simplify
 
             simplify(editor)
-        if edits.prune or edits.simplify:
+        elif edits.prune:
             prune(editor)
         if had_parameters and not editor.named("parameter"):
             self._warnings.append("no parameter is left, and Paddle 3.0's predictor needs at least one")

@@ -63,14 +63,14 @@ class Lookup:
 
     def _numbered(self, wanted: str) -> list[Value]:
         if wanted.startswith("%"):
-            values = [value for value, label in self._labels.items() if label == wanted]
+            values = [value for value, label in self.labels.items() if label == wanted]
         elif self._is_json:
             values = self._model.program.scope.definitions.get(int(wanted), [])
         else:
             raise Error(f"a bare number is an id in JSON, but {self._model.path} is text; write %{wanted}")
         if values:
             return values
-        labels = [label for label in self._labels.values() if label[1:].isdecimal()]
+        labels = [label for label in self.labels.values() if label[1:].isdecimal()]
         text = "the text that `pirls convert` prints" if self._is_json else "its text"
         advice = f"; {text} has {labels[0]} to {labels[-1]}" if labels else ""
         what = "value" if wanted.startswith("%") else "value with the id"
@@ -79,7 +79,8 @@ class Lookup:
         )
 
     @cached_property
-    def _labels(self) -> dict[Value, str]:
+    def labels(self) -> dict[Value, str]:
+        """What the model's text calls each value."""
         program = self._model.program
         if not self._is_json:
             return {value: value.label for values in program.scope.definitions.values() for value in values}
@@ -95,7 +96,7 @@ class Lookup:
             why = "has a new value on each pass" if holder.name == "pd_op.while" else "may never be computed"
             while holder.block and holder.block.op.block:
                 holder = holder.block.op
-            results = ", ".join(self._labels[result] for result in holder.results)
+            results = ", ".join(self.labels[result] for result in holder.results)
             advice = f"; use one of that op's results ({shortened(results, 200)})" if results else ""
             return f"it is inside a region of `{holder.name}`, so it {why}{advice}"
         if isinstance(value, Argument):
@@ -104,7 +105,7 @@ class Lookup:
             splits = [user for user in value.uses if user.name in ("builtin.split", "builtin.slice")]
             parts = [part for op in splits for part in op.results]
             parts += filter(None, value.op.operands if value.op.name == "builtin.combine" else ())
-            listed = ", ".join(self._labels.get(part, part.label) for part in parts)
+            listed = ", ".join(self.labels.get(part, part.label) for part in parts)
             return "it is a list of tensors" + (
                 f"; use one of them ({shortened(listed, 200)})" if parts else ""
             )
@@ -116,7 +117,7 @@ class Lookup:
         name = f' "{given_name(op)}"' if role_of(op) else ""
         layer = op.attributes.get("struct_name")
         place = f" in {layer.value}" if layer else ""
-        return f"{self._labels.get(value, value.label)}, {which}{op.name}{name}{place}: {best_type(value)}"
+        return f"{self.labels.get(value, value.label)}, {which}{op.name}{name}{place}: {best_type(value)}"
 
     def _listing(self, role: Role) -> str:
         names = [*self._model.editor.named(role)]
