@@ -94,7 +94,7 @@ def _check_all(jobs: list[Job], tally: Counter[str], notes: list[str]) -> Genera
                 tally["unusable"] += 1
                 continue
             tally.update(["file", *(finding.severity for finding in outcome.checked.findings)])
-            tally.update(fixed=outcome.fixed, fixable=outcome.fixable)
+            tally.update(fixed=outcome.fixed, fixable=outcome.fixable, made_static=outcome.made_static)
             notes += outcome.notes
             yield outcome.checked
 
@@ -119,4 +119,6 @@ def _summary(tally: Counter[str]) -> str:
     if tally["fixed"]:
         verdict = f"fixed {counted(tally['fixed'], 'problem')}, {found or 'none'} left"
     advice = f" --fix can mend {tally['fixable']:,}." if tally["fixable"] else ""
-    return f"Checked {counted(tally['file'], 'file')}: {verdict}.{advice}"
+    static = counted(tally["made_static"], "file")
+    besides = f" Made computed shapes static in {static}." if tally["made_static"] else ""
+    return f"Checked {counted(tally['file'], 'file')}: {verdict}.{besides}{advice}"

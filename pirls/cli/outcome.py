@@ -22,6 +22,7 @@ class Outcome(NamedTuple):
     fixed: int = 0
     content: bytes | None = None  # to be written
     notes: Sequence[str] = ()  # on the fixes
+    made_static: bool = False
 
 
 def outcome_of(job: Job) -> Outcome | str:
@@ -42,11 +43,12 @@ def _outcome(job: Job, name: str) -> Outcome:
 
     content = input_bytes(job.path)
     before = decode(content, name)
-    after, document, count, notes = fixed(before, job.options)
+    after, document, count, notes, made_static = fixed(before, job.options)
     if after == before:  # an editor that filters its buffer must get it back
         return Outcome(_checked(document, name), content=content if job.path == "-" else None)
     placed = [f"{name}:{line}: {note}" for line, note in notes]
-    return Outcome(_checked(document, name), 0, count, encoded_like(content, before, after, name), placed)
+    content = encoded_like(content, before, after, name)
+    return Outcome(_checked(document, name), 0, count, content, placed, made_static)
 
 
 def _checked(document: Document, name: str) -> Checked:

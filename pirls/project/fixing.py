@@ -69,6 +69,7 @@ class Fixed(NamedTuple):
     document: Document
     problem_count: int
     notes: list[tuple[int, str]]  # by line from 1: each choice that a person should look over
+    made_static: bool = False  # computed shapes, which were no problem
 
 
 def _note(problem: Problem) -> str | None:
@@ -89,6 +90,7 @@ def _note(problem: Problem) -> str | None:
 def fixed(text: str, options: Options) -> Fixed:
     """The text with all that can be fixed safely."""
     document, count, notes = Document(text, options), 0, []
+    made_static = False
     for _ in range(_MOST_ROUNDS):
         edits = []
         for program in document.source.programs:
@@ -101,9 +103,9 @@ def fixed(text: str, options: Options) -> Fixed:
                 notes += [(document.place(p).span.line + 1, note) for p in fixable if (note := _note(p))]
             elif not program.fragment and (found := _computed_shapes(document, program)):
                 edits += found
-                count += 1
+                made_static = True
         if not edits:
             break
         text = apply_edits(text, edits)
         document = Document(text, options)
-    return Fixed(text, document, count, sorted(notes))
+    return Fixed(text, document, count, sorted(notes), made_static)

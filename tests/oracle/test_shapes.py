@@ -13,6 +13,7 @@ import tempfile
 import warnings
 from collections import defaultdict
 from functools import cache, partial
+from itertools import chain, repeat
 from pathlib import Path
 
 import pytest
@@ -57,6 +58,18 @@ def agrees(output, type, is_gradient=False):
     )
 
 
+def withheld(output, type):
+    """What Paddle knows of a result and we do not state."""
+    if isinstance(type, Vector):
+        outputs = output if isinstance(output, list) else [None] * len(type.elements)
+        return set().union(*map(withheld, outputs, type.elements))
+    if not isinstance(type, ShapedType):
+        return set()
+    dtype, dims = (output.dtype, output.dims) if output else (None, None)
+    lacks_dims = dims is None or any(ours < 0 <= theirs for ours, theirs in zip(dims, type.dims, strict=True))
+    return {what for what, lacks in (("dtype", dtype is None), ("dims", lacks_dims)) if lacks}
+
+
 def states_something(output):
     if isinstance(output, list):
         return any(map(states_something, output))
@@ -66,6 +79,7 @@ def states_something(output):
 class Comparison:
     def __init__(self, paddle, release, trials=TRIALS, only=()):
         self.disagreements = defaultdict(list)  # by op
+        self.vague = defaultdict(list)  # by op and result: where Paddle knows more
         self.answered = defaultdict(set)  # the ops for which each function stated something
         self._release = next(each for each in RELEASES if release.startswith(each.name))
         self._seen = set()
@@ -113,7 +127,13 @@ class Comparison:
         if any(map(states_something, outputs)):
             self.answered[function_of(signature)].add(facts.name)
         agree = partial(agrees, is_gradient="_grad" in facts.name)
-        return None if all(map(agree, outputs, facts.results)) else repr(outputs)
+        if not all(map(agree, outputs, facts.results)):
+            return repr(outputs)
+        for port, output, type in zip(signature.results, chain(outputs, repeat(None)), facts.results, strict=False):
+            for what in withheld(output, type):
+                key = f"{facts.name.removeprefix('pd_op.')}:{port.name}:{what}"
+                self.vague[key].append(f"{describe(facts)}\n    ours: {output}")
+        return None
 
     def report(self):
         return "\n".join(

@@ -41,7 +41,7 @@ def errors(document):
 
 def assert_restored(broken, original):
     assert errors(Document(broken))
-    text, document, count, _ = fixed(broken, Options())
+    text, document, count, *_ = fixed(broken, Options())
     assert (text, errors(document), count) == (original, [], 1)
 
 

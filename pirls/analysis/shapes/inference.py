@@ -29,7 +29,8 @@ _DTYPES: dict[Type, str] = {type: dtype for dtype, type in ELEMENT_TYPES.items()
 _TENSORS = (DenseTensor, SelectedRows, SparseCooTensor)
 _LONGEST_INT_ARRAY = 64
 # What a function raises on arguments that no Paddle writes, such as `strides:[]`.
-_ODD_ARGUMENTS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+# A bug raises the same, so `tests/conftest.py` lets these through.
+ODD_ARGUMENTS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 # The catalog names a shape function for these, but a pass, autograd or hand-written code types them.
 _TYPED_ELSEWHERE = frozenset(
     (
@@ -67,7 +68,7 @@ def infer(facts: Facts, signature: Signature) -> tuple[Type | None, ...]:
     _check_constants(facts, signature)
     try:
         outputs = outputs_of(facts, signature)
-    except _ODD_ARGUMENTS:
+    except ODD_ARGUMENTS:
         outputs = ()
     if (dtype := cast_dtype(signature.name, dtypes)) and outputs and isinstance(outputs[0], Result):
         outputs = (Result(dtype, outputs[0].dims),)
