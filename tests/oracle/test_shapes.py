@@ -105,7 +105,7 @@ class Comparison:
                 )
 
     def _compare_program(self, text, trial):
-        for op in pirls.loads(text, from_paddle=self._release.name)._model.walk():
+        for op in pirls.loads(text, from_paddle=self._release.name)._model.program.walk():
             signature = catalog.lookup(op.name, self._release)
             if signature and function_of(signature) and (facts := facts_of(op)) not in self._seen:
                 self._seen.add(facts)
