@@ -1,6 +1,7 @@
 import codecs
 import json
 import os
+from pathlib import Path
 
 import pytest
 
@@ -35,6 +36,15 @@ def test_fix_keeps_all_else(pirls, stale, saved):
     stale.write_bytes(saved(STALE))
     assert pirls("check", "--fix", "stale.pir") == (0, "", "Checked 1 file: fixed 1 problem, none left.\n")
     assert stale.read_bytes() == saved(GOOD)
+
+
+def test_static_shapes_are_not_counted_as_problems(pirls, tmp_path):
+    case = Path(__file__).parents[1] / "data" / "cases" / "computed_shape.pir"
+    (tmp_path / "computed.pir").write_bytes(case.read_bytes())
+    summary = "Checked 1 file: no problems."
+    static = " Made computed shapes static in 1 file."
+    assert pirls("check", "--fix", "computed.pir") == (0, "", f"{summary}{static}\n")
+    assert pirls("check", "--fix", "computed.pir") == (0, "", f"{summary}\n")
 
 
 def test_what_remains_is_reported(pirls, stale):

@@ -29,6 +29,7 @@ from pirls.dialects.releases import RELEASES
 from pirls.ir.types import NULL_TYPE, ShapedType, Vector
 from tests.oracle.conftest import Paddle
 from tests.oracle.test_foresight import Edit, judge
+from tests.oracle.unstated import NEVER_STATED, PARTLY_STATED
 
 OLDEST, NEWEST = "3.0.0", "3.3.1"
 TRIALS = 12
@@ -70,6 +71,18 @@ def withheld(output, type):
     return {what for what, lacks in (("dtype", dtype is None), ("dims", lacks_dims)) if lacks}
 
 
+def is_plain(facts, signature):
+    """Releases differ on empty tensors, and it takes `analysis.values` to read a computed constant."""
+    data = [type for port, type in zip(signature.operands, facts.operands, strict=False) if not port.constant]
+    tensors = chain(
+        *(type.elements if isinstance(type, Vector) else [type] for type in [*data, *facts.results[:1]])
+    )
+    constants = (c for port, c in zip(signature.operands, facts.constants, strict=False) if port.constant)
+    return not any(0 in type.dims for type in tensors if isinstance(type, ShapedType)) and not any(
+        each is None or (isinstance(each, tuple) and None in each) for each in constants
+    )
+
+
 def states_something(output):
     if isinstance(output, list):
         return any(map(states_something, output))
@@ -79,7 +92,8 @@ def states_something(output):
 class Comparison:
     def __init__(self, paddle, release, trials=TRIALS, only=()):
         self.disagreements = defaultdict(list)  # by op
-        self.vague = defaultdict(list)  # by op and result: where Paddle knows more
+        self.withheld = {}  # an example for each op and part of its types
+        self.stated = set()  # those that were complete in some trial
         self.answered = defaultdict(set)  # the ops for which each function stated something
         self._release = next(each for each in RELEASES if release.startswith(each.name))
         self._seen = set()
@@ -129,11 +143,22 @@ class Comparison:
         agree = partial(agrees, is_gradient="_grad" in facts.name)
         if not all(map(agree, outputs, facts.results)):
             return repr(outputs)
-        for port, output, type in zip(signature.results, chain(outputs, repeat(None)), facts.results, strict=False):
-            for what in withheld(output, type):
-                key = f"{facts.name.removeprefix('pd_op.')}:{port.name}:{what}"
-                self.vague[key].append(f"{describe(facts)}\n    ours: {output}")
+        if is_plain(facts, signature):
+            padded = chain(outputs, repeat(None))
+            for index, (output, type) in enumerate(zip(padded, facts.results, strict=False)):
+                lacking = withheld(output, type)
+                for what in ("dtype", "dims"):
+                    key = (facts.name.removeprefix("pd_op."), f"later {what}" if index else what)
+                    if what in lacking:
+                        self.withheld[key] = f"{describe(facts)}\n    ours: {outputs}"
+                    elif isinstance(type, ShapedType | Vector):
+                        self.stated.add(key)
         return None
+
+    def vagueness(self):
+        """Where Paddle knows more than we state, and `unstated.py` has no excuse."""
+        excused = NEVER_STATED | (PARTLY_STATED & self.stated)
+        return "\n".join(f"{key}: {shown}" for key, shown in self.withheld.items() if key not in excused)
 
     def report(self):
         return "\n".join(
@@ -160,12 +185,21 @@ def comparison(paddle):
     return cache(lambda release: Comparison(paddle(release), release))
 
 
-@pytest.mark.parametrize(
+on_both_releases = pytest.mark.parametrize(
     "version", [pytest.param(each, marks=pytest.mark.xdist_group(each)) for each in (OLDEST, NEWEST)]
 )
+
+
+@on_both_releases
 def test_shape_functions_agree_with_paddle(comparison, version):
     assert comparison(version).answered
     if report := comparison(version).report():
+        pytest.fail(report, pytrace=False)
+
+
+@on_both_releases
+def test_shape_functions_state_what_paddle_knows(comparison, version):
+    if report := comparison(version).vagueness():
         pytest.fail(report, pytrace=False)
 
 
@@ -195,7 +229,9 @@ def main():
             for case, refusal in found.refused.items():
                 print(f"never built: {case}: {' '.join(refusal.split())[-250:]}")
             print("not exercised:", *found.unexercised())
-        failed |= bool(found.disagreements)
+        if vagueness := found.vagueness():
+            print(f"Paddle knows more:\n{vagueness}")
+        failed |= bool(found.disagreements or vagueness)
     sys.exit(failed)
 
 

@@ -85,7 +85,7 @@ def test_a_conflict_with_a_weight_stays():
 )
 def test_what_paddle_wrote_is_left_alone(path):
     text = path.read_text("utf-8")
-    assert fixed(text, Options())[::2] == (text, 0)
+    assert fixed(text, Options())[:3:2] == (text, 0)
 
 
 @pytest.mark.parametrize("form", ["text", "json"])

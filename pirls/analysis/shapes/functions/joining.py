@@ -47,7 +47,7 @@ def concat(tensors: list[Tensor], axis: Number | None) -> Result:
     shapes = [x.dims for x in tensors]
     # Some releases skip an empty input whatever its shape.
     empty = any(0 in shape for shape in shapes)
-    if axis is None or (empty and len(set(map(len, shapes))) > 1):
+    if axis is None or not any(shapes) or (empty and len(set(map(len, shapes))) > 1):
         return Result(_common_dtype(tensors), None)
     along = axis_in(int(axis), tensors[0].rank)
     if empty and len({(*shape[:along], *shape[along + 1 :]) for shape in shapes}) > 1:
