@@ -1,6 +1,6 @@
 """Carries types through everything downstream, and through loops until nothing changes."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from heapq import heappop, heappush
 
 from pirls.analysis.facts import FactFinder, Facts
@@ -20,6 +20,18 @@ def analyse(program: Program, table: OpTable, given: Mapping[Value, Type] | None
     propagation = _Propagation(table, (), given or {})
     propagation.run(program.walk())
     return propagation.values
+
+
+def has_new_conflict(
+    program: Program, table: OpTable, given: Mapping[Value, Type], old: Collection[Operation]
+) -> bool:
+    """Whether `analyse` would find a conflict at another op than the `old` ones. Stops at the first."""
+    propagation = _Propagation(table, (), given)
+    conflicts = propagation.values.conflicts
+    for op in propagation.steps(program.walk()):
+        if op in conflicts and op not in old and op.block is program.block:  # a loop's may yet go away
+            return True
+    return any(op not in old for op in conflicts)
 
 
 def corrected_types(program: Program, table: OpTable, stale: Collection[Operation]) -> dict[Value, Type]:
@@ -87,6 +99,10 @@ class _Propagation:
         self._queued: set[Operation] = set()
 
     def run(self, ops: Iterable[Operation]) -> None:
+        for _ in self.steps(ops):
+            pass
+
+    def steps(self, ops: Iterable[Operation]) -> Iterator[Operation]:
         for value, type in self._given.items():
             self._set(value, type)
         self._enqueue(ops)
@@ -99,6 +115,7 @@ class _Propagation:
                 self._enter(op)
             elif not op.broken:
                 self._plain(op)
+            yield op
 
     def _enqueue(self, ops: Iterable[Operation]) -> None:
         for op in ops:

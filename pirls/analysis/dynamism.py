@@ -1,0 +1,46 @@
+"""Where an unknown dim comes from."""
+
+from collections.abc import Iterator
+
+from pirls.analysis.values import SHAPE_OPS, Values
+from pirls.ir.operations import Argument, Value
+from pirls.ir.types import DenseTensor, Type, Vector
+
+
+def is_dynamic(type: Type | None) -> bool:
+    if isinstance(type, Vector):
+        return any(map(is_dynamic, type.elements))
+    return isinstance(type, DenseTensor) and min(type.dims, default=0) < 0
+
+
+def cause_of_dynamism(value: Value, values: Values) -> Value:
+    """The value upstream that is dynamic though nothing that it is made from is."""
+    seen = {value}
+    while source := next((each for each in _dynamic_sources(value, values) if each not in seen), None):
+        seen.add(value := source)
+    return value
+
+
+def _dynamic_sources(value: Value, values: Values) -> Iterator[Value]:
+    """The dynamic tensors that the value is made from, and then those whose shapes it reads."""
+    sources = [*filter(None, _sources(value))]
+    yield from (each for each in sources if is_dynamic(values.type_of(each)))
+    seen = set(sources)
+    for each in sources:
+        if values.is_followed(each) and None in (values.contents_of(each) or (None,)):
+            operands = [operand for operand in each.op.operands if operand and operand not in seen]
+            seen.update(operands)
+            if each.op.name in SHAPE_OPS:
+                yield from (operand for operand in operands if is_dynamic(values.type_of(operand)))
+            else:
+                sources += operands
+
+
+def _sources(value: Value) -> list[Value | None]:
+    op = value.op
+    if not op.regions:
+        return list(op.operands)
+    is_loop = op.name == "pd_op.while"
+    index = is_loop + (value.owner.arguments if isinstance(value, Argument) else op.results).index(value)
+    ends = [block.ops[-1] for region in op.regions for block in region.blocks if block.ops]
+    return [each.operands[index] for each in [op] * is_loop + ends if index < len(each.operands)]
