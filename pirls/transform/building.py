@@ -27,7 +27,16 @@ _DTYPES: dict[Type, str] = {type: dtype for dtype, type in ELEMENT_TYPES.items()
 _INDEX_WORDS = ("index", "indices", "label", "length", "repeats", "shape", "size")
 _MADE_ELSEWHERE = {
     "builtin.parameter": "use `add_parameter`",
+    "cf.yield": "each region has its own, which `set_operand` changes",
     **dict.fromkeys(("pd_op.if", "pd_op.while", "pd_op.pylayer"), "it needs regions"),
+}
+# The Python API's defaults for constant operands, which the catalog lacks.
+_OPERAND_DEFAULTS: dict[tuple[str, str], object] = {
+    ("pd_op.scale", "scale"): 1.0,
+    ("pd_op.concat", "axis"): 0,
+    ("pd_op.gather", "axis"): 0,
+    ("pd_op.pad", "pad_value"): 0.0,
+    **{(f"pd_op.{name}", "axis"): [] for name in ("max", "mean", "min", "squeeze", "sum")},
 }
 
 
@@ -84,6 +93,7 @@ class Builder:
             raise Error(unknown.message if unknown else f"`{shortened(name)}` is not declared")
         given = dict(given)
         op.operands = self._operands(signature, operands, given)
+        given = _implied(op, given) | given
         attributes = {key: typed_attribute(name, key, value, self._table) for key, value in given.items()}
         op.attributes = attributes = _defaults(signature) | attributes
         op.results = tuple(Value(next(self._names), None, op) for _ in range(_result_count(op, signature)))
@@ -108,9 +118,10 @@ class Builder:
         """Paddle's Python API takes a constant operand like an attribute, so this moves those over."""
         listed = [*operands]
         for port in signature.operands[len(listed) :]:
-            if not port.optional and port.name not in attributes:
+            default = _OPERAND_DEFAULTS.get((signature.name, port.name))
+            if not port.optional and port.name not in attributes and default is None:
                 break
-            listed.append(attributes.pop(port.name, None))
+            listed.append(attributes.pop(port.name, default))
         ports = signature.operands if len(listed) <= len(signature.operands) else ()
         ports += (Port("operand", "tensor"),) * (len(listed) - len(ports))
         pairs = [*zip(ports, listed, strict=False)]
@@ -126,6 +137,8 @@ class Builder:
         if is_list(given):
             given = [without_numpy(each) for each in given]
             if port.kind.endswith("[]") or any(isinstance(each, Value) for each in given):
+                if any(each is None for each in given) or not (given or port.optional):
+                    raise Error(f"`{port.name}` of `{op_name}` needs at least one value, and no `None`")
                 dtype = next(filter(None, map(_dtype, given)), "int64" if port.constant else dtype)
                 element = Port(port.name, "tensor")
                 return self._value(
@@ -168,6 +181,21 @@ def data_dtype(operands: Iterable[tuple[Port, object]]) -> str | None:
 def _defaults(signature: Signature) -> dict[str, Attribute]:
     defaults = {spec.name: default_of(signature.name, spec) for spec in signature.attributes}
     return {name: default for name, default in defaults.items() if default}
+
+
+def _implied(op: Operation, given: Mapping[str, Any]) -> dict[str, Any]:
+    """What the Python API works out from other arguments. For a file, these would be guesses."""
+    name = op.name.removeprefix("pd_op.")
+    if name == "slice":
+        axes = without_numpy(given.get("axes"))
+        is_constant = all(bound and bound.op.name == "pd_op.full_int_array" for bound in op.operands[1:])
+        flags = [1 if is_constant else -1] * (len(axes) if is_list(axes) else 0)
+        return {"infer_flags": flags, "decrease_axis": []}
+    if name in ("argmax", "argmin", "cumsum"):
+        return {"flatten": False}
+    if name.endswith("_interp") and ("out_w" in given or any(op.operands[1:])):
+        return {"scale": []}
+    return {"place": "undefined:0"} if name == "data" else {}
 
 
 def _result_count(op: Operation, signature: Signature) -> int:
