@@ -9,11 +9,13 @@ from pirls.analysis.values import SHAPE_OPS
 from pirls.dialects.effects import CONSTANT_OPS
 from pirls.dialects.registry import ELEMENT_TYPES
 from pirls.ir.operations import Operation, Value
-from pirls.ir.types import DenseTensor
+from pirls.ir.types import DenseTensor, Type
 from pirls.transform.editor import Editor
 from pirls.transform.leftovers import erase_with_leftovers
 
-_DTYPES = {ELEMENT_TYPES[name]: name for name in ("bool", "int32", "int64", "float32", "float64")}
+_DTYPES: dict[Type, str] = {
+    ELEMENT_TYPES[name]: name for name in ("bool", "int32", "int64", "float32", "float64")
+}
 _EXACT = 2**53  # attributes hold integers as doubles
 
 

@@ -26,13 +26,14 @@ def merge_equal_constants(editor: Editor) -> None:
             value = op.results[0]
             if value in overwritten or any(map(hands_out, value.uses)):
                 continue
-            if (first := visible.setdefault(_key(op), value)) is not value:
+            first = visible.setdefault((op.name, telling_attributes(op), best_type(value)), value)
+            if first is not value:
                 editor.replace_all_uses(value, first)
                 editor.erase(op)
 
     merge(editor.program.block, ChainMap())
 
 
-def _key(op: Operation) -> Hashable:
-    attributes = frozenset(item for item in op.attributes.items() if item[0] not in _WITHOUT_MEANING)
-    return op.name, attributes, best_type(op.results[0])
+def telling_attributes(op: Operation) -> Hashable:
+    """Those that decide what the op computes."""
+    return frozenset(item for item in op.attributes.items() if item[0] not in _WITHOUT_MEANING)

@@ -4,6 +4,7 @@ from pirls.transform.computed_shapes import fold_computed_shapes
 from pirls.transform.dropout import replace_scaling_dropouts
 from pirls.transform.editor import Editor
 from pirls.transform.equal_constants import merge_equal_constants
+from pirls.transform.equal_outputs import separate_equal_outputs
 from pirls.transform.no_ops import remove_no_ops
 from pirls.transform.parameter_reshapes import apply_parameter_reshapes
 from pirls.transform.prune import prune
@@ -17,4 +18,5 @@ def simplify(editor: Editor) -> None:
     remove_no_ops(editor)
     apply_parameter_reshapes(editor)
     merge_equal_constants(editor)
+    separate_equal_outputs(editor)
     prune(editor)

@@ -126,6 +126,14 @@ def test_copies_stay_that_give_outputs_their_own_tensors(draft):
     assert (found.count("assign"), found.count("scale")) == (2, 1)
 
 
+def test_outputs_that_become_alike_are_kept_apart(draft):
+    outputs = [
+        draft.op("tanh", draft.op("scale", draft.y, 1.0, bias_after_scale=flag)) for flag in (True, False)
+    ]
+    for program in (draft.after(simplify, *outputs), transformed(draft.path, simplify)):
+        assert [value.op.name for value in program.outputs.values()] == ["pd_op.tanh", "pd_op.assign"]
+
+
 def test_a_parameter_takes_the_shape_of_its_reshapes_even_in_its_own_file(draft):
     bias = draft.program.add_parameter("bias", np.arange(6, dtype="float32"))
     reshaped = draft.op("unsqueeze", draft.op("reshape", bias, [2, 3]), [0])
