@@ -95,6 +95,7 @@ def _check_all(jobs: list[Job], tally: Counter[str], notes: list[str]) -> Genera
                 continue
             tally.update(["file", *(finding.severity for finding in outcome.checked.findings)])
             tally.update(fixed=outcome.fixed, fixable=outcome.fixable, made_static=outcome.made_static)
+            tally.update(unused_bytes=outcome.unused_bytes)
             notes += outcome.notes
             yield outcome.checked
 
@@ -112,13 +113,15 @@ def _saved(job: Job, outcome: Outcome) -> bool:
 
 
 def _summary(tally: Counter[str]) -> str:
-    from pirls.base.wording import counted
+    from pirls.base.wording import counted, counted_bytes
 
     found = ", ".join(counted(tally[kind], kind) for kind in ("error", "warning", "hint") if tally[kind])
     verdict = found or "no problems"
     if tally["fixed"]:
         verdict = f"fixed {counted(tally['fixed'], 'problem')}, {found or 'none'} left"
     advice = f" --fix can mend {tally['fixable']:,}." if tally["fixable"] else ""
+    if unused := tally["unused_bytes"]:
+        advice += f"\nUnused parameters take {counted_bytes(unused)}. `pirls edit --prune` drops them."
     static = counted(tally["made_static"], "file")
     besides = f" Made computed shapes static in {static}." if tally["made_static"] else ""
     return f"Checked {counted(tally['file'], 'file')}: {verdict}.{besides}{advice}"

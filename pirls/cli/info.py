@@ -1,4 +1,4 @@
-"""Summarise a model: the releases that load it, its inputs, outputs, parameters and ops."""
+"""Summarise a model: the releases that load it, its inputs, outputs, parameters, costs and ops."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from pirls.base.wording import visible
+from pirls.cli.arguments import named_shape
 from pirls.cli.console import complain
 
 if TYPE_CHECKING:
@@ -16,9 +17,29 @@ if TYPE_CHECKING:
 _LABEL_WIDTH = len("Format version") + 2
 
 
+def _depth(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "model", metavar="MODEL", help="a file of text or JSON, a model's folder, or - for standard input"
+    )
+    parser.add_argument(
+        "--shape",
+        type=named_shape,
+        action="append",
+        default=[],
+        metavar="NAME=D,D,...",
+        help="describe the model for an input of this shape; repeat it for each input",
+    )
+    parser.add_argument(
+        "--layers", action="store_true", help="list the layers, with shapes, parameters and multiply-adds"
+    )
+    parser.add_argument(
+        "--depth", type=_depth, metavar="N", help="list this many levels of layers (default: 2)"
     )
     parser.add_argument(
         "--output-format",
@@ -29,35 +50,48 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from pirls.analysis.layers import DEFAULT_DEPTH
+    from pirls.base.findings import Error
+    from pirls.cli.layer_table import layer_table
     from pirls.project.opening import open_file
     from pirls.project.summary import as_plain, summarise
 
+    shapes = dict(arguments.shape)
+    for port, dims in arguments.shape:
+        if shapes[port] != dims:
+            raise Error(f'--shape gives "{port}" two shapes')
     document, name, _ = open_file(arguments.model)
-    summary = summarise(document, name)
+    summary = summarise(document, name, shapes, arguments.depth or DEFAULT_DEPTH)
     for found in document.source.errors():
         if found.rule == "syntax-error":
             complain(f"{name}:{found.span.line + 1}: not counted in full: {found.message}", "warning")
-    is_json = arguments.output_format == "json"
-    print(json.dumps(as_plain(summary), indent=2) if is_json else "\n".join(_table(name, summary)))
+    if arguments.output_format == "json":
+        print(json.dumps(as_plain(summary), indent=2))
+    elif arguments.layers or arguments.depth:
+        print(*_table(name, summary, lists_ops=False), "", *layer_table(summary), sep="\n")
+    else:
+        print(*_table(name, summary, lists_ops=True), sep="\n")
     return 0
 
 
-def _table(name: str, summary: Summary) -> Iterator[str]:
+def _table(name: str, summary: Summary, *, lists_ops: bool) -> Iterator[str]:
     from pirls.base.wording import counted
 
     several = summary.programs > 1
     programs = f"{summary.programs:,}; the ops are counted over all, and the other rows describe the last"
     width = len(f"{summary.ops:,}")
     counts = [f"{count:>{width},}  {op}" for op, count in summary.op_counts.items()]
+    in_all = f"{summary.ops:,}  in all, of {counted(len(counts), 'kind')}"
     rows: dict[str, Sequence[str]] = {
         "File": [name],
         **({"Programs": [programs]} if several else {}),
         **_release_rows(summary),
         "Inputs": _ports(summary.inputs),
         "Outputs": _ports(summary.outputs),
-        "Parameters": [_parameters(summary.parameters)],
+        "Parameters": [_parameters(summary.parameters), *_unused(summary.unused_parameters)],
+        "Multiply-adds": [*_multiply_adds(summary)],
         "Custom ops": summary.custom_ops,
-        "Ops": [f"{summary.ops:,}  in all, of {counted(len(counts), 'kind')}", *counts] if counts else [],
+        "Ops": [in_all, *(counts if lists_ops else ())] if counts else [],
     }
     for label, lines in rows.items():
         for index, line in enumerate(lines or ["none"]):
@@ -95,6 +129,33 @@ def _ports(ports: list[Named]) -> list[str]:
         + ("not a tensor" if port.shape is None else f"{port.dtype:{dtype_width}}  {list(port.shape)}")
         for name, port in zip(names, ports, strict=True)
     ]
+
+
+def _multiply_adds(summary: Summary) -> Iterator[str]:
+    if summary.macs is not None:
+        yield _amount(summary.macs)
+    elif dynamic := [port for port in summary.inputs if -1 in (port.shape or ())]:
+        shapes = (f"{p.name}={','.join('N' if d < 0 else str(d) for d in p.shape or ())}" for p in dynamic)
+        yield f"unknown; put a size for each N in --shape {' --shape '.join(shapes)}"
+    else:
+        yield "unknown, since the dims of a convolution or a matrix product are; --layers shows where"
+    if summary.macs and summary.macs_in_regions:
+        yield f"{_amount(summary.macs_in_regions)} of them are in loops or branches, and are counted once"
+    if summary.uncounted_ops:
+        yield f"not counted: {', '.join(summary.uncounted_ops)}"
+
+
+def _amount(count: int) -> str:
+    for power, prefix in ((12, "T"), (9, "G"), (6, "M")):
+        if 10**power <= count < 10 ** (power + 6):
+            return f"{count:,} ({count / 10**power:,.2f} {prefix})"
+    return f"{count:,}"
+
+
+def _unused(parameters: Parameters) -> list[str]:
+    if not parameters.tensors:
+        return []
+    return [f"unused: {_parameters(parameters)}; `pirls edit --prune` drops them"]
 
 
 def _parameters(parameters: Parameters) -> str:

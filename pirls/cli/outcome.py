@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pirls.base.findings import Error
 from pirls.cli.arguments import input_bytes, input_name, read_input
+from pirls.lint.rules.usage import UNUSED_PARAMETER
 from pirls.project.checking import Checked, findings_of
 from pirls.project.decoding import decode, encoded_like
 from pirls.project.document import Document, Options
@@ -23,6 +24,7 @@ class Outcome(NamedTuple):
     content: bytes | None = None  # to be written
     notes: Sequence[str] = ()  # on the fixes
     made_static: bool = False
+    unused_bytes: int = 0  # of parameters
 
 
 def outcome_of(job: Job) -> Outcome | str:
@@ -38,22 +40,34 @@ def _outcome(job: Job, name: str) -> Outcome:
     if not job.fix:
         document = Document(read_input(job.path), job.options)
         checked = _checked(document, name)
-        return Outcome(checked, _fixable(document) if checked.findings else 0)
+        return Outcome(checked, _fixable(document) if checked.findings else 0, unused_bytes=_unused_bytes(document, checked))
     from pirls.project.fixing import fixed
 
     content = input_bytes(job.path)
     before = decode(content, name)
     after, document, count, notes, made_static = fixed(before, job.options)
+    checked = _checked(document, name)
+    unused = _unused_bytes(document, checked)
     if after == before:  # an editor that filters its buffer must get it back
-        return Outcome(_checked(document, name), content=content if job.path == "-" else None)
+        return Outcome(checked, content=content if job.path == "-" else None, unused_bytes=unused)
     placed = [f"{name}:{line}: {note}" for line, note in notes]
     content = encoded_like(content, before, after, name)
-    return Outcome(_checked(document, name), 0, count, content, placed, made_static)
+    return Outcome(checked, 0, count, content, placed, made_static, unused)
 
 
 def _checked(document: Document, name: str) -> Checked:
     findings = findings_of(document, name)
     return Checked(name, findings, document.source.lines if findings else ())
+
+
+def _unused_bytes(document: Document, checked: Checked) -> int:
+    """A log's dumps cannot be pruned, and whoever ignores the rule does not want to know."""
+    programs = document.source.programs
+    if len(programs) != 1 or all(finding.rule != UNUSED_PARAMETER.name for finding in checked.findings):
+        return 0
+    from pirls.project.summary import unused_parameters
+
+    return unused_parameters(programs[0], document.table(programs[0])).bytes or 0
 
 
 def _fixable(document: Document) -> int:

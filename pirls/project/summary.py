@@ -3,17 +3,22 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from pirls.analysis.costs import is_uncounted, multiply_adds
 from pirls.analysis.facts import facts_of
+from pirls.analysis.layers import DEFAULT_DEPTH, Cost, Layer, layers_of, total
+from pirls.analysis.needs import live_ops
+from pirls.analysis.propagation import analyse
+from pirls.analysis.values import Values
 from pirls.base.collector import collection_paused
 from pirls.dialects.compat.fit import release_of_op
 from pirls.dialects.compat.porting import obstacles
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.registry import TYPE_KINDS, dtype_name
 from pirls.dialects.releases import RELEASES, Release
-from pirls.dialects.roles import NAMED_OPS
+from pirls.dialects.roles import given_name, named_value, role_of
 from pirls.ir.lowering import original_name
 from pirls.ir.operations import Operation, best_type
 from pirls.ir.problems import Refusal
@@ -61,20 +66,27 @@ class Summary(NamedTuple):
     inputs: list[Named]
     outputs: list[Named]
     parameters: Parameters
+    unused_parameters: Parameters
+    macs: int | None
+    macs_in_regions: int | None  # of `macs`; a loop may run them many times, and a branch not at all
+    uncounted_ops: list[str]
+    layers: list[Layer]
     fails_with_onednn: tuple[str, ...] = ()  # of `loads_on`
 
 
 def as_plain(summary: Summary) -> dict[str, Any]:
     """In dictionaries and lists, as JSON has it."""
-    keys: dict[str, Any] = summary._asdict() | {"parameters": summary.parameters._asdict()}
-    for role in ("inputs", "outputs"):
-        keys[role] = [p._asdict() | {"shape": None if p.shape is None else [*p.shape]} for p in keys[role]]
+    keys: dict[str, Any] = summary._asdict()
+    for key in ("parameters", "unused_parameters"):
+        keys[key] = keys[key]._asdict()
+    for key in ("inputs", "outputs", "layers"):
+        keys[key] = [p._asdict() | {"shape": None if p.shape is None else [*p.shape]} for p in keys[key]]
     if failing := keys.pop("fails_with_onednn"):
         keys["fails_with_onednn"] = [*failing]
     return keys
 
 
-def summarise(document: Document, path: str) -> Summary:
+def summarise(document: Document, path: str, shapes: Mapping[str, Sequence[int]] | None = None, depth: int = DEFAULT_DEPTH) -> Summary:
     """`path` only names the document in the `Error` that is raised if it has no program that can be read."""
     programs = document.source.programs
     if len(programs) < 2:  # in a log, one broken dump leaves the others worth counting
@@ -82,6 +94,13 @@ def summarise(document: Document, path: str) -> Summary:
     last = programs[-1]
     counts = _op_counts(programs)
     loads_on, converts_to = _releases(document, last)
+    table = document.table(last)
+    shaped = _with_shapes(last, shapes) if shapes else last
+    inputs = _ports(shaped, "input")
+    is_static = all(-1 not in (port.shape or ()) for port in inputs)
+    costs = _costs(shaped, table, Values())
+    if is_static and not last.fragment and any(cost.macs is None for cost in costs):
+        costs = _costs(shaped, table, analyse(shaped, table))  # Paddle declares fewer dims than can be told
     return Summary(
         programs=len(programs),
         ops=sum(counts.values()),
@@ -90,15 +109,54 @@ def summarise(document: Document, path: str) -> Summary:
         version=None if last.fragment else 0 if last.is_unversioned else last.version,
         loads_on=loads_on,
         converts_to=converts_to,
-        inputs=_ports(last, "input"),
-        outputs=_ports(last, "output"),
-        parameters=_parameters(last),
+        inputs=inputs,
+        outputs=_ports(shaped, "output"),
+        parameters=_totals(_parameters(last).values()),
+        unused_parameters=unused_parameters(last, table),
+        macs=total(cost.macs for cost in costs),
+        macs_in_regions=total(cost.macs for cost in costs if cost.op.block is not shaped.block),
+        uncounted_ops=sorted(filter(is_uncounted, {original_name(cost.op) for cost in costs})),
+        layers=layers_of(costs, depth),
         fails_with_onednn=tuple(
             release.name
             for release in RELEASES
             if release.name in loads_on and any(any(check_running(op, release)) for op in last.walk())
         ),
     )
+
+
+def unused_parameters(program: Program, table: OpTable) -> Parameters:
+    """Those that pruning drops."""
+    if program.fragment or any(op.broken for op in program.walk()):
+        return _totals(())
+    used = {given_name(op) for op in live_ops(program, table) if role_of(op) == "parameter"}
+    return _totals([tensor for name, tensor in _parameters(program).items() if name not in used])
+
+
+def _with_shapes(program: Program, shapes: Mapping[str, Sequence[int]]) -> Program:
+    from pirls.ir.cloning import Clone
+    from pirls.transform.editor import Editor
+    from pirls.transform.input_shapes import set_input_shapes
+
+    editor = Editor(Clone(program).program)
+    set_input_shapes(editor, shapes)
+    editor.carry_types()
+    return editor.program
+
+
+def _costs(program: Program, table: OpTable, values: Values) -> list[Cost]:
+    """A parameter counts for the first op that needs it."""
+    live, unclaimed, costs = live_ops(program, table), _parameters(program), []
+    for op in program.walk():
+        if op.broken:
+            continue
+        read = (value.op for value in op.operands if value and op in live)
+        names = [given_name(each) for each in read if role_of(each) == "parameter"]
+        claimed = [unclaimed.pop(name) for name in names if name in unclaimed]
+        result = _tensor(values.type_of(op.results[0])) if op.results else None
+        elements = _totals(claimed).elements if claimed else 0
+        costs.append(Cost(op, result.dims if result else None, elements, multiply_adds(op, values)))
+    return costs
 
 
 def _releases(document: Document, program: Program) -> tuple[list[str], list[str]]:
@@ -168,15 +226,19 @@ def _ports(program: Program, role: str) -> list[Named]:
     ]
 
 
-def _parameters(program: Program) -> Parameters:
-    tensors = dict(_named(program, "parameter")).values()  # ops of one name share one tensor
+def _parameters(program: Program) -> dict[str, ShapedType | None]:
+    """Ops of one name share one tensor."""
+    return dict(_named(program, "parameter"))
+
+
+def _totals(tensors: Collection[ShapedType | None]) -> Parameters:
     known = [tensor for tensor in tensors if tensor and min(tensor.dims, default=0) >= 0]
     if len(known) < len(tensors):
         return Parameters(len(tensors), None, None)
     elements = [math.prod(tensor.dims) for tensor in known]
     sizes = [kind.size if (kind := TYPE_KINDS.get(tensor.dtype.kind)) else 0 for tensor in known]
-    total = sum(count * size for count, size in zip(elements, sizes, strict=True)) if all(sizes) else None
-    return Parameters(len(tensors), sum(elements), total)
+    held = sum(count * size for count, size in zip(elements, sizes, strict=True)) if all(sizes) else None
+    return Parameters(len(tensors), sum(elements), held)
 
 
 def _named(program: Program, role: str) -> Iterator[tuple[str, ShapedType | None]]:
@@ -184,11 +246,9 @@ def _named(program: Program, role: str) -> Iterator[tuple[str, ShapedType | None
         for argument in program.block.arguments:
             yield argument.keyword or argument.label, _tensor(best_type(argument))
     for op in program.block.ops:
-        found, key = NAMED_OPS.get(original_name(op), ("", ""))
-        if found == role:
-            value = next(iter(op.operands if role == "output" else op.results), None)
-            name = op.attributes.get(key)
-            yield str(name.value) if name else "", _tensor(best_type(value) if value else None)
+        if role_of(op) == role:
+            value = named_value(op)
+            yield given_name(op), _tensor(best_type(value) if value else None)
 
 
 def _tensor(type: Type | None) -> ShapedType | None:

@@ -1,0 +1,87 @@
+"""Sums up ops by the layers that made them, as their `struct_name` tells."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pirls.ir.operations import Operation
+
+DEFAULT_DEPTH = 2
+NO_LAYER = "(no layer)"
+_NUMBERING = re.compile(r"(?<=.)_[0-9]+$")  # Paddle tells siblings of one class apart so
+_DEEPEST = 64
+
+Shape = tuple[int, ...] | None
+
+
+class Cost(NamedTuple):
+    """One op's share. None is unknown."""
+
+    op: Operation
+    shape: Shape
+    parameters: int | None
+    macs: int | None
+
+
+class Layer(NamedTuple):
+    """`repeats` layers of one class and output shape, with their totals. A parent's include its children's."""
+
+    name: str
+    depth: int
+    repeats: int
+    shape: Shape
+    parameters: int | None
+    macs: int | None
+
+
+@dataclass
+class _Node:
+    name: str
+    costs: list[Cost] = field(default_factory=list)
+    children: dict[str, "_Node"] = field(default_factory=dict)
+
+    @property
+    def shape(self) -> Shape:
+        shapes = (cost.shape for cost in reversed(self.costs) if cost.shape is not None)
+        return None if self.name == NO_LAYER else next(shapes, None)
+
+
+def total(counts: Iterable[int | None]) -> int | None:
+    listed = [*counts]
+    return None if None in listed else sum(filter(None, listed))
+
+
+def layers_of(costs: Iterable[Cost], depth: int) -> list[Layer]:
+    """Each layer before its children, in the order in which they first run. Empty if no op names one."""
+    root, outside = _Node(""), _Node(NO_LAYER)
+    for cost in costs:
+        node, path = root, _path(cost.op)[: min(depth, _DEEPEST)]
+        for name in path:
+            if name not in node.children:
+                node.children[name] = _Node(name)
+            node = node.children[name]
+            node.costs.append(cost)
+        if not path and (cost.parameters != 0 or cost.macs != 0):
+            outside.costs.append(cost)
+    if root.children and outside.costs:
+        root.children[NO_LAYER] = outside
+    return [*_rows([root], 1)]
+
+
+def _path(op: Operation) -> list[str]:
+    """An op in a region that names no layer belongs to that of the op around it."""
+    name = op.attributes.get("struct_name")
+    path = [part for part in name.value.split("/") if part.strip()] if name and name.kind == "str" else []
+    return path or (_path(op.block.op) if op.block else [])
+
+
+def _rows(parents: Sequence[_Node], depth: int) -> Iterator[Layer]:
+    alike: dict[tuple[str, Shape], list[_Node]] = {}
+    for node in (child for parent in parents for child in parent.children.values()):
+        alike.setdefault((_NUMBERING.sub("", node.name), node.shape), []).append(node)
+    for (kind, shape), nodes in alike.items():
+        costs = [cost for node in nodes for cost in node.costs]
+        parameters, macs = total(cost.parameters for cost in costs), total(cost.macs for cost in costs)
+        yield Layer(kind if len(nodes) > 1 else nodes[0].name, depth, len(nodes), shape, parameters, macs)
+        yield from _rows(nodes, depth + 1)
