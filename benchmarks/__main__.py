@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import pirls
-from benchmarks import commands, editing, serving
+from benchmarks import commands, editing, pruning, serving
 from benchmarks.processes import Failure
 from benchmarks.programs import COMPARED, FOLDER
 from benchmarks.table import HEADER, Setup
@@ -25,6 +25,7 @@ MEASURES = {
         serving.start,
         serving.memory,
         commands.scaling,
+        pruning.pruning,
     )
 }
 

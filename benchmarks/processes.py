@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -37,9 +38,11 @@ def run(*command: str | Path, status: int = 0) -> Cost:
         return Cost(seconds, int(usage.read()) / 1024)
 
 
-def median_cost(repeats: int, *command: str | Path, status: int = 0) -> Cost:
-    """A long run varies little, so repeating stops after a few seconds."""
+def median_cost(repeats: int, *command: str | Path, status: int = 0, outputs: Sequence[Path] = ()) -> Cost:
+    """A long run varies little, so repeating stops after a few seconds. Each run writes `outputs` anew."""
     costs: list[Cost] = []
     while len(costs) < repeats and sum(cost.seconds for cost in costs) < _SECONDS_FOR_REPEATS:
+        for path in outputs:
+            path.unlink(missing_ok=True)
         costs.append(run(*command, status=status))
     return Cost(median(cost.seconds for cost in costs), median(cost.megabytes for cost in costs))

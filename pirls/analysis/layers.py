@@ -25,7 +25,7 @@ class Cost(NamedTuple):
 
 
 class Layer(NamedTuple):
-    """`repeats` layers of one class and output shape, with their totals. A parent's include its children's."""
+    """`repeats` layers of one class and output shape, with their totals, children included."""
 
     name: str
     depth: int

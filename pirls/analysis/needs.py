@@ -2,7 +2,11 @@
 
 from collections.abc import Callable, Iterable
 
+from pirls.dialects.effects import has_effects
+from pirls.dialects.op_table import OpTable
+from pirls.dialects.roles import role_of
 from pirls.ir.operations import Operation
+from pirls.ir.program import Program
 
 
 def needed_ops(
@@ -21,3 +25,17 @@ def needed_ops(
         blocks = (block for region in op.regions for block in region.blocks)
         pending += (end for block in blocks for end in block.ops[-1:] if end.name == "cf.yield")
     return needed
+
+
+def live_ops(program: Program, table: OpTable) -> set[Operation]:
+    """Those that pruning keeps: all, in a program without outputs."""
+    if not any(role_of(op) == "output" for op in program.block.ops):
+        return {*program.walk()}
+    return needed_ops(op for op in program.walk() if _stays(op, table))
+
+
+def _stays(op: Operation, table: OpTable) -> bool:
+    if op.name == "cf.yield":
+        return False
+    is_unknown = table.signature(op.name) is None  # so it may do anything
+    return is_unknown or not op.results or role_of(op) in ("input", "output") or has_effects(op, table)

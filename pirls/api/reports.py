@@ -1,11 +1,14 @@
 """`diff`, `info` and `passes`, for `import pirls`."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from pirls.analysis.layers import DEFAULT_DEPTH
 from pirls.api.functions import Path, as_program, read_document
 from pirls.api.views import Operation, Program
+from pirls.base.findings import Error
 from pirls.dialects.op_table import table_of
 from pirls.project.document import Document
 from pirls.project.dump import Dump
@@ -52,11 +55,22 @@ def diff(before: Program | Path, after: Program | Path) -> Diff:
     )
 
 
-def info(program_or_path: Program | Path) -> dict[str, Any]:
-    """What `pirls info --output-format json` prints."""
+def info(
+    program_or_path: Program | Path,
+    *,
+    shape: Mapping[str, Sequence[int]] | None = None,
+    depth: int = DEFAULT_DEPTH,
+) -> dict[str, Any]:
+    """What `pirls info --output-format json` prints. `shape` does not change the program."""
+    if not isinstance(shape, Mapping | None):
+        raise Error(f'shape must map names to dims, as in {{"x": [1, 3, 224, 224]}}, but is {shape!r}')
+    if not isinstance(depth, int) or depth < 1:
+        raise Error(f"depth must be a whole number from 1 up, but is {depth!r}")
     if isinstance(program_or_path, Program):
-        return as_plain(summarise(program_or_path._model.document(), program_or_path._model.path))
-    return as_plain(summarise(*read_document(program_or_path)))
+        return as_plain(
+            summarise(program_or_path._model.document(), program_or_path._model.path, shape, depth)
+        )
+    return as_plain(summarise(*read_document(program_or_path), shape, depth))
 
 
 def programs(log: Path) -> list[Program]:

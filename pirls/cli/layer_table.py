@@ -23,7 +23,9 @@ def layer_table(summary: Summary) -> Iterator[str]:
     rows.append(("Total", "", _cell(summary.parameters.elements), _cell(summary.macs)))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        yield "  ".join(f"{cell:{side}{width}}" for cell, side, width in zip(row, "<<>>", widths, strict=True))
+        yield "  ".join(
+            f"{cell:{side}{width}}" for cell, side, width in zip(row, "<<>>", widths, strict=True)
+        )
 
 
 def _cell(count: int | None) -> str:

@@ -40,7 +40,11 @@ def _outcome(job: Job, name: str) -> Outcome:
     if not job.fix:
         document = Document(read_input(job.path), job.options)
         checked = _checked(document, name)
-        return Outcome(checked, _fixable(document) if checked.findings else 0, unused_bytes=_unused_bytes(document, checked))
+        return Outcome(
+            checked,
+            _fixable(document) if checked.findings else 0,
+            unused_bytes=_unused_bytes(document, checked),
+        )
     from pirls.project.fixing import fixed
 
     content = input_bytes(job.path)

@@ -86,7 +86,12 @@ def as_plain(summary: Summary) -> dict[str, Any]:
     return keys
 
 
-def summarise(document: Document, path: str, shapes: Mapping[str, Sequence[int]] | None = None, depth: int = DEFAULT_DEPTH) -> Summary:
+def summarise(
+    document: Document,
+    path: str,
+    shapes: Mapping[str, Sequence[int]] | None = None,
+    depth: int = DEFAULT_DEPTH,
+) -> Summary:
     """`path` only names the document in the `Error` that is raised if it has no program that can be read."""
     programs = document.source.programs
     if len(programs) < 2:  # in a log, one broken dump leaves the others worth counting

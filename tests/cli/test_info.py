@@ -27,6 +27,7 @@ def parameter(number, name, type):
 def test_json_describes_the_model_and_counts_nested_ops(pirls):
     found = info(pirls, "model.json")
     counts = found.pop("op_counts")
+    del found["layers"]
     assert found == {
         "programs": 1,
         "ops": 28,
@@ -37,6 +38,10 @@ def test_json_describes_the_model_and_counts_nested_ops(pirls):
         "inputs": [{"name": "x", "dtype": "float32", "shape": [-1, 4]}],
         "outputs": [{"name": "fetch_name_0", "dtype": "float32", "shape": [-1, 3]}],
         "parameters": {"tensors": 2, "elements": 15, "bytes": 60},
+        "unused_parameters": {"tensors": 0, "elements": 0, "bytes": 0},
+        "macs": None,
+        "macs_in_regions": 0,
+        "uncounted_ops": [],
     }
     assert list(counts.items())[:3] == [("pd_op.full", 7), ("cf.yield", 3), ("pd_op.scale", 3)]
     assert sum(counts.values()) == 28
@@ -45,7 +50,7 @@ def test_json_describes_the_model_and_counts_nested_ops(pirls):
 def test_the_table_says_the_same(pirls):
     status, out, _ = pirls("info", "model.json")
     assert status == 0
-    assert out.splitlines()[:10] == [
+    assert out.splitlines()[:11] == [
         "File            model.json",
         "Format version  4 (Paddle 3.3)",
         "Loads on        3.0, 3.1, 3.2, 3.3",
@@ -53,6 +58,7 @@ def test_the_table_says_the_same(pirls):
         "Inputs          x  float32  [-1, 4]",
         "Outputs         fetch_name_0  float32  [-1, 3]",
         "Parameters      15 elements in 2 tensors, 60 bytes",
+        "Multiply-adds   unknown; put a size for each N in --shape x=N,4",
         "Custom ops      none",
         "Ops             28  in all, of 16 kinds",
         "                 7  pd_op.full",
