@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from pirls.analysis.costs import is_uncounted, multiply_adds
 from pirls.analysis.facts import facts_of
@@ -29,7 +29,7 @@ from pirls.lint.rules.compatibility import check_compatibility
 from pirls.lint.rules.known_failures import check_loading, check_running
 from pirls.lint.rules.saved_models import check_output_names, constants_without_data
 from pirls.project.config.inferred_declarations import USERS_DIALECTS
-from pirls.project.conversion import all_programs
+from pirls.project.conversion import all_programs, failure
 from pirls.project.document import Document
 from pirls.serial.writer import write_json
 
@@ -100,7 +100,7 @@ def summarise(
     counts = _op_counts(programs)
     loads_on, converts_to = _releases(document, last)
     table = document.table(last)
-    shaped = _with_shapes(last, shapes) if shapes else last
+    shaped = _with_shapes(document, path, last, shapes) if shapes else last
     inputs = _ports(shaped, "input")
     is_static = all(-1 not in (port.shape or ()) for port in inputs)
     costs = _costs(shaped, table, Values())
@@ -138,15 +138,20 @@ def unused_parameters(program: Program, table: OpTable) -> Parameters:
     return _totals([tensor for name, tensor in _parameters(program).items() if name not in used])
 
 
-def _with_shapes(program: Program, shapes: Mapping[str, Sequence[int]]) -> Program:
+def _with_shapes(
+    document: Document, path: str, program: Program, shapes: Mapping[str, Sequence[int]]
+) -> Program:
     from pirls.ir.cloning import Clone
     from pirls.transform.editor import Editor
     from pirls.transform.input_shapes import set_input_shapes
 
-    editor = Editor(Clone(program).program)
-    set_input_shapes(editor, shapes)
-    editor.carry_types()
-    return editor.program
+    clone = Clone(program)
+    try:
+        set_input_shapes(Editor(clone.program), shapes)
+    except Refusal as refusal:
+        problems = (p._replace(op=cast(Operation, clone.origins[p.op])) for p in refusal.problems)
+        raise failure(path, map(document.place, problems)) from None
+    return clone.program
 
 
 def _costs(program: Program, table: OpTable, values: Values) -> list[Cost]:
