@@ -79,7 +79,7 @@ def test_names_swap_in_place_and_weights_follow(net):
 
 def test_a_new_input_may_take_the_name_of_one_that_goes(pirls):
     with pytest.warns(UserWarning, match="no parameter is left|has no weights"):
-        api.edit(pirls.folder / "model.pir", pirls.folder / "a.pir", inputs={"x": "%9"})
+        api.edit(pirls.folder / "model.json", pirls.folder / "a.pir", inputs={"x": "%9"})
     program = api.load(pirls.folder / "a.pir")
     assert {name: value.shape for name, value in program.inputs.items()} == {"x": (-1, 3)}
     assert not program.parameters
@@ -120,6 +120,20 @@ def test_weights_that_do_not_fit_stop_the_edit(pirls, net):
     assert status == 1
     assert "is truncated" in err
     assert not (pirls.folder / "out").exists()
+
+
+def test_a_shape_that_cannot_work_is_not_written(pirls):
+    status, _, err = pirls("edit", "model.pir", "-o", "out.json", "--shape", "x=1,5")
+    assert status == 1
+    assert err.startswith("model.pir:5:")
+    assert "at %3: " in pirls("edit", "model.json", "-o", "out.json", "--shape", "x=1,5")[2]
+    assert not (pirls.folder / "out.json").exists()
+
+
+def test_a_new_input_takes_its_shape_from_an_input_that_goes(net):
+    with pytest.warns(UserWarning, match="no parameter is left"):
+        api.edit(net, net / "a.json", shape={"x": [7, 4]}, inputs={"h": "%10"})
+    assert api.load(net / "a.json").inputs["h"].shape == (7, 3)
 
 
 def test_an_old_error_does_not_stop_the_edit(tmp_path):
