@@ -92,12 +92,17 @@ def dumps(
     return converted.text
 
 
-def save(program: Program, path: Path, *, paddle: str | None = None) -> None:
+def save(program: Program, path: Path, *, paddle: str | None = None, target: str | None = None) -> None:
     """Write a program to a `.json` file, a `.pir` file or a folder, with its weights beside it."""
     from pirls.project.saving import save_model
 
     if not isinstance(program, Program):
         raise Error(f"expected a Program from load() or loads(), but got {type(program).__name__}")
+    if target:
+        from pirls.project.deploying import save_for
+
+        save_for(program._model, _path(path), target)
+        return
     for warning in save_model(program._model, _path(path), _release(paddle, "paddle")):
         warnings.warn(str(warning), stacklevel=2)
 

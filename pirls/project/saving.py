@@ -20,7 +20,7 @@ from pirls.project.files import (
     reporting,
     staged,
     weights_path,
-    write_text,
+    write_bytes,
 )
 from pirls.project.foreign_formats import refuse_foreign_format
 from pirls.project.model import Model
@@ -72,18 +72,19 @@ def _converted(model: Model, form: Form, paddle: Release | None) -> Converted:
     return converted._replace(text=model.text) if is_as_read else converted
 
 
-def write_model(text: str, binding: Binding, path: str) -> None:
-    """Writes the program's text to `path` and its weights beside it, or neither."""
+def write_model(content: str | bytes, binding: Binding, path: str) -> None:
+    """Writes the program to `path` and its weights beside it, or neither."""
     beside = weights_path(path)
     if beside is None:
         raise Error(f"cannot write weights beside {path}: name a .json or .pir file")
     if os.path.exists(path) and not os.path.isfile(path):
         raise Error(f"cannot write {path}: it is not a file")
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     weights = binding.weights_to_save()
     if weights is None:
         _require_fit(binding.program, path, beside)
     if weights is None or _holds(beside, weights):
-        write_text(path, text)
+        write_bytes(path, data)
         return
     if os.path.exists(beside) and not os.path.isfile(beside):
         raise Error(f"cannot write {beside}: it is not a file")
@@ -93,7 +94,7 @@ def write_model(text: str, binding: Binding, path: str) -> None:
             f"cannot write {path}: it needs other weights than {beside}, which {sharer} uses too; "
             f"choose another name, such as {name.with_stem(name.stem + '_new')}"
         )
-    _replace_pair(path, text.encode(errors="backslashreplace"), beside, weights)
+    _replace_pair(path, data, beside, weights)
     _follow(weights, WeightsFile(beside))
 
 

@@ -1,0 +1,1 @@
+"""For each runtime, what it lacks and how to get there."""

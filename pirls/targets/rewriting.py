@@ -1,0 +1,54 @@
+"""Finds the rewrite for an op that a target has turned down."""
+
+import pkgutil
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from pirls.ir.operations import Operation, Value
+from pirls.targets import rewrites as package
+from pirls.transform.editor import Editor
+
+
+class Rewriter:
+    """Builds the ops that replace one."""
+
+    def __init__(self, editor: Editor, op: Operation) -> None:
+        self.editor = editor
+        self._op = op
+
+    def __call__(self, name: str, *operands: Any, **attributes: Any) -> Value:
+        """Inserts an op, and gives its first result."""
+        return self.editor.insert(name, operands, attributes, before=self._op).results[0]
+
+
+# Gives what replaces the op's first results. It gives None, before building anything, if it does not apply.
+Rewrite = Callable[[Rewriter, Operation], Value | Sequence[Value] | None]
+_REWRITES: dict[str, Rewrite] = {}
+
+
+def rewrites(names: str) -> Callable[[Rewrite], Rewrite]:
+    def register(rewrite: Rewrite) -> Rewrite:
+        _REWRITES.update({f"pd_op.{name}": rewrite for name in names.split()})
+        return rewrite
+
+    return register
+
+
+@cache
+def all_rewrites() -> Mapping[str, Rewrite]:
+    for module in pkgutil.iter_modules(package.__path__):
+        import_module(f"{package.__name__}.{module.name}")
+    return _REWRITES
+
+
+def rewrite(editor: Editor, op: Operation) -> bool:
+    """False if there is no other way to say this op."""
+    found = all_rewrites()[op.name](Rewriter(editor, op), op) if op.name in all_rewrites() else None
+    if found is None:
+        return False
+    for old, new in zip(op.results, [found] if isinstance(found, Value) else found, strict=False):
+        editor.replace_all_uses(old, new)
+    editor.erase(op)
+    return True

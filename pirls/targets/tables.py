@@ -1,0 +1,47 @@
+"""What the wheels say of legacy ops and of each reader. `tools/target_tables.py` generates the data."""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+_DATA = Path(__file__).with_name("data")
+
+
+class LegacySignature(NamedTuple):
+    pir: str  # the op's name there
+    inputs: Mapping[str, str]  # to their flags: duplicable, dispensable
+    outputs: Mapping[str, str]
+    attributes: Mapping[str, tuple[str, Any]]  # to their kinds and defaults
+    tensor_attributes: list[str]  # these may name variables
+    names: Mapping[str, str]  # from those of PIR's operands, attributes and results
+    slots: Mapping[str, list[str]]  # the inputs that may stand in for a constant operand of PIR
+
+
+class Reader(NamedTuple):
+    version: str
+    ops: frozenset[str]
+
+
+@cache
+def _entries(file: str) -> dict[str, str]:
+    return dict(line.split(" ", 1) for line in (_DATA / file).read_text(encoding="utf-8").splitlines())
+
+
+@cache
+def legacy_signature(type: str) -> LegacySignature:
+    return LegacySignature(**json.loads(_entries("legacy_ops.txt")[type]))
+
+
+@cache
+def legacy_types() -> dict[str, str]:
+    """By the op's name in PIR. Of two, the later version."""
+    entries = _entries("legacy_ops.txt").items()
+    return {"pd_op." + entry.split('"', 4)[3]: type for type, entry in entries}
+
+
+@cache
+def reader(target: str) -> Reader:
+    entry = json.loads(_entries("readers.txt")[target])
+    return Reader(entry["version"], frozenset(entry["ops"]))

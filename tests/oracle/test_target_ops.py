@@ -1,0 +1,55 @@
+"""Every case that a target does not refuse runs there, and agrees with Paddle 3.
+
+`PIRLS_CASES=REGEX` chooses cases by their op, function or file, and `-k` chooses targets.
+"""
+
+import os
+import re
+
+import pytest
+
+import pirls
+from pirls.targets.porting import TARGETS
+from tests.oracle.runtimes import disagreement, run_models
+from tests.targets.building import Builder, all_cases
+
+pytestmark = pytest.mark.xdist_group("targets")
+
+
+@pytest.fixture(scope="module")
+def cases(tmp_path_factory):
+    """Each with its folder and what Paddle 3 gives."""
+    wanted = re.compile(os.environ.get("PIRLS_CASES", ""))
+    built = {
+        key: Builder(key) for key, case in all_cases().items() if wanted.search(f"{key} {case[1].__module__}")
+    }
+    folders = {key: tmp_path_factory.mktemp("case") for key in built}
+    for key, case in built.items():
+        pirls.save(case.program, folders[key] / "original.json")
+    expected = run_models(
+        "paddle", [(folders[key] / "original.json", case.feed) for key, case in built.items()]
+    )
+    return [(key, built[key], folders[key], outputs) for key, outputs in zip(built, expected, strict=True)]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("target", TARGETS)
+def test_converted_ops_agree_with_paddle_3(cases, target):
+    converted = []
+    for key, case, folder, expected in cases:
+        path = folder / (target + (".json" if target in ("paddle2onnx", "onednn") else ".pdmodel"))
+        try:
+            pirls.save(case.program, path, target=target)
+            converted.append((key, path, case.feed, expected))
+        except pirls.Error as error:
+            assert {finding.rule for finding in error.findings} == {"unsupported-op"}, f"{key}: {error}"
+            print(f"refused: {key}: {error.findings[0].message}")
+    assert converted
+    found = run_models(target, [(path, feed) for _, path, feed, _ in converted])
+    wrong = [
+        f"{key} ({path}): {why}"
+        for (key, path, _, expected), outputs in zip(converted, found, strict=True)
+        if (why := disagreement(expected, outputs, target))
+    ]
+    if wrong:
+        pytest.fail("\n".join(wrong), pytrace=False)

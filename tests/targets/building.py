@@ -1,0 +1,77 @@
+"""Small seeded models, each for one op. What a target takes is whatever these show it to take."""
+
+import pkgutil
+import random
+import zlib
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+
+import pirls
+
+EMPTY = "// pir version=4 trainable=true\n{\n}\n"
+_CASES = {}
+
+
+def case(names, draws=3):
+    """The function gets a `Builder`, once for each of these ops and each draw, and gives the outputs."""
+
+    def register(build):
+        for name in names.split():
+            _CASES.update({f"{name}-{build.__name__}-{n}": (name, build, n) for n in range(draws)})
+        return build
+
+    return register
+
+
+def all_cases():
+    for module in pkgutil.iter_modules([str(Path(__file__).with_name("cases"))]):
+        import_module(f"tests.targets.cases.{module.name}")
+    return dict(sorted(_CASES.items()))
+
+
+class Builder:
+    def __init__(self, key):
+        self.name, build, self.number = all_cases()[key]
+        self.draw = random.Random(key)
+        self.numbers = np.random.default_rng(zlib.crc32(key.encode()))
+        self.program = pirls.loads(EMPTY)  # a case with regions puts another in its place
+        self.feed = {}
+        outputs = build(self)
+        for index, value in enumerate(outputs if isinstance(outputs, list | tuple) else [outputs]):
+            self.program.insert("fetch", [value], {"name": f"out_{index}"})
+        if not self.program.parameters:
+            self.parameter([1])  # the predictors want a weights file
+
+    def pick(self, *choices):
+        """Each in turn over the draws, where `draw.choice` would leave it to chance."""
+        return choices[self.number % len(choices)]
+
+    def shape(self, rank=None):
+        return [self.draw.randint(2, 5) for _ in range(rank or self.draw.randint(1, 4))]
+
+    def array(self, shape, dtype="float32", low=-2, high=2):
+        if dtype == "bool":
+            return np.asarray(self.numbers.random(shape) < 0.5)
+        return np.asarray(
+            (self.numbers.integers if "int" in dtype else self.numbers.uniform)(low, high, shape), dtype
+        )
+
+    def input(self, shape, dtype="float32", low=-2, high=2, dynamic=(0,)):
+        """`shape` may be the array to feed."""
+        array = shape if isinstance(shape, np.ndarray) else self.array(shape, dtype, low, high)
+        name = f"x_{len(self.feed)}"
+        self.feed[name] = array
+        dims = [-1 if axis in dynamic else dim for axis, dim in enumerate(array.shape)]
+        return self.op("data", name=name, shape=dims, dtype=array.dtype, place="undefined")
+
+    def parameter(self, shape, dtype="float32", low=-1, high=1):
+        array = shape if isinstance(shape, np.ndarray) else self.array(shape, dtype, low, high)
+        return self.program.add_parameter(f"w_{len(self.program.parameters)}", array)
+
+    def results(self, op, /, *operands, types=None, **attributes):
+        return self.program.insert(op, operands, attributes, types=types).results
+
+    def op(self, op, /, *operands, **attributes):
+        return self.results(op, *operands, **attributes)[0]

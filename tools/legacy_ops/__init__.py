@@ -1,0 +1,1 @@
+"""Generates the table of legacy ops. See `tools/target_tables.py`."""

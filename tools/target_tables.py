@@ -1,0 +1,73 @@
+"""Generate what pirls knows of the legacy format and of each target, from the installed runtimes.
+
+Needs Linux, g++ and `python dev.py setup-runtimes`. See docs/targets.md.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from dev import PADDLE_ENVS, PADDLE_RELEASES, ROOT, executable
+
+DATA = ROOT / "pirls/targets/data"
+PROBES = ROOT / "tools/legacy_ops"
+# Every op has these, and no reader looks at them.
+BOOKKEEPING = {"op_role", "op_role_var", "op_namescope", "op_callstack", "op_device", "with_quant_attr"}
+
+
+def ask(environment: str, script: str, *arguments: str) -> Any:
+    with tempfile.TemporaryDirectory() as scratch:
+        python = executable(PADDLE_ENVS / environment, "python")
+        command = [python, "-W", "ignore", PROBES / script, scratch, *arguments]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        return json.loads((Path(scratch) / "probe.json").read_bytes())
+
+
+def legacy_ops() -> dict[str, Any]:
+    """Each op that Paddle 2 describes, with the name that it and its parts have in PIR."""
+    ops = ask("2.6.2", "probe.py")["facts"]
+    for name, op in ops.items():
+        op["attributes"] = {key: value for key, value in op["attributes"].items() if key not in BOOKKEEPING}
+        op.update(pir=name, names={}, slots={})
+    for fact, legacy, *rest in sorted(ask(PADDLE_RELEASES[-1], "probe.py")["facts"]):
+        if legacy in ops and fact == "op":
+            ops[legacy]["pir"] = rest[0]
+        elif legacy in ops and fact == "argument":
+            ops[legacy]["names"][rest[0]] = rest[1]
+        elif legacy in ops:
+            ops[legacy]["slots"].setdefault(rest[0], []).append(rest[1])
+    return ops
+
+
+def as_lines(entries: dict[str, Any]) -> str:
+    """One entry a line, so that it can be read on demand and its changes can be seen."""
+    return "".join(f"{name} {json.dumps(entries[name], separators=(',', ':'))}\n" for name in sorted(entries))
+
+
+def tables() -> dict[str, str]:
+    ops = legacy_ops()
+    readers = {name: ask(name, "list_ops.py", name, *ops) for name in ("lite", "openvino", "paddle2onnx")}
+    readers["paddle2"] = {"version": "2.6.2", "ops": sorted(ops)}
+    lines = {name: {"pir": op.pop("pir"), **op} for name, op in ops.items()}
+    return {"legacy_ops.txt": as_lines(lines), "readers.txt": as_lines(readers)}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true", help="write nothing; fail on a difference")
+    is_check = parser.parse_args().check
+    for name, text in tables().items():
+        if not is_check:
+            (DATA / name).write_text(text, encoding="utf-8")
+        elif (DATA / name).read_text(encoding="utf-8") != text:
+            print(f"{name} is out of date. To update: python -m tools.target_tables")
+            return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
