@@ -14,6 +14,26 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PADDLE_ENVS = Path(os.environ.get("PIRLS_PADDLE_ENVS") or ROOT / ".paddle").resolve()
 PADDLE_RELEASES = ("3.0.0", "3.3.1")
+# For each environment: a module that shows it to be whole, and what pip installs there.
+RUNTIMES = {
+    "2.6.2": ("paddle", "paddlepaddle==2.6.2", "numpy<2", "setuptools"),
+    "lite": ("paddlelite.lite", "paddlelite==2.13rc0", "numpy<2"),
+    "openvino": (
+        "openvino",
+        "--no-deps",
+        "openvino==2026.5.1",
+        "numpy",
+        "packaging",
+    ),  # without its telemetry
+    "paddle2onnx": (
+        "onnxruntime",
+        "paddle2onnx==2.1.0",
+        "paddlepaddle==3.1.1",
+        "onnxruntime",
+        "packaging",
+        "setuptools",
+    ),
+}
 EXTENSION = ROOT / "vscode-extension"
 E2E = EXTENSION / "e2e"
 CODE_SERVER = Path(os.environ.get("PIRLS_CODE_SERVER") or ROOT / ".code-server").resolve()
@@ -44,6 +64,20 @@ def pip_install(environment: Path, *requirements: str) -> None:
     if not succeeds(python, "-m", "pip", "--version"):
         run(sys.executable, "-m", "venv", environment)
     run(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *requirements)
+
+
+def conda_install(environment: Path, *packages: str) -> None:
+    run(
+        required("micromamba"),
+        "create",
+        "--yes",
+        "--quiet",
+        "-p",
+        environment,
+        "-c",
+        "conda-forge",
+        *packages,
+    )
 
 
 def setup() -> None:
@@ -111,9 +145,21 @@ def setup_paddle() -> None:
         python_with_paddle(release)
 
 
+def setup_runtimes() -> None:
+    """install each runtime that pirls converts for, in an environment of its own"""
+    for name, (module, *requirements) in RUNTIMES.items():
+        environment = PADDLE_ENVS / name
+        if succeeds(executable(environment, "python"), "-c", f"import {module}"):
+            continue
+        if name == "lite":  # its newest wheel is for Python 3.10
+            conda_install(environment, "python=3.10", "pip")
+        pip_install(environment, *requirements)
+
+
 def paddle(*pytest_args: str) -> None:
-    """run the tests that drive real Paddle releases"""
+    """run the tests that drive real Paddle releases and the other runtimes"""
     setup_paddle()
+    setup_runtimes()
     test("tests/oracle", *pytest_args)
 
 
@@ -142,18 +188,7 @@ def extension() -> None:
 def setup_vscode() -> None:
     """install code-server with micromamba and Chromium with apt, if they are missing"""
     if not executable(CODE_SERVER, "code-server").exists():
-        package = f"code-server={CODE_SERVER_RELEASE}"
-        run(
-            required("micromamba"),
-            "create",
-            "--yes",
-            "--quiet",
-            "-p",
-            CODE_SERVER,
-            "-c",
-            "conda-forge",
-            package,
-        )
+        conda_install(CODE_SERVER, f"code-server={CODE_SERVER_RELEASE}")
     apt_install_for("chromium", "chromium", "fonts-dejavu-core")
 
 
@@ -211,6 +246,7 @@ TASKS: list[Callable[..., None]] = [
     *EXTENSION_TASKS,
     setup,
     setup_paddle,
+    setup_runtimes,
     setup_vscode,
     setup_graphviz,
 ]

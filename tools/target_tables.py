@@ -22,14 +22,14 @@ BOOKKEEPING = {"op_role", "op_role_var", "op_namescope", "op_callstack", "op_dev
 def ask(environment: str, script: str, *arguments: str) -> Any:
     with tempfile.TemporaryDirectory() as scratch:
         python = executable(PADDLE_ENVS / environment, "python")
-        command = [python, "-W", "ignore", PROBES / script, scratch, *arguments]
+        command = [str(python), "-W", "ignore", str(PROBES / script), scratch, *arguments]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         return json.loads((Path(scratch) / "probe.json").read_bytes())
 
 
 def legacy_ops() -> dict[str, Any]:
     """Each op that Paddle 2 describes, with the name that it and its parts have in PIR."""
-    ops = ask("2.6.2", "probe.py")["facts"]
+    ops: dict[str, Any] = ask("2.6.2", "probe.py")["facts"]
     for name, op in ops.items():
         op["attributes"] = {key: value for key, value in op["attributes"].items() if key not in BOOKKEEPING}
         op.update(pir=name, names={}, slots={})

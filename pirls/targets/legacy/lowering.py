@@ -7,7 +7,8 @@ from importlib import import_module
 from itertools import count
 from typing import Any
 
-from pirls.analysis.folding import Constant, Folder
+from pirls.analysis.folding import Constant
+from pirls.analysis.values import Values
 from pirls.dialects.op_table import table_of
 from pirls.dialects.registry import dtype_name
 from pirls.dialects.roles import given_name, role_of
@@ -50,7 +51,7 @@ class Lowering:
         self.blocks = [LegacyBlock(0)]
         self.block = self.blocks[0]  # where new ops and variables go
         self.refused: dict[Operation, Unfaithful] = {}
-        self._folder = Folder()
+        self._values = Values()
         self._variables: dict[Value, list[Variable]] = {}
         taken = {given_name(op) for op in program.block.ops if role_of(op)}
         self._names: Iterator[str] = (name for n in count() if (name := f"tmp_{n}") not in taken)
@@ -70,7 +71,7 @@ class Lowering:
 
     def constant(self, value: Value | None) -> Constant | None:
         """The whole contents of a small tensor, if they are known."""
-        found = self._folder.constant_of(value)
+        found = self._values.constant_of(value)
         return None if isinstance(found, tuple) and None in found else found
 
     def new(self, dtype: str, dims: Sequence[int], name: str = "", kind: VariableKind = "tensor") -> Variable:
