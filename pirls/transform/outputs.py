@@ -41,7 +41,7 @@ def _names(editor: Editor, outputs: Sequence[Output], old: Sequence[Operation], 
     """A new name is none that the program had, so that no name comes to mean something else."""
     asked = {each.name for each in outputs}
     taken = {*asked, *map(given_name, editor.program.block.ops)}
-    fresh = (name for number in count() if (name := f"fetch_name_{number}") not in taken)
+    fresh = (free for number in count() if (free := f"fetch_name_{number}") not in taken)
     names: list[str] = []
     for name, value, fetch in outputs:
         if name is None:
