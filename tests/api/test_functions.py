@@ -22,7 +22,7 @@ def test_importing_loads_nothing_else():
 
 
 def test_public_names():
-    names = "Error Finding Program check diff dumps info load loads passes programs save"
+    names = "Error Finding Program check diff dumps edit info load loads passes programs save"
     assert " ".join(dir(pirls)) == names
     program = pirls.load(MODEL)
     op = next(program.walk())
