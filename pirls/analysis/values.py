@@ -98,7 +98,7 @@ class Values:
     def _evaluate(self, value: Value) -> Contents | None:
         size = sum(self._sizes(value) or ())
         found = self._elements(value, size)
-        if found is None or len(found) != size or _is_overwritten(value):
+        if found is None or len(found) != size or is_overwritten(value):
             return None
         type = self.type_of(value)
         if isinstance(type, DenseTensor):
@@ -146,7 +146,7 @@ def overwrites(op: Operation, value: Value) -> bool:
     return changed is None or any(op.operands[index] is value for index in changed)
 
 
-def _is_overwritten(value: Value) -> bool:
+def is_overwritten(value: Value) -> bool:
     sharing, seen = [value], {value}
     for each in sharing:
         for user in each.uses:

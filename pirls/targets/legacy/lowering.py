@@ -7,8 +7,9 @@ from importlib import import_module
 from itertools import count
 from typing import Any
 
+from pirls.analysis.contents import Contents
 from pirls.analysis.folding import Constant
-from pirls.analysis.values import Values
+from pirls.analysis.values import Values, is_overwritten
 from pirls.dialects.op_table import table_of
 from pirls.dialects.registry import dtype_name
 from pirls.dialects.roles import given_name, role_of
@@ -74,9 +75,19 @@ class Lowering:
         found = self._values.constant_of(value)
         return None if isinstance(found, tuple) and None in found else found
 
+    def contents(self, value: Value | None) -> Contents | None:
+        """Flat, with None for each element that is computed."""
+        return self._values.contents_of(value)
+
+    def is_unchanged(self, value: Value | None) -> bool:
+        """Whether no op writes into it, so that it may be read later than the program does."""
+        return value is not None and not is_overwritten(value)
+
     def new(self, dtype: str, dims: Sequence[int], name: str = "", kind: VariableKind = "tensor") -> Variable:
         if dtype not in DTYPE_NUMBERS:
             raise Unfaithful(f"works on {dtype}, which the legacy format lacks")
+        if self.target == "lite" and kind == "tensor":
+            dims = dims or (1,)  # many of its ops crash on a tensor without dims
         variable = Variable(name or next(self._names), dtype, tuple(max(dim, -1) for dim in dims), kind)
         self.block.variables.append(variable)
         return variable

@@ -1,0 +1,38 @@
+"""Ops that join tensors along an axis, or cut one into pieces."""
+
+from pirls.ir.operations import Operation
+from pirls.targets.legacy.lowering import Lowering, lowers
+from pirls.targets.legacy.ops.shapes import from_front
+from pirls.targets.legacy.sizes import as_attribute, as_tensors, dims_of, known_sizes, reshaped, sizes_of
+
+
+@lowers("concat")
+def concat(lowering: Lowering, op: Operation) -> None:
+    [axis] = known_sizes(lowering, op.operands[1], "axis")
+    axis = from_front(op, axis, len(dims_of(op.results[0])))
+    lowering.emit("concat", {"X": op.operands[0]}, {"Out": op.results[0]}, axis=axis)
+
+
+@lowers("stack")
+def stack(lowering: Lowering, op: Operation) -> None:
+    parts, rank = lowering.variables(op.operands[0]), len(dims_of(op.results[0]))
+    if rank == 1:
+        parts = [part if part.dims else reshaped(lowering, part, [1]) for part in parts]
+        lowering.emit("concat", {"X": parts}, {"Out": op.results[0]}, axis=0)
+    else:
+        axis = from_front(op, op.attributes["axis"].plain(), rank)
+        lowering.emit("stack", {"X": parts}, {"Y": op.results[0]}, axis=axis)
+
+
+@lowers("split split_with_num")
+def split(lowering: Lowering, op: Operation) -> None:
+    [axis] = known_sizes(lowering, op.operands[-1], "axis")
+    sections = sizes_of(lowering, op.operands[1]) if op.name == "pd_op.split" else []
+    lowering.emit(
+        "split",
+        {"X": op.operands[0], "SectionsTensorList": as_tensors(lowering, sections)},
+        {"Out": op.results[0]},
+        axis=from_front(op, axis),
+        sections=as_attribute(sections),
+        num=0 if sections else op.attributes["num"].plain(),
+    )

@@ -1,0 +1,81 @@
+"""Lists of sizes, bounds or counts, of which some may be known only when the program runs."""
+
+from collections.abc import Sequence
+
+from pirls.ir.operations import Value
+from pirls.ir.types import DenseTensor, Vector
+from pirls.targets.legacy.lowering import Lowering
+from pirls.targets.legacy.model import Variable
+from pirls.targets.refusal import Unfaithful
+
+Size = int | Variable  # a variable holds one integer
+LARGEST = 2**31 - 1
+
+
+def dims_of(value: Value | None) -> tuple[int, ...]:
+    """As PIR has them. For Paddle Lite, a variable has one dim where these are none."""
+    if not (value and isinstance(value.type, DenseTensor)):
+        raise Unfaithful("works on what is not a dense tensor")
+    return value.type.dims
+
+
+def sizes_of(lowering: Lowering, value: Value | None) -> list[Size]:
+    assert value
+    known = lowering.contents(value)
+    if known is not None and None not in known:
+        return [int(number) for number in known if number is not None]
+    parts = value.op.operands[0] if value.op.name == "pd_op.stack" and len(dims_of(value)) == 1 else None
+    if parts and all(map(lowering.is_unchanged, (value, *parts.op.operands))):
+        value = parts
+    variables = lowering.variables(value)
+    if not isinstance(value.type, Vector):
+        variables = _elements(lowering, variables[0])
+    numbers = known or [None] * len(variables)
+    return [v if n is None else int(n) for v, n in zip(variables, numbers, strict=True)]
+
+
+def _elements(lowering: Lowering, whole: Variable) -> list[Variable]:
+    if whole.dims in ((), (1,)):
+        return [whole]
+    if len(whole.dims) != 1 or whole.dims[0] < 0:
+        raise Unfaithful("takes a list whose length is computed")
+    elements = [lowering.new(whole.dtype, [1]) for _ in range(whole.dims[0])]
+    for at, out in enumerate(elements):
+        bounds = {"starts": [at], "ends": [at + 1]}
+        lowering.emit("slice", {"Input": whole}, {"Out": out}, axes=[0], infer_flags=[1], **bounds)
+    return elements
+
+
+def known_sizes(lowering: Lowering, value: Value | None, name: str) -> list[int]:
+    sizes = sizes_of(lowering, value)
+    if not is_known(sizes):
+        raise Unfaithful(f"has a computed `{name}`, which the legacy op cannot take")
+    return as_attribute(sizes)
+
+
+def is_known(sizes: Sequence[Size]) -> bool:
+    return all(isinstance(size, int) for size in sizes)
+
+
+def as_attribute(sizes: Sequence[Size]) -> list[int]:
+    """With -1 for what is computed, as in Paddle 2's exports."""
+    return [size if isinstance(size, int) else -1 for size in sizes]
+
+
+def as_tensors(lowering: Lowering, sizes: Sequence[Size], dtype: str = "int32") -> list[Variable]:
+    """For a slot that takes one tensor for each size. It stays empty if the attribute says it all."""
+    return [] if is_known(sizes) else [as_tensor(lowering, size, dtype) for size in sizes]
+
+
+def as_tensor(lowering: Lowering, size: Size, dtype: str) -> Variable:
+    if isinstance(size, Variable):
+        return lowering.cast(size if size.dims == (1,) else reshaped(lowering, size, [1]), dtype)
+    out = lowering.new(dtype, [1])
+    lowering.emit("fill_constant", {}, {"Out": out}, dtype=dtype, shape=[1], value=size, str_value=str(size))
+    return out
+
+
+def reshaped(lowering: Lowering, x: Variable, shape: Sequence[int], out: Variable | None = None) -> Variable:
+    out = out or lowering.new(x.dtype, shape)
+    lowering.emit("reshape2", {"X": x}, {"Out": out}, shape=shape)
+    return out
