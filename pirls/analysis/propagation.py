@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from heapq import heappop, heappush
 
 from pirls.analysis.facts import FactFinder, Facts
+from pirls.analysis.own_dims import with_own_dims
 from pirls.analysis.results import UNTOLD, Types, results_of
 from pirls.analysis.shapes.inference import function_of
 from pirls.analysis.shapes.tensors import UNKNOWN, Conflict
@@ -83,6 +84,8 @@ def _facts(op: Operation, values: Values, finder: FactFinder) -> Facts:
         values.constant_of(value) if literal is None else literal
         for value, literal in zip(op.operands, facts.constants, strict=True)
     )
+    if op.name == "pd_op.reshape" and len(constants) == 2:
+        constants = (constants[0], with_own_dims(op, constants[1], values))
     return facts._replace(operands=operands, constants=constants)
 
 

@@ -55,7 +55,8 @@ def destination(path: str) -> str:
     if path and not suffix and not os.path.exists(path):
         return os.path.join(path, MODEL_NAME)
     if suffix not in FORM_OF_SUFFIX:
-        raise Error(f"cannot write {path or repr(path)}: name a .json file, a .pir file or a folder")
+        advice = f", such as {os.path.join(path, '')}" if path and not os.path.exists(path) else ""
+        raise Error(f"cannot write {path or repr(path)}: name a .json file, a .pir file or a folder{advice}")
     return path
 
 

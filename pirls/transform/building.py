@@ -131,7 +131,11 @@ class Builder:
     def operand(self, op_name: str, port: Port, given: Any, dtype: str | None) -> Value | None:
         """`dtype` is that of the op's data, which a constant beside it shares."""
         if given is None or isinstance(given, Value):
-            is_lone = given and port.kind.endswith("[]") and not isinstance(best_type(given), Vector)
+            type = best_type(given) if given else None
+            if port.constant == "scalar" and isinstance(type, DenseTensor) and max(type.dims, default=1) > 1:
+                advice = "; give the tensors to join as one list" if op_name == "pd_op.concat" else ""
+                raise Error(f"`{port.name}` of `{op_name}` must be one number, not {type}{advice}")
+            is_lone = given and port.kind.endswith("[]") and not isinstance(type, Vector)
             return self._value("builtin.combine", [given]) if is_lone else given
         given = without_numpy(given)
         if is_list(given):

@@ -1,6 +1,7 @@
 """Sets the shapes of inputs, and infers every type again."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from pirls.analysis.dynamism import cause_of_dynamism, is_dynamic
 from pirls.analysis.propagation import analyse
@@ -13,26 +14,34 @@ from pirls.ir.operations import Operation, Value
 from pirls.ir.problems import Refusal
 from pirls.ir.types import DenseTensor
 from pirls.transform.editor import Editor
-from pirls.transform.size_conflicts import explain_conflict
+from pirls.transform.size_conflicts import Labels, explain_conflict, explain_ties
 
 _LARGEST = 2**63 - 1
 
 
-def set_input_shapes(editor: Editor, shapes: Mapping[str, Sequence[int]]) -> list[str]:
-    """Returns a note for each output that stays dynamic. `Error` and `Refusal` leave the shapes as is."""
-    program, table = editor.program, editor.table
+class Remarks(NamedTuple):
+    notes: list[str]  # one for each output that stays dynamic
+    warnings: list[str]
+
+
+def set_input_shapes(
+    editor: Editor, shapes: Mapping[str, Sequence[int]], labels: Labels | None = None
+) -> Remarks:
+    """`Error` and `Refusal` leave the shapes as they were."""
+    program, table, labels = editor.program, editor.table, labels or {}
     given = dict(_retyped(editor, name, dims) for name, dims in shapes.items())
-    values = analyse(program, table, given)
-    if values.conflicts and (problems := explain_conflict(program, table, given, values)):
+    before, values = analyse(program, table), analyse(program, table, given)
+    if problems := explain_conflict(program, table, given, before, values, labels):
         raise Refusal(problems)
+    warnings = explain_ties(program, before, values, labels)
     for value, type in given.items():
         if value.op.name == "pd_op.data":
             editor.set_attribute(value.op, "shape", list(type.dims))
     for value, inferred in values.types.items():
         editor.rewiring.set_type(value, inferred)
     editor.rewiring.stale.clear()  # the analysis has been everywhere
-    notes = (_note(name, op, values) for name, op in editor.named("output").items())
-    return [note for note in notes if note]
+    notes = (_note(name, op, values, labels) for name, op in editor.named("output").items())
+    return Remarks([note for note in notes if note], warnings)
 
 
 def _retyped(editor: Editor, name: str, dims: Sequence[int]) -> tuple[Value, DenseTensor]:
@@ -53,7 +62,7 @@ def _retyped(editor: Editor, name: str, dims: Sequence[int]) -> tuple[Value, Den
     return value, type._replace(dims=tuple(map(int, dims)))
 
 
-def _note(name: str, output: Operation, values: Values) -> str | None:
+def _note(name: str, output: Operation, values: Values, labels: Labels) -> str | None:
     value = named_value(output)
     type = values.type_of(value)
     if not value or not isinstance(type, DenseTensor) or not is_dynamic(type):
@@ -62,5 +71,5 @@ def _note(name: str, output: Operation, values: Values) -> str | None:
     if role_of(cause.op) == "input":
         reason = f'the input "{shortened(given_name(cause.op))}"'
     else:
-        reason = f"`{cause.op.name}`, which gives {cause.label}"
+        reason = f"`{cause.op.name}`, which gives {labels.get(cause, cause.label)}"
     return f'the output "{shortened(name)}" stays dynamic ({spell_dims(type.dims)}) because of {reason}'

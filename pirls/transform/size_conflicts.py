@@ -12,32 +12,50 @@ from pirls.base.wording import shortened
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.roles import given_name, role_of
 from pirls.ir.editing import position_of
-from pirls.ir.operations import Argument, Operation, Value
+from pirls.ir.operations import Operation, Value
 from pirls.ir.problems import Problem
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor, Dims, Vector
 from pirls.lint.rules.result_types import SHAPE_CONFLICT
+from pirls.transform.size_ties import ties_of, varying_values
 
 Shapes = Mapping[Value, DenseTensor]
+Labels = Mapping[Value, str]  # what messages call values, in place of their own labels
 _NEARBY = 4  # every size this close is tried; beyond, only multiples of the usual strides and windows
 _STEPS = (7, 8, 10, 12, 14, 16, 28, 32, 64, 128, 224, 256)
 _FARTHEST = 200  # ops to look back through for a constant
 
 
-def explain_conflict(program: Program, table: OpTable, given: Shapes, values: Values) -> list[Problem]:
+def explain_conflict(
+    program: Program, table: OpTable, given: Shapes, before: Values, after: Values, labels: Labels
+) -> list[Problem]:
     """Nothing if the program had all these conflicts before. Later ones mostly follow from the first."""
-    before = analyse(program, table)
-    op = min((op for op in values.conflicts if op not in before.conflicts), key=position_of, default=None)
+    causes = {op: str(conflict) for op, conflict in after.conflicts.items() if op not in before.conflicts}
+    spills = {tie.op: tie.constant for tie in ties_of(program, before, after) if tie.spills}
+    causes |= dict.fromkeys(spills, "its -1 would mix the new size into the batch")
+    op = min(causes, key=position_of, default=None)
     if op is None:
         return []
-    shown = [spell_dims(dims) for dims in _data_dims(op, table, values)]
+    shown = [spell_dims(dims) for dims in _data_dims(op, table, after)]
     subject = op.name.partition(".")[2] + (f" of {' and '.join(shown[:4])}" if shown else "")
-    message = f"with {_spelled(given)}, {subject}: {values.conflicts[op]}"
-    if tie := _tying_constant(program, op, before, values):
-        message += f"; {_described(tie, before)} ties the model to its old size"
+    message = f"with {_spelled(given)}, {subject}: {causes[op]}"
+    if tie := spills.get(op) or _tying_constant(program, op, before, after):
+        message += f"; {_described(tie, before, labels)} ties the model to its old size"
     if working := [*dict.fromkeys(map(_spelled, _nearest_shapes(program, table, given, before)))]:
         message += f"; the nearest that {'work are' if working[1:] else 'works is'} {' or '.join(working)}"
     return [Problem(SHAPE_CONFLICT.name, "error", message, op)]
+
+
+def explain_ties(program: Program, before: Values, after: Values, labels: Labels) -> list[str]:
+    """A warning about the first, for shapes that have no conflict."""
+    tie = next(ties_of(program, before, after), None)
+    if tie is None:
+        return []
+    (old,), (new,) = (map(spell_dims, _dims(tie.op.operands[0], each)) for each in (before, after))
+    return [
+        f"{_described(tie.constant, before, labels)} may tie the model to its old size: "
+        f"it reshapes a tensor that was {old} and is now {new}; check the outputs at the new size"
+    ]
 
 
 def _spelled(shapes: Shapes) -> str:
@@ -73,7 +91,10 @@ def _nearest_shapes(program: Program, table: OpTable, given: Shapes, before: Val
 
     @cache
     def works(sizes: Dims) -> bool:
-        return not has_new_conflict(program, table, shapes(sizes), before.conflicts)
+        if has_new_conflict(program, table, shapes(sizes), before.conflicts):
+            return False
+        is_fixed = any(0 < old != size for size, (_, old, _) in zip(sizes, groups, strict=True))
+        return not (is_fixed and any(ties_of(program, before, analyse(program, table, shapes(sizes)))))
 
     def moved(sizes: Dims, index: int, direction: int) -> Dims:
         def resized(size: int) -> Dims:
@@ -110,7 +131,7 @@ def _candidates(old: int, new: int, direction: int) -> list[int]:
 
 def _tying_constant(program: Program, conflicting: Operation, before: Values, after: Values) -> Value | None:
     """The nearest one that holds, or is shaped by, a size that the conflicting op no longer gets."""
-    varying = _varying(program)
+    varying = varying_values(program)
     lost: set[int] = set()
     reached = [conflicting]
     for op in reached:
@@ -132,16 +153,6 @@ def _tying_constant(program: Program, conflicting: Operation, before: Values, af
     return None
 
 
-def _varying(program: Program) -> set[Value]:
-    """What depends on an input, or may."""
-    varying: set[Value] = set()
-    for op in program.walk():
-        varying.update(value for value in op.operands if isinstance(value, Argument))
-        if op.regions or role_of(op) == "input" or not varying.isdisjoint(op.operands):
-            varying.update(op.results)
-    return varying
-
-
 def _origin(value: Value, values: Values) -> Value:
     """The parameter that a constant was made from, if it is only reshaped or scaled."""
     source: Value | None = value
@@ -154,10 +165,10 @@ def _origin(value: Value, values: Values) -> Value:
     return value
 
 
-def _described(value: Value, values: Values) -> str:
+def _described(value: Value, values: Values, labels: Labels) -> str:
     shape = " and ".join(map(spell_dims, _dims(value, values)))
     if role_of(value.op) == "parameter":
         return f'the parameter "{shortened(given_name(value.op))}" ({shape})'
     constant = values.constant_of(value)
     shown = f"of {shape}" if constant is None else spell_constant(constant, 40)
-    return f"the constant {shown} ({value.label}, from `{value.op.name}`)"
+    return f"the constant {shown} ({labels.get(value, value.label)}, from `{value.op.name}`)"

@@ -66,6 +66,12 @@ def test_types_follow_an_edit_through_regions(program):
         assert pirls.loads(pirls.dumps(program, paddle=paddle)).outputs["out"].shape == (7, 4)
 
 
+def test_a_tensor_is_not_taken_for_a_number(program):
+    x = program.inputs["x"]
+    with pytest.raises(pirls.Error, match=r"`axis` of `pd_op.concat` must be one number.*as one list"):
+        program.insert("concat", [x, x])
+
+
 def test_a_conflict_is_reported_and_not_raised(program):
     assert errors(program) == []
     added = program.insert("add", [program.outputs["out"], program.inputs["x"]])

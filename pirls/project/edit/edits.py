@@ -45,7 +45,7 @@ def apply_edits(model: Model, edits: Edits) -> Applied:
     # JSON is one long line, so a conflict there also needs the name that the text would give it.
     labels = lookup.labels if edits.shape and model.document().source.form == "json" else {}
     try:
-        applied = _Application(model, edits, lookup).run()
+        applied = _Application(model, edits, lookup, labels).run()
         errors = _errors(model)
         if new_errors := [each for each in errors if (each.rule, each.op) not in old_errors]:
             raise Refusal(new_errors)
@@ -70,7 +70,8 @@ def _errors(model: Model) -> list[Problem]:
 class _Application:
     """Looks everything up when it is made, so that each name means what it did in the input."""
 
-    def __init__(self, model: Model, edits: Edits, lookup: Lookup) -> None:
+    def __init__(self, model: Model, edits: Edits, lookup: Lookup, labels: dict[Value, str]) -> None:
+        self._labels = labels
         self._model, self._editor, self._edits = model, model.editor, edits
         self._warnings: list[str] = []
         _require_distinct("the shape of {} is given twice", (name for name, _ in edits.shape))
@@ -153,7 +154,10 @@ class _Application:
             return []
         from pirls.transform.input_shapes import set_input_shapes
 
-        return set_input_shapes(self._editor, {given_name(op): dims for op, dims in shapes.items()})
+        named = {given_name(op): dims for op, dims in shapes.items()}
+        notes, warnings = set_input_shapes(self._editor, named, self._labels)
+        self._warnings += warnings
+        return notes
 
     def _cut(self, keep: Iterable[Operation] = ()) -> None:
         for name, number in Counter(op.name for op in cut(self._editor, keep)).items():

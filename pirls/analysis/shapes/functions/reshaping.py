@@ -36,8 +36,13 @@ def reshape(x: Tensor, shape: Ints) -> Result:
         return x.shaped(None)
     dims = [x.dims[i] if dim == 0 else UNKNOWN if dim is None else dim for i, dim in enumerate(shape)]
     have = product(x.dims)
-    if None in shape or have == UNKNOWN:
+    if None in shape:
         return x.shaped(dims)
+    if have == UNKNOWN:  # a dim that is copied cancels out, known or not
+        rest = product([dim for i, dim in enumerate(x.dims) if shape[i : i + 1] != (0,)])
+        stated = product([dim for dim in shape if dim and dim > 0])
+        left = rest // stated if rest != UNKNOWN and rest % stated == 0 else UNKNOWN
+        return x.shaped([left if size == -1 else dim for size, dim in zip(shape, dims, strict=True)])
     wanted = product([dim for dim in dims if dim != UNKNOWN])
     if UNKNOWN not in dims and have != wanted:
         raise Conflict(f"shape {list(shape)} holds {wanted} elements, but the input has {have}")

@@ -1,0 +1,68 @@
+"""What `--shape` makes of reshapes: those that hold the old size, and those that keep the batch."""
+
+import warnings
+
+import pytest
+
+import pirls
+
+
+def reshaped(folder, old, shape, new):
+    """The output's shape, once `x` of a model that reshapes it has changed from `old` to `new`."""
+    program = pirls.loads("// pir version=4 trainable=true\n{\n}")
+    x = program.insert("data", [], {"name": "x", "shape": old, "dtype": "float32"}).results[0]
+    y = program.insert("reshape", [x, shape(program, x) if callable(shape) else shape]).results[0]
+    program.insert("fetch", [y], {"name": "y"})
+    pirls.save(program, folder / "in.json")
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        pirls.edit(folder / "in.json", folder / "out.json", shape={"x": new})
+    return pirls.load(folder / "out.json").outputs["y"].shape
+
+
+def test_a_size_that_spills_into_the_batch_is_an_error(tmp_path):
+    with pytest.raises(pirls.Error, match=r"into the batch; the constant \[-1,3,64\] \(%1, .*is x=1,3,8,8"):
+        reshaped(tmp_path, [-1, 3, 8, 8], [-1, 3, 64], [1, 3, 16, 16])
+    assert not (tmp_path / "out.json").exists()
+
+
+def test_such_a_size_is_not_suggested(tmp_path):
+    with pytest.raises(pirls.Error, match=r"the nearest that works is x=1,3,8,8$"):
+        reshaped(tmp_path, [-1, 3, 8, 8], [-1, 3, 64], [1, 3, 15, 15])
+
+
+@pytest.mark.parametrize(
+    ("old", "shape", "new"),
+    [
+        ([-1, 3, 8, 8], [-1, 3, 64], [1, 3, 4, 16]),
+        ([-1, 3, 8, 8], [-1, 3, 64], [1, 3, -1, -1]),
+        ([1, 3, 8, 8], [1, -1], [2, 3, 8, 8]),
+        ([4, 3, 8, 8], [4, -1], [8, 3, 8, 8]),
+    ],
+)
+def test_a_reshape_that_holds_the_old_size_and_fits_is_a_warning(tmp_path, old, shape, new):
+    with pytest.raises(UserWarning, match="may tie the model to its old size"):
+        reshaped(tmp_path, old, shape, new)
+
+
+@pytest.mark.parametrize(
+    ("old", "shape", "new", "result"),
+    [
+        ([-1, 3, 8, 8], [-1, 3, 64], [5, 3, 8, 8], (5, 3, 64)),
+        ([-1, 8, 8], [-1, 8], [1, 16, 8], (16, 8)),
+        ([1, 3, 8, 8], [1, 3, -1], [1, 3, 16, 16], (1, 3, 256)),
+        ([-1, 3, -1, -1], [0, 3, -1], [-1, 3, 4, 4], (-1, 3, 16)),
+    ],
+)
+def test_a_reshape_that_follows_the_size_is_silent(tmp_path, old, shape, new, result):
+    assert reshaped(tmp_path, old, shape, new) == result
+
+
+@pytest.mark.parametrize(("axis", "result"), [(0, (-1, 3, 16)), (1, (-1, 3, -1))])
+def test_a_dynamic_batch_read_from_the_tensor_cancels_out(tmp_path, axis, result):
+    def shape(program, x):
+        dims = program.insert("shape64", [x]).results[0]
+        size = program.insert("slice", [dims, [axis], [axis + 1]], {"axes": [0], "decrease_axis": [0]})
+        return program.insert("stack", [[size.results[0], 3, -1]]).results[0]
+
+    assert reshaped(tmp_path, [-1, -1, -1], shape, [-1, 48 if axis == 0 else -1, 1]) == result
