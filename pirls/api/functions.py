@@ -20,6 +20,7 @@ from pirls.project.files import read_text
 from pirls.project.model import Model
 from pirls.project.opening import Opened, open_file
 from pirls.serial.impostors import HEAD_SIZE
+from pirls.targets.known import TARGETS, target_for
 
 Path = str | os.PathLike[str]
 
@@ -93,34 +94,43 @@ def dumps(
 
 
 def save(program: Program, path: Path, *, paddle: str | None = None, target: str | None = None) -> None:
-    """Write a program to a `.json` file, a `.pir` file or a folder, with its weights beside it."""
-    from pirls.project.saving import save_model
+    """Write a program to a `.json` file, a `.pir` file or a folder, with its weights beside it.
 
+    With a `target`, such as "lite", write what that runtime reads. A `.pdmodel` file alone means "paddle2".
+    """
     if not isinstance(program, Program):
         raise Error(f"expected a Program from load() or loads(), but got {type(program).__name__}")
-    if target:
+    file, release = _path(path), _release(paddle, "paddle")
+    if runtime := target_for(_target_name(target), file):
         from pirls.project.deploying import save_for
 
-        save_for(program._model, _path(path), target)
-        return
-    for warning in save_model(program._model, _path(path), _release(paddle, "paddle")):
+        found = save_for(program._model, file, runtime, release).warnings
+    else:
+        from pirls.project.saving import save_model
+
+        found = save_model(program._model, file, release)
+    for warning in found:
         warnings.warn(str(warning), stacklevel=2)
 
 
 def check(
-    program_or_path: Program | Path | object, *, paddle: str | Sequence[str] | None = None
+    program_or_path: Program | Path | object,
+    *,
+    paddle: str | Sequence[str] | None = None,
+    target: str | None = None,
 ) -> list[Finding]:
     """What is wrong with a program, a file, or the PIR files under a folder."""
     names = paddle if isinstance(paddle, list | tuple) else [paddle]
     targets = [release for name in names if (release := _release(name, "paddle"))]
+    runtime = TARGETS.get(_target_name(target) or "")
     if isinstance(program_or_path, Program) or _is_live(program_or_path):
         model = as_program(program_or_path)._model
-        return [*map(model.in_whole_file, model.findings(targets))]
+        return [*map(model.in_whole_file, model.findings(targets, runtime))]
     return [
         finding
         for path in discover(_path(program_or_path))
         for finding in check_file(
-            path, partial(read_text, path), options_for_checking(path, targets)
+            path, partial(read_text, path), options_for_checking(path, targets, runtime)
         ).findings
     ]
 
@@ -138,6 +148,12 @@ def _release(name: object, parameter: str) -> Release | None:
     if release is None:
         _require_choice(parameter, name, tuple(known.name for known in RELEASES))
     return release
+
+
+def _target_name(name: str | None) -> str | None:
+    if name is not None:
+        _require_choice("target", name, tuple(TARGETS))
+    return name
 
 
 def _require_choice(parameter: str, value: object, choices: tuple[str, ...]) -> None:

@@ -7,6 +7,7 @@ import sys
 
 from pirls.cli.console import complain, write_document
 from pirls.dialects.releases import RELEASES, Release, release_named
+from pirls.targets.known import TARGETS
 
 
 def release(name: str) -> Release:
@@ -42,6 +43,10 @@ def add_target(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--paddle", type=release, metavar="X.Y", help="the target Paddle release (default: the input's)"
     )
+
+
+def add_runtime(parser: argparse.ArgumentParser, purpose: str) -> None:
+    parser.add_argument("--target", choices=TARGETS, metavar="T", help=f"{purpose}: {', '.join(TARGETS)}")
 
 
 def add_program(parser: argparse.ArgumentParser) -> None:

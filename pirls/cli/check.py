@@ -10,7 +10,7 @@ from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING
 
-from pirls.cli.arguments import add_paths, comma_separated, input_files, releases, write_back
+from pirls.cli.arguments import add_paths, add_runtime, comma_separated, input_files, releases, write_back
 from pirls.cli.ci_reports import junit
 from pirls.cli.console import USAGE_ERROR, complain, painter, status_line
 from pirls.cli.reports import FORMATS
@@ -31,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="X.Y",
         help="the target Paddle release, or several with commas (default: the input's)",
     )
+    add_runtime(parser, "also say whether each model works on this runtime")
     parser.add_argument(
         "--output-format", choices=FORMATS, default="full", help="how to show findings (default: full)"
     )
@@ -68,11 +69,17 @@ def _jobs(arguments: argparse.Namespace) -> list[Job]:
     from pirls.cli.outcome import Job
     from pirls.project.config.configuration import options_for_checking
     from pirls.project.config.selection import rule_flags
+    from pirls.targets.known import TARGETS
 
+    if target := TARGETS.get(arguments.target):
+        from pirls.project.deploying import require_release
+
+        for release in arguments.paddle or ():
+            require_release(target, release)
     flags = rule_flags(arguments.select, arguments.ignore)
     jobs = []
     for path in input_files(arguments):
-        options = options_for_checking(path, arguments.paddle or ())
+        options = options_for_checking(path, arguments.paddle or (), target)
         jobs.append(Job(path, options._replace(selection=flags.applied_to(options.selection)), arguments.fix))
     return jobs
 

@@ -1,4 +1,4 @@
-"""Convert a program between text and JSON, or for another Paddle release."""
+"""Convert a program between text and JSON, or for another Paddle release or runtime."""
 
 from __future__ import annotations
 
@@ -8,14 +8,15 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from pirls.cli.arguments import add_program, add_target, input_name, read_input, release
+from pirls.cli.arguments import add_program, add_runtime, add_target, input_name, read_input, release
 from pirls.cli.console import complain, painter, write_document
 from pirls.cli.reports import full
 
 if TYPE_CHECKING:
-    from pirls.base.findings import Finding
+    from pirls.base.findings import Error, Finding
     from pirls.ir.program import Program
     from pirls.project.document import Form
+    from pirls.targets.known import Target
 
 _MOST_ERRORS_SHOWN = 20
 
@@ -34,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_program(parser)
     add_target(parser)
+    add_runtime(parser, "write the model and its weights for this runtime")
     parser.add_argument(
         "--from-paddle",
         type=release,
@@ -58,8 +60,11 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.project.files import MODEL_NAME, model_file
     from pirls.project.logs.contents import choose_dump
     from pirls.project.replacing import parameter_change
+    from pirls.targets.known import target_for
 
     arguments.input = model_file(arguments.input)
+    if target := target_for(arguments.target, arguments.output):
+        return _deploy(arguments, target)
     name = input_name(arguments.input)
     if arguments.output != "-" and os.path.isdir(arguments.output):
         example = os.path.join(arguments.output, MODEL_NAME)
@@ -84,13 +89,7 @@ def run(arguments: argparse.Namespace) -> int:
             destination=arguments.output,
         )
     except Error as error:
-        if not error.findings:
-            raise
-        _show(name, error.findings[:_MOST_ERRORS_SHOWN], lines)
-        hidden = len(error.findings) - _MOST_ERRORS_SHOWN
-        rest = f" (and has {hidden:,} more errors)" if hidden > 0 else ""
-        complain(f"{name} could not be converted{rest}; nothing was written")
-        return 1
+        return _refuse(name, error, lines)
     _show(name, converted.warnings, lines)
     replaces_model = to == "json" and arguments.output != "-" and not arguments.with_weights
     if replaces_model and (change := parameter_change(dump.program, arguments.output)):
@@ -107,6 +106,49 @@ def run(arguments: argparse.Namespace) -> int:
         complain(advice, "hint")
     if arguments.paddle and to == "text" and not _asked_form(arguments) and arguments.style == "exact":
         complain("this is text, which Paddle cannot load; for a model, use -o NAME.json or --to json", "hint")
+    return 0
+
+
+def _refuse(name: str, error: Error, lines: Sequence[str], most: int = _MOST_ERRORS_SHOWN) -> int:
+    if not error.findings:
+        raise error
+    _show(name, error.findings[:most], lines)
+    hidden = len(error.findings) - most
+    rest = f" (and has {hidden:,} more errors)" if hidden > 0 else ""
+    complain(f"{name} could not be converted{rest}; nothing was written")
+    return 1
+
+
+def _deploy(arguments: argparse.Namespace, target: Target) -> int:
+    from pirls.base.findings import Error
+    from pirls.project.deploying import save_for
+    from pirls.project.files import weights_path
+    from pirls.project.opening import open_file, untargeted
+
+    conflicts = {
+        f"--to {arguments.to}": arguments.to and f".{arguments.to}" != target.suffix,
+        f"--style {arguments.style}": arguments.style != "exact",
+        "--indent": arguments.indent,
+    }
+    if flag := next((flag for flag, is_given in conflicts.items() if is_given), None):
+        raise Error(f"{flag} conflicts with the target {target.name}, which decides the form; leave it out")
+    if arguments.output == "-":
+        raise Error(
+            f"--target writes a model and its weights, so it needs -o NAME{target.suffix} or a folder"
+        )
+    name = input_name(arguments.input)
+    lines: Sequence[str] = ()
+    try:
+        opened = open_file(
+            arguments.input, lambda path: untargeted(path)._replace(from_paddle=arguments.from_paddle)
+        )
+        lines = opened.document.source.lines
+        deployed = save_for(opened.model(arguments.program), arguments.output, target, arguments.paddle)
+    except Error as error:
+        return _refuse(name, error, lines, len(error.findings))
+    _show(name, deployed.warnings, lines)
+    if deployed.lacks_weights and not os.path.exists(beside := weights_path(deployed.path) or ""):
+        complain(f"{name} has no weights beside it; copy the model's .pdiparams file to {beside}", "warning")
     return 0
 
 

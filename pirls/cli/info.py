@@ -86,6 +86,7 @@ def _table(name: str, summary: Summary, *, lists_ops: bool) -> Iterator[str]:
         "File": [name],
         **({"Programs": [programs]} if several else {}),
         **_release_rows(summary),
+        "Targets": [*_targets(summary)],
         "Inputs": _ports(summary.inputs),
         "Outputs": _ports(summary.outputs),
         "Parameters": [_parameters(summary.parameters), *_unused(summary.unused_parameters)],
@@ -118,6 +119,18 @@ def _release_rows(summary: Summary) -> dict[str, list[str]]:
         "Loads on": [loads],
         "Converts to": [converts],
     }
+
+
+def _targets(summary: Summary) -> Iterator[str]:
+    from pirls.targets.verdicts import PHRASES
+
+    width = max(map(len, summary.targets))
+    for name, verdict in summary.targets.items():
+        status, ops = verdict["status"], verdict["blocked_by"]
+        phrase = PHRASES[status] if status in ("works", "converts") else status
+        phrase += f" by {', '.join(ops)}" if ops else ""
+        advice = "" if status in ("works", "converts") else f"; `pirls check --target {name}` says why"
+        yield f"{name:{width}}  {phrase}{advice}"
 
 
 def _ports(ports: list[Named]) -> list[str]:

@@ -22,7 +22,7 @@ class Outcome(NamedTuple):
     fixable: int = 0
     fixed: int = 0
     content: bytes | None = None  # to be written
-    notes: Sequence[str] = ()  # on the fixes
+    notes: Sequence[str] = ()  # on the fixes and the target
     made_static: bool = False
     unused_bytes: int = 0  # of parameters
 
@@ -43,6 +43,7 @@ def _outcome(job: Job, name: str) -> Outcome:
         return Outcome(
             checked,
             _fixable(document) if checked.findings else 0,
+            notes=_verdict(document, name),
             unused_bytes=_unused_bytes(document, checked),
         )
     from pirls.project.fixing import fixed
@@ -52,16 +53,29 @@ def _outcome(job: Job, name: str) -> Outcome:
     after, document, count, notes, made_static = fixed(before, job.options)
     checked = _checked(document, name)
     unused = _unused_bytes(document, checked)
+    verdict = _verdict(document, name)
     if after == before:  # an editor that filters its buffer must get it back
-        return Outcome(checked, content=content if job.path == "-" else None, unused_bytes=unused)
+        return Outcome(
+            checked, content=content if job.path == "-" else None, notes=verdict, unused_bytes=unused
+        )
     placed = [f"{name}:{line}: {note}" for line, note in notes]
     content = encoded_like(content, before, after, name)
-    return Outcome(checked, 0, count, content, placed, made_static, unused)
+    return Outcome(checked, 0, count, content, placed + verdict, made_static, unused)
 
 
 def _checked(document: Document, name: str) -> Checked:
     findings = findings_of(document, name)
     return Checked(name, findings, document.source.lines if findings else ())
+
+
+def _verdict(document: Document, name: str) -> list[str]:
+    if not (target := document.options.target) or not document.source.programs:
+        return []
+    from pirls.targets.verdicts import PHRASES
+
+    verdict = document.verdict()
+    phrase = PHRASES[verdict.status] if verdict else "cannot be judged, since it holds several programs"
+    return [f"For {target.title}, {name} {phrase}."]
 
 
 def _unused_bytes(document: Document, checked: Checked) -> int:

@@ -78,7 +78,7 @@ def convert(
     source = document.source
     program = dump.program if dump else sole_program(document, path)
     warnings = source.errors()
-    _refuse_unread_ops(document, program, warnings, path)
+    refuse_unread_ops(document, program, warnings, path)
     # Paddle's print leaves out whatever reading a print had to assume.
     if (source.form, to, style) != ("text", "text", "paddle"):
         warnings = [*warnings, *document.assumptions(program)]
@@ -95,7 +95,7 @@ def convert(
     return Converted(text, [in_file(path, warning) for warning in sorted(warnings)])
 
 
-def _refuse_unread_ops(document: Document, program: Program, found: list[Diagnostic], path: str) -> None:
+def refuse_unread_ops(document: Document, program: Program, found: list[Diagnostic], path: str) -> None:
     """In a fragment such a line is only a hint, but writing the program would lose it."""
     if found and (broken := next((op for op in program.walk() if op.broken), None)):
         line = document.source.locate(broken, NAME).line

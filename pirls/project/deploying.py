@@ -1,23 +1,86 @@
-"""Writes a model for a target, with its weights."""
+"""Writes a model for a target, with its weights. The command line, the server and the API all come here."""
 
-from pirls.base.findings import Finding
+import os
+from typing import NamedTuple
+
+from pirls.base.collector import collection_paused
+from pirls.base.findings import Error, Finding, in_file
 from pirls.dialects.op_table import table_of
+from pirls.dialects.releases import Release
 from pirls.ir.problems import Refusal
+from pirls.ir.program import Program
+from pirls.lint.rules.targets import UNKNOWN_SUPPORT
 from pirls.project.binding import Binding
-from pirls.project.conversion import failure
+from pirls.project.conversion import failure, refuse_unread_ops
+from pirls.project.files import reporting
 from pirls.project.model import Model
-from pirls.project.saving import write_model
+from pirls.project.saving import destination, write_model
 from pirls.serial.writer import write_json
-from pirls.targets.porting import TARGETS, port
+from pirls.targets.known import LEGACY_SUFFIX, TARGETS, Target
+from pirls.targets.porting import port
+from pirls.targets.verdicts import doubt_about, errors_of
 
 
-def save_for(model: Model, path: str, target: str) -> list[Finding]:
-    model.binding.weights_to_save()
-    document = model.document()
+class Deployed(NamedTuple):
+    path: str  # of the model's file
+    warnings: list[Finding]
+    lacks_weights: bool  # it has parameters, and there were no numbers to write
+
+
+def require_release(target: Target, paddle: Release | None) -> None:
+    if paddle and paddle != target.release:
+        reads = f"the JSON of Paddle {target.release.name}" if target.release else "Paddle 2's format"
+        raise Error(
+            f"the target {target.name} reads {reads}, which conflicts with Paddle {paddle.name}; "
+            "leave the release out"
+        )
+
+
+def save_for(model: Model, path: str, target: Target, paddle: Release | None = None) -> Deployed:
+    """`path` is a file or a folder. If this raises `Error`, nothing was written."""
+    require_release(target, paddle)
+    file = _destination(path, target)
+    model.binding.bind()
     try:
-        ported = port(model.program, TARGETS[target])
+        content, program, warnings = _converted(model, target)
+    except Error as error:
+        raise Error(str(error), [*map(model.in_whole_file, error.findings)]) from None
+    has_weights = model.binding.weights_to_save() is not None
+    if file != path:
+        with reporting("write", path):
+            os.makedirs(path, exist_ok=True)
+    write_model(content, Binding(program, None), file)
+    lacks_weights = not has_weights and bool(model.binding.stored_ops())
+    return Deployed(file, [*map(model.in_whole_file, warnings)], lacks_weights)
+
+
+def _destination(path: str, target: Target) -> str:
+    suffix = os.path.splitext(path)[1].lower()
+    is_folder = os.path.isdir(path)
+    if suffix == target.suffix and not is_folder:
+        return path
+    if is_folder or (path and not suffix and not os.path.exists(path)):
+        return os.path.splitext(destination(path))[0] + target.suffix
+    others = [each.name for each in TARGETS.values() if each.suffix == suffix == LEGACY_SUFFIX]
+    advice = f", or one of the targets {', '.join(others)}" if others else ""
+    raise Error(
+        f"cannot write {path or repr(path)} for {target.title}: name a {target.suffix} file or a folder{advice}"
+    )
+
+
+def _converted(model: Model, target: Target) -> tuple[str | bytes, Program, list[Finding]]:
+    document, program = model.document(), model.program
+    refuse_unread_ops(document, program, document.source.errors(), model.path)
+    try:
+        if doubt := doubt_about(program):
+            unknown = UNKNOWN_SUPPORT.at(program.module, f"for {target.title}: {doubt}")
+            raise Refusal(errors_of(program) or [unknown._replace(severity="error")])
+        with collection_paused():
+            ported = port(program, target)
     except Refusal as refusal:
         raise failure(model.path, map(document.place, refusal.problems)) from None
-    content = ported.pdmodel or write_json(ported.program, table_of(ported.program))
-    write_model(content, Binding(ported.program, None), path)
-    return []
+    found = document.adjusted([*document.assumptions(program), *map(document.place, ported.warnings)])
+    if errors := [each for each in found if each.severity == "error"]:
+        raise failure(model.path, errors)
+    content = ported.pdmodel() if ported.pdmodel else write_json(ported.program, table_of(ported.program))
+    return content, ported.program, [in_file(model.path, warning) for warning in sorted(found)]

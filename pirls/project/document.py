@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from pirls.base.collector import building_model, collection_paused
@@ -20,9 +21,11 @@ from pirls.lint.checker import Checker
 from pirls.lint.deployment import Medium, once_for_a_log
 from pirls.lint.rules.compatibility import INCOMPATIBLE_OP, MISREAD_OP
 from pirls.project.config.selection import FIXED_RULES, Selection, is_suppressed
+from pirls.targets.known import Target
 
 if TYPE_CHECKING:
     from pirls.serial.source import JsonSource
+    from pirls.targets.verdicts import Verdict
     from pirls.text.source import TextSource
 
 # A test of `form` tells the type checker which it is, and imports neither reader.
@@ -43,9 +46,12 @@ class Options(NamedTuple):
     selection: Selection = Selection()
     releases: tuple[Release, ...] = ()  # targets to check for in place of `paddle`; nothing converts to them
     is_pir_file: bool = False  # by its name, so it is no log or paste
+    target: Target | None = None  # a runtime to check for; nothing converts to it
 
-    def targeting(self, releases: Sequence[Release]) -> "Options":
+    def targeting(self, releases: Sequence[Release], target: Target | None = None) -> "Options":
         """With these targets in place of its own, if there are any."""
+        if target:
+            return self._replace(target=target).targeting(releases)
         distinct = tuple(sorted(set(releases)))
         if len(distinct) == 1:
             return self._replace(paddle=distinct[0], releases=())
@@ -97,6 +103,7 @@ class Document:
         self.is_linked = True
         self._medium = _medium_of(self.source)
         self._checkers: dict[Program, dict[Release | None, Checker]] = {}  # one for each target
+        self._verdict: Verdict | None = None
         self.differences: dict[tuple[Program, Program], bool] = {}  # of pairs, until either is edited
 
     def table(self, program: Program) -> OpTable:
@@ -113,6 +120,7 @@ class Document:
     def edit_lazily(self, span: Span, text: str) -> None:
         """Call `relink` before anything but another edit. A burst of edits then shares the slow part."""
         with collection_paused():
+            self._verdict = None
             change = self.source.edit(span, text)
             self.differences = {
                 pair: differs
@@ -139,16 +147,26 @@ class Document:
 
     def problems(self, program: Program) -> list[Problem]:
         """What the rules find, as the configuration and the comments would have it."""
-        selection = self.options.selection
+        selection, verdict = self.options.selection, self.verdict()
         problems = [
             problem
-            for problem in paced(self._unfiltered_problems(program))
+            for problem in paced(
+                chain(self._unfiltered_problems(program), verdict.problems if verdict else ())
+            )
             if problem.rule in FIXED_RULES
             or not (problem.rule in selection.off or self._is_suppressed(problem))
         ]
         if program.fragment or not selection.severities:  # a fragment only ever gets hints
             return problems
         return [p._replace(severity=selection.severity(p.rule, p.severity)) for p in problems]
+
+    def verdict(self) -> "Verdict | None":
+        """Of the target, if one is set. A log's dumps are no models to deploy."""
+        if self._verdict is None and self.options.target and len(self.source.programs) == 1:
+            from pirls.targets.verdicts import verdict
+
+            self._verdict = verdict(self.source.programs[0], self.options.target)
+        return self._verdict
 
     def _unfiltered_problems(self, program: Program) -> Iterable[Problem]:
         if program not in self._checkers:

@@ -12,20 +12,28 @@ _ADVICE = {
         (
             ".onnx .ort",
             "an ONNX model",
-            f"{_WRITE_JSON} with `--paddle 3.0`, and convert that with Paddle2ONNX",
+            f"{_WRITE_JSON} with `--target paddle2onnx`, and convert that with Paddle2ONNX",
         ),
         (
             ".pdmodel",
             "a model in Paddle 2's format",
-            f"{_WRITE_JSON} for Paddle 3, or export the model again with Paddle 2.6",
+            f"{_WRITE_JSON}, and then run `pirls convert NAME.json -o NAME.pdmodel`",
         ),
         (
             ".pdiparams .pdparams .pdopt .safetensors .ckpt .npz .npy",
             "a file of weights",
             f"{_WRITE_JSON}, and copy the model's .pdiparams file beside it",
         ),
-        (".nb", "a Paddle Lite model", "export a .pdmodel with Paddle 2.6, and give it to `paddle_lite_opt`"),
-        (".xml .bin", "a part of an OpenVINO or ncnn model", _VIA_ONNX),
+        (
+            ".nb",
+            "a Paddle Lite model",
+            "write NAME.pdmodel with `--target lite`, and give it to `paddle_lite_opt`",
+        ),
+        (
+            ".xml .bin",
+            "a part of an OpenVINO or ncnn model",
+            "write NAME.pdmodel with `--target openvino`, and give it to `ovc`; ncnn goes by way of Paddle2ONNX",
+        ),
         (".param", "an ncnn model", _VIA_ONNX),
         (".engine .trt .plan", "a TensorRT engine", _VIA_ONNX),
         (".pb .pbtxt .tflite .h5 .hdf5 .keras", "a TensorFlow model", _VIA_ONNX),
@@ -43,6 +51,4 @@ def refuse_foreign_format(path: str) -> None:
     suffix = os.path.splitext(path)[1].lower()
     if suffix in _ADVICE:
         what, advice = _ADVICE[suffix]
-        raise Error(
-            f"cannot write {path}: {suffix} names {what}, and pirls writes only PIR programs; {advice}"
-        )
+        raise Error(f"cannot write {path}: {suffix} names {what}, not a PIR program; {advice}")

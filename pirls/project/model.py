@@ -12,6 +12,7 @@ from pirls.ir.types import Type
 from pirls.project.binding import Binding
 from pirls.project.checking import check_weights, findings_of
 from pirls.project.document import Document
+from pirls.targets.known import Target
 
 if TYPE_CHECKING:
     from pirls.transform.editor import Editor
@@ -46,23 +47,23 @@ class Model:
     def is_edited(self) -> bool:
         return bool(self._editor and self._editor.rewiring.changed)
 
-    def document(self, targets: Sequence[Release] = ()) -> Document:
+    def document(self, targets: Sequence[Release] = (), target: Target | None = None) -> Document:
         """What checks and writes the program as it now is."""
-        options = self._document.options.targeting(targets)
+        options = self._document.options.targeting(targets, target)
         if self.is_edited:
             from pirls.project.edited import EditedDocument
 
             self.editor.carry_types()
             return EditedDocument(self._document, options, self.editor.rewiring, self._assumptions)
         # Text that fits several releases counts as the target's, which reading could not know.
-        return Document(self.text, options) if targets else self._document
+        return Document(self.text, options) if targets or target else self._document
 
-    def findings(self, targets: Sequence[Release] = ()) -> list[Finding]:
+    def findings(self, targets: Sequence[Release] = (), target: Target | None = None) -> list[Finding]:
         """An edit leaves the weights file behind, so only the faults that it had before can remain."""
         if not self.is_edited:
-            return findings_of(self.document(targets), self.path)
+            return findings_of(self.document(targets, target), self.path)
         kept = self._weights_diagnostics if self._weights_diagnostics and not self.binding.is_sound() else []
-        return findings_of(self.document(targets), self.path, kept)
+        return findings_of(self.document(targets, target), self.path, kept)
 
     def holds(self, op: Operation) -> bool:
         return self._editor is None or self._editor.rewiring.holds(op)

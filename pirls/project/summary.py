@@ -71,6 +71,7 @@ class Summary(NamedTuple):
     macs_in_regions: int | None  # of `macs`; a loop may run them many times, and a branch not at all
     uncounted_ops: list[str]
     layers: list[Layer]
+    targets: dict[str, dict[str, Any]]
     fails_with_onednn: tuple[str, ...] = ()  # of `loads_on`
 
 
@@ -93,6 +94,8 @@ def summarise(
     depth: int = DEFAULT_DEPTH,
 ) -> Summary:
     """`path` only names the document in the `Error` that is raised if it has no program that can be read."""
+    from pirls.targets.verdicts import verdicts  # late, since `check` needs only the rest of this module
+
     programs = document.source.programs
     if len(programs) < 2:  # in a log, one broken dump leaves the others worth counting
         programs = all_programs(document, path)
@@ -122,6 +125,7 @@ def summarise(
         macs_in_regions=total(cost.macs for cost in costs if cost.op.block is not shaped.block),
         uncounted_ops=sorted(filter(is_uncounted, {original_name(cost.op) for cost in costs})),
         layers=layers_of(costs, depth),
+        targets=verdicts(shaped),
         fails_with_onednn=tuple(
             release.name
             for release in RELEASES

@@ -1,83 +1,113 @@
 """Takes a program to a target: rewrites the ops that it turns down, until none is left or none can be."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
+from pirls.analysis.needs import live_ops
+from pirls.dialects.roles import role_of
 from pirls.ir.cloning import Clone
 from pirls.ir.operations import Operation
 from pirls.ir.problems import NAME, Part, Problem, Refusal
 from pirls.ir.program import Program
+from pirls.lint.rules.targets import UNSUPPORTED_OP
+from pirls.targets import onednn, paddle2onnx
+from pirls.targets.known import Target
 from pirls.targets.legacy.lowering import Lowering
 from pirls.targets.legacy.protobuf import encode
 from pirls.targets.legacy.tidying import tidy
 from pirls.targets.refusal import Unfaithful
-from pirls.targets.rewriting import rewrite
+from pirls.targets.rewriting import all_rewrites, rewrite
+from pirls.targets.screening import refuse_undeployable
 from pirls.transform.editor import Editor
+from pirls.transform.migration import migrate
+from pirls.transform.prune import keep_only
 
 _MOST_ROUNDS = 6  # two rewrites may undo each other
+_JSON_READERS = {"paddle2onnx": paddle2onnx.refusals, "onednn": onednn.refusals}
 
 
-class Attempt(NamedTuple):
+class _Attempt(NamedTuple):
     refused: Mapping[Operation, Unfaithful]
-    pdmodel: Callable[[], bytes] | None = None  # None: the target reads the program's JSON
-
-
-class Target(NamedTuple):
-    name: str
-    title: str
-    attempt: Callable[[Program], Attempt]
-    prepare: Callable[[Editor], None] = lambda editor: None
+    pdmodel: Callable[[], bytes] | None = None
 
 
 class Ported(NamedTuple):
     program: Program  # with the weights
-    pdmodel: bytes | None
-    rewritten: list[Operation]  # of the original
-
-
-def legacy_attempt(program: Program, target: str) -> Attempt:
-    lowering = Lowering(program, target)
-
-    def pdmodel() -> bytes:
-        tidy(lowering.blocks)
-        return encode(lowering.blocks)
-
-    return Attempt(lowering.refused, pdmodel)
-
-
-TARGETS = {
-    name: Target(name, title, lambda program, name=name: legacy_attempt(program, name))  # type: ignore[misc]
-    for name, title in (("paddle2", "Paddle 2.6"), ("lite", "Paddle Lite"), ("openvino", "OpenVINO"))
-}
+    pdmodel: Callable[[], bytes] | None  # None: the target reads the program's JSON
+    rewritten: Mapping[Operation, Unfaithful]  # ops of the original
+    warnings: list[Problem]
 
 
 def port(original: Program, target: Target) -> Ported:
-    """Leaves the original as it is. Raises `Refusal`, with every op that has no faithful form."""
+    """Of a program without errors, which stays as it is. Raises `Refusal`, with every op that is in the way."""
+    refuse_undeployable(original, target)
     clone = Clone(original)
     editor = Editor(clone.program)
     origins = {op: origin for op, origin in clone.origins.items() if isinstance(origin, Operation)}
+    _drop_dead_ops(editor)
+    rewrites = onednn.WORKAROUNDS if target.name == "onednn" else all_rewrites()
     first_refusals: dict[Operation, Unfaithful] = {}
-    target.prepare(editor)
     for remaining in reversed(range(_MOST_ROUNDS)):
         editor.carry_types()
-        attempt, is_changed = target.attempt(clone.program), False
+        attempt, is_changed = _attempt(clone.program, target), False
         for op, refusal in attempt.refused.items():
             origin = origins.setdefault(op, original.module)
             first_refusals.setdefault(origin, refusal)
             block = op.block
-            assert block
+            if not (remaining and block and editor.rewiring.holds(op)):
+                continue
             previous = block.order.before[op]
-            if remaining and rewrite(editor, op):
+            if rewrite(editor, op, rewrites):
                 is_changed = True
                 while (previous := block.order.after[previous]) and previous not in origins:
                     origins[previous] = origin
         if not is_changed:
             break
+        _drop_dead_ops(editor)
     if blocked := dict.fromkeys(origins[op] for op in attempt.refused):
         raise Refusal([_problem(op, first_refusals[op], target) for op in blocked])
-    return Ported(clone.program, attempt.pdmodel() if attempt.pdmodel else None, [*first_refusals])
+    program, warnings = _for_release(clone.program, target)
+    placed = [
+        warning._replace(op=origins.get(warning.op, original.module), part=NAME) for warning in warnings
+    ]
+    return Ported(program, attempt.pdmodel, first_refusals, placed)
+
+
+def _drop_dead_ops(editor: Editor) -> None:
+    """Parameters stay, so that the converted model can share the original's weights file."""
+    parameters = (op for op in editor.program.block.ops if role_of(op) == "parameter")
+    keep_only(editor, {*live_ops(editor.program, editor.table), *parameters})
+
+
+def _attempt(program: Program, target: Target) -> _Attempt:
+    if target.release:
+        return _Attempt(dict(json_refusals(program, target)))
+    lowering = Lowering(program, target.name)
+
+    def pdmodel() -> bytes:
+        tidy(lowering.blocks)
+        return encode(lowering.blocks)
+
+    return _Attempt(lowering.refused, pdmodel)
+
+
+def json_refusals(program: Program, target: Target) -> Iterator[tuple[Operation, Unfaithful]]:
+    """The ops on which a target that reads JSON fails, dead ones too."""
+    assert target.release
+    return _JSON_READERS[target.name](program, target.release)
+
+
+def _for_release(program: Program, target: Target) -> tuple[Program, list[Problem]]:
+    """Paddle2ONNX also runs on 3.0, and a newer Paddle upgrades that release's files as it loads them."""
+    release = target.release
+    if not release or program.version == release.version:
+        return program, []
+    if target.name == "paddle2onnx" and program.version < release.version:
+        return program, []
+    migrated = migrate(program, release)
+    return migrated.program, migrated.warnings
 
 
 def _problem(op: Operation, refusal: Unfaithful, target: Target) -> Problem:
     part = Part("attribute", refusal.attribute) if refusal.attribute in op.attributes else NAME
-    return Problem("unsupported-op", "error", f"for {target.title}: `{op.name}` {refusal}", op, part)
+    return UNSUPPORTED_OP.at(op, f"for {target.title}: `{op.name}` {refusal}", part)

@@ -43,9 +43,9 @@ def all_rewrites() -> Mapping[str, Rewrite]:
     return _REWRITES
 
 
-def rewrite(editor: Editor, op: Operation) -> bool:
+def rewrite(editor: Editor, op: Operation, among: Mapping[str, Rewrite]) -> bool:
     """False if there is no other way to say this op."""
-    found = all_rewrites()[op.name](Rewriter(editor, op), op) if op.name in all_rewrites() else None
+    found = among[op.name](Rewriter(editor, op), op) if op.name in among else None
     if found is None:
         return False
     for old, new in zip(op.results, [found] if isinstance(found, Value) else found, strict=False):

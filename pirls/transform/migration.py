@@ -39,7 +39,7 @@ def migrate(program: Program, target: Release) -> Migrated:
     source = release_of_version(program.version)
     moved = _Ported(program, source, target)
     clashes = [p._replace(severity="warning") for p in check_output_names(program.block.ops, source, target)]
-    return Migrated(moved.program, _grouped([*moved.warnings, *clashes]), moved.origins)
+    return Migrated(moved.program, grouped([*moved.warnings, *clashes]), moved.origins)
 
 
 def refuse_obstacles(program: Program, target: Release) -> None:
@@ -50,10 +50,10 @@ def refuse_obstacles(program: Program, target: Release) -> None:
         for obstacle in obstacles(op, source, target)
     ]
     if refused:
-        raise Refusal(_grouped(refused))
+        raise Refusal(grouped(refused))
 
 
-def _grouped(problems: Iterable[Problem]) -> list[Problem]:
+def grouped(problems: Iterable[Problem]) -> list[Problem]:
     """The first of each cause, with a count."""
     groups: dict[str, list[Problem]] = {}
     for problem in problems:

@@ -21,7 +21,8 @@ def rules_broken(rule, example, tmp_path):
     if rule not in CONVERSION_RULES:
         path = tmp_path / "example.pir"
         path.write_bytes(text.encode(errors="surrogateescape"))
-        findings = pirls.check(path, paddle=flag and flag[1])
+        runtime = re.search(r"--target (\S+)", example)
+        findings = pirls.check(path, paddle=flag and flag[1], target=runtime and runtime[1])
     else:
         target = release_named(flag[1]) if flag else None
         try:

@@ -9,7 +9,7 @@ import re
 import pytest
 
 import pirls
-from pirls.targets.porting import TARGETS
+from pirls.targets.known import TARGETS
 from tests.oracle.runtimes import disagreement, run_models
 from tests.targets.building import Builder, all_cases
 
@@ -37,7 +37,7 @@ def cases(tmp_path_factory):
 def test_converted_ops_agree_with_paddle_3(cases, target):
     converted = []
     for key, case, folder, expected in cases:
-        path = folder / (target + (".json" if target in ("paddle2onnx", "onednn") else ".pdmodel"))
+        path = folder / (target + TARGETS[target].suffix)
         try:
             pirls.save(case.program, path, target=target)
             converted.append((key, path, case.feed, expected))

@@ -30,7 +30,8 @@ _CAUSES = {
         f"this release lacks an op, or a custom op's library is not loaded; {_CHECK}, given `--paddle X.Y`"
     ),
     r"ConvertPirAttribute2RuntimeAttribute not support": (
-        "Paddle 3.3 cannot run interpolation with oneDNN on; call `config.disable_onednn()`, or use 3.2"
+        "Paddle 3.3 cannot run interpolation with oneDNN on; "
+        "run `pirls convert --target onednn MODEL -o NEW.json`, call `config.disable_onednn()`, or use 3.2"
     ),
     r"key 'D' not found": "an attribute is NaN, which Paddle saves but cannot load; use another number",
     r"Invalid enum data type `\w+`": "an attribute names a dtype that Paddle cannot load; use another dtype",

@@ -33,6 +33,7 @@ _CRASH_AFTER_CONVOLUTION = ("pd_op.leaky_relu", "pd_op.leaky_relu_")
 _ONEDNN_MESSAGE = (
     "ConvertPirAttribute2RuntimeAttribute not support [pir::ArrayAttribute<pir::DoubleAttribute>]"
 )
+_ONEDNN_CURE = "run `pirls convert --target onednn MODEL -o NEW.json`, or call `config.disable_onednn()`"
 # Paddle saves these dialects by name, and loads only those that have a number.
 _UNLOADABLE = {
     "onednn_op": "deploy the model as exported, or save the optimized one with oneDNN off",
@@ -44,18 +45,23 @@ _UNLOADABLE = {
 
 
 def check_running(op: Operation, release: Release) -> Iterator[Problem]:
-    if op.name in _FAIL_ON_ONEDNN.get(release.name, ()):
+    if op.name in _FAIL_ON_ONEDNN.get(release.name, ()) and not _gives_float64(op):
         yield KNOWN_FAILURE.at(
             op,
             f'with oneDNN on, Paddle {release.name} fails on `{op.name}` with "{_ONEDNN_MESSAGE}"; '
-            "call `config.disable_onednn()` or use Paddle 3.2, since converting the model does not help",
+            f"{_ONEDNN_CURE}, or use Paddle 3.2",
         )
     if release.name == "3.3" and _may_fuse_with_convolution(op):
         yield KNOWN_FAILURE.at(
             op,
             f"with oneDNN on, Paddle {release.name}'s predictor crashes on a `leaky_relu` that follows a "
-            "convolution; call `config.disable_onednn()`",
+            f"convolution; {_ONEDNN_CURE}",
         )
+
+
+def _gives_float64(op: Operation) -> bool:
+    """oneDNN has no such kernels, so it is passed over."""
+    return any(isinstance(value.type, DenseTensor) and value.type.dtype.kind == "f64" for value in op.results)
 
 
 def _may_fuse_with_convolution(op: Operation) -> bool:

@@ -19,12 +19,13 @@ from pirls.project.config.selection import Selection, adjustable_rule, unselecte
 from pirls.project.config.toml_values import Invalid, choice, string, strings, table
 from pirls.project.document import Options
 from pirls.project.files import read_text
+from pirls.targets.known import TARGETS, Target
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 FILE_NAMES = ("pirls.toml", "pyproject.toml")  # in one folder, the first wins
-_KEYS = ("paddle", "exclude", "select", "ignore", "severity", "ops")
+_KEYS = ("paddle", "target", "exclude", "select", "ignore", "severity", "ops")
 
 
 class Configuration(NamedTuple):
@@ -45,12 +46,16 @@ def options_for(
 ) -> Options:
     """The options for a file, with the flags that override its configuration."""
     options = configuration_of(path).options
-    return options._replace(paddle=paddle or options.paddle, from_paddle=from_paddle, releases=())
+    return options._replace(
+        paddle=paddle or options.paddle, from_paddle=from_paddle, releases=(), target=None
+    )
 
 
-def options_for_checking(path: str | None, releases: Sequence[Release] = ()) -> Options:
-    """Unlike `options_for`, with a list of targets. `releases` overrides the configuration's."""
-    return configuration_of(path).options.targeting(releases)
+def options_for_checking(
+    path: str | None, releases: Sequence[Release] = (), target: Target | None = None
+) -> Options:
+    """Unlike `options_for`, with a list of targets. The arguments override the configuration's."""
+    return configuration_of(path).options.targeting(releases, target)
 
 
 def configuration_of(path: str | None) -> Configuration:
@@ -124,6 +129,7 @@ def _configuration(path: Path, content: dict[str, Any]) -> Configuration:
         releases=tuple(sorted(set(map(_release, paddle)))) if isinstance(paddle, list) else (),
         declarations=read_declarations(content.get("ops", {})),
         selection=_selection(content),
+        target=_target(content["target"]) if "target" in content else None,
     )
     patterns = strings(content.get("exclude", []), "exclude")
     return Configuration(path, options, _exclusion(patterns) if patterns else None)
@@ -135,6 +141,10 @@ def _release(value: object) -> Release:
     if release := release_named(name):
         return release
     raise Invalid(f"unknown Paddle release {name!r} in `paddle`; choose from {', '.join(names)}")
+
+
+def _target(value: object) -> Target:
+    return TARGETS[choice(string(value, "target"), tuple(TARGETS), "target", "target")]
 
 
 def _exclusion(patterns: list[str]) -> GitIgnoreSpec:

@@ -1,0 +1,41 @@
+"""What a target, such as Paddle Lite, makes of a program. The work is in `pirls.targets`."""
+
+from pirls.lint.rule import Rule
+
+_TENSOR = "tensor<2xf32>"
+
+
+def _model(target: str, name: str, attributes: str = "", version: int = 2) -> str:
+    return f"""// pir version={version} trainable=true
+// Checked with --target {target}
+{{
+    (%0) = "pd_op.data" () {{dtype:float32,name:"x",place:Place(cpu),shape:[2]}} : () -> {_TENSOR}
+    (%1) = "pd_op.{name}" (%0) {{{attributes}}} : ({_TENSOR}) -> {_TENSOR}
+    (%2) = "pd_op.fetch" (%1) {{col:0,name:"y"}} : ({_TENSOR}) -> {_TENSOR}
+}}"""
+
+
+UNSUPPORTED_OP = Rule(
+    "unsupported-op",
+    "error",
+    "The target has no form of an op that computes the same, so `convert --target` writes nothing. The target "
+    "is set by `--target` or the setting `target`. The cause may be the op itself, an attribute's value or a "
+    "dtype. Build the layer from other ops and export again, or cut it off with `pirls edit --outputs`. "
+    "A training program, a lowered one, and one without outputs get this error once.",
+    failing=_model("paddle2onnx", "lgamma"),
+    passing=_model("paddle2onnx", "tanh"),
+)
+NEEDS_CONVERSION = Rule(
+    "needs-conversion",
+    "warning",
+    "The target fails on the model as it is, and `convert --target` cures that. Each cause is reported once, "
+    "with a count. For a target that reads only `.pdmodel` files, this is one hint, since no edit can end it.",
+    failing=_model("paddle2onnx", "leaky_relu", "negative_slope:0.5", version=4),
+    passing=_model("paddle2onnx", "leaky_relu", "negative_slope:0.5"),
+)
+UNKNOWN_SUPPORT = Rule(
+    "unknown-support",
+    "warning",
+    "pirls cannot tell whether the program works on the target. It has errors, is only a part of a program, "
+    "or comes from a newer Paddle than pirls knows.",
+)

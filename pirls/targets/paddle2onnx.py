@@ -1,0 +1,28 @@
+"""The ops and forms on which Paddle2ONNX aborts, or from which it makes a model that computes something else."""
+
+from collections.abc import Iterator
+
+from pirls.dialects.compat.porting import obstacles
+from pirls.dialects.releases import Release, release_of_version
+from pirls.dialects.roles import role_of
+from pirls.ir.operations import Operation
+from pirls.ir.program import Program
+from pirls.targets.refusal import Unfaithful
+from pirls.targets.tables import legacy_types, reader
+
+# Its parser takes these apart itself, so its list of ops leaves them out.
+_STRUCTURE = ("pd_op.if", "pd_op.while", "cf.yield")
+
+
+def refusals(program: Program, release: Release) -> Iterator[tuple[Operation, Unfaithful]]:
+    source = release_of_version(program.version)
+    for op in program.walk():
+        if not _is_listed(op):
+            yield op, Unfaithful("is not among the ops that it converts")
+        elif source > release and (obstacle := next(obstacles(op, source, release), None)):
+            yield op, Unfaithful(obstacle.reason)
+
+
+def _is_listed(op: Operation) -> bool:
+    names = (op.name.removeprefix("pd_op.").replace(".", "_"), legacy_types().get(op.name))
+    return bool(role_of(op)) or op.name in _STRUCTURE or not reader("paddle2onnx").ops.isdisjoint(names)
