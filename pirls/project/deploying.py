@@ -63,9 +63,8 @@ def _destination(path: str, target: Target) -> str:
         return os.path.splitext(destination(path))[0] + target.suffix
     others = [each.name for each in TARGETS.values() if each.suffix == suffix == LEGACY_SUFFIX]
     advice = f", or one of the targets {', '.join(others)}" if others else ""
-    raise Error(
-        f"cannot write {path or repr(path)} for {target.title}: name a {target.suffix} file or a folder{advice}"
-    )
+    wanted = f"a {target.suffix} file or a folder{advice}"
+    raise Error(f"cannot write {path or repr(path)} for {target.title}: name {wanted}")
 
 
 def _converted(model: Model, target: Target) -> tuple[str | bytes, Program, list[Finding]]:

@@ -32,7 +32,7 @@ _ADVICE = {
         (
             ".xml .bin",
             "a part of an OpenVINO or ncnn model",
-            "write NAME.pdmodel with `--target openvino`, and give it to `ovc`; ncnn goes by way of Paddle2ONNX",
+            "write NAME.pdmodel with `--target openvino`, and give it to `ovc`; ncnn needs Paddle2ONNX",
         ),
         (".param", "an ncnn model", _VIA_ONNX),
         (".engine .trt .plan", "a TensorRT engine", _VIA_ONNX),

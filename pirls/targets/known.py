@@ -1,4 +1,4 @@
-"""The targets, without their work, so that naming one costs no start-up time. The extension shares the data."""
+"""The targets, without their work, so that naming one costs no start-up time."""
 
 import json
 from pathlib import Path

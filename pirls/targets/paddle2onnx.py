@@ -1,4 +1,4 @@
-"""The ops and forms on which Paddle2ONNX aborts, or from which it makes a model that computes something else."""
+"""The ops and forms on which Paddle2ONNX aborts, or which it converts to something else."""
 
 from collections.abc import Iterator
 

@@ -39,7 +39,7 @@ class Ported(NamedTuple):
 
 
 def port(original: Program, target: Target) -> Ported:
-    """Of a program without errors, which stays as it is. Raises `Refusal`, with every op that is in the way."""
+    """Of a program without errors, which stays as it is. Raises `Refusal`, with every op in the way."""
     refuse_undeployable(original, target)
     clone = Clone(original)
     editor = Editor(clone.program)

@@ -1,4 +1,4 @@
-"""Whether a program works on a target: as problems for `check`, and as plain data for `info` and the editor."""
+"""Whether a program works on a target: as problems for `check`, and as plain data for other views."""
 
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple

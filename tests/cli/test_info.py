@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pytest
@@ -16,6 +17,10 @@ def info(pirls, path, **options):
     return json.loads(out)
 
 
+def without_targets(out):
+    return re.sub(r"(?m)^Targets .*\n( .*\n)*", "", out).splitlines()
+
+
 def program(*ops):
     return "\n".join(["// pir version=4", "{", *ops, "}"]).encode()
 
@@ -27,7 +32,7 @@ def parameter(number, name, type):
 def test_json_describes_the_model_and_counts_nested_ops(pirls):
     found = info(pirls, "model.json")
     counts = found.pop("op_counts")
-    del found["layers"]
+    del found["layers"], found["targets"]
     assert found == {
         "programs": 1,
         "ops": 28,
@@ -50,7 +55,7 @@ def test_json_describes_the_model_and_counts_nested_ops(pirls):
 def test_the_table_says_the_same(pirls):
     status, out, _ = pirls("info", "model.json")
     assert status == 0
-    assert out.splitlines()[:11] == [
+    assert without_targets(out)[:11] == [
         "File            model.json",
         "Format version  4 (Paddle 3.3)",
         "Loads on        3.0, 3.1, 3.2, 3.3",

@@ -18,9 +18,9 @@ def _model(target: str, name: str, attributes: str = "", version: int = 2) -> st
 UNSUPPORTED_OP = Rule(
     "unsupported-op",
     "error",
-    "The target has no form of an op that computes the same, so `convert --target` writes nothing. The target "
-    "is set by `--target` or the setting `target`. The cause may be the op itself, an attribute's value or a "
-    "dtype. Build the layer from other ops and export again, or cut it off with `pirls edit --outputs`. "
+    "The target has no form of an op that computes the same, so `convert --target` writes nothing. It "
+    "is checked with `--target` or the setting `target`. The cause may be the op itself, an attribute's value "
+    "or a dtype. Build the layer from other ops and export again, or cut it off with `pirls edit --outputs`. "
     "A training program, a lowered one, and one without outputs get this error once.",
     failing=_model("paddle2onnx", "lgamma"),
     passing=_model("paddle2onnx", "tanh"),
@@ -29,7 +29,7 @@ NEEDS_CONVERSION = Rule(
     "needs-conversion",
     "warning",
     "The target fails on the model as it is, and `convert --target` cures that. Each cause is reported once, "
-    "with a count. For a target that reads only `.pdmodel` files, this is one hint, since no edit can end it.",
+    "with a count. For a target that reads only `.pdmodel` files, this is one hint, as no edit can end it.",
     failing=_model("paddle2onnx", "leaky_relu", "negative_slope:0.5", version=4),
     passing=_model("paddle2onnx", "leaky_relu", "negative_slope:0.5"),
 )
