@@ -19,7 +19,7 @@ UNSUPPORTED_OP = Rule(
     "unsupported-op",
     "error",
     "The target has no form of an op that computes the same, so `convert --target` writes nothing. It "
-    "is checked with `--target` or the setting `target`. The cause may be the op itself, an attribute's value "
+    "is checked with `--target` or the setting `target`. The cause may be the op, an attribute's value "
     "or a dtype. Build the layer from other ops and export again, or cut it off with `pirls edit --outputs`. "
     "A training program, a lowered one, and one without outputs get this error once.",
     failing=_model("paddle2onnx", "lgamma"),
