@@ -6,9 +6,21 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from pirls.dialects.registry import dtype_name
 from pirls.ir.operations import Operation, Value
+from pirls.ir.types import DenseTensor
 from pirls.targets import rewrites as package
 from pirls.transform.editor import Editor
+
+
+def dims_of(value: Value | None) -> tuple[int, ...]:
+    assert value and isinstance(value.type, DenseTensor)
+    return value.type.dims
+
+
+def dtype_of(value: Value | None) -> str:
+    assert value and isinstance(value.type, DenseTensor)
+    return dtype_name(value.type.dtype)
 
 
 class Rewriter:

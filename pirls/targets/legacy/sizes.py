@@ -71,11 +71,34 @@ def as_tensor(lowering: Lowering, size: Size, dtype: str) -> Variable:
     if isinstance(size, Variable):
         return lowering.cast(size if size.dims == (1,) else reshaped(lowering, size, [1]), dtype)
     out = lowering.new(dtype, [1])
-    lowering.emit("fill_constant", {}, {"Out": out}, dtype=dtype, shape=[1], value=size, str_value=str(size))
+    if abs(size) > 2**24:  # some readers take what `fill_constant` holds as float32
+        lowering.emit("assign_value", {}, {"Out": out}, dtype=dtype, shape=[1], **{f"{dtype}_values": [size]})
+    else:
+        lowering.emit(
+            "fill_constant", {}, {"Out": out}, dtype=dtype, shape=[1], value=size, str_value=str(size)
+        )
     return out
 
 
 def reshaped(lowering: Lowering, x: Variable, shape: Sequence[int], out: Variable | None = None) -> Variable:
     out = out or lowering.new(x.dtype, shape)
     lowering.emit("reshape2", {"X": x}, {"Out": out}, shape=shape)
+    return out
+
+
+def with_rank(lowering: Lowering, x: Variable, rank: int) -> Variable:
+    """With axes of size 1 in front."""
+    ones = [1] * (rank - len(x.dims))
+    if not ones or not x.dims:
+        return reshaped(lowering, x, ones) if ones else x
+    out = lowering.new(x.dtype, [*ones, *x.dims])
+    lowering.emit("unsqueeze2", {"X": x}, {"Out": out}, axes=[*range(len(ones))])
+    return out
+
+
+def calculated(lowering: Lowering, type: str, x: Variable, y: Size, dtype: str = "") -> Variable:
+    """The result of an op on two integer tensors. It has the dims of the first."""
+    out = lowering.new(dtype or x.dtype, x.dims)
+    y = as_tensor(lowering, y, x.dtype) if isinstance(y, int) else lowering.cast(y, x.dtype)
+    lowering.emit(type, {"X": x, "Y": y}, {"Out": out})
     return out

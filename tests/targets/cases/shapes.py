@@ -1,6 +1,25 @@
+import math
+
+import numpy as np
+
 from tests.targets.building import case
 
-HUGE = 2**63 - 1
+DTYPES = ["float32"]
+
+
+def data(b, shape, dynamic=(0,), dtype=None):
+    if not hasattr(b, "dtype"):
+        b.dtype = b.draw.choice(DTYPES)
+    dtype = dtype or b.dtype
+    return b.input(shape, dtype, 0 if dtype == "uint8" else -99, 99, dynamic)
+
+
+def any_axis(b, rank):
+    return b.draw.randrange(-rank, rank)
+
+
+def some_axes(b, rank):
+    return [axis - b.draw.choice([0, rank]) for axis in b.draw.sample(range(rank), b.draw.randint(1, rank))]
 
 
 def size(b, x, axis):
@@ -13,42 +32,143 @@ def stacked(b, sizes):
     return b.op("stack", parts, axis=0)
 
 
-@case("reshape", draws=3)
+def listed(b, numbers):
+    """In turn: constant, a `stack` with one computed, one tensor, and a `combine`."""
+    form = b.pick("constant", "stack", "tensor", "combine")
+    if form == "constant":
+        return numbers
+    if form == "tensor":
+        return b.input(np.array(numbers, "int64"), dynamic=())
+    parts = [b.input(np.array(numbers[:1], "int64"), dynamic=()), *numbers[1:]]
+    return parts if form == "combine" else stacked(b, [b.op("reshape", parts[0], []), *parts[1:]])
+
+
+def pieces(b, vector):
+    return b.results("builtin.split", vector)
+
+
+@case("shape shape64 numel", draws=1)
+def measures(b):
+    return b.op(b.name, data(b, b.shape()))
+
+
+@case("reshape", draws=4)
 def reshapes(b):
-    x = b.input([2, 3, 4], dynamic=(0, 1))
-    n, m = size(b, x, 0), size(b, x, 1)
-    return b.op("reshape", x, stacked(b, b.pick([n, 2, 6], [m, 4, n], [n, -1]))), stacked(b, [n, m])
+    shape = b.shape(3)
+    x = data(b, shape, dynamic=(0, 1))
+    wanted = b.draw.choice([shape[::-1], [shape[1], -1], [shape[0], 0, 1, shape[2]], [math.prod(shape)]])
+    return b.op(b.name, x, listed(b, wanted)), b.op(b.name, x, stacked(b, [size(b, x, 1), size(b, x, 0), -1]))
 
 
-@case(
-    "flatten squeeze unsqueeze transpose flip tile concat stack split split_with_num"
-    " slice gather_nd set_value_with_tensor",
-    draws=1,
-)
-def plain(b):
-    x = b.input([2, 1, 4])
-    match b.name:
-        case "flatten":
-            return b.op(b.name, x, start_axis=1, stop_axis=-1)
-        case "squeeze" | "unsqueeze":
-            return b.op(b.name, x, [1])
-        case "transpose":
-            return b.op(b.name, x, perm=[2, 0, 1])
-        case "flip":
-            return b.op(b.name, x, axis=[-1])
-        case "tile":
-            return b.op(b.name, x, [1, 2, 2]), b.op(b.name, size(b, x, 0), stacked(b, [size(b, x, 0)]))
-        case "concat" | "stack":
-            return b.op(b.name, [x, x], axis=-1)
-        case "split":
-            return b.results("builtin.split", b.op(b.name, x, [1, -1], 2))
-        case "split_with_num":
-            return b.results("builtin.split", b.op(b.name, x, 2, num=2))
-        case "slice":
-            return b.op(b.name, x, [1], [HUGE], axes=[2])
-        case "gather_nd":
-            return b.op(b.name, x, b.input([3, 1], "int64", 0, 2))
-    n = size(b, x, 0)
-    return b.op(
-        b.name, x, b.input([2, 1]), stacked(b, [n]), [3], [1], axes=[2], decrease_axes=[2], none_axes=[]
-    )
+@case("flatten", draws=1)
+def flattens(b):
+    shape = b.shape()
+    start, stop = sorted(b.draw.choices(range(len(shape)), k=2))
+    return b.op(b.name, data(b, shape), start_axis=start, stop_axis=stop - len(shape))
+
+
+@case("squeeze", draws=2)
+def squeezes(b):
+    x = data(b, [1, 3, 1, 2, 1], dynamic=b.pick((), (0,)))
+    return b.op(b.name, x, b.pick(b.draw.choice([[], some_axes(b, 5)]), [-1, 0, 1]))
+
+
+@case("unsqueeze", draws=1)
+def unsqueezes(b):
+    shape = b.shape(b.draw.randint(1, 3))
+    return b.op(b.name, data(b, shape), [any_axis(b, len(shape) + 1 + n) for n in range(2)])
+
+
+@case("transpose", draws=1)
+def transposes(b):
+    shape = b.shape(b.draw.randint(1, 6))
+    return b.op(b.name, data(b, shape), perm=b.draw.sample(range(len(shape)), len(shape)))
+
+
+@case("flip", draws=1)
+def flips(b):
+    shape = b.shape()
+    return b.op(b.name, data(b, shape), axis=some_axes(b, len(shape)))
+
+
+@case("roll", draws=2)
+def rolls(b):
+    shape = b.shape()
+    axes = b.pick(some_axes(b, len(shape)), [])
+    return b.op(b.name, data(b, shape), [b.draw.randint(-7, 7) for _ in axes or [0]], axis=axes)
+
+
+@case("tile", draws=2)
+def tiles(b):
+    times = [b.draw.randint(1, 3) for _ in b.shape()]
+    return b.op(b.name, data(b, b.shape()), listed(b, times))
+
+
+@case("expand expand_as", draws=2)
+def expands(b):
+    shape = b.shape()
+    small = [b.draw.choice([1, dim]) for dim in shape[b.draw.randrange(len(shape)) :]]
+    if b.name == "expand_as":
+        return b.op(
+            b.name,
+            data(b, small),
+            data(b, shape, b.pick((0,), ())),
+            target_shape=b.pick([-1, *shape[1:]], shape),
+        )
+    shape[-1] = b.draw.choice([-1, shape[-1]])
+    return b.op(b.name, data(b, small), listed(b, shape))
+
+
+@case("broadcast_tensors", draws=1)
+def broadcasts(b):
+    return pieces(b, b.op(b.name, [data(b, shape, ()) for shape in ([3, 1], [2, 1, 4], [1])]))
+
+
+@case("repeat_interleave", draws=1)
+def repeats(b):
+    shape = b.shape()
+    return b.op(b.name, data(b, shape), repeats=b.draw.randint(1, 3), axis=any_axis(b, len(shape)))
+
+
+@case("concat stack", draws=1)
+def joins(b):
+    shape = b.shape()
+    parts = [data(b, shape) for _ in range(b.draw.randint(1, 3))]
+    return b.op(b.name, parts, axis=any_axis(b, len(shape) + (b.name == "stack")))
+
+
+@case("split", draws=3)
+def splits(b):
+    shape = b.shape()
+    axis = b.draw.randrange(len(shape))
+    shape[axis] = 6
+    sections = b.draw.choice([[1, 2, 3], [2, -1], [1, -1, 1], [6]])
+    given = listed(b, sections)
+    op = b.program.insert(b.name, [data(b, shape), sections, axis])  # constants, for the types
+    outputs = pieces(b, op.results[0])
+    op.set_operand(1, given)
+    return outputs
+
+
+@case("split_with_num unbind unstack", draws=1)
+def splits_evenly(b):
+    shape = b.shape()
+    axis = b.draw.randrange(0 if b.name == "split_with_num" else -len(shape), len(shape))
+    more = {} if b.name == "unbind" else {"num": shape[axis]}
+    return pieces(b, b.op(b.name, data(b, shape, dynamic=()), axis=axis, **more))
+
+
+@case("reshape", draws=1)
+def without_dims(b):
+    x = data(b, [3], dynamic=())
+    one, two, _ = pieces(b, b.op("unbind", x, axis=0))
+    last = b.op("slice", x, [-1], [3], axes=[0], decrease_axis=[0])
+    return [
+        last,
+        b.op("stack", [one, two, last], axis=-1),
+        b.op("unsqueeze", one, [0, 1]),
+        b.op("squeeze", b.op("reshape", two, [1, 1]), []),
+        b.op("flatten", two, start_axis=0, stop_axis=0),
+        b.op("tile", one, [2, 3]),
+        b.op("expand", last, [2, 3]),
+    ]

@@ -4,6 +4,7 @@ from pirls.ir.operations import Operation
 from pirls.targets.legacy.lowering import Lowering, lowers
 from pirls.targets.legacy.ops.shapes import from_front
 from pirls.targets.legacy.sizes import as_attribute, as_tensors, dims_of, known_sizes, reshaped, sizes_of
+from pirls.targets.refusal import Unfaithful
 
 
 @lowers("concat")
@@ -28,11 +29,26 @@ def stack(lowering: Lowering, op: Operation) -> None:
 def split(lowering: Lowering, op: Operation) -> None:
     [axis] = known_sizes(lowering, op.operands[-1], "axis")
     sections = sizes_of(lowering, op.operands[1]) if op.name == "pd_op.split" else []
+    if axis < 0:
+        raise Unfaithful("has a negative `axis`, which Paddle 3 itself misreads")
+    computed = as_tensors(lowering, sections) if as_attribute(sections).count(-1) > 1 else []
+    if computed and lowering.target == "lite":
+        raise Unfaithful("has more than one section of a computed size")
     lowering.emit(
         "split",
-        {"X": op.operands[0], "SectionsTensorList": as_tensors(lowering, sections)},
+        {"X": op.operands[0], "SectionsTensorList": computed},
         {"Out": op.results[0]},
-        axis=from_front(op, axis),
+        axis=axis,
         sections=as_attribute(sections),
         num=0 if sections else op.attributes["num"].plain(),
     )
+
+
+@lowers("unbind unstack")
+def unstack(lowering: Lowering, op: Operation) -> None:
+    x, pieces = op.operands[0], lowering.variables(op.results[0])
+    if lowering.target == "lite" and len(dims_of(x)) == 1:
+        lowering.emit("split", {"X": x}, {"Out": pieces}, axis=0, num=len(pieces))
+    else:
+        axis = from_front(op, op.attributes["axis"].plain())
+        lowering.emit("unstack", {"X": x}, {"Y": pieces}, axis=axis, num=len(pieces))

@@ -10,6 +10,7 @@ from pirls.targets.legacy.sizes import (
     known_sizes,
     reshaped,
     sizes_of,
+    with_rank,
 )
 from pirls.targets.refusal import Unfaithful
 
@@ -111,7 +112,7 @@ def tile(lowering: Lowering, op: Operation) -> None:
         return
     times = sizes_of(lowering, op.operands[1])
     times = [*[1] * (rank - len(times)), *times]
-    x = x if x.dims else reshaped(lowering, x, [1])
+    x = with_rank(lowering, x, rank)
     computed = as_tensors(lowering, times)
     lowering.emit(
         "tile",
@@ -119,3 +120,32 @@ def tile(lowering: Lowering, op: Operation) -> None:
         {"Out": op.results[0]},
         repeat_times=as_attribute(times),
     )
+
+
+@lowers("expand")
+def expand(lowering: Lowering, op: Operation) -> None:
+    """A size of -1 stays as it is. Readers count that from different ends, so the ranks are made equal."""
+    rank = len(dims_of(op.results[0]))
+    if not rank:
+        _emit_single(lowering, op)
+        return
+    x, sizes = (
+        with_rank(lowering, lowering.variable(op.operands[0]), rank),
+        sizes_of(lowering, op.operands[1]),
+    )
+    computed = as_tensors(lowering, sizes)
+    lowering.emit(
+        "expand_v2",
+        {"X": x, "expand_shapes_tensor": computed},
+        {"Out": op.results[0]},
+        shape=as_attribute(sizes),
+    )
+
+
+@lowers("roll")
+def roll(lowering: Lowering, op: Operation) -> None:
+    shifts, axes = known_sizes(lowering, op.operands[1], "shifts"), op.attributes["axis"].plain()
+    if not axes:
+        raise Unfaithful("has no `axis`", "axis")
+    if not _emit_single(lowering, op):
+        emit_regular(lowering, op, shifts=shifts, axis=[from_front(op, axis) for axis in axes])

@@ -1,47 +1,145 @@
 """Ops that read or write a range along some axes."""
 
+from collections.abc import Sequence
+
 from pirls.ir.operations import Operation, Value
 from pirls.targets.legacy.lowering import Lowering, lowers
+from pirls.targets.legacy.model import Variable
 from pirls.targets.legacy.ops.shapes import from_front
-from pirls.targets.legacy.regular import regular
-from pirls.targets.legacy.sizes import LARGEST, Size, as_attribute, as_tensor, as_tensors, sizes_of
-
-regular("gather_nd")
+from pirls.targets.legacy.sizes import (
+    LARGEST,
+    Size,
+    as_attribute,
+    as_tensor,
+    as_tensors,
+    calculated,
+    dims_of,
+    known_sizes,
+    sizes_of,
+)
+from pirls.targets.refusal import Unfaithful
 
 
 def _bounds(lowering: Lowering, value: Value | None) -> list[Size]:
     """No axis is longer than int32 holds, so a bound beyond that is as good as the largest."""
     sizes = sizes_of(lowering, value)
-    return [max(-LARGEST, min(size, LARGEST)) if isinstance(size, int) else size for size in sizes]
+    return [max(-LARGEST - 1, min(size, LARGEST)) if isinstance(size, int) else size for size in sizes]
 
 
 def _axes(op: Operation, name: str) -> list[int]:
     return [from_front(op, axis) for axis in op.attributes[name].plain()]
 
 
-@lowers("slice")
-def slice_(lowering: Lowering, op: Operation) -> None:
-    starts, ends = (_bounds(lowering, value) for value in op.operands[1:])
+def _result(lowering: Lowering, op: Operation) -> Variable:
+    if 0 in dims_of(op.results[0]) and lowering.target != "openvino":
+        raise Unfaithful("gives a tensor without elements")
+    return lowering.variable(op.results[0])
+
+
+def _emit_slice(
+    lowering: Lowering,
+    x: Variable,
+    out: Variable,
+    axes: Sequence[int],
+    starts: Sequence[Size],
+    ends: Sequence[Size],
+    dropped: Sequence[int] = (),
+) -> None:
+    computed = {
+        "StartsTensorList": as_tensors(lowering, starts),
+        "EndsTensorList": as_tensors(lowering, ends),
+    }
     lowering.emit(
         "slice",
-        {
-            "Input": op.operands[0],
-            "StartsTensorList": as_tensors(lowering, starts),
-            "EndsTensorList": as_tensors(lowering, ends),
-        },
-        {"Out": op.results[0]},
-        axes=_axes(op, "axes"),
+        {"Input": x, **computed},
+        {"Out": out},
+        axes=axes,
         starts=as_attribute(starts),
         ends=as_attribute(ends),
         infer_flags=[1 if type(a) is type(b) is int else -1 for a, b in zip(starts, ends, strict=True)],
-        decrease_axis=_axes(op, "decrease_axis"),
+        decrease_axis=dropped,
     )
+
+
+def _end_of_element(lowering: Lowering, end: Size) -> Size:
+    """Exports read `x[i]` as `x[i:i+1]`, so the last element may end at 0."""
+    if isinstance(end, int):
+        return end or LARGEST
+    end = as_tensor(lowering, end, "int32")
+    is_last = lowering.cast(calculated(lowering, "equal", end, 0, "bool"), "int32")
+    return calculated(
+        lowering, "elementwise_add", end, calculated(lowering, "elementwise_mul", is_last, LARGEST)
+    )
+
+
+@lowers("slice")
+def slice_(lowering: Lowering, op: Operation) -> None:
+    starts, ends = (_bounds(lowering, value) for value in op.operands[1:])
+    axes, dropped = _axes(op, "axes"), _axes(op, "decrease_axis")
+    ends = [
+        _end_of_element(lowering, e) if axis in dropped else e for axis, e in zip(axes, ends, strict=True)
+    ]
+    _emit_slice(
+        lowering, lowering.variable(op.operands[0]), _result(lowering, op), axes, starts, ends, dropped
+    )
+
+
+def _mirrored(lowering: Lowering, bound: Size) -> Size:
+    if isinstance(bound, int):
+        return -1 - bound
+    return calculated(
+        lowering, "elementwise_sub", as_tensor(lowering, -1, "int32"), as_tensor(lowering, bound, "int32")
+    )
+
+
+@lowers("strided_slice")
+def strided_slice(lowering: Lowering, op: Operation) -> None:
+    """Readers agree only on forward steps from a known start to the end. `flip` and `slice` do the rest."""
+    starts, ends = (_bounds(lowering, value) for value in op.operands[1:3])
+    axes, steps = _axes(op, "axes"), known_sizes(lowering, op.operands[3], "strides")
+    x, out = lowering.variable(op.operands[0]), _result(lowering, op)
+    if backward := [at for at, step in enumerate(steps) if step < 0]:
+        source, x = x, lowering.new(x.dtype, x.dims)
+        lowering.emit("flip", {"X": source}, {"Out": x}, axis=[axes[at] for at in backward])
+        for at in backward:
+            starts[at], ends[at] = _mirrored(lowering, starts[at]), _mirrored(lowering, ends[at])
+    steps = [*map(abs, steps)]
+    if {*steps} == {1}:
+        _emit_slice(lowering, x, out, axes, starts, ends)
+        return
+    if {*ends} != {LARGEST} or min(as_attribute(starts)) < 0:
+        source, x = x, lowering.new(x.dtype, [-1 if axis in axes else n for axis, n in enumerate(x.dims)])
+        _emit_slice(lowering, source, x, axes, starts, ends)
+        starts = [0] * len(axes)
+    lowering.emit(
+        "strided_slice",
+        {"Input": x},
+        {"Out": out},
+        axes=axes,
+        starts=starts,
+        ends=[LARGEST] * len(axes),
+        strides=steps,
+        infer_flags=[1] * len(axes),
+    )
+
+
+def _writes_row(op: Operation, starts: list[Size], ends: list[Size], steps: list[Size]) -> bool:
+    """As in `x[:, i] = y`. OpenVINO takes `end - start` for the length of a range."""
+    rank, given = (len(dims_of(value)) for value in op.operands[:2])
+    if steps != [1] or not op.attributes["decrease_axes"].plain() or op.attributes["none_axes"].plain():
+        return False
+    [start], [end] = starts, ends
+    return 0 < given == rank - 1 and (isinstance(end, Variable) or start == end - 1)
 
 
 @lowers("set_value_with_tensor")
 def set_value(lowering: Lowering, op: Operation) -> None:
+    if not op.attributes["axes"].plain():
+        raise Unfaithful("has no `axes`", "axes")
     x = lowering.variable(op.operands[0])
     starts, ends, steps = (_bounds(lowering, value) for value in op.operands[-3:])
+    if lowering.target == "openvino" and not _writes_row(op, starts, ends, steps):
+        raise Unfaithful("has bounds that this target misreads")
     lowering.emit(
         "set_value",
         {
