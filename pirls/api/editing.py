@@ -33,7 +33,7 @@ def edit(
 ) -> Report:
     """What `pirls edit` does, with a mapping where an option has `NAME=`."""
     edits = Edits(
-        [(name, _dims(name, dims)) for name, dims in _pairs("shape", shape)],
+        shapes_of(shape),
         _values("outputs", outputs),
         _values("add_outputs", add_outputs),
         [(name, _value("inputs", value)) for name, value in _pairs("inputs", inputs)],
@@ -50,6 +50,10 @@ def edit(
     for warning in report.warnings:
         warnings.warn(warning, stacklevel=2)
     return report
+
+
+def shapes_of(given: object) -> list[tuple[str, list[int]]]:
+    return [(name, _dims(name, dims)) for name, dims in _pairs("shape", given)]
 
 
 def _unfit(parameter: str, expected: str, given: object) -> Error:

@@ -138,7 +138,10 @@ def check(
 def _path(path: object) -> str:
     if not isinstance(path, str | bytes | os.PathLike):
         raise Error(f"expected a path, but got {type(path).__name__}")
-    return os.fsdecode(path)
+    name = os.fsdecode(path)
+    if "\0" in name:
+        raise Error(f"a path cannot hold a null character, but is {name!r}")
+    return name
 
 
 def _release(name: object, parameter: str) -> Release | None:

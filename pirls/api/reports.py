@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from pirls.analysis.layers import DEFAULT_DEPTH
+from pirls.api.editing import shapes_of
 from pirls.api.functions import Path, as_program, read_document
 from pirls.api.views import Operation, Program
 from pirls.base.findings import Error
@@ -64,6 +65,7 @@ def info(
     """What `pirls info --output-format json` prints. `shape` does not change the program."""
     if not isinstance(shape, Mapping | None):
         raise Error(f'shape must map names to dims, as in {{"x": [1, 3, 224, 224]}}, but is {shape!r}')
+    shape = dict(shapes_of(shape))
     if not isinstance(depth, int) or depth < 1:
         raise Error(f"depth must be a whole number from 1 up, but is {depth!r}")
     if isinstance(program_or_path, Program):

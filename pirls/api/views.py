@@ -138,7 +138,7 @@ class Value:
 
     def replace_all_uses(self, new: Value, *, keep: Iterable[Operation] = ()) -> None:
         """Make every op use `new` instead, but those of `keep`."""
-        _require(isinstance(new, Value), "a value", new)
+        _require(isinstance(_unwrapped(new), operations.Value), "a value", new)
         kept = {*map(_op_of, keep if is_list(keep) else [keep])}
         self._model.editor.replace_all_uses(self._value, new._value, kept)
 

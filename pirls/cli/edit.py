@@ -11,11 +11,15 @@ from pirls.cli.reports import concise, full
 _MOST_ERRORS_SHOWN = 20
 
 
-def _pair(text: str) -> tuple[str, str]:
+def _pair(text: str, example: str = "a name and a value, such as boxes=%12") -> tuple[str, str]:
     left, _, right = text.partition("=")
     if not left or not right:
-        raise argparse.ArgumentTypeError(f"expected two parts with = between them, not {text!r}")
+        raise argparse.ArgumentTypeError(f"expected {example}, not {text!r}")
     return left, right
+
+
+def _renaming(text: str) -> tuple[str, str]:
+    return _pair(text, "the old name and the new one, such as x=image")
 
 
 def _optionally_named(text: str) -> tuple[str | None, str]:
@@ -41,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ),
         ("--add-outputs", _optionally_named, "[NAME=]VALUE", "add an output"),
         ("--inputs", _pair, "NAME=VALUE", "turn a value into an input, and drop what is no longer needed"),
-        ("--rename", _pair, "OLD=NEW", "rename an input, an output or a parameter"),
+        ("--rename", _renaming, "OLD=NEW", "rename an input, an output or a parameter"),
     ):
         parser.add_argument(option, type=kind, action="append", default=[], metavar=metavar, help=help)
     parser.add_argument("--prune", action="store_true", help="drop dead ops and unused parameters")

@@ -1,6 +1,6 @@
 """Makes ops from Python's values: constants for numbers, kinds for attributes, and types for results."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
@@ -22,6 +22,7 @@ from pirls.ir.types import DenseTensor, ShapedType, Type, Vector
 from pirls.lint.rules.attributes import UNKNOWN_ATTRIBUTE, check_attributes
 from pirls.lint.rules.signatures import check_signature
 
+Peers = Sequence[tuple[Port, object]]  # all the operands of an op
 _DTYPES: dict[Type, str] = {type: dtype for dtype, type in ELEMENT_TYPES.items()}
 # Operands that count or point, and so do not share the dtype of the data.
 _INDEX_WORDS = ("index", "indices", "label", "length", "repeats", "shape", "size")
@@ -30,6 +31,8 @@ _MADE_ELSEWHERE = {
     "cf.yield": "each region has its own, which `set_operand` changes",
     **dict.fromkeys(("pd_op.if", "pd_op.while", "pd_op.pylayer"), "it needs regions"),
 }
+# Ops whose tensors must have one shape, so a constant among them is expanded to it.
+_WITHOUT_BROADCAST = ("pd_op.where", "pd_op.isclose", "pd_op.allclose")
 # The Python API's defaults for constant operands, which the catalog lacks.
 _OPERAND_DEFAULTS: dict[tuple[str, str], object] = {
     ("pd_op.scale", "scale"): 1.0,
@@ -52,7 +55,10 @@ def typed_attribute(op_name: str, name: object, value: object, table: OpTable) -
         advice = suggest(name, kinds).advice() or (f"; it has {', '.join(own)}" if own else "")
         raise Error(f"`{op_name}` has no attribute `{shortened(name)}`{advice}")
     try:
-        return attribute_from(value, kinds.get(name, ""))
+        attribute = attribute_from(value, kinds.get(name, ""))
+        if (op_name, name) == ("pd_op.data", "shape") and min(attribute.value, default=0) < -1:
+            raise Unfit("a list of sizes, with -1 for a dynamic dim")
+        return attribute
     except Unfit as unfit:
         raise Error(f"`{name}` of `{op_name}` must be {unfit}, not {shortened(repr(value))}") from None
 
@@ -99,7 +105,7 @@ class Builder:
         op.results = tuple(Value(next(self._names), None, op) for _ in range(_result_count(op, signature)))
         for problem in check_signature(facts_of(op), self._table):
             if problem.severity == "error" or problem.rule == UNKNOWN_ATTRIBUTE.name:
-                raise Error(problem.message)
+                raise Error(problem.message + _surplus_advice(op, signature))
         found = result_types(op, self._table) if types is None else types
         if len(found) != len(op.results) or not all(found):
             raise Error(f"the types of `{name}`'s results cannot be inferred; give them as `types`")
@@ -125,11 +131,17 @@ class Builder:
         ports = signature.operands if len(listed) <= len(signature.operands) else ()
         ports += (Port("operand", "tensor"),) * (len(listed) - len(ports))
         pairs = [*zip(ports, listed, strict=False)]
-        dtype = data_dtype(pairs)
-        return tuple(self.operand(signature.name, port, each, dtype) for port, each in pairs)
+        return tuple(self.operand(signature.name, port, each, pairs) for port, each in pairs)
 
-    def operand(self, op_name: str, port: Port, given: Any, dtype: str | None) -> Value | None:
-        """`dtype` is that of the op's data, which a constant beside it shares."""
+    def operand(self, op_name: str, port: Port, given: Any, peers: Peers) -> Value | None:
+        """A constant shares the dtype of the op's data, and its shape if the op does not broadcast."""
+        value = self._operand(op_name, port, given, _data_dtype(peers))
+        if op_name not in _WITHOUT_BROADCAST or port.constant or value is given:
+            return value
+        like = next((each for peer, each in peers if not peer.constant and isinstance(each, Value)), None)
+        return self._value("pd_op.expand", [value, self._value("pd_op.shape64", [like])]) if like else value
+
+    def _operand(self, op_name: str, port: Port, given: Any, dtype: str | None) -> Value | None:
         if given is None or isinstance(given, Value):
             type = best_type(given) if given else None
             if port.constant == "scalar" and isinstance(type, DenseTensor) and max(type.dims, default=1) > 1:
@@ -146,7 +158,7 @@ class Builder:
                 dtype = next(filter(None, map(_dtype, given)), "int64" if port.constant else dtype)
                 element = Port(port.name, "tensor")
                 return self._value(
-                    "builtin.combine", [self.operand(op_name, element, e, dtype) for e in given]
+                    "builtin.combine", [self._operand(op_name, element, e, dtype) for e in given]
                 )
         try:
             return self._constant(port, given, dtype)
@@ -164,6 +176,7 @@ class Builder:
         if port.constant:
             is_small = own == "int64" and all(fits("i32", int(number)) for number in numbers)
             dtype = "int32" if is_small else "float64" if (own, dtype) == ("float32", "float64") else own
+            dtype = "float64" if port.name in ("rtol", "atol") else dtype  # their kernels take no other
             shape = shape or [1]
         elif dtype is None or own == "bool" or _is_index(port):
             dtype = "int32" if own == "int64" and "size" in port.name else own
@@ -177,7 +190,7 @@ class Builder:
         return self._value("pd_op.assign_value", shape=shape, values=floats, dtype=dtype)
 
 
-def data_dtype(operands: Iterable[tuple[Port, object]]) -> str | None:
+def _data_dtype(operands: Peers) -> str | None:
     dtypes = (_dtype(each) for port, each in operands if not port.constant and not _is_index(port))
     return next((dtype for dtype in dtypes if dtype not in (None, "bool")), None)
 
@@ -200,6 +213,13 @@ def _implied(op: Operation, given: Mapping[str, Any]) -> dict[str, Any]:
     if name.endswith("_interp") and ("out_w" in given or any(op.operands[1:])):
         return {"scale": []}
     return {"place": "undefined:0"} if name == "data" else {}
+
+
+def _surplus_advice(op: Operation, signature: Signature) -> str:
+    """Paddle's Python API takes attributes and operands in one list."""
+    names = ", ".join(spec.name for spec in signature.attributes)
+    is_surplus = names and len(op.operands) > len(signature.operands)
+    return f"; give its attributes ({names}) in a mapping after the operands" if is_surplus else ""
 
 
 def _result_count(op: Operation, signature: Signature) -> int:

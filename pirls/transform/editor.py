@@ -16,7 +16,7 @@ from pirls.ir.operations import Block, Operation, Value, best_type
 from pirls.ir.program import Program
 from pirls.ir.types import Type
 from pirls.ir.weight import Weight
-from pirls.transform.building import Builder, data_dtype, ordered, require_valid, typed_attribute
+from pirls.transform.building import Builder, ordered, require_valid, typed_attribute
 
 
 class Editor:
@@ -118,8 +118,8 @@ class Editor:
         if not isinstance(given, Value):
             self.carry_types()
         builder = Builder(self.table, self._names)
-        dtype = data_dtype(zip(ports or [port] * len(op.operands), op.operands, strict=True))
-        value = builder.operand(op.name, port, given, dtype)
+        peers = [*zip(ports or [port] * len(op.operands), op.operands, strict=True)]
+        value = builder.operand(op.name, port, given, peers)
         self._add(builder.ops, op.name, block, op)
         self.rewiring.set_operand(op, index, value)
 

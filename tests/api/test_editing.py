@@ -72,6 +72,40 @@ def test_a_tensor_is_not_taken_for_a_number(program):
         program.insert("concat", [x, x])
 
 
+def test_an_attribute_among_the_operands_is_pointed_out(program):
+    with pytest.raises(pirls.Error, match=r"give its attributes \(perm\) in a mapping"):
+        program.insert("transpose", [program.inputs["x"], [1, 0]])
+
+
+def test_an_input_has_no_dim_below_minus_one(program):
+    with pytest.raises(pirls.Error, match="-1 for a dynamic dim"):
+        program.insert("data", [], {"name": "z", "shape": [-5, 3], "dtype": "float32"})
+    with pytest.raises(pirls.Error, match="-1 for a dynamic dim"):
+        program.inputs["x"].op.set_attribute("shape", [-5, 3])
+
+
+@pytest.mark.parametrize("dims", ["23", ["2", "3"], [None, 3], 6])
+def test_info_takes_only_whole_numbers_as_dims(program, dims):
+    with pytest.raises(pirls.Error, match="a list of whole numbers"):
+        pirls.info(program, shape={"x": dims})
+
+
+def test_a_null_character_in_a_path_is_an_error(program):
+    for call in (pirls.load, pirls.check, lambda path: pirls.save(program, path)):
+        with pytest.raises(pirls.Error, match="null character"):
+            call("a\0.json")
+
+
+def test_where_expands_a_constant_and_reports_a_value_of_another_rank(program):
+    x = program.inputs["x"]
+    where = program.insert("where", [program.insert("greater_than", [x, 0]).results[0], x, 7])
+    where.set_operand(1, [1, 2, 3])
+    assert [value.shape for value in (*where.operands, *where.results)] == [(2, 3)] * 4
+    assert errors(program) == []
+    where.set_operand(0, program.inputs["c"])
+    assert "does not broadcast" in errors(program)[0].message
+
+
 def test_a_conflict_is_reported_and_not_raised(program):
     assert errors(program) == []
     added = program.insert("add", [program.outputs["out"], program.inputs["x"]])

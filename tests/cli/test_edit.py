@@ -103,7 +103,8 @@ def test_a_new_input_may_take_the_name_of_one_that_goes(pirls):
         ("--add-outputs fetch_name_0=%4", 'already has the output "fetch_name_0"'),
         ("--outputs a=%3 --outputs a=%4", 'the name "a" is given twice'),
         ("--inputs a=%4 --inputs b=%4", "%4 is made an input twice"),
-        ("--inputs %4", "expected two parts"),
+        ("--inputs %4", "expected a name and a value"),
+        ("--rename x", "expected the old name and the new one"),
     ],
 )
 def test_bad_options_write_nothing(pirls, options, message):

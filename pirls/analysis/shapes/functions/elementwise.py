@@ -97,6 +97,7 @@ def allclose(x: Tensor, y: Tensor) -> One:
 
 @infers("ValueCompareInferMeta")
 def compare_values(x: Tensor, y: Tensor) -> One:
+    _require_one_rank(x, y)
     return Result("bool", x.dims if x.dims == y.dims else None)
 
 
@@ -124,6 +125,7 @@ def cast(x: Tensor, dtype: str) -> One:
 def where(condition: Tensor, x: Tensor, y: Tensor) -> One:
     require_dtype("bool", condition=condition)
     _broadcast(condition, x, y)
+    _require_one_rank(condition, x, y)
     return Result(_shared_dtype(x, y), _agreed(condition, x, y))
 
 
@@ -143,6 +145,12 @@ def add_n(inputs: list[Tensor]) -> One:
     if len({each.dims for each in inputs if each.rank and product(each.dims) > 0}) > 1:
         raise Conflict("its inputs must all have one shape")
     return Result(_shared_dtype(*inputs), _agreed(*inputs)) if inputs else None
+
+
+def _require_one_rank(*tensors: Tensor) -> None:
+    """Only the Python API broadcasts for these ops. Some releases check nothing for an empty tensor."""
+    if len({tensor.rank for tensor in tensors}) > 1 and not any(0 in tensor.dims for tensor in tensors):
+        raise Conflict("it does not broadcast, so its operands must have one shape")
 
 
 def _agreed(*tensors: Tensor) -> list[int] | None:
