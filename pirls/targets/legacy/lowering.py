@@ -18,6 +18,7 @@ from pirls.ir.operations import Block, Operation, Value
 from pirls.ir.program import Program
 from pirls.ir.types import NULL_TYPE, DenseTensor, TensorArray, Type, Vector
 from pirls.targets.legacy import ops
+from pirls.targets.legacy.dtypes import dtypes_taken
 from pirls.targets.legacy.model import DTYPE_NUMBERS, LegacyBlock, LegacyOp, Variable, VariableKind
 from pirls.targets.refusal import Unfaithful
 from pirls.targets.tables import legacy_signature, reader
@@ -139,6 +140,9 @@ class Lowering:
             if (value := given.get(name, default)) is not None:
                 attributes[name] = kind, _converted(name, value, kind)
         op = LegacyOp(type, self._slots(inputs), self._slots(outputs), attributes)
+        for first in (op.inputs.get("X") or next(iter(op.inputs.values()), []))[:1]:
+            if first.name and first.dtype not in dtypes_taken(self.target).get(type, DTYPE_NUMBERS):
+                raise Unfaithful(f"works on {first.dtype}, which this target's `{type}` does not")
         like = next((variable for slot in op.outputs.values() for variable in slot), Variable(""))
         for slot, flags in signature.outputs.items():
             if slot not in op.outputs and not flags:

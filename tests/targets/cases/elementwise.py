@@ -1,46 +1,105 @@
+"""Each case gives several outputs, since starting a model costs far more than running an op."""
+
+import numpy as np
+
 from tests.targets.building import case
 
+FLOATS = ("float32",)
+NUMBERS = ("float32", "int32", "int64")
+EDGES = [-90, -25, -6.5, -2.5, -1.5, -1, -0.5, -0.49999997, 0, 0.49999997, 0.5, 1, 1.5, 2.5, 3, 6.5, 25, 90]
+DOMAINS = {
+    **dict.fromkeys(["log", "log2", "log10", "log1p", "sqrt", "rsqrt", "reciprocal", "acosh"], (1.1, 9)),
+    **dict.fromkeys(["asin", "acos", "atanh", "tan", "exp", "expm1", "sinh", "cosh"], (-0.9, 0.9)),
+}
+ATTRIBUTES = {
+    "leaky_relu": [{"negative_slope": 0.1}, {"negative_slope": 1.5}],
+    "elu": [{"alpha": 1.0}, {"alpha": 0.3}],
+    "celu": [{"alpha": 1.0}, {"alpha": 0.3}],
+    "selu": [{"scale": 1.2, "alpha": 1.6}],
+    "gelu": [{"approximate": False}, {"approximate": True}],
+    "mish": [{"lambda": 20.0}, {"lambda": 1.25}],
+    "hardsigmoid": [{"slope": 0.2, "offset": 0.5}, {"slope": 0.4, "offset": 0.3}],
+    "hardtanh": [{"t_min": -1.0, "t_max": 2.0}],
+    "softshrink": [{"threshold": 0.5}, {"threshold": 1.25}],
+    "hardshrink": [{"threshold": 0.5}],
+    "stanh": [{"scale_a": 0.6, "scale_b": 1.7}],
+    "thresholded_relu": [{"threshold": 1.0}, {"threshold": -0.5}, {"threshold": 0.5, "value": 2.0}],
+    "softplus": [{}, {"beta": 2.0}, {"threshold": 1.25}],
+}
 
-@case("relu tanh sigmoid gelu hardsigmoid hardswish silu swish floor exp assign", draws=1)
-def unary(b):
-    return b.op(b.name, b.input(b.shape()))
+
+def tensors(b, dtype):
+    """A seeded one, one without dims, and the numbers at which functions bend or overflow."""
+    low, high = DOMAINS.get(b.name, (-4, 4))
+    seeded = [b.input(shape, dtype, low, high) for shape in (b.shape(), [])]
+    return seeded if b.name in DOMAINS else [*seeded, b.input(np.array(EDGES).astype(dtype))]
 
 
-@case("log sqrt", draws=1)
-def positive(b):
-    return b.op(b.name, b.input(b.shape(), low=0.1))
+@case("ceil floor round trunc exp expm1 log log2 log10 log1p sqrt rsqrt reciprocal erf", draws=1)
+@case("sin cos tan asin acos atan sinh cosh asinh acosh atanh tanh", draws=1)
+@case("relu relu6 silu swish sigmoid logsigmoid hardswish softsign tanh_shrink", draws=1)
+@case(" ".join(ATTRIBUTES), draws=1)
+def of_floats(b, dtypes=FLOATS):
+    inputs = [x for dtype in dtypes for x in tensors(b, dtype)]
+    return [b.op(b.name, x, **attributes) for x in inputs for attributes in ATTRIBUTES.get(b.name, [{}])]
 
 
-@case("add subtract multiply divide maximum minimum", draws=1)
-@case("equal not_equal less_than less_equal greater_than greater_equal", draws=1)
-def binary(b):
-    shape = b.shape(3)
-    return b.op(b.name, b.input(shape), b.input(shape[-1:]))
+@case("abs sign square assign", draws=1)
+def of_numbers(b, dtypes=NUMBERS):
+    return of_floats(b, dtypes)
 
 
-@case("floor_divide remainder", draws=1)
-def whole(b):
-    return b.op(b.name, b.input([3, 4], "int64", 0, 50), 7)
+@case("isnan isinf isfinite", draws=1)
+def classes(b, dtypes=FLOATS):
+    return [b.op(b.name, b.input(np.array([0, -3e38, np.inf, -np.inf, np.nan] * 4, d))) for d in dtypes]
 
 
-@case("logical_and logical_or", draws=1)
-def logical(b):
-    x, y = (b.op("less_than", b.input([3, 4]), 0.0) for _ in range(2))
-    mask = b.op("logical_not", b.op(b.name, x, y))
-    return b.op("where", mask, b.input([3, 4]), b.op("cast", mask, dtype="float32"))
+@case("pow", draws=1)
+def power(b, dtypes=NUMBERS):
+    whole = [b.op("pow", b.input([3, 4], dtype, -9, 9), y=y) for dtype in dtypes for y in (2.0, 3.0)]
+    return whole + [b.op("pow", b.input([3, 4], low=0.1), y=y) for y in (0.0, 0.5, -1.5)]
 
 
 @case("scale", draws=1)
-def affine(b):
-    return b.op("clip", b.op("scale", b.input([3, 4]), 2.0, bias=1.0), -1.0, 1.0)
+def affine(b, dtypes=NUMBERS):
+    outputs = [b.op("scale", b.input([3, 4]), 0.3, bias=-0.7)]
+    for dtype in dtypes:
+        x = b.input(b.shape(), dtype, -9, 9)
+        outputs += [b.op("scale", x, -3.0, bias=2.0, bias_after_scale=after) for after in (True, False)]
+        outputs += [b.op("scale", x, 2.5, bias=1.5), b.op("scale", b.input([], dtype, 2, 9), 2.0)]
+        outputs.append(b.op("scale", x, b.input([1], dtype, 2, 9, dynamic=()), bias=1.0))
+    large = b.input(np.array([2**24 + 1, -(2**24) - 3], "int64"))
+    return [*outputs, b.op("subtract", b.op("scale", large, 1.0, bias=2.0), large)]
 
 
-@case("sum max", draws=1)
-def reduce(b):
-    return b.op(b.name, b.input([3, 4, 5]), [-1])
+@case("clip", draws=1)
+def bounded(b, dtypes=NUMBERS):
+    outputs = []
+    for dtype in dtypes:
+        x, high = b.input(b.shape(3), dtype, -9, 9), b.input([1], dtype, 2, 5, dynamic=())
+        outputs += [b.op("clip", x, *bounds) for bounds in ((-2.0, 3.0), (0.0, 2.0**31 - 2**7), (-1.0, high))]
+    return [*outputs, b.op("clip", b.input([3, 4]), 0.25, float(np.finfo("float32").max))]
 
 
-@case("topk", draws=1)
-def best(b):
-    x = b.input([3, 4])
-    return [*b.results("topk", x, 2), b.op("one_hot", b.op("argmax", x, 1), 4), b.op("full_like", x, 2.0)]
+@case("cast", draws=1)
+def converted(b, dtypes=(*NUMBERS, "bool")):
+    inputs = [b.input([4, 5], dtype, 0 if dtype == "uint8" else -4, 4) for dtype in dtypes]
+    return [b.op("cast", x, dtype=dtype) for x in inputs for dtype in dtypes]
+
+
+@case("prelu", draws=1)
+def sloped(b, dtypes=FLOATS):
+    forms = [
+        ([2, 3, 4, 5], [1], "all", "NCHW"),
+        ([2, 3, 4, 5], [3], "channel", "NCHW"),
+        ([2, 3, 4, 5], [5], "channel", "NHWC"),
+        ([2, 3, 4], [3], "channel", "NCHW"),
+        ([2, 3], [3], "channel", "NCHW"),
+        ([5], [1], "all", "NCHW"),
+        ([2, 3, 4, 5], [1, 3, 4, 5], "element", "NCHW"),
+    ]
+    return [
+        b.op("prelu", b.input(shape, dtype), b.parameter(slopes, dtype), mode=mode, data_format=layout)
+        for dtype in dtypes
+        for shape, slopes, mode, layout in forms
+    ]

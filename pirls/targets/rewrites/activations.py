@@ -1,0 +1,179 @@
+"""Functions of one tensor, in terms of commoner ones."""
+
+from math import inf
+
+from pirls.ir.operations import Operation, Value
+from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, rewrites
+
+
+def _times(new: Rewriter, x: Value | None, factor: float) -> Value:
+    return new("scale", x, float(factor))
+
+
+def _where(new: Rewriter, mask: Value, x: Value | None, number: float) -> Value:
+    return new("where", mask, x, new("full_like", x, number, dtype=dtype_of(x)))
+
+
+def _is_float(op: Operation) -> bool:
+    return "float" in dtype_of(op.operands[0])
+
+
+@rewrites("square")
+def square(new: Rewriter, op: Operation) -> Value:
+    return new("multiply", op.operands[0], op.operands[0])
+
+
+@rewrites("reciprocal")
+def reciprocal(new: Rewriter, op: Operation) -> Value | None:
+    return new("divide", 1.0, op.operands[0]) if _is_float(op) else None
+
+
+@rewrites("pow")
+def power(new: Rewriter, op: Operation) -> Value | None:
+    exponent = op.attributes["y"].plain()
+    return new("elementwise_pow", op.operands[0], exponent) if _is_float(op) or not exponent % 1 else None
+
+
+@rewrites("abs")
+def absolute(new: Rewriter, op: Operation) -> Value | None:
+    x = op.operands[0]
+    return new("maximum", x, _times(new, x, -1)) if dtype_of(x).startswith("int") else None
+
+
+@rewrites("ceil")
+def ceil(new: Rewriter, op: Operation) -> Value | None:
+    return _times(new, new("floor", _times(new, op.operands[0], -1)), -1) if _is_float(op) else None
+
+
+@rewrites("sign")
+def sign(new: Rewriter, op: Operation) -> Value:
+    x = op.operands[0]
+    above, below = (new("cast", new(name, x, 0), dtype=dtype_of(x)) for name in ("greater_than", "less_than"))
+    return new("subtract", above, below)
+
+
+@rewrites("trunc")
+def trunc(new: Rewriter, op: Operation) -> Value | None:
+    x = op.operands[0]
+    return new("multiply", new("floor", new("abs", x)), new("sign", x)) if _is_float(op) else x
+
+
+@rewrites("round")
+def rounded(new: Rewriter, op: Operation) -> Value | None:
+    """Each step is exact, where adding a half is not."""
+    x = op.operands[0]
+    if not _is_float(op) or ("decimals" in op.attributes and op.attributes["decimals"].plain()):
+        return None
+    size = new("abs", x)
+    whole = new("floor", size)
+    rest = new("subtract", size, whole)
+    is_up = new("greater_equal", rest, 0.5)
+    if new.editor.table.release.version >= 2:  # since then, a half goes to the even number
+        half = _times(new, whole, 0.5)
+        is_odd = new("greater_than", half, new("floor", half))
+        is_up = new("logical_or", new("greater_than", rest, 0.5), new("logical_and", is_up, is_odd))
+    return new("multiply", new("add", whole, new("cast", is_up, dtype=dtype_of(x))), new("sign", x))
+
+
+@rewrites("tan")
+def tan(new: Rewriter, op: Operation) -> Value:
+    return new("divide", new("sin", op.operands[0]), new("cos", op.operands[0]))
+
+
+@rewrites("isnan isinf isfinite")
+def classify(new: Rewriter, op: Operation) -> Value | None:
+    if not _is_float(op):
+        return None
+    size = new("abs", op.operands[0])
+    if op.name == "pd_op.isnan":
+        return new("logical_not", new("greater_equal", size, 0.0))
+    return new("equal" if op.name == "pd_op.isinf" else "less_than", size, inf)
+
+
+@rewrites("selu")
+def selu(new: Rewriter, op: Operation) -> Value:
+    unscaled = new("elu", op.operands[0], alpha=op.attributes["alpha"].plain())
+    return _times(new, unscaled, op.attributes["scale"].plain())
+
+
+@rewrites("celu")
+def celu(new: Rewriter, op: Operation) -> Value | None:
+    if (alpha := op.attributes["alpha"].plain()) <= 0:
+        return None
+    return _times(new, new("elu", new("divide", op.operands[0], alpha), alpha=1.0), alpha)
+
+
+@rewrites("mish")
+def mish(new: Rewriter, op: Operation) -> Value:
+    x = op.operands[0]
+    return new("multiply", x, new("tanh", new("softplus", x, threshold=op.attributes["lambda"].plain())))
+
+
+@rewrites("softplus")
+def softplus(new: Rewriter, op: Operation) -> Value | None:
+    """In terms of the one with the default attributes."""
+    x, beta, threshold = op.operands[0], op.attributes["beta"].plain(), op.attributes["threshold"].plain()
+    if (beta, threshold) == (1, 20):
+        return None
+    scaled = _times(new, x, beta)
+    return new("where", new("greater_than", scaled, threshold), x, new("divide", new("softplus", scaled), beta))
+
+
+@rewrites("logsigmoid")
+def logsigmoid(new: Rewriter, op: Operation) -> Value:
+    return _times(new, new("softplus", _times(new, op.operands[0], -1)), -1)
+
+
+@rewrites("softsign")
+def softsign(new: Rewriter, op: Operation) -> Value:
+    return new("divide", op.operands[0], new("scale", new("abs", op.operands[0]), bias=1.0))
+
+
+@rewrites("stanh")
+def stanh(new: Rewriter, op: Operation) -> Value:
+    inner = _times(new, op.operands[0], op.attributes["scale_a"].plain())
+    return _times(new, new("tanh", inner), op.attributes["scale_b"].plain())
+
+
+@rewrites("tanh_shrink")
+def tanh_shrink(new: Rewriter, op: Operation) -> Value:
+    return new("subtract", op.operands[0], new("tanh", op.operands[0]))
+
+
+@rewrites("hardtanh")
+def hardtanh(new: Rewriter, op: Operation) -> Value:
+    return new("clip", op.operands[0], op.attributes["t_min"].plain(), op.attributes["t_max"].plain())
+
+
+@rewrites("softshrink")
+def softshrink(new: Rewriter, op: Operation) -> Value:
+    x, threshold = op.operands[0], op.attributes["threshold"].plain()
+    return new("subtract", x, new("clip", x, -threshold, threshold))
+
+
+@rewrites("hardshrink")
+def hardshrink(new: Rewriter, op: Operation) -> Value:
+    x = op.operands[0]
+    keeps = "greater_equal" if new.editor.table.release.version >= 2 else "greater_than"
+    return _where(new, new(keeps, new("abs", x), op.attributes["threshold"].plain()), x, 0.0)
+
+
+@rewrites("thresholded_relu")
+def thresholded_relu(new: Rewriter, op: Operation) -> Value:
+    x = op.operands[0]
+    is_kept = new("greater_than", x, op.attributes["threshold"].plain())
+    return _where(new, is_kept, x, op.attributes["value"].plain())
+
+
+@rewrites("prelu")
+def prelu(new: Rewriter, op: Operation) -> Value:
+    x, alpha = op.operands
+    dims, mode = dims_of(x), op.attributes["mode"].plain()
+    if mode == "element":
+        shape = [*dims[1:]]
+    elif mode == "channel":
+        shape = [-1] + [1] * (len(dims) - 2 if op.attributes["data_format"].plain()[1] == "C" else 0)
+    else:
+        shape = [1] if dims else []
+    slopes = alpha if [*dims_of(alpha)] == shape else new("reshape", alpha, shape)
+    return new("add", new("relu", x), new("multiply", new("minimum", x, 0.0), slopes))

@@ -1,0 +1,67 @@
+"""Ops that work along axes, in terms of commoner ones."""
+
+from math import inf
+
+from pirls.ir.operations import Operation, Value
+from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, rewrites
+
+
+def _plain(op: Operation) -> dict[str, object]:
+    return {name: op.attributes[name].plain() for name in ("keepdims", "dtype", "exclusive", "reverse") if name in op.attributes}
+
+
+@rewrites("amax amin")
+def extreme(new: Rewriter, op: Operation) -> Value:
+    axes, keep = op.attributes["axis"].plain(), op.attributes["keepdim"].plain()
+    return new(op.name.replace(".a", "."), op.operands[0], [*axes], keepdim=keep)
+
+
+@rewrites("mean_all")
+def mean_all(new: Rewriter, op: Operation) -> Value:
+    return new("mean", op.operands[0])
+
+
+@rewrites("argmax argmin cumsum")
+def along_one_axis(new: Rewriter, op: Operation) -> Value | None:
+    x, axis = op.operands
+    if op.attributes["flatten"].plain() or not dims_of(x):
+        found = new(op.name, new("reshape", x, [-1]), 0, **_plain(op))
+        dims = dims_of(op.results[0])
+        return found if -1 in dims or dims_of(found) == dims else new("reshape", found, [*dims])
+    if op.name == "pd_op.argmin" and dtype_of(x) != "uint8":
+        # For integers, -1 - x, since the lowest has no negative.
+        return new("argmax", new("scale", x, -1.0, bias=0.0 if "float" in dtype_of(x) else -1.0), axis, **_plain(op))
+    return None
+
+
+@rewrites("logsumexp")
+def logsumexp(new: Rewriter, op: Operation) -> Value:
+    x, keep = op.operands[0], op.attributes["keepdim"].plain()
+    axes = [] if op.attributes["reduce_all"].plain() else [*op.attributes["axis"].plain()]
+    peak = new("max", x, axes, keepdim=True)
+    total = new("sum", new("exp", new("subtract", x, peak)), axes, keepdim=keep)
+    return new("add", new("log", total), peak if keep else new("max", x, axes))
+
+
+def _norm(new: Rewriter, x: Value | None, order: float, axes: list[int], keep: bool) -> Value:
+    if order == 2:
+        return new("sqrt", new("sum", new("multiply", x, x), axes, keepdim=keep))
+    if order == 0:
+        return new("sum", new("cast", new("not_equal", x, 0), dtype=dtype_of(x)), axes, keepdim=keep)
+    if simple := {1: "sum", inf: "max", -inf: "min"}.get(order):
+        return new(simple, new("abs", x), axes, keepdim=keep)
+    return new("pow", new("sum", new("pow", new("abs", x), y=order), axes, keepdim=keep), y=1 / order)
+
+
+@rewrites("p_norm")
+def p_norm(new: Rewriter, op: Operation) -> Value:
+    axes = [] if op.attributes["asvector"].plain() else [op.attributes["axis"].plain()]
+    return _norm(new, op.operands[0], op.attributes["porder"].plain(), axes, op.attributes["keepdim"].plain())
+
+
+@rewrites("frobenius_norm")
+def frobenius_norm(new: Rewriter, op: Operation) -> Value:
+    x, axes = op.operands
+    squares = new("multiply", x, x)
+    keep = op.attributes["keep_dim"].plain()
+    return new("sqrt", new("sum", squares, [] if op.attributes["reduce_all"].plain() else axes, keepdim=keep))
