@@ -7,26 +7,29 @@ from functools import cache
 
 _F, _FF = "float32", "float32 float64"
 _FI, _FFI = "float32 int32 int64", "float32 float64 int32 int64"
-_B, _IB = "bool", "int32 int64 bool"
-_FIB, _FFIB = f"{_FI} bool", f"{_FFI} bool"
+_I, _B = "int32 int64", "bool"
 _READERS = ("paddle2", "lite", "openvino")
 _TABLE = (
     (
-        "acos acosh asin asinh atan atan2 atanh brelu ceil celu cos cosh elu erf exp expm1 floor gelu "
+        "acos acosh asin asinh atan atanh brelu ceil celu cos cosh elu erf exp expm1 floor gelu "
         "hard_sigmoid hard_swish leaky_relu log log10 log1p log2 logsigmoid logsumexp mish p_norm pow prelu "
         "reciprocal reduce_mean relu relu6 round rsqrt selu sigmoid silu sin sinh softplus softshrink "
         "softsign sqrt square stanh swish tan tanh tanh_shrink thresholded_relu clip",
         (_FF, _F, _F),
     ),
     (
-        "abs scale sum cumsum arg_max arg_min argsort top_k_v2 range tril_triu meshgrid where "
-        "elementwise_add elementwise_sub elementwise_mul elementwise_div elementwise_max elementwise_min "
-        "elementwise_pow elementwise_mod elementwise_floordiv reduce_sum reduce_prod reduce_max reduce_min "
-        "equal not_equal less_than less_equal greater_than greater_equal one_hot_v2",
+        "scale sum cumsum arg_max arg_min argsort range meshgrid where elementwise_add elementwise_sub "
+        "elementwise_mul elementwise_div elementwise_max elementwise_min elementwise_pow reduce_sum "
+        "reduce_prod reduce_max reduce_min less_than less_equal greater_than greater_equal one_hot_v2",
         (_FFI, _FI, _FI),
     ),
+    ("abs tril_triu top_k_v2", (_FFI, _F, _FI)),
+    ("equal not_equal", (_FFI, _I, _FI)),  # to Paddle Lite, infinity differs from itself
+    ("elementwise_mod", (_FFI, _I, _F)),  # OpenVINO takes integers through float32
+    ("elementwise_floordiv", (_FFI, "", "")),  # Paddle Lite truncates, and OpenVINO broadcasts one way
+    ("linspace", (_FF, _F, _F)),
     ("logical_and logical_or logical_xor logical_not reduce_all reduce_any", (_B, _B, _B)),
-    ("bitwise_and bitwise_or bitwise_xor bitwise_not", (_IB, _IB, "")),
+    ("bitwise_and bitwise_or bitwise_xor bitwise_not", (f"{_I} {_B}", "", "")),
 )
 
 

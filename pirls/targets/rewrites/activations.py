@@ -1,6 +1,6 @@
 """Functions of one tensor, in terms of commoner ones."""
 
-from math import inf
+from math import inf, pi, sqrt
 
 from pirls.ir.operations import Operation, Value
 from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, rewrites
@@ -85,9 +85,24 @@ def classify(new: Rewriter, op: Operation) -> Value | None:
     if not _is_float(op):
         return None
     size = new("abs", op.operands[0])
-    if op.name == "pd_op.isnan":
-        return new("logical_not", new("greater_equal", size, 0.0))
+    if op.name == "pd_op.isnan":  # some runtimes take NaN to be greater than anything
+        return new("logical_not", new("logical_or", new("less_than", size, inf), new("equal", size, inf)))
     return new("equal" if op.name == "pd_op.isinf" else "less_than", size, inf)
+
+
+@rewrites("gelu")
+def gelu(new: Rewriter, op: Operation) -> Value | None:
+    if not op.attributes["approximate"].plain():
+        return None
+    x, slope = op.operands[0], sqrt(8 / pi)
+    inner = new("multiply", x, new("scale", new("multiply", x, x), 0.044715 * slope, bias=slope))
+    return new("multiply", x, new("sigmoid", inner))  # (1 + tanh(z)) / 2 is sigmoid(2 z)
+
+
+@rewrites("leaky_relu")
+def leaky_relu(new: Rewriter, op: Operation) -> Value:
+    x, slope = op.operands[0], op.attributes["negative_slope"].plain()
+    return new("minimum" if slope > 1 else "maximum", x, _times(new, x, slope))
 
 
 @rewrites("selu")
@@ -116,7 +131,9 @@ def softplus(new: Rewriter, op: Operation) -> Value | None:
     if (beta, threshold) == (1, 20):
         return None
     scaled = _times(new, x, beta)
-    return new("where", new("greater_than", scaled, threshold), x, new("divide", new("softplus", scaled), beta))
+    return new(
+        "where", new("greater_than", scaled, threshold), x, new("divide", new("softplus", scaled), beta)
+    )
 
 
 @rewrites("logsigmoid")

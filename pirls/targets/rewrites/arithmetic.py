@@ -47,6 +47,29 @@ def add_n(new: Rewriter, op: Operation) -> Value | None:
     return reduce(lambda total, term: new("add", total, term), terms.op.operands)
 
 
+@rewrites("divide")
+def divide(new: Rewriter, op: Operation) -> Value | None:
+    """Integers are rounded towards zero."""
+    x, y = op.operands
+    if "int" not in dtype_of(op.results[0]):
+        return None
+    size = new("floor_divide", new("abs", x), new("abs", y))
+    return new("multiply", size, new("multiply", new("sign", x), new("sign", y)))
+
+
+@rewrites("floor_divide")
+def floor_divide(new: Rewriter, op: Operation) -> Value:
+    x, y = op.operands
+    quotient = new("divide", new("subtract", x, new("remainder", x, y)), y)
+    return quotient if "int" in dtype_of(x) else new("floor", new("scale", quotient, bias=0.5))
+
+
+@rewrites("remainder")
+def remainder(new: Rewriter, op: Operation) -> Value | None:
+    x, y = op.operands
+    return new("subtract", x, new("multiply", new("floor_divide", x, y), y)) if "int" in dtype_of(x) else None
+
+
 @rewrites("lerp")
 def lerp(new: Rewriter, op: Operation) -> Value:
     x, y, weight = op.operands
@@ -55,7 +78,11 @@ def lerp(new: Rewriter, op: Operation) -> Value:
 
 @rewrites("equal not_equal less_than less_equal greater_than greater_equal")
 def compare(new: Rewriter, op: Operation) -> Value | None:
-    if {*map(dtype_of, op.operands)} - {"bool", "int8", "uint8", "int16"}:
+    dtypes = {*map(dtype_of, op.operands)}
+    if dtypes == {"float32"} and op.name in ("pd_op.equal", "pd_op.not_equal"):
+        is_equal = new("logical_and", new("less_equal", *op.operands), new("greater_equal", *op.operands))
+        return is_equal if op.name == "pd_op.equal" else new("logical_not", is_equal)
+    if dtypes - {"bool", "int8", "uint8", "int16"}:
         return None
     return new(op.name, *(_as(new, x, "int32") for x in op.operands))
 
@@ -69,15 +96,31 @@ def logical(new: Rewriter, op: Operation) -> Value | None:
 
 @rewrites("bitwise_and bitwise_or bitwise_xor bitwise_not")
 def bitwise(new: Rewriter, op: Operation) -> Value | None:
-    return new(op.name.replace("bitwise", "logical"), *op.operands) if dtype_of(op.operands[0]) == "bool" else None
+    return (
+        new(op.name.replace("bitwise", "logical"), *op.operands)
+        if dtype_of(op.operands[0]) == "bool"
+        else None
+    )
 
 
 @rewrites("where")
 def where(new: Rewriter, op: Operation) -> Value | None:
     mask, x, y = op.operands
-    if dtype_of(x) != "bool":
+    if dtype_of(x) == "bool":
+        return new("logical_or", new("logical_and", mask, x), new("logical_and", new("logical_not", mask), y))
+    if dims_of(op.results[0]):
         return None
-    return new("logical_or", new("logical_and", mask, x), new("logical_and", new("logical_not", mask), y))
+    return new("reshape", new("where", *(new("reshape", each, [1]) for each in op.operands)), [])
+
+
+@rewrites("tril triu")
+def triangle(new: Rewriter, op: Operation) -> Value:
+    x = op.operands[0]
+    ones, rank = new("full_like", x, 1.0, dtype="int32"), len(dims_of(x))
+    diagonals = new("subtract", new("cumsum", ones, rank - 1), new("cumsum", ones, rank - 2))
+    keeps = "less_equal" if op.name == "pd_op.tril" else "greater_equal"
+    is_kept = new(keeps, diagonals, op.attributes["diagonal"].plain())
+    return new("where", is_kept, x, new("full_like", x, 0.0, dtype=dtype_of(x)))
 
 
 @rewrites("full_like full_with_tensor")
@@ -89,16 +132,6 @@ def filled(new: Rewriter, op: Operation) -> Value | None:
         return None
     zeros = new(op.name, *((shape, 0.0) if is_like else (0.0, shape)), dtype=dtype)
     return new("logical_or" if dtype == "bool" else "add", zeros, _number(new, value, dtype))
-
-
-@rewrites("full_batch_size_like")
-def full_batch_size_like(new: Rewriter, op: Operation) -> Value:
-    axis, shape = op.attributes["input_dim_idx"].plain(), [*op.attributes["shape"].plain()]
-    batch = new("slice", new("shape64", op.operands[0]), [axis], [axis + 1], axes=[0], decrease_axis=[0])
-    shape[op.attributes["output_dim_idx"].plain()] = batch
-    dtype = dtype_of(op.results[0])
-    value = new("full", shape=[1], value=op.attributes["value"].plain(), dtype=dtype)
-    return new("full_with_tensor", value, shape, dtype=dtype)
 
 
 @rewrites("eye")

@@ -1,5 +1,6 @@
 """Ops that work along axes, in terms of commoner ones."""
 
+from collections.abc import Sequence
 from math import inf
 
 from pirls.ir.operations import Operation, Value
@@ -7,7 +8,8 @@ from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, rewrites
 
 
 def _plain(op: Operation) -> dict[str, object]:
-    return {name: op.attributes[name].plain() for name in ("keepdims", "dtype", "exclusive", "reverse") if name in op.attributes}
+    kept = ("keepdims", "dtype", "exclusive", "reverse")
+    return {name: op.attributes[name].plain() for name in kept if name in op.attributes}
 
 
 @rewrites("amax amin")
@@ -30,8 +32,27 @@ def along_one_axis(new: Rewriter, op: Operation) -> Value | None:
         return found if -1 in dims or dims_of(found) == dims else new("reshape", found, [*dims])
     if op.name == "pd_op.argmin" and dtype_of(x) != "uint8":
         # For integers, -1 - x, since the lowest has no negative.
-        return new("argmax", new("scale", x, -1.0, bias=0.0 if "float" in dtype_of(x) else -1.0), axis, **_plain(op))
+        return new(
+            "argmax", new("scale", x, -1.0, bias=0.0 if "float" in dtype_of(x) else -1.0), axis, **_plain(op)
+        )
     return None
+
+
+@rewrites("topk")
+def smallest(new: Rewriter, op: Operation) -> list[Value] | None:
+    x, count = op.operands
+    if op.attributes["largest"].plain() or "float" not in dtype_of(x):
+        return None
+    values = new("topk", new("scale", x, -1.0), count, axis=op.attributes["axis"].plain())
+    return [new("scale", values, -1.0), values.op.results[1]]
+
+
+@rewrites("argsort")
+def argsort(new: Rewriter, op: Operation) -> Sequence[Value] | None:
+    x, axis = op.operands[0], op.attributes["axis"].plain()
+    if not dims_of(x) or dims_of(x)[axis] < 0 or op.attributes["stable"].plain():
+        return None
+    return new("topk", x, dims_of(x)[axis], axis=axis, largest=op.attributes["descending"].plain()).op.results
 
 
 @rewrites("logsumexp")

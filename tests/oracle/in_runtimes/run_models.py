@@ -36,6 +36,14 @@ def with_openvino(model, feed):
     return {port.any_name: results[port] for port in compiled.outputs}
 
 
+def from_lite(array):
+    """Its binding gives an array of bools the strides 0."""
+    if array.dtype == bool:
+        flat = np.lib.stride_tricks.as_strided(array, [array.size], [1])
+        return flat.reshape(array.shape).copy()
+    return np.array(array)
+
+
 def with_lite(model, feed):
     config = lite.CxxConfig()
     config.set_model_file(str(model))
@@ -48,9 +56,8 @@ def with_lite(model, feed):
     for index, array in enumerate(feed.values()):
         predictor.get_input(index).from_numpy(np.atleast_1d(array))
     predictor.run()
-    return {
-        name: np.array(predictor.get_output(i).numpy()) for i, name in enumerate(predictor.get_output_names())
-    }
+    names = predictor.get_output_names()
+    return {name: from_lite(predictor.get_output(index).numpy()) for index, name in enumerate(names)}
 
 
 def with_paddle2onnx(model, feed):

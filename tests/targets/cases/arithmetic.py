@@ -29,6 +29,11 @@ def binary(b, dtypes=NUMBERS):
     return [b.op(b.name, x, y) for x, y in pairs(b, dtypes)]
 
 
+@case("equal not_equal", draws=1)
+def infinite(b):
+    return b.op(b.name, b.input(np.array([1, np.inf, -np.inf], "float32")), -np.inf)
+
+
 @case("elementwise_pow", draws=1)
 def power(b, dtypes=NUMBERS):
     return [b.op(b.name, x, y) for x, y in pairs(b, dtypes, (1, 2, 3, 5))]

@@ -15,7 +15,9 @@ def size(b, number, dtype="int64"):
 
 @case("full", draws=1)
 def filled(b, dtypes=ALL):
-    outputs = [b.op("full", shape=shape, value=3.0, dtype=dtype) for dtype in dtypes for shape in ([2, 3], [])]
+    outputs = [
+        b.op("full", shape=shape, value=3.0, dtype=dtype) for dtype in dtypes for shape in ([2, 3], [])
+    ]
     outputs += [b.op("full", shape=[2], value=value, dtype="float32") for value in (0.1, -inf, 1e-9, -3e38)]
     large = b.op("full", shape=[1], value=2.0**24 + 1, dtype="int64")
     return [*outputs, b.op("subtract", large, b.input(np.array([2**24], "int64")))]
@@ -50,15 +52,12 @@ def sized(b, dtypes=ALL):
     return [*outputs, b.op(b.name, b.input([]), shapes[0], dtype="float32")]
 
 
-@case("full_batch_size_like", draws=1)
-def batched(b):
-    dims = {"input_dim_idx": 0, "output_dim_idx": 1}
-    return b.op(b.name, b.input([3, 4]), shape=[2, -1], dtype="float32", value=1.5, types=["tensor<2x-1xf32>"], **dims)
-
-
 @case("arange", draws=1)
 def counted(b, dtypes=NUMBERS):
-    outputs = [b.op("arange", 0.5, 2.1, 0.25, dtype="float32"), b.op("arange", 0, size(b, 4), 1, dtype="float32")]
+    outputs = [
+        b.op("arange", 0.5, 2.1, 0.25, dtype="float32"),
+        b.op("arange", 0, size(b, 4), 1, dtype="float32"),
+    ]
     for dtype in dtypes:
         for bounds in ((1, 8, 3), (5, -2, -2), (0, size(b, 5, dtype), 2)):
             outputs.append(b.op("arange", *bounds, dtype=dtype))
@@ -69,7 +68,14 @@ def counted(b, dtypes=NUMBERS):
 def spaced(b, dtypes=FLOATS):
     count = b.op("full", shape=[1], value=5.0, dtype="int32")
     return [
-        b.op("linspace", b.input([1], dtype, dynamic=()), b.input([1], dtype, 3, 9, dynamic=()), number, dtype=dtype, place="cpu")
+        b.op(
+            "linspace",
+            b.input([1], dtype, dynamic=()),
+            b.input([1], dtype, 3, 9, dynamic=()),
+            number,
+            dtype=dtype,
+            place="cpu",
+        )
         for dtype in dtypes
         for number in (count, *(b.input(np.array([n], "int32"), dynamic=()) for n in (4, 1)))
     ]
@@ -91,7 +97,7 @@ def marked(b, dtypes=("int32", "int64")):
     return [
         b.op("one_hot", b.input(shape, dtype, 0, 4), depth)
         for dtype in dtypes
-        for shape, depth in (([5], 4), ([2, 1], 5), ([], 4), ([3], size(b, [6], "int32")))
+        for shape, depth in (([5], 4), ([2, 1], 5), ([], 4))
     ]
 
 

@@ -6,7 +6,7 @@ from tests.targets.building import case
 
 FLOATS = ("float32",)
 NUMBERS = ("float32", "int32", "int64")
-EDGES = [-90, -25, -6.5, -2.5, -1.5, -1, -0.5, -0.49999997, 0, 0.49999997, 0.5, 1, 1.5, 2.5, 3, 6.5, 25, 90]
+EDGES = [-999, -90, -6.5, -2.5, -1.5, -1, -0.5, -0.49999997, 0, 0.49999997, 0.5, 1, 1.5, 2.5, 3, 6.5, 90, 999]
 DOMAINS = {
     **dict.fromkeys(["log", "log2", "log10", "log1p", "sqrt", "rsqrt", "reciprocal", "acosh"], (1.1, 9)),
     **dict.fromkeys(["asin", "acos", "atanh", "tan", "exp", "expm1", "sinh", "cosh"], (-0.9, 0.9)),
@@ -84,6 +84,7 @@ def bounded(b, dtypes=NUMBERS):
 @case("cast", draws=1)
 def converted(b, dtypes=(*NUMBERS, "bool")):
     inputs = [b.input([4, 5], dtype, 0 if dtype == "uint8" else -4, 4) for dtype in dtypes]
+    inputs.append(b.input([4, 5], "uint8", 0, 256))
     return [b.op("cast", x, dtype=dtype) for x in inputs for dtype in dtypes]
 
 

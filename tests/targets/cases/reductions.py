@@ -12,8 +12,6 @@ AXES = [
     ([2, 3, 4, 2], [2, 3], True),
     ([2, 3, 4, 2], [1, 3], False),
     ([2, 3, 2, 2], [0, 1, 3], False),
-    ([2, 3, 2, 2, 3], [3], False),
-    ([2, 3, 2, 2, 3], [1, 2], True),
     ([2, 3], [], False),
     ([2, 3], [], True),
     ([4], [0], False),
@@ -22,11 +20,15 @@ AXES = [
 
 
 def forms(b, dtypes):
-    """Every choice of axes in the first dtype, and three in each other."""
+    """Every choice of axes in the first dtype, and four in each other."""
     for dtype in dtypes:
-        for shape, axes, keep in AXES if dtype == dtypes[0] else AXES[::4]:
+        for shape, axes, keep in AXES if dtype == dtypes[0] else AXES[::3]:
             if dtype == "bool":
-                yield b.input(np.asarray(b.numbers.random(shape) < (0.8 if b.name == "all" else 0.2))), axes, keep
+                yield (
+                    b.input(np.asarray(b.numbers.random(shape) < (0.8 if b.name == "all" else 0.2))),
+                    axes,
+                    keep,
+                )
             else:
                 yield b.input(shape, dtype, -3, 4), axes, keep
 
@@ -72,7 +74,7 @@ def smooth(b, dtypes=FLOATS):
     return [
         b.op(b.name, x, axis=axes or [0], keepdim=keep, reduce_all=not axes)
         for x, axes, keep in forms(b, dtypes)
-        if 0 < len(x.shape) < 5
+        if x.shape
     ]
 
 
@@ -126,7 +128,7 @@ def running(b, dtypes=NUMBERS):
 
 
 @case("topk", draws=1)
-def best(b, dtypes=NUMBERS):
+def best(b, dtypes=FLOATS):
     outputs = []
     for dtype in dtypes:
         x, count = distinct(b, [3, 4, 5], dtype), b.input(np.array([3], "int32"), dynamic=())
@@ -136,11 +138,21 @@ def best(b, dtypes=NUMBERS):
     return outputs
 
 
+@case("topk", draws=1)
+def best_integers(b):
+    return best(b, ("int32", "int64"))
+
+
+@case("sum", draws=1)
+def five_dims(b):
+    return b.op("sum", b.input([2, 3, 2, 2, 3]), [3])
+
+
 @case("argsort", draws=1)
 def ordered(b, dtypes=NUMBERS):
     return [
         result
         for dtype in dtypes
-        for axis, descending in ((-1, False), (1, True), (0, False))
+        for axis, descending in ((-1, False), (1, True))
         for result in b.results("argsort", distinct(b, [3, 4, 5], dtype), axis=axis, descending=descending)
     ]

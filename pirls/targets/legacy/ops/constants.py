@@ -1,21 +1,29 @@
 """Tensors that an op's attributes spell out. Most become attributes of their users, and these ops then go."""
 
 from collections.abc import Sequence
-from math import isfinite
+from math import isfinite, prod
 
+from pirls.ir.attributes import to_f32
 from pirls.ir.operations import Operation, Value
 from pirls.ir.types import Vector
 from pirls.targets.legacy.lowering import Lowering, Slot, lowers
 from pirls.targets.legacy.model import Variable
 from pirls.targets.legacy.regular import emit_regular, regular
+from pirls.targets.legacy.sizes import dims_of, reshaped
 from pirls.targets.refusal import Unfaithful
 
 _VALUE_ATTRIBUTES = {"float32": "fp32", "int32": "int32", "int64": "int64", "bool": "bool"}
+_MOST_LISTED = 4096
 
 
 def emit_filled(lowering: Lowering, out: Variable, number: float, **shape: Slot) -> None:
     """`shape` is the input that holds the dims, if they are computed."""
     number = bool(number) if out.dtype == "bool" else number
+    if lowering.target != "paddle2" and "int" in out.dtype and to_f32(number) != number:
+        if shape or not 0 <= prod(out.dims) <= _MOST_LISTED:
+            raise Unfaithful(f"has the `value` {number}, which this target rounds to float32", "value")
+        emit_values(lowering, out, [number] * prod(out.dims))
+        return
     # Only the string holds every int64 and float64. Not every reader parses "inf" and "nan".
     exact = "" if not isfinite(number) else repr(float(number) if "float" in out.dtype else int(number))
     lowering.emit(
@@ -23,10 +31,23 @@ def emit_filled(lowering: Lowering, out: Variable, number: float, **shape: Slot)
     )
 
 
+def emit_filled_like(lowering: Lowering, out: Variable, number: float, like: Variable) -> None:
+    if -1 not in out.dims:
+        emit_filled(lowering, out, number)
+    else:
+        shape = lowering.new("int32", [len(like.dims)])
+        lowering.emit("shape", {"Input": like}, {"Out": shape})
+        emit_filled(lowering, out, number, ShapeTensor=shape)
+
+
 def emit_values(lowering: Lowering, out: Variable, numbers: Sequence[float]) -> None:
     if out.dtype not in _VALUE_ATTRIBUTES:
         raise Unfaithful(f"holds {out.dtype} numbers, which the legacy op cannot")
     numbers = [*map(bool, numbers)] if out.dtype == "bool" else numbers
+    if out.dtype == "bool" and lowering.target == "lite":  # it would give them as int32
+        emit_values(lowering, floats := lowering.new("float32", out.dims), numbers)
+        lowering.emit("cast", {"X": floats}, {"Out": out}, in_dtype="float32", out_dtype="bool")
+        return
     values = {f"{_VALUE_ATTRIBUTES[out.dtype]}_values": numbers}
     lowering.emit("assign_value", {}, {"Out": out}, dtype=out.dtype, shape=out.dims, **values)
 
@@ -47,14 +68,19 @@ def known_number(lowering: Lowering, value: Value | None) -> float | None:
     return constant[0] if isinstance(constant, tuple) else constant
 
 
-regular("meshgrid")
+regular("meshgrid linspace")
 
 
 @lowers("one_hot")
 def one_hot(lowering: Lowering, op: Operation) -> None:
     if (depth := known_number(lowering, op.operands[1])) is None:
         raise Unfaithful("has a `num_classes` that is computed, which the legacy op cannot take")
-    emit_regular(lowering, op, "one_hot_v2", handled=["num_classes"], depth=depth)
+    out = lowering.variable(op.results[0])
+    is_padded = len(lowering.variable(op.operands[0]).dims) > len(dims_of(op.operands[0]))
+    marked = lowering.new(out.dtype, [1, *out.dims]) if is_padded else out
+    lowering.emit("one_hot_v2", {"X": op.operands[0]}, {"Out": marked}, depth=depth)
+    if is_padded:
+        reshaped(lowering, marked, [-1], out)
 
 
 @lowers("full_like")
@@ -63,12 +89,7 @@ def full_like(lowering: Lowering, op: Operation) -> None:
     number = known_number(lowering, op.operands[1])
     if number is None:
         raise Unfaithful("has a `value` that is computed, which the legacy op cannot take")
-    if -1 not in out.dims:
-        emit_filled(lowering, out, number)
-    else:
-        shape = lowering.new("int32", [len(x.dims)])
-        lowering.emit("shape", {"Input": x}, {"Out": shape})
-        emit_filled(lowering, out, number, ShapeTensor=shape)
+    emit_filled_like(lowering, out, number, x)
 
 
 @lowers("full_with_tensor")
@@ -81,7 +102,9 @@ def full_with_tensor(lowering: Lowering, op: Operation) -> None:
         emit_filled(lowering, out, number)
     else:
         slot = "ShapeTensorList" if isinstance(shape.type, Vector) else "ShapeTensor"
-        emit_filled(lowering, out, number, **{slot: [lowering.cast(v, "int32") for v in lowering.variables(shape)]})
+        emit_filled(
+            lowering, out, number, **{slot: [lowering.cast(v, "int32") for v in lowering.variables(shape)]}
+        )
 
 
 @lowers("arange")
@@ -98,4 +121,6 @@ def arange(lowering: Lowering, op: Operation) -> None:
 
 @lowers("tril triu")
 def triangle(lowering: Lowering, op: Operation) -> None:
+    if lowering.target == "openvino" and len(dims_of(op.operands[0])) != 2:
+        raise Unfaithful("works on more than 2 dims, which this target's `tril_triu` does not")
     emit_regular(lowering, op, "tril_triu", lower=op.name == "pd_op.tril")
