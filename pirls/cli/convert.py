@@ -122,7 +122,6 @@ def _refuse(name: str, error: Error, lines: Sequence[str], most: int = _MOST_ERR
 def _deploy(arguments: argparse.Namespace, target: Target) -> int:
     from pirls.base.findings import Error
     from pirls.project.deploying import save_for
-    from pirls.project.files import weights_path
     from pirls.project.opening import open_file, untargeted
 
     conflicts = {
@@ -147,8 +146,8 @@ def _deploy(arguments: argparse.Namespace, target: Target) -> int:
     except Error as error:
         return _refuse(name, error, lines, len(error.findings))
     _show(name, deployed.warnings, lines)
-    if deployed.lacks_weights and not os.path.exists(beside := weights_path(deployed.path) or ""):
-        complain(f"{name} has no weights beside it; copy the model's .pdiparams file to {beside}", "warning")
+    if deployed.advice:
+        complain(deployed.advice, "warning")
     return 0
 
 

@@ -12,7 +12,7 @@ from pirls.ir.program import Program
 from pirls.lint.rules.targets import UNKNOWN_SUPPORT
 from pirls.project.binding import Binding
 from pirls.project.conversion import failure, refuse_unread_ops
-from pirls.project.files import reporting
+from pirls.project.files import reporting, weights_path
 from pirls.project.model import Model
 from pirls.project.saving import destination, write_model
 from pirls.serial.writer import write_json
@@ -24,7 +24,7 @@ from pirls.targets.verdicts import doubt_about, errors_of
 class Deployed(NamedTuple):
     path: str  # of the model's file
     warnings: list[Finding]
-    lacks_weights: bool  # it has parameters, and there were no numbers to write
+    advice: str | None  # on the weights, if it has parameters and there were no numbers to write
 
 
 def require_release(target: Target, paddle: Release | None) -> None:
@@ -42,7 +42,7 @@ def save_for(model: Model, path: str, target: Target, paddle: Release | None = N
     file = _destination(path, target)
     model.binding.bind()
     try:
-        content, program, warnings = _converted(model, target)
+        content, program, warnings = converted_for(model, target)
     except Error as error:
         raise Error(str(error), [*map(model.in_whole_file, error.findings)]) from None
     has_weights = model.binding.weights_to_save() is not None
@@ -50,8 +50,10 @@ def save_for(model: Model, path: str, target: Target, paddle: Release | None = N
         with reporting("write", path):
             os.makedirs(path, exist_ok=True)
     write_model(content, Binding(program, None), file)
-    lacks_weights = not has_weights and bool(model.binding.stored_ops())
-    return Deployed(file, [*map(model.in_whole_file, warnings)], lacks_weights)
+    advice, beside = None, weights_path(file) or ""
+    if not has_weights and model.binding.stored_ops() and not os.path.exists(beside):
+        advice = f"{model.path} has no weights beside it; copy the model's .pdiparams file to {beside}"
+    return Deployed(file, [*map(model.in_whole_file, warnings)], advice)
 
 
 def _destination(path: str, target: Target) -> str:
@@ -67,7 +69,8 @@ def _destination(path: str, target: Target) -> str:
     raise Error(f"cannot write {path or repr(path)} for {target.title}: name {wanted}")
 
 
-def _converted(model: Model, target: Target) -> tuple[str | bytes, Program, list[Finding]]:
+def converted_for(model: Model, target: Target) -> tuple[str | bytes, Program, list[Finding]]:
+    """The file's content, the program that holds the weights, and warnings."""
     document, program = model.document(), model.program
     refuse_unread_ops(document, program, document.source.errors(), model.path)
     try:

@@ -28,7 +28,7 @@ class Opened(NamedTuple):
 
 def untargeted(path: str) -> Options:
     """The configured target says where a model should run, not what it is."""
-    return options_for(path)._replace(paddle=None, target=None)
+    return options_for(path)._replace(paddle=None)
 
 
 def open_file(path: str, options: Callable[[str], Options] = untargeted, *, stdin: bool = True) -> Opened:

@@ -68,13 +68,13 @@ class Buffer:
 
     def read(self, options: Options) -> Document | None:
         """A new document, as if the text had been saved and opened."""
-        text = self._text()
+        text = self.text()
         form = "json" if self._is_json else form_of(text)
         return Document(text, options, form) if form == "text" or is_pir(text) else None
 
     def damage(self) -> list[Finding]:
         """For JSON that holds no program: what `check` says, if a model should be in its place."""
-        model, data = self.model, self._text().encode(errors="replace")
+        model, data = self.model, self.text().encode(errors="replace")
         if not (self._is_json and model and is_meant_as_model(model, data)):
             return []
         return check_file(model, lambda: decode(data, model), self.settings.options).findings
@@ -131,7 +131,7 @@ class Buffer:
         """With the file's own line breaks."""
         return lsp.TextEdit(range, self._line_break.join(split_lines(text)))
 
-    def _text(self) -> str:
+    def text(self) -> str:
         text = self._content if isinstance(self._content, str) else "\n".join(self._content)
         return text.removeprefix(_BOM)
 

@@ -12,6 +12,12 @@ from pirls.targets.tables import legacy_types, reader
 
 # Its parser takes these apart itself, so its list of ops leaves them out.
 _STRUCTURE = ("pd_op.if", "pd_op.while", "cf.yield")
+# Its list has an op's own name, its legacy name, or one of these.
+_LISTED_AS = {
+    "pd_op.assign_value_": "assign_value",
+    "pd_op.batch_norm_": "batch_norm",
+    "pd_op.repeat_interleave_with_tensor_index": "repeat_interleave",
+}
 
 
 def refusals(program: Program, release: Release) -> Iterator[tuple[Operation, Unfaithful]]:
@@ -24,5 +30,6 @@ def refusals(program: Program, release: Release) -> Iterator[tuple[Operation, Un
 
 
 def _is_listed(op: Operation) -> bool:
-    names = (op.name.removeprefix("pd_op.").replace(".", "_"), legacy_types().get(op.name))
+    own = op.name.removeprefix("pd_op.").replace(".", "_")
+    names = (own, legacy_types().get(op.name), _LISTED_AS.get(op.name))
     return bool(role_of(op)) or op.name in _STRUCTURE or not reader("paddle2onnx").ops.isdisjoint(names)

@@ -3,6 +3,7 @@ import struct
 from pathlib import Path
 
 import pytest
+from pygls.exceptions import JsonRpcException
 
 pytestmark = [pytest.mark.asyncio(loop_scope="module"), pytest.mark.xdist_group("export")]
 
@@ -53,3 +54,40 @@ async def test_no_message_names_a_flag(editor, tmp_path):
     assert "--" not in warnings
     with pytest.raises(Exception, match=r"write NAME\.json for Paddle 3\.0, and"):
         await export(editor, MODEL, tmp_path / "net.onnx")
+
+
+RELU = """// pir version=4
+{
+    (%0) = "builtin.parameter" () {parameter_name:"w",persistable:[true]} : () -> tensor<2xf32>
+    (%1) = "pd_op.relu" (%0) {} : (tensor<2xf32>) -> tensor<2xf32>
+    (%2) = "pd_op.fetch" (%1) {col:0,name:"y"} : (tensor<2xf32>) -> tensor<2xf32>
+}
+"""
+
+
+async def test_a_target_gets_the_unsaved_text_and_the_weights_of_its_source(editor, tmp_path):
+    (tmp_path / "net.pdiparams").write_bytes(WEIGHTS)
+    argument = {"uri": editor.open(RELU), "target": "lite", "source": (tmp_path / "net.json").as_uri()}
+    assert await editor.execute("pirls.convertForTarget", argument) == {"warnings": []}
+    assert [file.name for file in tmp_path.iterdir()] == ["net.pdiparams"]
+    argument["output"] = (tmp_path / "new.pdmodel").as_uri()
+    assert await editor.execute("pirls.convertForTarget", argument) == {"warnings": []}
+    assert b"relu" in (tmp_path / "new.pdmodel").read_bytes()
+    assert (tmp_path / "new.pdiparams").read_bytes() == WEIGHTS
+
+
+@pytest.mark.parametrize(
+    ("more", "cause"),
+    [
+        ({}, "`pd_op.lgamma` is not among"),
+        ({"target": "onnx"}, "`target` must be one of paddle2, "),
+        ({"output": "new.json"}, "`output` must be a file URI"),
+        ({"target": None}, "takes one argument"),
+    ],
+)
+async def test_a_refusal_for_a_target_says_why_and_writes_nothing(editor, tmp_path, more, cause):
+    uri, output = editor.open(RELU.replace("relu", "lgamma")), (tmp_path / "new.json").as_uri()
+    argument = {"uri": uri, "target": "paddle2onnx", "output": output, **more}
+    with pytest.raises(JsonRpcException, match=cause):
+        await editor.execute("pirls.convertForTarget", argument)
+    assert not any(tmp_path.iterdir())

@@ -53,6 +53,7 @@ async def test_a_client_that_counts_bytes_and_shows_plain_text():
         assert list(offered.execute_command_provider.commands) == [
             "pirls.convertToJson",
             "pirls.convertToText",
+            "pirls.convertForTarget",
         ]
         assert offered.diagnostic_provider is None
         column = LINE.encode().index(b"tensor")

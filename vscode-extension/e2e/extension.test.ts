@@ -123,6 +123,18 @@ scenario("Convert for Paddle Version writes a new model, warns, and names its we
   assert.equal(fs.readFileSync(session.file("leaky.json"), "utf8"), jsonFromCli(LEAKY));
 });
 
+scenario("Convert for Paddle Version writes for a target what the command line does", async () => {
+  await code.open("leaky.json");
+  await code.run(CONVERT);
+  await code.choose("Paddle Lite");
+  const target = session.file("leaky-lite.pdmodel");
+  await eventually(async () => assert.equal(await code.proposedPath(), target));
+  await code.saveAs(target);
+  await code.notification(/Wrote leaky-lite\.pdmodel for Paddle Lite/).waitFor();
+  pirls("convert", session.file("leaky.json"), "--target", "lite", "-o", session.file("expected.pdmodel"));
+  assert.deepEqual(fs.readFileSync(target), fs.readFileSync(session.file("expected.pdmodel")));
+});
+
 scenario("a refused conversion names the op and jumps to it", async () => {
   await code.open("steep.pir");
   const files = fs.readdirSync(session.workspace);

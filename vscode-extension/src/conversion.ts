@@ -22,12 +22,28 @@ export async function convert(
 }
 
 /** Like `convert`, but a failure moves the cursor to the first error. */
-export async function convertOrReveal(...request: Parameters<typeof convert>): Promise<Conversion> {
+export function convertOrReveal(...request: Parameters<typeof convert>): Promise<Conversion> {
+  return revealingErrors(request[1], convert(...request));
+}
+
+/** The server writes `output`, with the weights that lie beside `source`. Without one, it only tries. */
+export async function convertForTarget(
+  server: Server,
+  document: vscode.TextDocument,
+  { target, source, output }: { target: string; source: vscode.Uri; output?: vscode.Uri },
+): Promise<Pick<Conversion, "warnings">> {
+  const client = await server.clientFor(document);
+  const argument = { uri: document.uri.toString(), target, source: source.toString(), output: output?.toString() };
+  const request = { command: "pirls.convertForTarget", arguments: [argument] };
+  return revealingErrors(document, client.sendRequest(ExecuteCommandRequest.type, request) as Promise<Conversion>);
+}
+
+async function revealingErrors<T>(document: vscode.TextDocument, conversion: Promise<T>): Promise<T> {
   try {
-    return await convert(...request);
+    return await conversion;
   } catch (error) {
     const [first] = findingsOf(error);
-    if (first) await reveal(request[1], first.line, first.column);
+    if (first) await reveal(document, first.line, first.column);
     throw error;
   }
 }

@@ -1,33 +1,64 @@
 // PIR: Convert for Paddle Version…
 import * as vscode from "vscode";
 import RELEASES from "../../pirls/dialects/data/releases.json";
-import { findingsOf } from "./conversion";
+import TARGETS from "../../pirls/targets/data/targets.json";
+import { convertForTarget, findingsOf } from "./conversion";
 import { isModel, nameOf } from "./documents";
 import { saveJson, sibling, weightsAdvice } from "./export";
 import { messageOf, showOutcome, showRefusal } from "./messages";
-import { originOf } from "./openAsText";
+import { onDisk, originOf } from "./openAsText";
 import type { Server } from "./server";
 
 const TITLE = "Convert for Paddle Version";
 
+interface Job {
+  server: Server;
+  log: vscode.OutputChannel;
+  document: vscode.TextDocument;
+  source: vscode.Uri; // the file beside which the weights lie
+}
+
 export async function convertForPaddle(server: Server, log: vscode.OutputChannel, document: vscode.TextDocument) {
   const name = nameOf(document.uri);
   if (document.languageId !== "pir" && !isModel(document)) throw new Error(`${name} is neither PIR text nor a model.`);
+  const job = { server, log, document, source: originOf(document.uri) ?? document.uri };
   const choice = await vscode.window.showQuickPick(
-    RELEASES.map((release) => ({ label: `Paddle ${release.name}`, paddle: release.name })),
-    { title: TITLE, placeHolder: "The release that will load the model" },
+    [
+      ...RELEASES.map((release) => ({ label: `Paddle ${release.name}`, write: () => forRelease(job, release.name) })),
+      ...TARGETS.map((target) => ({
+        label: target.title,
+        description: `${target.suffix}, with its weights`,
+        write: () => forTarget(job, target),
+      })),
+    ],
+    { title: TITLE, placeHolder: "The release or the runtime that will load the model" },
   );
   if (!choice) return;
-  const source = originOf(document.uri) ?? document.uri;
-  const defaultUri = sibling(source, `-paddle${choice.paddle}.json`);
   try {
-    const saved = await saveJson(server, document, { title: TITLE, defaultUri }, choice.paddle);
-    if (!saved) return;
-    const advice = await weightsAdvice(source, saved);
-    void showOutcome(`Wrote ${nameOf(saved.target)} for ${choice.label}`, saved.warnings, log, advice);
+    await choice.write();
   } catch (error) {
     const reasons = findingsOf(error).map(({ line, column, message }) => `${name}:${line}:${column}: ${message}`);
     if (reasons.length === 0) throw error;
     void showRefusal(`Cannot convert for ${choice.label}: ${messageOf(error)}`, reasons, log);
   }
+}
+
+async function forRelease({ server, log, document, source }: Job, paddle: string) {
+  const defaultUri = sibling(source, `-paddle${paddle}.json`);
+  const saved = await saveJson(server, document, { title: TITLE, defaultUri }, paddle);
+  if (!saved) return;
+  const advice = await weightsAdvice(source, saved);
+  void showOutcome(`Wrote ${nameOf(saved.target)} for Paddle ${paddle}`, saved.warnings, log, advice);
+}
+
+async function forTarget({ server, log, document, source }: Job, { name, title, suffix }: (typeof TARGETS)[number]) {
+  const request = { target: name, source: onDisk(source) };
+  // Fail before asking for a file name.
+  await convertForTarget(server, document, request);
+  const defaultUri = sibling(source, `-${name}${suffix}`);
+  const filters = { [title]: [suffix.slice(1)] };
+  const output = await vscode.window.showSaveDialog({ title: TITLE, defaultUri, filters });
+  if (!output) return;
+  const { warnings } = await convertForTarget(server, document, { ...request, output });
+  void showOutcome(`Wrote ${nameOf(output)} for ${title}`, warnings, log);
 }

@@ -1,0 +1,11 @@
+"""What fails on Paddle 3.3 with oneDNN only in the company of other ops."""
+
+from tests.targets.building import case
+
+
+@case("leaky_relu leaky_relu_")
+def after_a_convolution(b):
+    convolved = b.op("conv2d", b.input([2, 3, 6, 7]), b.parameter([4, 3, 3, 3]))
+    if b.pick(False, True):
+        convolved = b.op("add", convolved, b.parameter([1, 4, 1, 1]))
+    return b.op(b.name, convolved, negative_slope=b.pick(0.125, 1.5, -0.25))
