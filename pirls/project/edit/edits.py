@@ -18,6 +18,7 @@ from pirls.transform.inputs import add_inputs, entangling_writer
 from pirls.transform.outputs import Output, set_outputs
 from pirls.transform.prune import prune
 from pirls.transform.rename import rename
+from pirls.transform.twin_outputs import separate_twin_outputs
 
 
 class Edits(NamedTuple):
@@ -126,6 +127,8 @@ class _Application:
             simplify(editor)
         elif edits.prune:
             prune(editor)
+        if edits.outputs or edits.add_outputs or edits.simplify:
+            separate_twin_outputs(editor)
         if had_parameters and not editor.named("parameter"):
             self._warnings.append("no parameter is left, and Paddle 3.0's predictor needs at least one")
         values = {wanted: found.description for wanted, found in self._found.items()}
