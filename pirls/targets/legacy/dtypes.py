@@ -1,4 +1,4 @@
-"""The dtypes that each reader computes a math op in. With others it crashes, or misreads the bytes.
+"""The dtypes that each reader computes an op in. With others it crashes, or misreads the bytes.
 
 An op goes by its legacy name and the dtype of its first input. `tests/oracle/test_target_ops.py` runs each.
 """
@@ -31,10 +31,30 @@ _TABLE = (
     ("logical_and logical_or logical_xor logical_not reduce_all reduce_any", (_B, _B, _B)),
     ("bitwise_and bitwise_or bitwise_xor bitwise_not", (f"{_I} {_B}", "", "")),
 )
+_ALL = f"{_FFI} {_B}"
+_MOVING = (
+    (
+        "reshape2 squeeze2 unsqueeze2 transpose2 tile expand_v2 concat stack split slice "
+        "strided_slice set_value gather_nd",
+        (_ALL, _FI, _ALL),
+    ),
+    ("flatten_contiguous_range gather scatter scatter_nd_add take_along_axis", (_FFI, _FI, _FFI)),
+    ("flip", (_ALL, "float32 int64", _ALL)),
+    ("roll", (_FFI, _F, _ALL)),
+)
+_MOVING_TYPES = {type for types, _ in _MOVING for type in types.split()}
+_WIDER = {"bool": "float32", "uint8": "float32", "int32": "int64"}
 
 
 @cache
 def dtypes_taken(target: str) -> dict[str, list[str]]:
-    """An op that is absent only moves its data, or is judged where it is lowered."""
+    """An op that is absent takes any dtype, or is judged where it is lowered."""
     column = _READERS.index(target)
-    return {type: dtypes[column].split() for types, dtypes in _TABLE for type in types.split()}
+    return {type: dtypes[column].split() for types, dtypes in _TABLE + _MOVING for type in types.split()}
+
+
+def carrier(target: str, type: str, dtype: str) -> str | None:
+    """For an op that only moves its data: a dtype that it takes, and that holds every value of this one."""
+    if type not in _MOVING_TYPES or (target, dtype) == ("lite", "uint8"):  # it cannot cast back
+        return None
+    return _WIDER[dtype] if _WIDER.get(dtype) in dtypes_taken(target)[type] else None

@@ -18,7 +18,7 @@ from pirls.ir.operations import Block, Operation, Value
 from pirls.ir.program import Program
 from pirls.ir.types import NULL_TYPE, DenseTensor, TensorArray, Type, Vector
 from pirls.targets.legacy import ops
-from pirls.targets.legacy.dtypes import dtypes_taken
+from pirls.targets.legacy.dtypes import carrier, dtypes_taken
 from pirls.targets.legacy.model import DTYPE_NUMBERS, LegacyBlock, LegacyOp, Variable, VariableKind
 from pirls.targets.refusal import Unfaithful
 from pirls.targets.tables import legacy_signature, reader
@@ -26,6 +26,7 @@ from pirls.targets.tables import legacy_signature, reader
 Slot = Variable | Value | None | Sequence[Variable | Value]
 Lower = Callable[["Lowering", Operation], None]
 _LOWERS: dict[str, Lower] = {}
+_DATA_SLOTS = ("X", "Input", "ValueTensor", "Updates")
 
 
 def lowers(names: str) -> Callable[[Lower], Lower]:
@@ -142,6 +143,8 @@ class Lowering:
         op = LegacyOp(type, self._slots(inputs), self._slots(outputs), attributes)
         for first in (op.inputs.get("X") or next(iter(op.inputs.values()), []))[:1]:
             if first.name and first.dtype not in dtypes_taken(self.target).get(type, DTYPE_NUMBERS):
+                if wider := carrier(self.target, type, first.dtype):
+                    return self._emit_in(wider, op, given)
                 raise Unfaithful(f"works on {first.dtype}, which this target's `{type}` does not")
         like = next((variable for slot in op.outputs.values() for variable in slot), Variable(""))
         for slot, flags in signature.outputs.items():
@@ -149,6 +152,20 @@ class Lowering:
                 op.outputs[slot] = [self.new(like.dtype, [-1])]
         self.block.ops.append(op)
         return op
+
+    def _emit_in(self, dtype: str, op: LegacyOp, given: Mapping[str, Any]) -> LegacyOp:
+        """Casts the data on its way in and out."""
+        inputs = {
+            slot: [self.cast(each, dtype) for each in variables] if slot in _DATA_SLOTS else variables
+            for slot, variables in op.inputs.items()
+        }
+        [(slot, results)] = op.outputs.items()
+        carried = [self.new(dtype, result.dims) for result in results]
+        typed = {"dtype": dtype} if "dtype" in given else {}
+        emitted = self.emit(op.type, inputs, {slot: carried}, **{**given, **typed})
+        for source, result in zip(carried, results, strict=True):
+            self.emit("cast", {"X": source}, {"Out": result}, in_dtype=dtype, out_dtype=result.dtype)
+        return emitted
 
     def _slots(self, slots: Mapping[str, Slot]) -> dict[str, list[Variable]]:
         return {name: variables for name, slot in slots.items() if (variables := self.variables(slot))}

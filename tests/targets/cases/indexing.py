@@ -3,19 +3,15 @@ import numpy as np
 from tests.targets.building import case
 from tests.targets.cases.shapes import any_axis, data, listed, some_axes
 
-EMPTY = 0.0
-
 
 def ranges(b, shape, steps):
-    """Axes, and a Python slice for each. Some bounds lie outside the tensor."""
+    """Axes, and a Python slice for each. None is empty, and some bounds lie outside the tensor."""
     axes, slices = sorted(axis % len(shape) for axis in some_axes(b, len(shape))), []
-    may_be_empty = b.draw.random() < EMPTY
     while len(slices) < len(axes):
         start, end = (b.draw.choice([*range(-6, 7), 2**31 - 1, -(2**31), 2**40]) for _ in "se")
         drawn = slice(start, end, b.draw.choice(steps))
-        if may_be_empty or range(shape[axes[len(slices)]])[drawn]:
+        if range(shape[axes[len(slices)]])[drawn]:
             slices.append(drawn)
-    b.note = shape, axes, slices
     return axes, slices
 
 
@@ -31,20 +27,19 @@ def indices(b, shape, size):
     )
 
 
-@case("slice", draws=4)
+@case("slice", draws=2)
 def slices(b):
     shape = b.shape()
     axes, drawn = ranges(b, shape, [1])
     return b.op(b.name, data(b, shape, range(b.draw.choice([0, 4]))), *bounds(b, drawn), axes=axes)
 
 
-@case("slice", draws=2)
+@case("slice", draws=1)
 def elements(b):
     shape = b.shape()
     axes = sorted(axis % len(shape) for axis in some_axes(b, len(shape)))
     starts = [b.draw.randrange(-shape[axis], shape[axis]) for axis in axes]
     drawn = [slice(start, start + 1 or b.draw.choice([0, 2**31 - 1])) for start in starts]
-    b.note = shape, axes, drawn
     return b.op(
         b.name,
         data(b, shape),
@@ -55,7 +50,7 @@ def elements(b):
     )
 
 
-@case("strided_slice", draws=4)
+@case("strided_slice", draws=2)
 def strides(b):
     shape = b.shape()
     axes, drawn = ranges(b, shape, b.draw.choice([[1, 2, 3], [2, -1, -2]]))
@@ -63,7 +58,7 @@ def strides(b):
     return b.op(b.name, x, *bounds(b, drawn), [each.step for each in drawn], axes=axes)
 
 
-@case("set_value set_value_with_tensor", draws=3)
+@case("set_value set_value_with_tensor", draws=2)
 def writes(b):
     shape = b.shape()
     axes, drawn = ranges(b, shape, b.draw.choice([[1], [1], [1, 2, 3], [2, -1, -2]]))
@@ -75,7 +70,6 @@ def writes(b):
         part[axis] = len(range(shape[axis])[each])
     part = [dim for axis, dim in enumerate(part) if axis not in dropped]
     part = b.draw.choice([part, part, part[1:], [1] * len(part), [*part[:-1], 1]]) or [1]
-    b.note = shape, axes, drawn, dropped, part
     x, attributes = data(b, shape), {"axes": axes, "decrease_axes": dropped, "none_axes": []}
     places = *bounds(b, drawn), [each.step for each in drawn]
     if b.name == "set_value":
@@ -84,7 +78,8 @@ def writes(b):
     return b.op(b.name, x, data(b, part), *places, **attributes)
 
 
-@case("gather index_select", draws=2)
+@case("gather", draws=2)
+@case("index_select", draws=1)
 def gathers(b):
     shape = b.shape()
     axis = any_axis(b, len(shape))
@@ -94,7 +89,7 @@ def gathers(b):
 
 @case("gather_nd scatter_nd_add", draws=2)
 def coordinates(b):
-    shape = b.shape()
+    shape = b.shape(b.pick(3, None))
     depth, outer = b.draw.randint(1, len(shape)), b.pick([4], [2, 3], [])
     index = b.input([*outer, depth], b.draw.choice(["int64", "int32"]), -2, 2, dynamic=(0,) if outer else ())
     more = [data(b, [*outer, *shape[depth:]])] if b.name == "scatter_nd_add" else []
@@ -124,25 +119,27 @@ def takes(b):
 
 @case("put_along_axis", draws=2)
 def puts(b):
-    shape = b.shape()
+    shape = b.shape(b.draw.randint(2, 4))
     axis, listing = b.draw.randrange(len(shape)), [dim - b.draw.choice([0, 0, 1]) for dim in shape]
-    index, reduce = indices(b, listing, shape[axis]), b.pick("assign", "add")
-    return b.op(b.name, data(b, shape), index, data(b, listing), axis=axis, reduce=reduce)
+    index = b.input(listing, "int64", -shape[axis], shape[axis], b.pick((), (0,)))
+    reduce = b.pick("assign", "add")
+    return b.op(b.name, data(b, shape), index, data(b, listing, b.pick((), (0,))), axis=axis, reduce=reduce)
 
 
 def mask(b, shape):
-    return b.input(b.array(shape, "bool") & (b.draw.random() >= EMPTY))
+    return b.input(shape, "bool")
 
 
-@case("nonzero", draws=2)
+@case("nonzero", draws=1)
 def nonzeros(b):
-    return b.op(b.name, mask(b, b.shape()) if b.pick(True, False) else data(b, b.shape()))
+    return [b.op(b.name, x) for x in (mask(b, b.shape()), data(b, b.shape()), b.input(np.zeros(3, "bool")))]
 
 
-@case("masked_select", draws=2)
+@case("masked_select", draws=1)
 def selects(b):
     shape = b.shape()
-    return b.op(b.name, data(b, shape), mask(b, b.pick(shape, shape[-1:])), types=[(b.dtype, [-1])])
+    x, masks = data(b, shape), [mask(b, shape), mask(b, shape[-1:]), b.input(np.zeros(shape, "bool"))]
+    return [b.op(b.name, x, each, types=[("float32", [-1])]) for each in masks]
 
 
 @case("index_put", draws=4)
@@ -179,15 +176,16 @@ def writes_row(b):
     )
 
 
-@case("slice", draws=1)
-def last_element(b):
-    start = b.input(np.array([-1]), dynamic=())
-    return b.op(
-        b.name,
-        data(b, [2, 4]),
-        [start],
-        [b.op("add", start, 1)],
-        axes=[1],
-        decrease_axis=[1],
-        infer_flags=[-1],
-    )
+@case("slice strided_slice", draws=1)
+def far_bounds(b):
+    """Each is one that some reader takes in its own way."""
+    x, last = data(b, [2, 5], (0, 1)), b.input(np.array([-1]), dynamic=())
+    if b.name == "strided_slice":
+        bounds = ([-1], [-6], [-1]), ([2**40], [0], [-2]), ([-7], [4], [3]), ([last], [-(2**31)], [-2])
+        return [b.op(b.name, x, *each, axes=[1]) for each in bounds]
+    one = {"axes": [1], "decrease_axis": [1], "infer_flags": [-1]}
+    return [
+        b.op(b.name, x, [last], [b.op("add", last, 1)], **one),
+        b.op(b.name, x, [-1], [0], **one),
+        b.op(b.name, x, [0, -2], [last, 2**31 - 1], axes=[0, 1]),
+    ]

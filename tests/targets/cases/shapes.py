@@ -4,14 +4,9 @@ import numpy as np
 
 from tests.targets.building import case
 
-DTYPES = ["float32"]
 
-
-def data(b, shape, dynamic=(0,), dtype=None):
-    if not hasattr(b, "dtype"):
-        b.dtype = b.draw.choice(DTYPES)
-    dtype = dtype or b.dtype
-    return b.input(shape, dtype, 0 if dtype == "uint8" else -99, 99, dynamic)
+def data(b, shape, dynamic=(0,)):
+    return b.input(shape, "float32", -99, 99, dynamic)
 
 
 def any_axis(b, rank):
@@ -52,7 +47,7 @@ def measures(b):
     return b.op(b.name, data(b, b.shape()))
 
 
-@case("reshape", draws=4)
+@case("reshape", draws=3)
 def reshapes(b):
     shape = b.shape(3)
     x = data(b, shape, dynamic=(0, 1))
@@ -104,7 +99,8 @@ def tiles(b):
     return b.op(b.name, data(b, b.shape()), listed(b, times))
 
 
-@case("expand expand_as", draws=2)
+@case("expand", draws=2)
+@case("expand_as", draws=1)
 def expands(b):
     shape = b.shape()
     small = [b.draw.choice([1, dim]) for dim in shape[b.draw.randrange(len(shape)) :]]
@@ -171,4 +167,29 @@ def without_dims(b):
         b.op("flatten", two, start_axis=0, stop_axis=0),
         b.op("tile", one, [2, 3]),
         b.op("expand", last, [2, 3]),
+    ]
+
+
+@case("transpose", draws=4)
+def other_dtypes(b):
+    """The ops that only move data, in one model for each dtype."""
+    dtype = b.pick("int64", "int32", "bool", "float64")
+    x, rows = b.input([3, 4, 2], dtype, -99, 99), b.input([2], "int64", 0, 3, dynamic=())
+    row = b.op("slice", x, [0], [1], axes=[1])
+    return [
+        b.op("transpose", x, perm=[2, 0, 1]),
+        b.op("reshape", x, [-1, 2]),
+        b.op("squeeze", b.op("unsqueeze", x, [1, 2]), [1]),
+        b.op("flatten", x, start_axis=0, stop_axis=1),
+        b.op("concat", [x, x], 1),
+        b.op("gather", x, rows, 1),
+        b.op("gather_nd", x, rows),
+        *pieces(b, b.op("split_with_num", x, 1, num=2)),
+        b.op("flip", x, axis=[1]),
+        b.op("tile", x, [1, 2, 1]),
+        b.op("expand", row, [-1, 3, -1]),
+        b.op("stack", [x, x], axis=1),
+        b.op("strided_slice", x, [3], [0], [-2], axes=[1]),
+        b.op("set_value_with_tensor", x, row, [2], [3], [1], axes=[1], decrease_axes=[], none_axes=[]),
+        *pieces(b, b.op("unbind", x, axis=2)),
     ]

@@ -46,9 +46,12 @@ def split(lowering: Lowering, op: Operation) -> None:
 
 @lowers("unbind unstack")
 def unstack(lowering: Lowering, op: Operation) -> None:
-    x, pieces = op.operands[0], lowering.variables(op.results[0])
-    if lowering.target == "lite" and len(dims_of(x)) == 1:
-        lowering.emit("split", {"X": x}, {"Out": pieces}, axis=0, num=len(pieces))
-    else:
-        axis = from_front(op, op.attributes["axis"].plain())
-        lowering.emit("unstack", {"X": x}, {"Y": pieces}, axis=axis, num=len(pieces))
+    """The legacy `unstack` needs known dims in OpenVINO, and turns integers into floats in Paddle Lite."""
+    x, pieces = lowering.variable(op.operands[0]), lowering.variables(op.results[0])
+    axis = from_front(op, op.attributes["axis"].plain())
+    dims = (*x.dims[:axis], 1, *x.dims[axis + 1 :])
+    parts = [piece if len(piece.dims) == len(dims) else lowering.new(x.dtype, dims) for piece in pieces]
+    lowering.emit("split", {"X": x}, {"Out": parts}, axis=axis, num=len(pieces))
+    for part, piece in zip(parts, pieces, strict=True):
+        if part is not piece:
+            lowering.emit("squeeze2", {"X": part}, {"Out": piece}, axes=[axis])
