@@ -193,3 +193,9 @@ def other_dtypes(b):
         b.op("set_value_with_tensor", x, row, [2], [3], [1], axes=[1], decrease_axes=[], none_axes=[]),
         *pieces(b, b.op("unbind", x, axis=2)),
     ]
+
+
+@case("transpose", draws=1)
+def image_bytes(b):
+    image = b.op("unsqueeze", b.input([4, 5, 3], "uint8", 0, 256), [0])
+    return b.op(b.name, image, perm=[0, 3, 1, 2])
