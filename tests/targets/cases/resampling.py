@@ -1,0 +1,95 @@
+"""Ops that resize, pad or rearrange an image."""
+
+import numpy as np
+
+from tests.targets.building import case
+from tests.targets.cases.layers import image, layout, some
+
+RANKS = {"linear_interp": 1, "trilinear_interp": 3}
+
+
+@case("nearest_interp bilinear_interp", draws=7)
+@case("bicubic_interp linear_interp trilinear_interp", draws=3)
+def interpolation(b):
+    rank = RANKS.get(b.name, 2)
+    form = b.pick("whole", "sizes", "list", "fraction", "tensor", "last", "scale tensor")
+    x, operands = image(b, rank, 2, form == "last"), [None, None, None]
+    sizes = some(b, rank, 1, 3, 4, 9, 16, 21)
+    attributes = {"out_d": -1, "out_h": -1, "out_w": -1}
+    if form in ("whole", "last"):
+        attributes["scale"] = some(b, rank, 2.0, 3.0)
+    elif form == "fraction":
+        attributes["scale"] = some(b, rank, 0.5, 0.7, 1.0, 1.5)
+    elif form == "sizes":
+        attributes |= zip(list(attributes)[-rank:], sizes, strict=True)
+    elif form == "list":
+        operands[1] = [b.input(np.array([max(size, 2)]), dynamic=()) for size in sizes]
+    elif form == "tensor":
+        operands[0] = b.input(np.maximum(sizes, 2).astype("int32"), dynamic=())
+    else:
+        operands[2] = b.input(np.array(some(b, rank, 1.5, 2), "float32"), dynamic=())
+    return b.op(
+        b.name,
+        x,
+        *operands,
+        interp_method=b.name.removesuffix("_interp"),
+        data_format=layout(rank, form == "last"),
+        align_corners=b.draw.random() < 0.3,
+        align_mode=b.draw.randint(0, 1),
+        **attributes,
+    )
+
+
+@case("grid_sample", draws=4)
+def grid_sample(b):
+    rank = 3 if b.number % 7 == 6 else 2
+    grid = b.array([2, *b.shape(rank), rank], low=-1.6, high=1.6)
+    grid[0] = np.round(grid[0] * 4) / 4  # halfway between pixels, too
+    return b.op(
+        b.name,
+        b.input([2, 3, *some(b, rank, 4, 5, 8)]),
+        b.input(grid),
+        mode=b.pick("bilinear", "bilinear", "bilinear", "nearest"),
+        padding_mode=b.pick("zeros", "border", "reflection"),
+        align_corners=b.draw.random() < 0.5,
+    )
+
+
+@case("pad3d", draws=5)
+def pad3d(b):
+    is_last, amounts = b.number % 3 == 2, [b.draw.randint(0, 3) for _ in range(6)]
+    return b.op(
+        b.name,
+        image(b, 3, 2, is_last),
+        b.input(np.array(amounts, "int32"), dynamic=()) if b.number % 5 == 4 else amounts,
+        mode=b.pick("constant", "reflect", "replicate", "circular"),
+        pad_value=b.draw.choice([0.0, -1.5]),
+        data_format=layout(3, is_last),
+    )
+
+
+@case("pad", draws=3)
+def pad(b):
+    shape, kept = b.shape(b.pick(4, 2, 3, 5, 1)), b.pick(2, 0, 1)
+    amounts = [b.draw.randint(0, 2) * (axis >= kept) for axis in range(len(shape)) for _ in range(2)]
+    return b.op(b.name, b.input(shape), b.draw.choice([0.0, -1.5]), paddings=amounts)
+
+
+@case("pixel_shuffle pixel_unshuffle channel_shuffle", draws=2)
+def shuffle(b):
+    is_last = b.pick(False, True)
+    name = {"pixel_shuffle": "upscale_factor", "pixel_unshuffle": "downscale_factor"}.get(b.name, "groups")
+    x = b.input([2, 6, 12, 36] if is_last else [2, 36, 6, 12], dynamic=(0, 2, 1 if is_last else 3))
+    return b.op(b.name, x, data_format=layout(2, is_last), **{name: b.draw.choice([2, 3])})
+
+
+@case("unfold", draws=2)
+def unfold(b):
+    return b.op(
+        b.name,
+        image(b, 2, 2),
+        kernel_sizes=some(b, 2, 1, 2, 3),
+        strides=some(b, 2, 1, 2),
+        paddings=some(b, 4, 0, 1, 2),
+        dilations=some(b, 2, 1, 2),
+    )
