@@ -212,6 +212,7 @@ def benchmark(*options: str) -> None:
         return tool("python", "-m", "benchmarks", "--help")
     apt_install_for("mlir-lsp-server-22", "mlir-22-tools")
     apt_install_for("time", "time")
+    setup_runtimes()
     tool("python", "-m", "benchmarks", f"--paddle-python={python_with_paddle(PADDLE_RELEASES[-1])}", *options)
 
 

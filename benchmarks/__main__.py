@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import pirls
-from benchmarks import commands, editing, pruning, serving
+from benchmarks import commands, converted, editing, pruning, serving
 from benchmarks.processes import Failure
 from benchmarks.programs import COMPARED, FOLDER
 from benchmarks.table import HEADER, Setup
@@ -26,6 +26,7 @@ MEASURES = {
         serving.memory,
         commands.scaling,
         pruning.pruning,
+        converted.converted,
     )
 }
 

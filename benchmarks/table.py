@@ -22,7 +22,7 @@ class Row(NamedTuple):
     pirls: float
     peer: float
     target: float
-    unit: Literal["s", "MB"] = "s"
+    unit: Literal["s", "MB", "ops"] = "s"
 
     def __str__(self) -> str:
         ratio = self.pirls / self.peer
@@ -37,8 +37,8 @@ class Row(NamedTuple):
         return f"| {' | '.join(cells)} |"
 
     def _amount(self, amount: float) -> str:
-        if self.unit == "MB":
-            return f"{amount:.0f} MB"
+        if self.unit != "s":
+            return f"{amount:.0f} {self.unit}"
         return f"{amount:.2f} s" if amount >= 0.9995 else f"{amount * 1000:.3g} ms"
 
 

@@ -211,6 +211,8 @@ def product(b):
         "addmm": ([[m, n], [m, k], [k, n]], {"alpha": 0.5, "beta": -2.0}),
         "linear_v2": ([[2, m, k], b.pick([k, n], [n, k]), [n]], {"transpose_weight": b.pick(False, True)}),
     }[b.name]
+    if b.name == "linear_v2":
+        attributes["types"] = [("float32", [-1, m, n])]
     return b.op(b.name, b.input(shapes[0]), *map(b.parameter, shapes[1:]), **attributes)
 
 
