@@ -1,4 +1,4 @@
-"""paddle_networks.py FOLDER NAME...: export models of `paddle.vision`, with the same weights in any release."""
+"""paddle_networks.py FOLDER NAME...: export models of `paddle.vision`, weighted alike in any release."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""runtime_times.py RUNTIME OURS THEIRS: print the least time and the optimised ops of two `.pdmodel` files."""
+"""runtime_times.py RUNTIME OURS THEIRS: print the least time and optimised ops of two `.pdmodel` files."""
 
 import json
 import re

@@ -12,6 +12,7 @@ from pirls.ir.program import Program
 from pirls.lint.rules.targets import UNSUPPORTED_OP
 from pirls.targets import onednn, paddle2onnx
 from pirls.targets.known import Target
+from pirls.targets.legacy.fusing import prepare_fusions
 from pirls.targets.legacy.lowering import Lowering
 from pirls.targets.legacy.protobuf import encode
 from pirls.targets.legacy.tidying import tidy
@@ -86,6 +87,7 @@ def _attempt(program: Program, target: Target) -> _Attempt:
 
     def pdmodel() -> bytes:
         tidy(lowering.blocks)
+        prepare_fusions(lowering.blocks, target.name)
         return encode(lowering.blocks)
 
     return _Attempt(lowering.refused, pdmodel)

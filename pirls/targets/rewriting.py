@@ -23,6 +23,14 @@ def dtype_of(value: Value | None) -> str:
     return dtype_name(value.type.dtype)
 
 
+def attributes_of(op: Operation) -> dict[str, Any]:
+    return {name: attribute.plain() for name, attribute in op.attributes.items()}
+
+
+def is_channels_last(op: Operation) -> bool:
+    return "data_format" in op.attributes and op.attributes["data_format"].plain().upper().endswith("C")
+
+
 class Rewriter:
     """Builds the ops that replace one."""
 
@@ -33,6 +41,18 @@ class Rewriter:
     def __call__(self, name: str, *operands: Any, **attributes: Any) -> Value:
         """Inserts an op, and gives its first result."""
         return self.editor.insert(name, operands, attributes, before=self._op).results[0]
+
+    def again(self, *operands: Any, dims: Sequence[int] | None = None, **changed: Any) -> Value:
+        """The op itself with other first operands and attributes. `dims` are its first result's, if new."""
+        op = self._op
+        signature = self.editor.table.signature(op.name)
+        assert signature
+        attributes = {spec.name: op.attributes[spec.name].plain() for spec in signature.attributes}
+        first, *others = (result.type for result in op.results)
+        assert isinstance(first, DenseTensor)
+        types: list[Any] = [first if dims is None else DenseTensor(first.dtype, tuple(dims)), *others]
+        operands = (*operands, *op.operands[len(operands) :])
+        return self.editor.insert(op.name, operands, attributes | changed, types=types, before=op).results[0]
 
 
 # Gives what replaces the op's first results. It gives None, before building anything, if it does not apply.

@@ -41,7 +41,14 @@ def _convolved(b):
         return b.op(b.name, x, filter, **attributes)
     more, sizes = [b.draw.randrange(stride) for stride in strides], []
     if form == "sized":
-        parts = b.feed["x_0"].shape[2:], strides, attributes["paddings"], attributes["dilations"], kernel, more
+        parts = (
+            b.feed["x_0"].shape[2:],
+            strides,
+            attributes["paddings"],
+            attributes["dilations"],
+            kernel,
+            more,
+        )
         sizes = [(n - 1) * s - 2 * p + d * (k - 1) + 1 + m for n, s, p, d, k, m in zip(*parts, strict=True)]
     elif not form.isupper():
         attributes["output_padding"] = more
@@ -99,14 +106,23 @@ def windows(b):
     )
 
 
+@case("pool2d", draws=4)
+def overhang(b):
+    """Rounding up adds a window that reaches past the padding, or even starts there."""
+    size, stride, padding = b.pick((3, 2, 1), (2, 2, 1), (2, 3, 0), (3, 3, 1), (3, 2, 0))
+    window = {"strides": [stride] * 2, "paddings": [padding] * 2, "ceil_mode": True, "data_format": "NCHW"}
+    kind = {"pooling_type": b.pick("avg", "max", "avg"), "exclusive": b.pick(False, True, True)}
+    return _pooled(b, b.input([1, 2, 5, 6], dynamic=(2, 3) * (b.number % 2)), [size] * 2, **window, **kind)
+
+
 @case("pool2d", draws=5)
 @case("pool3d", draws=2)
 def adaptive(b):
-    rank, form = int(b.name[4]), b.pick("one", "any", "row", "last", "global")
+    rank, form = int(b.name[4]), b.pick("any", "row", "one", "last", "global")
     sizes = {"one": [1] * rank, "row": [1, 4, 2][:rank]}.get(form) or some(b, rank, 1, 2, 3, 4, 7)
-    x, is_global = image(b, rank, 3, form == "last"), form == "global"
+    given = {"global_pooling": True} if form == "global" else {"adaptive": True, "pooling_type": "avg"}
     return _pooled(
-        b, x, sizes, adaptive=not is_global, global_pooling=is_global, data_format=layout(rank, form == "last")
+        b, image(b, rank, 3, form == "last"), sizes, data_format=layout(rank, form == "last"), **given
     )
 
 
@@ -133,7 +149,7 @@ def _batch_normed(b, name, x, channels, is_last=False, is_affine=True):
         types=[(x.dtype, x.shape), *[("float32", [channels])] * 4, ("uint8", [-1])],
         is_test=True,
         momentum=0.9,
-        epsilon=b.draw.choice([1e-5, 0.1]),
+        epsilon=b.draw.choice([1e-5, 9e-4]),
         data_format=layout(2, is_last),
         use_global_stats=b.draw.random() < 0.5,
         trainable_statistics=False,
@@ -148,7 +164,9 @@ def batch_norm(b):
 
 
 def _affine(b, size):
-    return [b.parameter([size]) if given else None for given in b.pick((1, 1), (0, 0), (1, 1), (1, 0), (0, 1))]
+    return [
+        b.parameter([size]) if given else None for given in b.pick((1, 1), (0, 0), (1, 1), (1, 0), (0, 1))
+    ]
 
 
 @case("layer_norm", draws=4)
@@ -157,7 +175,7 @@ def layer_norm(b):
     axis = b.draw.randint(1, len(shape) - 1)
     x = b.input(shape)
     size = b.feed["x_0"][(0,) * axis].size
-    return b.op(b.name, x, *_affine(b, size), begin_norm_axis=axis, epsilon=b.draw.choice([1e-5, 0.1]))
+    return b.op(b.name, x, *_affine(b, size), begin_norm_axis=axis, epsilon=b.draw.choice([1e-5, 9e-4]))
 
 
 @case("group_norm instance_norm", draws=4)
@@ -166,7 +184,7 @@ def group_norm(b):
     if b.name == "group_norm":
         attributes = {"groups": b.draw.choice([1, 2, 6]), "data_format": layout(2, is_last)}
     x = image(b, b.pick(2, 1, 2, 3, 2, 1, 3), 6, is_last)
-    return b.op(b.name, x, *_affine(b, 6), epsilon=b.draw.choice([1e-5, 0.1]), **attributes)
+    return b.op(b.name, x, *_affine(b, 6), epsilon=b.draw.choice([1e-5, 9e-4]), **attributes)
 
 
 @case("softmax log_softmax", draws=2)
@@ -190,7 +208,9 @@ def embedding(b):
 
 @case("matmul", draws=7)
 def matmul(b):
-    batches = b.pick(([2], []), ([2, 3], [2, 3]), ([], []), ([], [3]), ([2, 1], [3]), (None, [2]), ([2], None))
+    batches = b.pick(
+        ([2], []), ([2, 3], [2, 3]), ([], []), ([], [3]), ([2, 1], [3]), (None, [2]), ([2], None)
+    )
     flips = [batch is not None and b.draw.random() < 0.4 for batch in batches]
     x, y = (
         [4] if batch is None else batch + matrix[:: -1 if flip else 1]
@@ -222,7 +242,8 @@ def convolution_chain(b):
     form = b.pick("bias", "row", "shared", "whole", "number", "computed", "none")
     name = b.draw.choice(["conv2d", "conv2d", "depthwise_conv2d", "conv2d_transpose"])
     groups, size = 4 if "depthwise" in name else 1, b.draw.choice([1, 3])
-    filter = (b.input if form == "computed" else b.parameter)([4, 4 // groups, size, size])
+    shape = [4, 4 // groups, size, size]
+    filter = b.input(shape, dynamic=()) if form == "computed" else b.parameter(shape)
     bias = b.parameter({"whole": [1, 4, 4, 4], "number": [1]}.get(form, [4]))
     has_norm, has_relu = form == "shared" or b.draw.random() < 0.5, b.draw.random() < 0.5
     has_bias = form != "none" and (form != "shared" or b.draw.random() < 0.5)

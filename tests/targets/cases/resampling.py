@@ -19,7 +19,7 @@ def interpolation(b):
     if form in ("whole", "last"):
         attributes["scale"] = some(b, rank, 2.0, 3.0)
     elif form == "fraction":
-        attributes["scale"] = some(b, rank, 0.5, 0.7, 1.0, 1.5)
+        attributes["scale"] = some(b, rank, 0.5, 0.75, 1.0, 1.5)
     elif form == "sizes":
         attributes |= zip(list(attributes)[-rank:], sizes, strict=True)
     elif form == "list":
@@ -33,11 +33,21 @@ def interpolation(b):
         x,
         *operands,
         interp_method=b.name.removesuffix("_interp"),
-        data_format=layout(rank, form == "last"),
+        data_format=layout(2, form == "last"),
         align_corners=b.draw.random() < 0.3,
         align_mode=b.draw.randint(0, 1),
         **attributes,
     )
+
+
+@case("nearest_interp", draws=2)
+def rounding(b):
+    """At these sizes a place is whole, and float32 puts it just below or above."""
+    old, new = b.pick(([14, 26], [46, 22]), ([2, 62], [82, 14]), ([6, 28], [74, 46]), ([20, 39], [122, 33]))
+    x = b.input([1, 1, *old], dynamic=(2, 3))
+    sizes = [b.input(np.array([size]), dynamic=()) for size in new] if b.number % 2 else None
+    attributes = {"out_h": new[0], "out_w": new[1], "interp_method": "nearest", "align_corners": False}
+    return b.op(b.name, x, None, sizes, None, **attributes)
 
 
 @case("grid_sample", draws=4)

@@ -1,35 +1,96 @@
-"""The layers of a network."""
+"""Products, norms and the other layers of a network that have no window."""
 
+from typing import Any
+
+from pirls.ir.attributes import to_f32
 from pirls.ir.operations import Operation
 from pirls.targets.legacy.lowering import Lowering, lowers
-from pirls.targets.legacy.regular import emit_regular, regular
+from pirls.targets.legacy.regular import emit_regular
 from pirls.targets.refusal import Unfaithful
+from pirls.targets.rewriting import attributes_of, dims_of, dtype_of, is_channels_last
 
-regular("conv2d depthwise_conv2d conv2d_transpose pool2d layer_norm matmul softmax grid_sample")
+_LARGEST_EPSILON = to_f32(0.001)
+
+
+def _check_layer(lowering: Lowering, op: Operation) -> None:
+    if (dtype := dtype_of(op.results[0])) != "float32":
+        raise Unfaithful(f"works on {dtype}, and is converted only for float32")
+    if lowering.target != "paddle2" and is_channels_last(op):
+        raise Unfaithful("has its channels last, which this target does not heed", "data_format")
+    if any(result.uses for result in op.results[1:]) and (
+        lowering.target != "paddle2" or "with_index" not in op.name
+    ):
+        raise Unfaithful("has more than its first result in use")
+
+
+def emit_layer(lowering: Lowering, op: Operation, type: str = "", /, **given: Any) -> None:
+    _check_layer(lowering, op)
+    emit_regular(lowering, op, type, **given)
+
+
+@lowers("softmax embedding")
+def layer(lowering: Lowering, op: Operation) -> None:
+    if not dims_of(op.operands[0]):
+        raise Unfaithful("works on a tensor without dims")
+    emit_layer(lowering, op)
+
+
+@lowers("log_softmax")
+def log_softmax(lowering: Lowering, op: Operation) -> None:
+    if lowering.target == "lite":
+        raise Unfaithful("is inexact there for values that are far apart")
+    layer(lowering, op)
+
+
+@lowers("matmul")
+def matmul(lowering: Lowering, op: Operation) -> None:
+    x, y = map(dims_of, op.operands)
+    if lowering.target == "lite" and min(len(x), len(y)) < 2:
+        raise Unfaithful("multiplies by a vector")
+    is_broadcast = [dim == 1 for dim in x[:-2]] != [dim == 1 for dim in y[:-2]]
+    if lowering.target == "lite" and min(len(x), len(y)) > 2 and is_broadcast:
+        raise Unfaithful("broadcasts one batch of matrices to another")
+    emit_layer(lowering, op)
+
+
+def _check_affine(lowering: Lowering, op: Operation) -> None:
+    if lowering.target != "paddle2" and None in op.operands:
+        raise Unfaithful("lacks a scale or a bias, which this target needs")
 
 
 @lowers("batch_norm batch_norm_")
 def batch_norm(lowering: Lowering, op: Operation) -> None:
     x, mean, variance, scale, bias = op.operands
+    given = attributes_of(op)
+    if not given["use_global_stats"] and (given["trainable_statistics"] or not given["is_test"]):
+        raise Unfaithful("takes its statistics from the batch, as in training", "use_global_stats")
+    if lowering.target == "paddle2" and given["epsilon"] > _LARGEST_EPSILON:
+        raise Unfaithful("has an `epsilon` above 0.001", "epsilon")
+    _check_layer(lowering, op)
+    _check_affine(lowering, op)
     lowering.emit(
         "batch_norm",
         {"X": x, "Mean": mean, "Variance": variance, "Scale": scale, "Bias": bias},
         {"Y": op.results[0], "MeanOut": mean, "VarianceOut": variance},
         is_test=True,
         use_global_stats=True,
-        epsilon=op.attributes["epsilon"].plain(),
-        data_layout=op.attributes["data_format"].plain(),
+        epsilon=given["epsilon"],
+        data_layout="NHWC" if is_channels_last(op) else "NCHW",
     )
+
+
+@lowers("layer_norm group_norm instance_norm")
+def norm(lowering: Lowering, op: Operation) -> None:
+    if op.name == "pd_op.layer_norm":
+        _check_affine(lowering, op)
+    elif lowering.target == "lite" and len(dims_of(op.operands[0])) != 4:
+        raise Unfaithful("works on what is not a batch of images")
+    emit_layer(lowering, op)
 
 
 @lowers("dropout")
 def dropout(lowering: Lowering, op: Operation) -> None:
+    """Readers drop one that does nothing, and its result's name with it. So a rewrite takes them all."""
     if not op.attributes["is_test"].plain():
         raise Unfaithful("drops elements at random, as in training", "is_test")
-    emit_regular(lowering, op, handled=["seed", "fix_seed"], seed=("int", 0), fix_seed=("boolean", False))
-
-
-@lowers("nearest_interp")
-def interpolation(lowering: Lowering, op: Operation) -> None:
-    sizes = [lowering.cast(size, "int32") for size in lowering.variables(op.operands[2])]
-    emit_regular(lowering, op, inputs={"SizeTensor": sizes})
+    raise Unfaithful("drops nothing at inference")

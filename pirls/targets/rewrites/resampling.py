@@ -1,0 +1,129 @@
+"""Resizing, padding and shuffling, as ops that only move elements."""
+
+from collections.abc import Sequence
+from itertools import product
+
+from pirls.analysis.values import Values
+from pirls.ir.operations import Operation, Value
+from pirls.targets.rewrites.arranging import parts_of, size_of
+from pirls.targets.rewrites.layers import channels_first, is_plain
+from pirls.targets.rewriting import Rewriter, attributes_of, dims_of, dtype_of, is_channels_last, rewrites
+
+_END = 2**31 - 1
+
+rewrites("bilinear_interp bicubic_interp linear_interp trilinear_interp")(channels_first)
+
+
+@rewrites("nearest_interp")
+def nearest(new: Rewriter, op: Operation) -> Value | None:
+    """Gathers rows and columns, at places that are worked out in float32, as Paddle's are."""
+    x, whole, listed, computed_scale = op.operands
+    given = attributes_of(op)
+    if not is_plain(op) or is_channels_last(op):
+        return channels_first(new, op)
+    scale = given["scale"]
+    is_exact = all(factor * 1024 % 1 == 0 for factor in scale)  # so that no release rounds a size otherwise
+    if computed_scale or not is_exact or (scale and (whole or listed)) or (listed and not parts_of(listed)):
+        return None
+    if given["data_format"] != "NCHW" or given["interp_method"] != "nearest":
+        return None
+    for at, name in enumerate(("out_h", "out_w")):
+        old = new("cast", size_of(new, x, 2 + at), dtype="float32")
+        if listed or whole:
+            size = parts_of(listed)[at] if listed else new("slice", whole, [at], [at + 1], axes=[0])
+            size = new("cast", new("reshape", size, []), dtype="float32")
+        else:
+            size = new("floor", new("scale", old, scale[at])) if scale else _number(new, given[name])
+        if given["align_corners"]:
+            gaps = new("clip", new("scale", size, 1.0, bias=-1.0), 1.0, float(_END))
+            step = new("divide", new("scale", old, 1.0, bias=-1.0), gaps)
+        else:
+            step = _number(new, 1 / scale[at]) if scale else new("divide", old, size)
+        places = new("multiply", new("arange", _number(new, 0), size, _number(new, 1), dtype="float32"), step)
+        places = new("scale", places, 1.0, bias=0.5) if given["align_corners"] else places
+        x = new("gather", x, new("cast", new("floor", places), dtype="int32"), 2 + at)
+    return x
+
+
+def _number(new: Rewriter, value: float) -> Value:
+    return new("full", shape=[], value=float(value), dtype="float32")
+
+
+def _padded(new: Rewriter, x: Value | None, amounts: Sequence[int], fill: float | None) -> Value | None:
+    """With two amounts for each axis. Without a `fill`, it wraps around."""
+    if min(amounts) < 0:
+        return None
+    for axis, (before, after) in enumerate(zip(amounts[::2], amounts[1::2], strict=True)):
+        if not (before or after):
+            continue
+        if fill is None:
+            front = [new("slice", x, [-before], [_END], axes=[axis])] if before else []
+            back = [new("slice", x, [0], [after], axes=[axis])] if after else []
+        else:
+            edge = new("full_like", new("slice", x, [0], [1], axes=[axis]), fill, dtype=dtype_of(x))
+            front, back = [edge] * before, [edge] * after
+        x = new("concat", [*front, x, *back], axis)
+    return x
+
+
+@rewrites("pad")
+def pad(new: Rewriter, op: Operation) -> Value | None:
+    fill = Values().contents_of(op.operands[1])
+    if not fill or fill[0] is None:
+        return None
+    return _padded(new, op.operands[0], op.attributes["paddings"].plain(), float(fill[0]))
+
+
+@rewrites("pad3d")
+def pad3d(new: Rewriter, op: Operation) -> Value | None:
+    given = attributes_of(op)
+    amounts = [int(each) for each in Values().contents_of(op.operands[1]) or () if each is not None]
+    if is_channels_last(op):
+        return channels_first(new, op)
+    if len(amounts) != 6 or given["mode"] not in ("constant", "circular"):
+        return None
+    fill = given["pad_value"] if given["mode"] == "constant" else None
+    return _padded(new, op.operands[0], [0] * 4 + amounts[4:] + amounts[2:4] + amounts[:2], fill)
+
+
+@rewrites("pixel_shuffle pixel_unshuffle channel_shuffle")
+def shuffle(new: Rewriter, op: Operation) -> Value | None:
+    """Only the last axis is ever split, so that no dynamic size has to be measured."""
+    if is_channels_last(op):
+        return channels_first(new, op)
+
+    def split(x: Value | None, order: list[int], *sizes: int) -> Value:
+        return new("reshape", new("transpose", x, perm=order), [*[0] * (len(order) - 1), *sizes])
+
+    def join(x: Value, order: list[int], *spans: tuple[int, int]) -> Value:
+        x = new("transpose", x, perm=order)
+        for start, stop in spans:
+            x = new("flatten", x, start_axis=start, stop_axis=stop)
+        return x
+
+    x, given, channels = op.operands[0], attributes_of(op), dims_of(op.operands[0])[1]
+    if groups := given.get("groups"):
+        return join(split(x, [0, 2, 3, 1], groups, max(channels // groups, -1)), [0, 4, 3, 1, 2], (1, 2))
+    if factor := given.get("upscale_factor"):
+        cells = split(x, [0, 2, 3, 1], max(channels // factor**2, -1), factor, factor)
+        return join(cells, [0, 3, 1, 4, 2, 5], (4, 5), (2, 3))
+    factor = given["downscale_factor"]
+    cells = split(split(x, [0, 1, 3, 2], -1, factor), [0, 1, 4, 3, 2], -1, factor)
+    return join(cells, [0, 1, 2, 5, 3, 4], (1, 3))
+
+
+@rewrites("unfold")
+def unfold(new: Rewriter, op: Operation) -> Value | None:
+    """One strided slice for each place in the window."""
+    given = attributes_of(op)
+    top, left, bottom, right = given["paddings"]
+    x = _padded(new, op.operands[0], [0, 0, 0, 0, top, bottom, left, right], 0.0)
+    if x is None:
+        return None
+    offsets = [range(0, k * d, d) for k, d in zip(given["kernel_sizes"], given["dilations"], strict=True)]
+    slices = []
+    for starts in product(*offsets):
+        ends = [start - each[-1] or _END for start, each in zip(starts, offsets, strict=True)]
+        slices.append(new("strided_slice", x, [*starts], ends, given["strides"], axes=[2, 3]))
+    windows = new("flatten", new("stack", slices, axis=2), start_axis=3, stop_axis=4)
+    return new("flatten", windows, start_axis=1, stop_axis=2)
