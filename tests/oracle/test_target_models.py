@@ -7,7 +7,7 @@ import pirls
 from tests.oracle.runtimes import run_models
 
 pytestmark = pytest.mark.xdist_group("target-models")
-NETWORKS = ["resnet", "mobilenet", "shufflenet", "squeezenet", "segmenter", "translator"]
+NETWORKS = ["resnet", "mobilenet_v2", "mobilenet_v3", "squeezenet", "segmenter", "translator"]
 
 
 def feeds(name):

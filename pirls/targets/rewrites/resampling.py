@@ -36,13 +36,19 @@ def nearest(new: Rewriter, op: Operation) -> Value | None:
             size = new("floor", new("scale", old, scale[at])) if scale else _number(new, given[name])
         if given["align_corners"]:
             gaps = new("clip", new("scale", size, 1.0, bias=-1.0), 1.0, float(_END))
-            step = new("divide", new("scale", old, 1.0, bias=-1.0), gaps)
+            step = _quotient(new, new("scale", old, 1.0, bias=-1.0), gaps)
         else:
-            step = _number(new, 1 / scale[at]) if scale else new("divide", old, size)
+            step = _number(new, 1 / scale[at]) if scale else _quotient(new, old, size)
         places = new("multiply", new("arange", _number(new, 0), size, _number(new, 1), dtype="float32"), step)
         places = new("scale", places, 1.0, bias=0.5) if given["align_corners"] else places
         x = new("gather", x, new("cast", new("floor", places), dtype="int32"), 2 + at)
     return x
+
+
+def _quotient(new: Rewriter, a: Value, b: Value) -> Value:
+    """Of two sizes. OpenVINO multiplies by the reciprocal, so only a small remainder is left to it."""
+    most = new("scale", new("floor", new("scale", new("divide", a, b), 4096.0)), 1 / 4096)
+    return new("add", most, new("divide", new("subtract", a, new("multiply", most, b)), b))
 
 
 def _number(new: Rewriter, value: float) -> Value:

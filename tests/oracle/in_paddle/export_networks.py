@@ -39,8 +39,8 @@ class Segmenter(nn.Layer):
 
 NETWORKS = {
     "resnet": lambda: models.resnet18(num_classes=10),
-    "mobilenet": lambda: models.mobilenet_v3_small(scale=0.35, num_classes=10),
-    "shufflenet": lambda: models.shufflenet_v2_x0_25(num_classes=10),
+    "mobilenet_v3": lambda: models.mobilenet_v3_small(scale=0.35, num_classes=10),
+    "mobilenet_v2": lambda: models.mobilenet_v2(scale=0.25, num_classes=10),
     "squeezenet": lambda: models.squeezenet1_1(num_classes=10),
     "segmenter": Segmenter,
     "translator": Translator,

@@ -106,12 +106,12 @@ def windows(b):
     )
 
 
-@case("pool2d", draws=4)
+@case("pool2d", draws=5)
 def overhang(b):
     """Rounding up adds a window that reaches past the padding, or even starts there."""
     size, stride, padding = b.pick((3, 2, 1), (2, 2, 1), (2, 3, 0), (3, 3, 1), (3, 2, 0))
     window = {"strides": [stride] * 2, "paddings": [padding] * 2, "ceil_mode": True, "data_format": "NCHW"}
-    kind = {"pooling_type": b.pick("avg", "max", "avg"), "exclusive": b.pick(False, True, True)}
+    kind = {"pooling_type": b.pick("avg", "max", "avg", "avg"), "exclusive": b.number % 4 > 0}
     return _pooled(b, b.input([1, 2, 5, 6], dynamic=(2, 3) * (b.number % 2)), [size] * 2, **window, **kind)
 
 

@@ -42,9 +42,9 @@ def pool(lowering: Lowering, op: Operation) -> None:
     is_average, is_adaptive = given["pooling_type"] == "avg", given["adaptive"]
     if not is_average and (is_adaptive or given["pooling_type"] != "max"):
         raise Unfaithful("is neither an average nor a maximum over fixed windows", "pooling_type")
-    is_same = given["padding_algorithm"] == "SAME"
-    if lowering.target == "openvino" and is_average and is_same and not given["exclusive"]:
-        raise Unfaithful("counts the padding `SAME` into its averages", "exclusive")
+    is_uneven = given["padding_algorithm"] == "SAME" or (given["ceil_mode"] and any(given["paddings"]))
+    if lowering.target == "openvino" and is_average and is_uneven and not given["exclusive"]:
+        raise Unfaithful("counts padding into its averages, and this target pads otherwise", "exclusive")
     _check_adaptive(lowering, op, kernel)
     emit_layer(lowering, op)
 
