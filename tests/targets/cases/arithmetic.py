@@ -73,3 +73,14 @@ def total(b, dtypes=NUMBERS):
 @case("lerp", draws=1)
 def between(b, dtypes=FLOATS):
     return [b.op("lerp", *(b.input(shape, dtype) for shape in ([2, 3, 4], [3, 4], [1]))) for dtype in dtypes]
+
+
+@case("bitwise_and bitwise_or bitwise_xor", draws=1)
+def bits(b):
+    return [b.op(b.name, b.input([3, 4], dtype, -9, 9), b.input([4], dtype, 0, 9)) for dtype in NUMBERS[1:]]
+
+
+@case("logical_xor", draws=1)
+def truthy(b):
+    inputs = [b.input(np.array([[0, 0, 2, -1], [0, 3, 0, 1]], dtype)) for dtype in NUMBERS]
+    return [b.op(b.name, x, b.op("scale", x, bias=-1.0)) for x in inputs] + [b.op("logical_not", inputs[0])]
