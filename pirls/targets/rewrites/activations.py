@@ -1,9 +1,10 @@
 """Functions of one tensor, in terms of commoner ones."""
 
+from collections.abc import Callable
 from math import inf, pi, sqrt
 
 from pirls.ir.operations import Operation, Value
-from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, rewrites
+from pirls.targets.rewriting import Rewrite, Rewriter, dims_of, dtype_of, rewrites
 
 
 def _times(new: Rewriter, x: Value | None, factor: float) -> Value:
@@ -14,8 +15,12 @@ def _where(new: Rewriter, mask: Value, x: Value | None, number: float) -> Value:
     return new("where", mask, x, new("full_like", x, number, dtype=dtype_of(x)))
 
 
-def _is_float(op: Operation) -> bool:
-    return "float" in dtype_of(op.operands[0])
+def _on_floats(names: str) -> Callable[[Rewrite], Rewrite]:
+    def register(rewrite: Rewrite) -> Rewrite:
+        rewrites(names)(lambda new, op: rewrite(new, op) if "float" in dtype_of(op.operands[0]) else None)
+        return rewrite
+
+    return register
 
 
 @rewrites("square")
@@ -23,15 +28,17 @@ def square(new: Rewriter, op: Operation) -> Value:
     return new("multiply", op.operands[0], op.operands[0])
 
 
-@rewrites("reciprocal")
-def reciprocal(new: Rewriter, op: Operation) -> Value | None:
-    return new("divide", 1.0, op.operands[0]) if _is_float(op) else None
+@_on_floats("reciprocal")
+def reciprocal(new: Rewriter, op: Operation) -> Value:
+    return new("divide", 1.0, op.operands[0])
 
 
 @rewrites("pow")
 def power(new: Rewriter, op: Operation) -> Value | None:
     exponent = op.attributes["y"].plain()
-    return new("elementwise_pow", op.operands[0], exponent) if _is_float(op) or not exponent % 1 else None
+    if "float" not in dtype_of(op.operands[0]) and (exponent % 1 or exponent < 0):
+        return None
+    return new("elementwise_pow", op.operands[0], exponent)
 
 
 @rewrites("abs")
@@ -40,9 +47,9 @@ def absolute(new: Rewriter, op: Operation) -> Value | None:
     return new("maximum", x, _times(new, x, -1)) if dtype_of(x).startswith("int") else None
 
 
-@rewrites("ceil")
-def ceil(new: Rewriter, op: Operation) -> Value | None:
-    return _times(new, new("floor", _times(new, op.operands[0], -1)), -1) if _is_float(op) else None
+@_on_floats("ceil")
+def ceil(new: Rewriter, op: Operation) -> Value:
+    return _times(new, new("floor", _times(new, op.operands[0], -1)), -1)
 
 
 @rewrites("sign")
@@ -52,17 +59,17 @@ def sign(new: Rewriter, op: Operation) -> Value:
     return new("subtract", above, below)
 
 
-@rewrites("trunc")
-def trunc(new: Rewriter, op: Operation) -> Value | None:
+@_on_floats("trunc")
+def trunc(new: Rewriter, op: Operation) -> Value:
     x = op.operands[0]
-    return new("multiply", new("floor", new("abs", x)), new("sign", x)) if _is_float(op) else x
+    return new("multiply", new("floor", new("abs", x)), new("sign", x))
 
 
-@rewrites("round")
+@_on_floats("round")
 def rounded(new: Rewriter, op: Operation) -> Value | None:
     """Each step is exact, where adding a half is not."""
     x = op.operands[0]
-    if not _is_float(op) or ("decimals" in op.attributes and op.attributes["decimals"].plain()):
+    if "decimals" in op.attributes and op.attributes["decimals"].plain():
         return None
     size = new("abs", x)
     whole = new("floor", size)
@@ -75,22 +82,20 @@ def rounded(new: Rewriter, op: Operation) -> Value | None:
     return new("multiply", new("add", whole, new("cast", is_up, dtype=dtype_of(x))), new("sign", x))
 
 
-@rewrites("tan")
+@_on_floats("tan")
 def tan(new: Rewriter, op: Operation) -> Value:
     return new("divide", new("sin", op.operands[0]), new("cos", op.operands[0]))
 
 
-@rewrites("isnan isinf isfinite")
-def classify(new: Rewriter, op: Operation) -> Value | None:
-    if not _is_float(op):
-        return None
+@_on_floats("isnan isinf isfinite")
+def classify(new: Rewriter, op: Operation) -> Value:
     size = new("abs", op.operands[0])
     if op.name == "pd_op.isnan":  # some runtimes take NaN to be greater than anything
         return new("logical_not", new("logical_or", new("less_than", size, inf), new("equal", size, inf)))
     return new("equal" if op.name == "pd_op.isinf" else "less_than", size, inf)
 
 
-@rewrites("gelu")
+@_on_floats("gelu")
 def gelu(new: Rewriter, op: Operation) -> Value | None:
     if not op.attributes["approximate"].plain():
         return None
@@ -99,32 +104,32 @@ def gelu(new: Rewriter, op: Operation) -> Value | None:
     return new("multiply", x, new("sigmoid", inner))  # (1 + tanh(z)) / 2 is sigmoid(2 z)
 
 
-@rewrites("leaky_relu")
+@_on_floats("leaky_relu")
 def leaky_relu(new: Rewriter, op: Operation) -> Value:
     x, slope = op.operands[0], op.attributes["negative_slope"].plain()
     return new("minimum" if slope > 1 else "maximum", x, _times(new, x, slope))
 
 
-@rewrites("selu")
+@_on_floats("selu")
 def selu(new: Rewriter, op: Operation) -> Value:
     unscaled = new("elu", op.operands[0], alpha=op.attributes["alpha"].plain())
     return _times(new, unscaled, op.attributes["scale"].plain())
 
 
-@rewrites("celu")
+@_on_floats("celu")
 def celu(new: Rewriter, op: Operation) -> Value | None:
     if (alpha := op.attributes["alpha"].plain()) <= 0:
         return None
     return _times(new, new("elu", new("divide", op.operands[0], alpha), alpha=1.0), alpha)
 
 
-@rewrites("mish")
+@_on_floats("mish")
 def mish(new: Rewriter, op: Operation) -> Value:
     x = op.operands[0]
     return new("multiply", x, new("tanh", new("softplus", x, threshold=op.attributes["lambda"].plain())))
 
 
-@rewrites("softplus")
+@_on_floats("softplus")
 def softplus(new: Rewriter, op: Operation) -> Value | None:
     """In terms of the one with the default attributes."""
     x, beta, threshold = op.operands[0], op.attributes["beta"].plain(), op.attributes["threshold"].plain()
@@ -136,53 +141,53 @@ def softplus(new: Rewriter, op: Operation) -> Value | None:
     )
 
 
-@rewrites("logsigmoid")
+@_on_floats("logsigmoid")
 def logsigmoid(new: Rewriter, op: Operation) -> Value:
     return _times(new, new("softplus", _times(new, op.operands[0], -1)), -1)
 
 
-@rewrites("softsign")
+@_on_floats("softsign")
 def softsign(new: Rewriter, op: Operation) -> Value:
     return new("divide", op.operands[0], new("scale", new("abs", op.operands[0]), bias=1.0))
 
 
-@rewrites("stanh")
+@_on_floats("stanh")
 def stanh(new: Rewriter, op: Operation) -> Value:
     inner = _times(new, op.operands[0], op.attributes["scale_a"].plain())
     return _times(new, new("tanh", inner), op.attributes["scale_b"].plain())
 
 
-@rewrites("tanh_shrink")
+@_on_floats("tanh_shrink")
 def tanh_shrink(new: Rewriter, op: Operation) -> Value:
     return new("subtract", op.operands[0], new("tanh", op.operands[0]))
 
 
-@rewrites("hardtanh")
+@_on_floats("hardtanh")
 def hardtanh(new: Rewriter, op: Operation) -> Value:
     return new("clip", op.operands[0], op.attributes["t_min"].plain(), op.attributes["t_max"].plain())
 
 
-@rewrites("softshrink")
+@_on_floats("softshrink")
 def softshrink(new: Rewriter, op: Operation) -> Value:
     x, threshold = op.operands[0], op.attributes["threshold"].plain()
     return new("subtract", x, new("clip", x, -threshold, threshold))
 
 
-@rewrites("hardshrink")
+@_on_floats("hardshrink")
 def hardshrink(new: Rewriter, op: Operation) -> Value:
     x = op.operands[0]
     keeps = "greater_equal" if new.editor.table.release.version >= 2 else "greater_than"
     return _where(new, new(keeps, new("abs", x), op.attributes["threshold"].plain()), x, 0.0)
 
 
-@rewrites("thresholded_relu")
+@_on_floats("thresholded_relu")
 def thresholded_relu(new: Rewriter, op: Operation) -> Value:
     x = op.operands[0]
     is_kept = new("greater_than", x, op.attributes["threshold"].plain())
     return _where(new, is_kept, x, op.attributes["value"].plain())
 
 
-@rewrites("prelu")
+@_on_floats("prelu")
 def prelu(new: Rewriter, op: Operation) -> Value:
     x, alpha = op.operands
     dims, mode = dims_of(x), op.attributes["mode"].plain()

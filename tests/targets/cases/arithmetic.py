@@ -34,6 +34,13 @@ def infinite(b):
     return b.op(b.name, b.input(np.array([1, np.inf, -np.inf], "float32")), -np.inf)
 
 
+@case("not_equal", draws=1)
+def narrow(b):
+    masks = b.input([3, 4], "bool"), b.input([4], "bool")
+    pixels = [b.input([3, 4], "uint8", 0, 256) for _ in range(2)]
+    return [b.op(b.name, *masks), b.op("greater_than", *pixels)]
+
+
 @case("elementwise_pow", draws=1)
 def power(b, dtypes=NUMBERS):
     return [b.op(b.name, x, y) for x, y in pairs(b, dtypes, (1, 2, 3, 5))]

@@ -110,7 +110,9 @@ def sloped(b, dtypes=FLOATS):
 def doubles(b):
     """Only Paddle 2 computes in float64. Its attributes are float32, so 0.1 goes in as a tensor."""
     x = b.op("cast", b.input([3, 4], low=0.2, high=0.9), dtype="float64")
-    names = "abs acos asin atan atanh asinh ceil cos cosh erf exp expm1 floor log log2 log10 log1p reciprocal "
+    names = (
+        "abs acos asin atan atanh asinh ceil cos cosh erf exp expm1 floor log log2 log10 log1p reciprocal "
+    )
     names += "relu relu6 round rsqrt sigmoid silu sin sinh softsign sqrt square swish tan tanh hardswish"
     pairs = "add subtract multiply divide maximum minimum elementwise_pow remainder floor_divide less_than"
     outputs = [b.op(name, x) for name in names.split()] + [b.op(name, x, 0.1) for name in pairs.split()]

@@ -13,11 +13,14 @@ from pirls.targets.legacy.sizes import dims_of, reshaped
 from pirls.targets.refusal import Unfaithful
 
 _VALUE_ATTRIBUTES = {"float32": "fp32", "int32": "int32", "int64": "int64", "bool": "bool"}
+_FILLED = (*_VALUE_ATTRIBUTES, "float64")  # a float64 is often a scalar that becomes an attribute
 _MOST_LISTED = 4096
 
 
 def emit_filled(lowering: Lowering, out: Variable, number: float, **shape: Slot) -> None:
     """`shape` is the input that holds the dims, if they are computed."""
+    if out.dtype not in _FILLED:
+        raise Unfaithful(f"gives {out.dtype}, which this target's `fill_constant` does not")
     number = bool(number) if out.dtype == "bool" else number
     if lowering.target != "paddle2" and "int" in out.dtype and to_f32(number) != number:
         if shape or not 0 <= prod(out.dims) <= _MOST_LISTED:
