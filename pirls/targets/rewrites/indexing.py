@@ -124,3 +124,15 @@ def set_value_with_tensor(new: Rewriter, op: Operation) -> Value | None:
     if inserted := [axis - first for axis in sorted(dropped) if axis > first]:
         values = new("unsqueeze", values, inserted)
     return _written(new, x, new("strided_slice", _positions(new, x), *bounds, axes=axes), values)
+
+
+@rewrites("assign_value")
+def narrowed_constant(new: Rewriter, op: Operation) -> Value | None:
+    """Exports hold the number of `x[mask] = 0.5` as float64, only to cast it."""
+    [out] = op.results
+    is_narrowed = all(
+        user.name == "pd_op.cast" and dtype_of(user.results[0]) == "float32" for user in out.uses
+    )
+    if dtype_of(out) != "float64" or not is_narrowed:
+        return None
+    return new("assign_value", shape=dims_of(out), values=op.attributes["values"].plain(), dtype="float32")

@@ -189,3 +189,10 @@ def far_bounds(b):
         b.op(b.name, x, [-1], [0], **one),
         b.op(b.name, x, [0, -2], [last, 2**31 - 1], axes=[0, 1]),
     ]
+
+
+@case("index_put", draws=1)
+def puts_number(b):
+    """As `x[x > 0] = 0.1` is exported."""
+    x, number = data(b, [3, 4]), b.op("assign_value", shape=[1], values=[0.1], dtype="float64")
+    return b.op(b.name, x, [b.op("greater_than", x, 0.0)], b.op("cast", number, dtype="float32"))
