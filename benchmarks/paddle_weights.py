@@ -17,8 +17,8 @@ def build(stem: str, megabytes: str) -> None:
             value = paddle.nn.functional.relu(layer(value)) + value
         paddle._pir_ops.fetch(value, "out", 0)
     paddle.static.Executor(paddle.CPUPlace()).run(startup)
-    # `save_inference_model` would prune.
-    paddle.base.core.serialize_pir_program(program, f"{stem}.json", True, False, False)
+    # `save_inference_model` would prune. The last flag keeps `persistable`, or no weights would be loaded.
+    paddle.base.core.serialize_pir_program(program, f"{stem}.json", True, False, True)
     paddle.static.pir_io.save_vars_pir(dirname="", main_program=program, filename=f"{stem}.pdiparams")
 
 

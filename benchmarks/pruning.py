@@ -24,6 +24,8 @@ def pruning(setup: Setup) -> Iterator[Row | str]:
                 raise Failure("pruning should have dropped half of the weights")
             again = (_PADDLE_SIDE, "resave", model, saved)
             theirs = median_cost(setup.repeats, setup.paddle, *again, outputs=_files(saved))
+            if not saved.with_suffix(".pdiparams").exists():
+                raise Failure("Paddle should have saved the weights")
         yield Row(f"{title} of weights, time", ours.seconds, theirs.seconds, 0.25)
         yield Row(f"{title} of weights, memory", ours.megabytes, _MOST_MEGABYTES, 1, "MB")
 
