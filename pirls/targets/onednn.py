@@ -1,38 +1,75 @@
-"""Steers Paddle 3.3 around the ops on which it fails with oneDNN on."""
+"""Steers Paddle 3.3 around the ops on which it fails, or gives other results, with oneDNN on."""
 
 from collections.abc import Iterator, Mapping
 
+from pirls.analysis.values import Values
 from pirls.dialects.compat.porting import obstacles
 from pirls.dialects.registry import dtype_name
 from pirls.dialects.releases import Release, release_of_version
-from pirls.ir.operations import Operation, Value, best_type
+from pirls.ir.operations import Operation, Value
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor
 from pirls.lint.rules.known_failures import check_running
+from pirls.targets.forms import Flaws, Form
 from pirls.targets.refusal import Unfaithful
-from pirls.targets.rewriting import Rewrite, Rewriter
+from pirls.targets.rewriting import Rewrite, Rewriter, dims_of
 
 
 def refusals(program: Program, release: Release) -> Iterator[tuple[Operation, Unfaithful]]:
-    source = release_of_version(program.version)
+    source, values = release_of_version(program.version), Values()
     for op in program.walk():
         if obstacle := next(obstacles(op, source, release), None):
             yield op, Unfaithful(obstacle.reason)
         elif any(check_running(op, release)):
             yield op, Unfaithful("makes the predictor fail")
+        elif any(map(_is_float32, op.operands[:1])) and (flaw := _FLAWS.of(op, values)) is not None:
+            yield op, Unfaithful(f"can fail or give other results {flaw}".rstrip())
 
 
-def _interpolate_in_float64(build: Rewriter, op: Operation) -> Value | None:
+def _is_float32(value: Value | None) -> bool:
+    return bool(value and isinstance(value.type, DenseTensor) and dtype_name(value.type.dtype) == "float32")
+
+
+def _may_start_outside(form: Form) -> bool:
+    starts = zip(form.contents(1), form["axes"], strict=False)
+    return not form["decrease_axis"] and any(
+        at is None or -at > max(form.dims[axis], 0) for at, axis in starts
+    )
+
+
+def _looks_like_a_bias(form: Form) -> bool:
+    x, y = form.op.operands
+    return bool(x and "conv" in x.op.name and len(dims_of(y)) == 1 and dims_of(y) != (1,))
+
+
+_FLAWS = Flaws()
+_FLAWS.add("pad log_softmax", "")
+_FLAWS.add("add", "after a convolution, since a vector is taken for its bias", _looks_like_a_bias)
+_FLAWS.add("batch_norm layer_norm", "without a scale or a bias", lambda f: None in f.op.operands)
+_FLAWS.add("flatten slice", "on a tensor without dims", lambda f: not (f.dims and f.result_dims))
+_FLAWS.add("mish", "with a threshold other than 20", lambda f: f["lambda"] != 20)
+_FLAWS.add("pool2d", "as an adaptive maximum", lambda f: f["adaptive"] and f["pooling_type"] == "max")
+_FLAWS.add(
+    "pool2d", "as an average with `ceil_mode`", lambda f: f["ceil_mode"] and f["pooling_type"] == "avg"
+)
+_FLAWS.add("pool2d prelu", "with the channels last", lambda f: f["data_format"] == "NHWC")
+_FLAWS.add("slice", "with a start that may lie before the tensor", _may_start_outside)
+_FLAWS.add("softplus", "with a threshold other than 20", lambda f: f["threshold"] != 20)
+_FLAWS.add("split", "with computed sections that may hold -1", Form.may_infer_a_section)
+
+
+def _in_float64(build: Rewriter, op: Operation) -> Value | None:
     """oneDNN has no float64, so Paddle falls back to its own kernel."""
-    source, *sizes = op.operands
-    type = best_type(source) if source else None
-    if not isinstance(type, DenseTensor) or dtype_name(type.dtype) != "float32":
-        return None
     signature = build.editor.table.signature(op.name)
-    assert signature
+    if not (signature and _is_float32(op.results[0])) or any(result.uses for result in op.results[1:]):
+        return None
+    count = 1 if op.name.endswith("_interp") else len(op.operands)  # a scale stays float32
+    operands = [
+        build("cast", x, dtype="float64") if index < count and _is_float32(x) and not port.constant else x
+        for index, (port, x) in enumerate(zip(signature.operands, op.operands, strict=True))
+    ]
     attributes = {spec.name: op.attributes[spec.name].plain() for spec in signature.attributes}
-    resized = build(op.name, build("cast", source, dtype="float64"), *sizes, **attributes)
-    return build("cast", resized, dtype="float32")
+    return build("cast", build(op.name, *operands, **attributes), dtype="float32")
 
 
 def _leaky_relu(build: Rewriter, op: Operation) -> Value | None:
@@ -44,9 +81,12 @@ def _leaky_relu(build: Rewriter, op: Operation) -> Value | None:
     return build("maximum" if slope <= 1 else "minimum", source, scaled)
 
 
+_IN_FLOAT64 = (
+    "add batch_norm batch_norm_ bilinear_interp flatten layer_norm log_softmax mish nearest_interp pad "
+    "pool2d prelu slice softplus"
+)
 WORKAROUNDS: Mapping[str, Rewrite] = {
-    "pd_op.nearest_interp": _interpolate_in_float64,
-    "pd_op.bilinear_interp": _interpolate_in_float64,
+    **{f"pd_op.{name}": _in_float64 for name in _IN_FLOAT64.split()},
     "pd_op.leaky_relu": _leaky_relu,
     "pd_op.leaky_relu_": _leaky_relu,
 }

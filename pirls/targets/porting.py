@@ -10,21 +10,22 @@ from pirls.ir.operations import Operation
 from pirls.ir.problems import NAME, Part, Problem, Refusal
 from pirls.ir.program import Program
 from pirls.lint.rules.targets import UNSUPPORTED_OP
-from pirls.targets import onednn, paddle2onnx
+from pirls.targets import onednn
 from pirls.targets.known import Target
 from pirls.targets.legacy.fusing import prepare_fusions
 from pirls.targets.legacy.lowering import Lowering
 from pirls.targets.legacy.protobuf import encode
 from pirls.targets.legacy.tidying import tidy
+from pirls.targets.paddle2onnx import support, workarounds
 from pirls.targets.refusal import Unfaithful
-from pirls.targets.rewriting import all_rewrites, rewrite
+from pirls.targets.rewriting import Rewrite, all_rewrites, rewrite
 from pirls.targets.screening import refuse_undeployable
 from pirls.transform.editor import Editor
 from pirls.transform.migration import migrate
 from pirls.transform.prune import keep_only
 
 _MOST_ROUNDS = 6  # two rewrites may undo each other
-_JSON_READERS = {"paddle2onnx": paddle2onnx.refusals, "onednn": onednn.refusals}
+_JSON_READERS = {"paddle2onnx": support.refusals, "onednn": onednn.refusals}
 
 
 class _Attempt(NamedTuple):
@@ -46,7 +47,7 @@ def port(original: Program, target: Target) -> Ported:
     editor = Editor(clone.program)
     origins = {op: origin for op, origin in clone.origins.items() if isinstance(origin, Operation)}
     _drop_dead_ops(editor)
-    rewrites = onednn.WORKAROUNDS if target.name == "onednn" else all_rewrites()
+    rewrites = _rewrites_for(target)
     first_refusals: dict[Operation, Unfaithful] = {}
     for remaining in reversed(range(_MOST_ROUNDS)):
         editor.carry_types()
@@ -72,6 +73,11 @@ def port(original: Program, target: Target) -> Ported:
         warning._replace(op=origins.get(warning.op, original.module), part=NAME) for warning in warnings
     ]
     return Ported(program, attempt.pdmodel, first_refusals, placed)
+
+
+def _rewrites_for(target: Target) -> Mapping[str, Rewrite]:
+    own = {"onednn": onednn.WORKAROUNDS, "paddle2onnx": workarounds.WORKAROUNDS}
+    return {**all_rewrites(), **own.get(target.name, {})}
 
 
 def _drop_dead_ops(editor: Editor) -> None:

@@ -80,6 +80,8 @@ def rewrite(editor: Editor, op: Operation, among: Mapping[str, Rewrite]) -> bool
     found = among[op.name](Rewriter(editor, op), op) if op.name in among else None
     if found is None:
         return False
+    if op.results and found is op.results[0]:  # it was mended where it stands
+        return True
     for old, new in zip(op.results, [found] if isinstance(found, Value) else found, strict=False):
         editor.replace_all_uses(old, new)
     editor.erase(op)

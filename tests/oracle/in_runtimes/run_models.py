@@ -62,7 +62,8 @@ def with_lite(model, feed):
 
 def with_paddle2onnx(model, feed):
     exported = str(model.with_suffix(".onnx"))
-    paddle2onnx.export(str(model), str(model.with_suffix(".pdiparams")), exported, optimize_tool="None")
+    weights = str(model.with_suffix(".pdiparams"))
+    paddle2onnx.export(str(model), weights, exported, opset_version=17, optimize_tool="None")
     session = onnxruntime.InferenceSession(exported)
     results = session.run(None, {port.name: feed[port.name] for port in session.get_inputs()})
     return dict(zip([port.name for port in session.get_outputs()], results, strict=True))

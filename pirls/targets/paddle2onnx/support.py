@@ -1,12 +1,14 @@
-"""The ops and forms on which Paddle2ONNX aborts, or which it converts to something else."""
+"""The ops of a program that Paddle2ONNX lacks or gets wrong."""
 
 from collections.abc import Iterator
 
+from pirls.analysis.values import Values
 from pirls.dialects.compat.porting import obstacles
 from pirls.dialects.releases import Release, release_of_version
 from pirls.dialects.roles import role_of
 from pirls.ir.operations import Operation
 from pirls.ir.program import Program
+from pirls.targets.paddle2onnx.flaws import FLAWS
 from pirls.targets.refusal import Unfaithful
 from pirls.targets.tables import legacy_types, reader
 
@@ -21,10 +23,12 @@ _LISTED_AS = {
 
 
 def refusals(program: Program, release: Release) -> Iterator[tuple[Operation, Unfaithful]]:
-    source = release_of_version(program.version)
+    source, values = release_of_version(program.version), Values()
     for op in program.walk():
         if not _is_listed(op):
             yield op, Unfaithful("is not among the ops that it converts")
+        elif (flaw := FLAWS.of(op, values)) is not None:
+            yield op, Unfaithful(f"is not converted faithfully {flaw}".rstrip())
         elif source > release and (obstacle := next(obstacles(op, source, release), None)):
             yield op, Unfaithful(obstacle.reason)
 

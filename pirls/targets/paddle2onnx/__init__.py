@@ -1,0 +1,1 @@
+"""What Paddle2ONNX takes, what it gets wrong, and the ways around that."""

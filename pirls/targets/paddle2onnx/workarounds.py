@@ -1,0 +1,93 @@
+"""Other spellings of an op, for flaws that only Paddle2ONNX has. The shared rewrites cover the rest."""
+
+from collections.abc import Mapping
+
+from pirls.analysis.values import Values
+from pirls.ir.operations import Operation, Value
+from pirls.targets.paddle2onnx.flaws import REDUCTIONS
+from pirls.targets.rewrites.arranging import parts_of
+from pirls.targets.rewrites.layers import channels_first
+from pirls.targets.rewriting import Rewrite, Rewriter, attributes_of, dims_of, dtype_of, is_channels_last
+
+
+def _numbers(value: Value | None) -> list[int] | None:
+    found = Values().contents_of(value)
+    return None if found is None or None in found else [int(each or 0) for each in found]
+
+
+def _joined(new: Rewriter, value: Value | None) -> Value | None:
+    parts = [new("cast", new("reshape", part, [1]), dtype="int64") for part in parts_of(value)]
+    return new("concat", parts, 0) if parts else value
+
+
+def _reduce_all(new: Rewriter, op: Operation) -> Value | None:
+    """Its reductions keep at least one dim, so a reshape drops that."""
+    dims, given = dims_of(op.results[0]), attributes_of(op)
+    if {*dims} - {1}:
+        return None
+    flat = new("reshape", op.operands[0], [-1])
+    more = {name: given[name] for name in ("dtype", "reduce_all") if name in given}
+    return new("reshape", new(op.name, flat, axis=[0], keepdim=True, **more), [*dims])
+
+
+def _with_one_dim(new: Rewriter, op: Operation) -> Value | None:
+    (x, other), dims = op.operands, dims_of(op.results[0])
+    if dims_of(x) or -1 in dims:
+        return None
+    more = {"dtype": dtype_of(op.results[0])} if "dtype" in op.attributes else {}
+    return new("reshape", new(op.name, new("reshape", x, [1]), other, **more), [*dims])
+
+
+def _tile(new: Rewriter, op: Operation) -> Value | None:
+    rank = len(dims_of(op.results[0]))
+    return new.again(new("reshape", op.operands[0], [1] * rank)) if rank else None
+
+
+def _undilated(new: Rewriter, op: Operation) -> Value | None:
+    """With SAME, Paddle ignores the dilations."""
+    return channels_first(new, op) if is_channels_last(op) else new.again(dilations=[1, 1])
+
+
+def _full(new: Rewriter, op: Operation) -> Value:
+    return new.again(op.operands[0], _joined(new, op.operands[1]))
+
+
+def _squeeze(new: Rewriter, op: Operation) -> Value | None:
+    x, axes = op.operands[0], _numbers(op.operands[1])
+    if axes is None or (not axes and -1 in dims_of(x)):
+        return None
+    kept = [axis for axis in axes or range(len(dims_of(x))) if dims_of(x)[axis] in (1, -1)]
+    if any(dims_of(x)[axis] < 0 for axis in kept):  # whether it goes depends on the input
+        return None
+    return new("squeeze", x, kept) if kept else new("assign", x)
+
+
+def _unsqueeze(new: Rewriter, op: Operation) -> Value | None:
+    x, axes = op.operands[0], _numbers(op.operands[1])
+    for axis in axes or ():
+        x = new("unsqueeze", x, [axis])
+    return x if axes else None
+
+
+def _element(new: Rewriter, op: Operation) -> Value:
+    index = new("reshape", _joined(new, op.operands[1]), [])
+    return new("gather", op.operands[0], index, op.attributes["axes"].plain()[0])
+
+
+def _fetch(new: Rewriter, op: Operation) -> Value:
+    new.editor.set_operand(op, 0, new("assign", op.operands[0]))
+    return op.results[0]
+
+
+WORKAROUNDS: Mapping[str, Rewrite] = {
+    **{f"pd_op.{name}": _reduce_all for name in REDUCTIONS.split()},
+    **{f"pd_op.{name}": _with_one_dim for name in ("full_like", "one_hot")},
+    "pd_op.tile": _tile,
+    "pd_op.conv2d": _undilated,
+    "pd_op.depthwise_conv2d": _undilated,
+    "pd_op.full_with_tensor": _full,
+    "pd_op.squeeze": _squeeze,
+    "pd_op.unsqueeze": _unsqueeze,
+    "pd_op.slice": _element,
+    "pd_op.fetch": _fetch,
+}
