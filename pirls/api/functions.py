@@ -140,7 +140,7 @@ def _path(path: object) -> str:
         raise Error(f"expected a path, but got {type(path).__name__}")
     name = os.fsdecode(path)
     if "\0" in name:
-        raise Error(f"a path cannot hold a null character, but is {name!r}")
+        raise Error(f"cannot read or write {name!r}: no path holds a null character")
     return name
 
 
