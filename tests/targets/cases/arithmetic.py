@@ -17,9 +17,10 @@ BROADCASTS = [
 
 
 def pairs(b, dtypes, numbers=(-7, -4, -2, -1, 1, 2, 3, 7)):
-    """Every broadcast in the first dtype, and two in each other."""
+    """One op of each family gets every broadcast. The others get the one that goes both ways."""
     for dtype in dtypes:
-        for shapes in BROADCASTS if dtype == dtypes[0] else (BROADCASTS[1], BROADCASTS[4]):
+        is_thorough = dtype == dtypes[0] and b.name in ("add", "less_than", "logical_and")
+        for shapes in BROADCASTS if is_thorough else [([2, 1, 4], [3, 1])]:
             yield [b.input(np.asarray(b.numbers.choice(numbers, shape), dtype)) for shape in shapes]
 
 

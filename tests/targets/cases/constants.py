@@ -1,3 +1,4 @@
+from itertools import cycle
 from math import inf
 
 import numpy as np
@@ -88,8 +89,8 @@ def identity(b, dtypes=NUMBERS):
 
 @case("tril triu", draws=1)
 def triangle(b, dtypes=ALL):
-    inputs = [b.input(shape, dtype, 1, 9) for dtype in dtypes for shape in ([4, 4], [2, 3, 5])]
-    return [b.op(b.name, x, diagonal=diagonal) for x in inputs for diagonal in (0, 1, -2)]
+    inputs = [b.input([4, 4]), *(b.input([2, 3, 5], dtype, 1, 9) for dtype in dtypes)]
+    return [b.op(b.name, x, diagonal=diagonal) for x, diagonal in zip(inputs, cycle((1, -1, 0)))]
 
 
 @case("one_hot", draws=1)

@@ -29,10 +29,12 @@ ATTRIBUTES = {
 
 
 def tensors(b, dtype):
-    """A seeded one, one without dims, and the numbers at which functions bend or overflow."""
-    low, high = DOMAINS.get(b.name, (-4, 4))
-    seeded = [b.input(shape, dtype, low, high) for shape in (b.shape(), [])]
-    return seeded if b.name in DOMAINS else [*seeded, b.input(np.array(EDGES).astype(dtype))]
+    """Seeded numbers, after those at which functions bend or overflow."""
+    array = b.array([*b.shape(), len(EDGES)][-3:], dtype, *DOMAINS.get(b.name, (-4, 4)))
+    if b.name not in DOMAINS:
+        array[0] = np.array(EDGES).astype(dtype)
+    has_scalar = b.name in ("relu", "sqrt", "celu", "stanh", "hardshrink")
+    return [b.input(array), *([b.input([], dtype, 1, 4)] if has_scalar else [])]
 
 
 @case("ceil floor round trunc exp expm1 log log2 log10 log1p sqrt rsqrt reciprocal erf", draws=1)

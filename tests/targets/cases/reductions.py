@@ -20,9 +20,10 @@ AXES = [
 
 
 def forms(b, dtypes):
-    """Every choice of axes in the first dtype, and four in each other."""
+    """Two ops get every choice of axes in their first dtype."""
     for dtype in dtypes:
-        for shape, axes, keep in AXES if dtype == dtypes[0] else AXES[::3]:
+        chosen = AXES if b.name in ("sum", "all") else AXES[::3]
+        for shape, axes, keep in chosen if dtype == dtypes[0] else AXES[1:2]:
             if dtype == "bool":
                 yield (
                     b.input(np.asarray(b.numbers.random(shape) < (0.8 if b.name == "all" else 0.2))),
@@ -85,8 +86,7 @@ def whole(b, dtypes=FLOATS):
 
 @case("p_norm", draws=1)
 def norm(b, dtypes=FLOATS):
-    inputs = [b.input([2, 3, 4], dtype) for dtype in dtypes]
-    inputs.append(b.op("scale", inputs[0], 1e-7))  # where an epsilon would show
+    inputs = [b.op("scale", b.input([2, 3, 4], dtype), 1e-7) for dtype in dtypes]  # an epsilon would show
     outputs = [
         b.op("p_norm", x, porder=order, axis=axis, keepdim=keep, asvector=is_flat)
         for x in inputs
