@@ -12,6 +12,7 @@ import pirls
 from pirls.targets.known import TARGETS
 from tests.oracle.runtimes import disagreement, run_models
 from tests.targets.building import Builder, all_cases
+from tools import target_ops
 
 pytestmark = pytest.mark.xdist_group("targets")
 
@@ -35,7 +36,7 @@ def cases(tmp_path_factory):
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("target", TARGETS)
 def test_converted_ops_agree_with_paddle_3(cases, target):
-    converted = []
+    converted, outcomes = [], []
     for key, case, folder, expected in cases:
         path = folder / (target + TARGETS[target].suffix)
         try:
@@ -44,6 +45,7 @@ def test_converted_ops_agree_with_paddle_3(cases, target):
         except pirls.Error as error:
             assert {finding.rule for finding in error.findings} == {"unsupported-op"}, f"{key}: {error}"
             print(f"refused: {key}: {error.findings[0].message}")
+        outcomes.append((case.name, path.exists()))
     assert converted
     found = run_models(target, [(path, feed) for _, path, feed, _ in converted])
     wrong = [
@@ -53,3 +55,5 @@ def test_converted_ops_agree_with_paddle_3(cases, target):
     ]
     if wrong:
         pytest.fail("\n".join(wrong), pytrace=False)
+    if "PIRLS_CASES" not in os.environ:
+        assert target_ops.listed(target) == target_ops.marks(outcomes), "run `python -m tools.target_ops`"

@@ -1,0 +1,73 @@
+"""Writes docs/target-ops.md from the cases that the targets are tested with: `python -m tools.target_ops`."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from importlib import import_module
+
+from pirls.ir.problems import Refusal
+from pirls.targets.known import TARGETS
+from pirls.targets.porting import port
+from pirls.targets.tables import reader
+from tools.generate_docs import DOCS, table, wrapped
+
+PAGE = DOCS / "target-ops.md"
+
+
+def marks(outcomes: Iterable[tuple[str, bool]]) -> dict[str, str]:
+    """One target's column, from each case's op and whether it was converted."""
+    by_op = defaultdict(list)
+    for name, is_converted in outcomes:
+        by_op[name].append(is_converted)
+    return {name: "yes" if all(found) else "some" for name, found in by_op.items() if any(found)}
+
+
+def listed(target: str) -> dict[str, str]:
+    """One target's column, as the page has it."""
+    rows = PAGE.read_text(encoding="utf-8").partition("| Op |")[2].splitlines()[2:]
+    cells = ([cell.strip(" `") for cell in row.split("|")[1:-1]] for row in rows)
+    column = list(TARGETS).index(target) + 1
+    return {row[0]: row[column] for row in cells if row[column]}
+
+
+def _columns() -> dict[str, dict[str, str]]:
+    building = import_module("tests.targets.building")  # the tests have no types
+    outcomes = defaultdict(list)
+    for case in map(building.Builder, building.all_cases()):
+        for target in TARGETS.values():
+            try:
+                port(case.program._model.program, target)
+                outcomes[target.name].append((case.name, True))
+            except Refusal:
+                outcomes[target.name].append((case.name, False))
+    return {target: marks(outcomes[target]) for target in TARGETS}
+
+
+def _page() -> str:
+    columns = _columns()
+    runtimes = [
+        (f"`{name}`", title, release.name if name == "onednn" and release else reader(name).version)
+        for name, title, _, release in TARGETS.values()
+    ]
+    names = sorted(set().union(*columns.values()))
+    blocks = [
+        "# Ops by target",
+        "<!-- Written by `python -m tools.target_ops`. Do not edit. -->",
+        wrapped(
+            "An op is listed for a [target](deploying.md) only if the tests convert it, run it in that "
+            "runtime, and get Paddle 3's outputs. `some` means that pirls refuses some of the tested forms, "
+            "by their attributes, dtypes or shapes. `pirls check --target` judges the forms in your model."
+        ),
+        table(
+            ("Target", "Runtime", "Version", "Ops"),
+            [(*row, str(len(column))) for row, column in zip(runtimes, columns.values(), strict=True)],
+        ),
+        table(
+            ("Op", *columns),
+            [(f"`{name}`", *(column.get(name, "") for column in columns.values())) for name in names],
+        ),
+    ]
+    return "\n\n".join(blocks) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(_page(), encoding="utf-8", newline="\n")
