@@ -25,7 +25,7 @@ def converted(setup: Setup) -> Iterator[Row | str]:
                 ours, theirs = Path(folder, f"{target}.pdmodel"), Path(folder, "old", f"{name}.pdmodel")
                 ours = ours.with_stem(f"{name}-{target}")
                 run(PIRLS, "convert", Path(folder, "new", f"{name}.json"), "--target", target, "-o", ours)
-                command = [_python(setup, target), _TIME, target, ours, theirs]
+                command: list[str | Path] = [_python(setup, target), _TIME, target, ours, theirs]
                 done = subprocess.run(command, capture_output=True, text=True)
                 if done.returncode:
                     raise Failure(f"{runtime} did not run {network}\n{done.stderr[-2000:]}")

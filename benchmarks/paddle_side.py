@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-import paddle  # type: ignore[import-not-found]
+import paddle
 
 VISION_MODELS = (
     "alexnet",

@@ -2,7 +2,7 @@
 
 import sys
 
-import paddle  # type: ignore[import-not-found]
+import paddle
 
 LAYERS = 400  # half of them unused, as in a detector that was exported with its training branches
 

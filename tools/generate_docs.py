@@ -20,12 +20,12 @@ def _page(title: str, *blocks: str) -> str:
     return "\n\n".join([f"# {title}", _NOTICE, *blocks]) + "\n"
 
 
-def table(headings: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
+def _table(headings: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
     lines = [headings, ("---",) * len(headings), *rows]
     return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
 
 
-def wrapped(text: str) -> str:
+def _wrapped(text: str) -> str:
     return fill(text, 120, break_long_words=False, break_on_hyphens=False)
 
 
@@ -34,14 +34,14 @@ def rules_page() -> str:
     blocks = [
         "`pirls explain NAME` shows the same text in a terminal. An example that starts with an op leaves "
         "out the\nprogram's outer braces. The tests run every example.",
-        table(
+        _table(
             ("Rule", "Severity", "Meaning"),
             [(f"[`{rule.name}`](#{rule.name})", standing_of(rule), summary_of(rule)) for rule in rules],
         ),
     ]
     for rule in rules:
         description = [
-            block if isinstance(block, Code) or "\n" in block else wrapped(block)
+            block if isinstance(block, Code) or "\n" in block else _wrapped(block)
             for block in describe_rule(rule)
         ]
         blocks += [f"## {rule.name}", f"Severity: {standing_of(rule)}.", as_markdown(description)]
@@ -63,20 +63,22 @@ def _listed(signatures: list[Signature]) -> list[str]:
     for signature in signatures:
         dialect, _, name = signature.name.partition(".")
         by_dialect[dialect].append(f"`{name}`")
-    return [wrapped(f"**{dialect}** ({len(ops):,}): {', '.join(ops)}") for dialect, ops in by_dialect.items()]
+    return [
+        _wrapped(f"**{dialect}** ({len(ops):,}): {', '.join(ops)}") for dialect, ops in by_dialect.items()
+    ]
 
 
 def coverage_page() -> str:
     signatures = _signatures(NEWEST)
     return _page(
         "Shape coverage",
-        wrapped(
+        _wrapped(
             "A shape function infers an op's result types from its operands and attributes. `pirls check` "
             "compares them with the declared types, and `--fix` writes them. Where a function cannot tell "
             "a dim or a dtype, the declared one stands. An op without a function keeps its declared types, "
             "so `--fix` carries no change of shape through it; the other [rules](rules.md) still apply."
         ),
-        table(("Paddle", "Ops", "With a shape function", "Share"), list(map(_coverage_row, RELEASES))),
+        _table(("Paddle", "Ops", "With a shape function", "Share"), list(map(_coverage_row, RELEASES))),
         "The counts take every op of the [catalog](catalog.md), with in-place, gradient and sparse variants.",
         f"## Ops of Paddle {NEWEST.name} with a shape function",
         *_listed([signature for signature in signatures if function_of(signature)]),

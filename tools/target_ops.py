@@ -3,14 +3,24 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from importlib import import_module
+from pathlib import Path
 
 from pirls.ir.problems import Refusal
 from pirls.targets.known import TARGETS
 from pirls.targets.porting import port
 from pirls.targets.tables import reader
-from tools.generate_docs import DOCS, table, wrapped
 
-PAGE = DOCS / "target-ops.md"
+PAGE = Path(__file__).parent.parent / "docs" / "target-ops.md"
+_START = """# Ops by target
+
+<!-- Written by `python -m tools.target_ops`. Do not edit. -->
+
+An op is listed for a [target](deploying.md) only if the tests convert it, run it in that runtime,
+and get Paddle 3's outputs. `some` means that pirls refuses some of the tested forms, by their
+attributes, dtypes or shapes. `pirls check --target` judges the forms in your model.
+
+| Target | Runtime | Version | Ops |
+| --- | --- | --- | --- |"""
 
 
 def marks(outcomes: Iterable[tuple[str, bool]]) -> dict[str, str]:
@@ -44,29 +54,14 @@ def _columns() -> dict[str, dict[str, str]]:
 
 def _page() -> str:
     columns = _columns()
-    runtimes = [
-        (f"`{name}`", title, release.name if name == "onednn" and release else reader(name).version)
-        for name, title, _, release in TARGETS.values()
-    ]
-    names = sorted(set().union(*columns.values()))
-    blocks = [
-        "# Ops by target",
-        "<!-- Written by `python -m tools.target_ops`. Do not edit. -->",
-        wrapped(
-            "An op is listed for a [target](deploying.md) only if the tests convert it, run it in that "
-            "runtime, and get Paddle 3's outputs. `some` means that pirls refuses some of the tested forms, "
-            "by their attributes, dtypes or shapes. `pirls check --target` judges the forms in your model."
-        ),
-        table(
-            ("Target", "Runtime", "Version", "Ops"),
-            [(*row, str(len(column))) for row, column in zip(runtimes, columns.values(), strict=True)],
-        ),
-        table(
-            ("Op", *columns),
-            [(f"`{name}`", *(column.get(name, "") for column in columns.values())) for name in names],
-        ),
-    ]
-    return "\n\n".join(blocks) + "\n"
+    lines = [_START]
+    for name, title, _, release in TARGETS.values():
+        version = release.name if name == "onednn" and release else reader(name).version
+        lines.append(f"| `{name}` | {title} | {version} | {len(columns[name])} |")
+    lines += ["", f"| Op | {' | '.join(columns)} |", "| --- " * (len(columns) + 1) + "|"]
+    for name in sorted(set().union(*columns.values())):
+        lines.append(f"| `{name}` | {' | '.join(column.get(name, '') for column in columns.values())} |")
+    return "\n".join(lines) + "\n"
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeVar
 
 from pirls.dialects.registry import dtype_name
 from pirls.ir.operations import Operation, Value
@@ -58,10 +58,11 @@ class Rewriter:
 # Gives what replaces the op's first results. It gives None, before building anything, if it does not apply.
 Rewrite = Callable[[Rewriter, Operation], Value | Sequence[Value] | None]
 _REWRITES: dict[str, Rewrite] = {}
+_Function = TypeVar("_Function", bound=Rewrite)
 
 
-def rewrites(names: str) -> Callable[[Rewrite], Rewrite]:
-    def register(rewrite: Rewrite) -> Rewrite:
+def rewrites(names: str) -> Callable[[_Function], _Function]:
+    def register(rewrite: _Function) -> _Function:
         _REWRITES.update({f"pd_op.{name}": rewrite for name in names.split()})
         return rewrite
 

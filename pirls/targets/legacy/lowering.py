@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 from pirls.analysis.contents import Contents
 from pirls.analysis.folding import Constant
@@ -26,13 +26,14 @@ from pirls.targets.tables import legacy_signature, reader
 Slot = Variable | Value | None | Sequence[Variable | Value]
 Lower = Callable[["Lowering", Operation], None]
 _LOWERS: dict[str, Lower] = {}
+_Function = TypeVar("_Function", bound=Lower)
 _DATA_SLOTS = ("X", "Input", "ValueTensor", "Updates")
 
 
-def lowers(names: str) -> Callable[[Lower], Lower]:
+def lowers(names: str) -> Callable[[_Function], _Function]:
     """Registers a function for the ops of these names. `relu` is short for `pd_op.relu`."""
 
-    def register(lower: Lower) -> Lower:
+    def register(lower: _Function) -> _Function:
         _LOWERS.update({name if "." in name else f"pd_op.{name}": lower for name in names.split()})
         return lower
 
