@@ -52,7 +52,7 @@ async def test_no_message_names_a_flag(editor, tmp_path):
     warnings = "\n".join((await export(editor, MODEL, tmp_path / "net.json"))["warnings"])
     assert "Choose with a first line" in warnings
     assert "--" not in warnings
-    with pytest.raises(Exception, match=r"write NAME\.json for Paddle 3\.0, and"):
+    with pytest.raises(Exception, match=r"write NAME\.json for the target paddle2onnx, and"):
         await export(editor, MODEL, tmp_path / "net.onnx")
 
 
