@@ -1,10 +1,11 @@
 """What is wrong with an op, and what would mend it."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple, TypeVar
 
 from pirls.base.findings import Diagnostic, Severity
 from pirls.ir.attributes import Attribute
-from pirls.ir.operations import Operation
+from pirls.ir.operations import Operation, Value
 from pirls.ir.types import Type
 
 PartKind = Literal[
@@ -67,6 +68,12 @@ class Problem(NamedTuple):
     part: Part = NAME
     fix: Fix | None = None  # safe to apply unasked
     offers: tuple[Fix, ...] = ()  # for a person to choose from
+
+
+def labelled(problem: Problem, labels: Mapping[Value, str]) -> Problem:
+    """With the label of its op's first result, since JSON is one long line and a place there says little."""
+    label = labels.get(problem.op.results[0]) if problem.op.results else None
+    return problem._replace(message=f"at {label}: {problem.message}") if label else problem
 
 
 Found = TypeVar("Found", Diagnostic, Problem)

@@ -12,7 +12,7 @@ _ADVICE = {
         (
             ".onnx .ort",
             "an ONNX model",
-            f"{_WRITE_JSON} with `--target paddle2onnx`, and convert that with Paddle2ONNX",
+            f"{_WRITE_JSON} with `pirls convert --target paddle2onnx`, and convert that with Paddle2ONNX",
         ),
         (
             ".pdmodel",
@@ -27,12 +27,13 @@ _ADVICE = {
         (
             ".nb",
             "a Paddle Lite model",
-            "write NAME.pdmodel with `--target lite`, and give it to `paddle_lite_opt`",
+            "write NAME.pdmodel with `pirls convert --target lite`, and give it to `paddle_lite_opt`",
         ),
         (
             ".xml .bin",
             "a part of an OpenVINO or ncnn model",
-            "write NAME.pdmodel with `--target openvino`, and give it to `ovc`; ncnn needs Paddle2ONNX",
+            "write NAME.pdmodel with `pirls convert --target openvino`, and give it to `ovc`; "
+            "ncnn needs Paddle2ONNX",
         ),
         (".param", "an ncnn model", _VIA_ONNX),
         (".engine .trt .plan", "a TensorRT engine", _VIA_ONNX),

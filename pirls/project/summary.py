@@ -21,7 +21,7 @@ from pirls.dialects.releases import RELEASES, Release
 from pirls.dialects.roles import given_name, named_value, role_of
 from pirls.ir.lowering import original_name
 from pirls.ir.operations import Operation, best_type
-from pirls.ir.problems import Refusal
+from pirls.ir.problems import Refusal, labelled
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor, DistTensor, OpaqueType, ShapedType, SimpleType, Type
 from pirls.lint.checker import Checker
@@ -146,14 +146,19 @@ def _with_shapes(
     document: Document, path: str, program: Program, shapes: Mapping[str, Sequence[int]]
 ) -> Program:
     from pirls.ir.cloning import Clone
+    from pirls.text.printer import printed_names
     from pirls.transform.editor import Editor
     from pirls.transform.input_shapes import set_input_shapes
 
     clone = Clone(program)
+    editor = Editor(clone.program)
+    labels = printed_names(clone.program, editor.table) if document.source.form == "json" else {}
     try:
-        set_input_shapes(Editor(clone.program), shapes)
+        set_input_shapes(editor, shapes, labels)
     except Refusal as refusal:
-        problems = (p._replace(op=cast(Operation, clone.origins[p.op])) for p in refusal.problems)
+        problems = (
+            labelled(p, labels)._replace(op=cast(Operation, clone.origins[p.op])) for p in refusal.problems
+        )
         raise failure(path, map(document.place, problems)) from None
     return clone.program
 

@@ -26,7 +26,7 @@ def merge_equal_constants(editor: Editor) -> None:
             value = op.results[0]
             if value in overwritten or any(map(hands_out, value.uses)):
                 continue
-            first = visible.setdefault((op.name, telling_attributes(op), best_type(value)), value)
+            first = visible.setdefault((op.name, _telling_attributes(op), best_type(value)), value)
             if first is not value:
                 editor.replace_all_uses(value, first)
                 editor.erase(op)
@@ -34,6 +34,6 @@ def merge_equal_constants(editor: Editor) -> None:
     merge(editor.program.block, ChainMap())
 
 
-def telling_attributes(op: Operation) -> Hashable:
+def _telling_attributes(op: Operation) -> Hashable:
     """Those that decide what the op computes."""
     return frozenset(item for item in op.attributes.items() if item[0] not in _WITHOUT_MEANING)

@@ -1,22 +1,24 @@
 """Sets the shapes of inputs, and infers every type again."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain, repeat
 from typing import NamedTuple
 
-from pirls.analysis.dynamism import cause_of_dynamism, is_dynamic
+from pirls.analysis.dynamism import cause_of_dynamism
 from pirls.analysis.propagation import analyse
 from pirls.analysis.shapes.tensors import UNKNOWN, spell_dims
 from pirls.analysis.values import Values
 from pirls.base.findings import Error
 from pirls.base.wording import counted, shortened
 from pirls.dialects.roles import given_name, named_value, role_of
-from pirls.ir.operations import Operation, Value
+from pirls.ir.operations import Value
 from pirls.ir.problems import Refusal
-from pirls.ir.types import DenseTensor
+from pirls.ir.types import DenseTensor, Dims
 from pirls.transform.editor import Editor
 from pirls.transform.size_conflicts import Labels, explain_conflict, explain_ties
 
 _LARGEST = 2**63 - 1
+_USUAL_SIZE = 224  # a multiple of the common strides and windows
 
 
 class Remarks(NamedTuple):
@@ -34,14 +36,17 @@ def set_input_shapes(
     if problems := explain_conflict(program, table, given, before, values, labels):
         raise Refusal(problems)
     warnings = explain_ties(program, before, values, labels)
+    outputs = {name: named_value(op) for name, op in editor.named("output").items()}
+    dynamic = {name: value for name, value in outputs.items() if value and _unknown_dims(value, values)}
+    static = _with_static_inputs(editor, before, values) if dynamic else values
+    notes = [_note(name, value, values, static, labels) for name, value in dynamic.items()]
     for value, type in given.items():
         if value.op.name == "pd_op.data":
             editor.set_attribute(value.op, "shape", list(type.dims))
     for value, inferred in values.types.items():
         editor.rewiring.set_type(value, inferred)
     editor.rewiring.stale.clear()  # the analysis has been everywhere
-    notes = (_note(name, op, values, labels) for name, op in editor.named("output").items())
-    return Remarks([note for note in notes if note], warnings)
+    return Remarks(notes, warnings)
 
 
 def _retyped(editor: Editor, name: str, dims: Sequence[int]) -> tuple[Value, DenseTensor]:
@@ -62,14 +67,38 @@ def _retyped(editor: Editor, name: str, dims: Sequence[int]) -> tuple[Value, Den
     return value, type._replace(dims=tuple(map(int, dims)))
 
 
-def _note(name: str, output: Operation, values: Values, labels: Labels) -> str | None:
-    value = named_value(output)
+def _dims(value: Value, values: Values) -> Dims:
     type = values.type_of(value)
-    if not value or not isinstance(type, DenseTensor) or not is_dynamic(type):
-        return None
-    cause = cause_of_dynamism(value, values)
+    return type.dims if isinstance(type, DenseTensor) else ()
+
+
+def _unknown_dims(value: Value, values: Values) -> int:
+    return sum(dim < 0 for dim in _dims(value, values))
+
+
+def _with_static_inputs(editor: Editor, before: Values, after: Values) -> Values:
+    """Tries a size for each dynamic dim, to see what stays dynamic anyway. `after` if those do not work."""
+    tried: dict[Value, DenseTensor] = {}
+    for value in filter(None, map(named_value, editor.named("input").values())):
+        if isinstance(type := after.type_of(value), DenseTensor):
+            choices = zip(type.dims, _dims(value, before), chain([1], repeat(_USUAL_SIZE)), strict=False)
+            tried[value] = type._replace(dims=tuple(next(s for s in each if s >= 0) for each in choices))
+    if not any(_unknown_dims(value, after) for value in tried):
+        return after
+    static = analyse(editor.program, editor.table, tried)
+    return static if static.conflicts.keys() <= after.conflicts.keys() else after
+
+
+def _note(name: str, output: Value, values: Values, static: Values, labels: Labels) -> str:
+    """An input is blamed only for the dims that its size would settle."""
+    lasting = _unknown_dims(output, static)
+    views = [values] * (lasting < _unknown_dims(output, values)) + [static] * bool(lasting)
+    reasons = dict.fromkeys(_reason(cause_of_dynamism(output, each), labels) for each in views)
+    shape = spell_dims(_dims(output, values))
+    return f'the output "{shortened(name)}" stays dynamic ({shape}) because of {" and ".join(reasons)}'
+
+
+def _reason(cause: Value, labels: Labels) -> str:
     if role_of(cause.op) == "input":
-        reason = f'the input "{shortened(given_name(cause.op))}"'
-    else:
-        reason = f"`{cause.op.name}`, which gives {labels.get(cause, cause.label)}"
-    return f'the output "{shortened(name)}" stays dynamic ({spell_dims(type.dims)}) because of {reason}'
+        return f'the input "{shortened(given_name(cause.op))}"'
+    return f"`{cause.op.name}`, which gives {labels.get(cause, cause.label)}"

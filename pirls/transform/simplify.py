@@ -4,10 +4,10 @@ from pirls.transform.computed_shapes import fold_computed_shapes
 from pirls.transform.dropout import replace_scaling_dropouts
 from pirls.transform.editor import Editor
 from pirls.transform.equal_constants import merge_equal_constants
-from pirls.transform.equal_outputs import separate_equal_outputs
 from pirls.transform.no_ops import remove_no_ops
 from pirls.transform.parameter_reshapes import apply_parameter_reshapes
 from pirls.transform.prune import prune
+from pirls.transform.twin_outputs import separate_twin_outputs
 
 
 def simplify(editor: Editor) -> None:
@@ -18,5 +18,5 @@ def simplify(editor: Editor) -> None:
     remove_no_ops(editor)
     apply_parameter_reshapes(editor)
     merge_equal_constants(editor)
-    separate_equal_outputs(editor)
+    separate_twin_outputs(editor)  # simplifying can make two alike
     prune(editor)

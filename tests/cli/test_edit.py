@@ -178,3 +178,28 @@ def test_without_outputs_nothing_can_be_pruned(tmp_path):
 def test_python_refuses_arguments_of_the_wrong_kind(net, options):
     with pytest.raises(api.Error, match=r"needs .*, but got"):
         api.edit(net, net / "a.json", **options)
+
+
+def test_a_result_that_inference_does_not_compute_is_refused(tmp_path):
+    program = api.loads("\n".join(["// pir version=4 trainable=true", "{", X, "}"]))
+    for is_test in (True, False):
+        dropout = program.insert("dropout", [program.inputs["x"], None, 0.5], {"is_test": is_test})
+    program.insert("fetch", dropout.results[:1], {"name": "y"})
+    api.save(program, tmp_path / "in.json")
+    with pytest.raises(api.Error, match=r"computes its `mask` only in training; its main result is %2$"):
+        api.edit(tmp_path / "in.json", tmp_path / "out.json", outputs=["%3"])
+    assert "result 1 of pd_op.dropout" in str(
+        api.edit(tmp_path / "in.json", tmp_path / "out.json", outputs=["%6"])
+    )
+
+
+def test_a_model_without_weights_is_told_of_those_that_lie_at_the_output(pirls, net):
+    (pirls.folder / "bare.json").write_bytes((net / "inference.json").read_bytes())
+    status, _, err = pirls("edit", "bare.json", "-o", "net", "--rename", "x=image")
+    assert (status, "goes with the old net" in err) == (0, True)
+
+
+def test_info_and_edit_name_a_conflict_alike(pirls):
+    conflict = pirls("edit", "model.json", "-o", "out", "--shape", "x=1,5")[2].splitlines()[0]
+    assert "at %3: " in conflict
+    assert conflict in pirls("info", "model.json", "--shape", "x=1,5")[2]

@@ -66,3 +66,23 @@ def test_a_dynamic_batch_read_from_the_tensor_cancels_out(tmp_path, axis, result
         return program.insert("stack", [[size.results[0], 3, -1]]).results[0]
 
     assert reshaped(tmp_path, [-1, -1, -1], shape, [-1, 48 if axis == 0 else -1, 1]) == result
+
+
+@pytest.mark.parametrize(
+    ("op", "cause"),
+    [
+        ("abs", 'the input "x"'),
+        ("nonzero", "`pd_op.nonzero`, which gives %1"),
+        ("nonzero matmul", 'the input "x" and `pd_op.nonzero`, which gives %1'),
+    ],
+)
+def test_an_input_is_blamed_only_for_dims_that_its_size_would_settle(tmp_path, op, cause):
+    program = pirls.loads("// pir version=4 trainable=true\n{\n}")
+    x = program.insert("data", [], {"name": "x", "shape": [-1, -1], "dtype": "int64"}).results[0]
+    y = program.insert(op.split()[0], [x]).results[0]
+    if "matmul" in op:
+        y = program.insert("matmul", [x, y], {"transpose_y": True}).results[0]
+    program.insert("fetch", [y], {"name": "y"})
+    pirls.save(program, tmp_path / "in.json")
+    (note,) = pirls.edit(tmp_path / "in.json", tmp_path / "out.json", shape={"x": [-1, 2]}).notes
+    assert note.endswith(f"because of {cause}")

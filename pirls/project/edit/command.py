@@ -23,7 +23,7 @@ def edit_file(
     document, path, text = opened
     file = destination(output)
     model = Model(document, sole_program(document, path), path, text)
-    warnings = _check_weights(model)
+    warnings = _check_weights(model, file)
     before = outline_of(model, path)
     applied = apply_edits(model, edits)
     warnings += [*applied.warnings, *map(str, save_model(model, output, paddle))]
@@ -34,7 +34,7 @@ def edit_file(
     return Report(file, applied.values, before, after, notes, warnings)
 
 
-def _check_weights(model: Model) -> list[str]:
+def _check_weights(model: Model, output: str) -> list[str]:
     """Raises `Error` if they do not fit, and returns warnings."""
     weights = weights_path(model.path)
     if weights and os.path.lexists(weights):
@@ -43,7 +43,9 @@ def _check_weights(model: Model) -> list[str]:
             raise failure(model.path, errors)
     if model.binding.weights_to_save() is None:
         missing = f"{weights} is missing" if weights else f"{model.path} has no weights"
-        return [f"{missing}, so the result has no weights"] if model.binding.stored_ops() else []
+        beside = weights_path(output)
+        has = f"goes with the old {beside}" if beside and os.path.exists(beside) else "has no weights"
+        return [f"{missing}, so the result {has}"] if model.binding.stored_ops() else []
     # The JSON beside a text is the only witness to a parameter that was renamed by hand.
     exported = os.path.splitext(model.path)[0] + ".json"
     change = parameter_change(model.program, exported) if model.document().source.form == "text" else None

@@ -9,7 +9,7 @@ from pirls.base.findings import Error
 from pirls.base.wording import counted, shortened
 from pirls.dialects.roles import given_name, role_of
 from pirls.ir.operations import Operation, Value
-from pirls.ir.problems import Problem, Refusal
+from pirls.ir.problems import Problem, Refusal, labelled
 from pirls.project.conversion import failure
 from pirls.project.edit.lookup import Found, Lookup
 from pirls.project.model import Model
@@ -43,7 +43,6 @@ def apply_edits(model: Model, edits: Edits) -> Applied:
     """After an `Error` the model is half edited, and of no more use."""
     old_errors = {(problem.rule, problem.op) for problem in _errors(model)}
     lookup = Lookup(model)
-    # JSON is one long line, so a conflict there also needs the name that the text would give it.
     labels = lookup.labels if edits.shape and model.document().source.form == "json" else {}
     try:
         applied = _Application(model, edits, lookup, labels).run()
@@ -51,17 +50,12 @@ def apply_edits(model: Model, edits: Edits) -> Applied:
         if new_errors := [each for each in errors if (each.rule, each.op) not in old_errors]:
             raise Refusal(new_errors)
     except Refusal as refusal:
-        problems = (_labelled(problem, labels) for problem in refusal.problems)
+        problems = (labelled(problem, labels) for problem in refusal.problems)
         raise failure(model.path, map(model.document().place, problems)) from None
     if errors:
         kept = counted(len(errors), "error")
         applied.warnings.append(f"the result keeps {kept} of {model.path}; see `pirls check`")
     return applied
-
-
-def _labelled(problem: Problem, labels: dict[Value, str]) -> Problem:
-    label = labels.get(problem.op.results[0]) if problem.op.results else None
-    return problem._replace(message=f"at {label}: {problem.message}") if label else problem
 
 
 def _errors(model: Model) -> list[Problem]:
@@ -127,7 +121,7 @@ class _Application:
             simplify(editor)
         elif edits.prune:
             prune(editor)
-        if edits.outputs or edits.add_outputs or edits.simplify:
+        if (edits.outputs or edits.add_outputs) and not edits.simplify:
             separate_twin_outputs(editor)
         if had_parameters and not editor.named("parameter"):
             self._warnings.append("no parameter is left, and Paddle 3.0's predictor needs at least one")

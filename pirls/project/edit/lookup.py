@@ -14,6 +14,8 @@ from pirls.project.model import Model
 
 ROLES: tuple[Role, ...] = ("input", "output", "parameter")
 _MOST_LISTED = 20
+# At inference, these results have no memory or hold whatever was in it.
+_FOR_TRAINING = {"mask", "reserve", "reserve_space", "saved_mean", "saved_variance", "seed_offset"}
 
 
 class Found(NamedTuple):
@@ -101,6 +103,9 @@ class Lookup:
             return f"it is inside a region of `{holder.name}`, so it {why}{advice}"
         if isinstance(value, Argument):
             return "it is an argument of the program, and no op's result"
+        if name := self._training_result(value):
+            first = self.labels.get(value.op.results[0], value.op.results[0].label)
+            return f"`{value.op.name}` computes its `{name}` only in training; its main result is {first}"
         if isinstance(type, Vector):
             splits = [user for user in value.uses if user.name in ("builtin.split", "builtin.slice")]
             parts = [part for op in splits for part in op.results]
@@ -110,6 +115,14 @@ class Lookup:
                 f"; use one of them ({shortened(listed, 200)})" if parts else ""
             )
         return None if isinstance(type, DenseTensor) else f"it is no tensor, but {type}"
+
+    def _training_result(self, value: Value) -> str | None:
+        """The result's name, if its op is set to inference and so does not compute it."""
+        op, signature = value.op, self._model.editor.table.signature(value.op.name)
+        flags = {name for name, attribute in op.attributes.items() if attribute.value is True}
+        infers = "use_global_stats" in flags or ("is_test" in flags and "trainable_statistics" not in flags)
+        ports = zip(op.results, signature.results if signature and infers else (), strict=False)
+        return next((port.name for each, port in ports if each is value and port.name in _FOR_TRAINING), None)
 
     def _description(self, value: Value) -> str:
         op = value.op
