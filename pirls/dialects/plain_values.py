@@ -14,6 +14,7 @@ _PLAIN_KINDS = frozenset(
     {"bool", "i32", "i64", "index", "f32", "f64", "c64", "c128", "str", "tensorname", "intarray", "null"}
 )
 _PLACE = re.compile(r"(?:Place\()?(\w+)(?::(\d{1,9}))?\)?")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Unfit(Exception):
@@ -80,6 +81,8 @@ def _leaf(value: Any, kind: str) -> object:
             return float(value)
         case "f32" | "f64", _:
             raise Unfit(f"a number in the range of a {kind[1:]}-bit float")
+        case "str" | "tensorname", str() if _SURROGATE.search(value):  # as from a shell in another encoding
+            raise Unfit("text that can be written as UTF-8")
         case "str" | "tensorname", str():
             return str(value)
         case "str" | "tensorname", _:

@@ -203,3 +203,11 @@ def test_info_and_edit_name_a_conflict_alike(pirls):
     conflict = pirls("edit", "model.json", "-o", "out", "--shape", "x=1,5")[2].splitlines()[0]
     assert "at %3: " in conflict
     assert conflict in pirls("info", "model.json", "--shape", "x=1,5")[2]
+
+
+@pytest.mark.parametrize(
+    "options", [{"rename": {"x": "\udcf1"}}, {"outputs": {"\udcf1": "%4"}}, {"inputs": {"\udcf1": "%4"}}]
+)
+def test_a_name_that_paddle_could_not_read_is_refused(pirls, options):
+    with pytest.raises(api.Error, match="can be written as UTF-8"):
+        api.edit(pirls.folder / "model.json", pirls.folder / "out.json", **options)
