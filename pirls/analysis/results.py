@@ -9,11 +9,12 @@ from pirls.analysis.shapes.inference import infer
 from pirls.analysis.shapes.tensors import UNKNOWN
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.registry import ELEMENT_TYPES
-from pirls.ir.attributes import Attribute
-from pirls.ir.types import NULL_TYPE, DenseTensor, Type, Vector
+from pirls.ir.attributes import Attribute, from_plain
+from pirls.ir.types import NULL_TYPE, DenseTensor, Dims, Type, Vector
 
 Types = Sequence[Type | None]
 UNTOLD = (-2,)  # the dims of a result until a shape function tells them
+_EXACT_PARTS = 1024  # every precision computes alike with fractions such as 1/2 and 3/8
 
 
 def results_of(facts: Facts, table: OpTable) -> Types:
@@ -32,13 +33,39 @@ def results_of(facts: Facts, table: OpTable) -> Types:
     found = list(infer(_as_run(facts), signature))
     match facts.name, facts.operands, facts.results:
         case "pd_op.arange", (_, _, _), (DenseTensor() as blank,):
-            start, end, step = map(_number, facts.constants)
-            dtype = ELEMENT_TYPES.get(getattr(facts.attributes.get("dtype"), "value", ""), blank.dtype)
-            found[0] = blank._replace(dtype=dtype, dims=tuple(arange(start, end, step, "int64").dims or ()))
+            dtype = getattr(facts.attributes.get("dtype"), "value", "")
+            dims = _arange_dims([*map(_number, facts.constants)], dtype)
+            found[0] = blank._replace(dtype=ELEMENT_TYPES.get(dtype, blank.dtype), dims=dims)
         case "pd_op.multiclass_nms3", (_, DenseTensor(dims=(batch, _, _)), _), (_, _, _):
             if isinstance(counts := found[2], DenseTensor):
                 found[2] = counts._replace(dims=(batch,))
+    if found and isinstance(found[0], DenseTensor) and (dims := _dims_read_when_run(facts)):
+        found[0] = found[0]._replace(dims=dims)
     return found
+
+
+def _arange_dims(bounds: list[Number | None], dtype: str) -> Dims:
+    if dtype in ("float32", "float64") and any(n % 1 for n in bounds if n):
+        bounds = [n and n * _EXACT_PARTS for n in bounds]
+    start, end, step = bounds
+    return tuple(arange(start, end, step, "int64").dims or ())
+
+
+def _dims_read_when_run(facts: Facts) -> Dims:
+    """Of the first result, for the kernels that take them from an operand. Empty for any other."""
+    match facts.name, facts.operands:
+        case "pd_op.linspace" | "pd_op.logspace", (_, _, _, *_):
+            count = _number(facts.constants[2])
+            return (count,) if type(count) is int and count > 0 else ()
+        case "pd_op.affine_grid", (DenseTensor(dims=(batch, _, _)), _):
+            size = facts.constants[1]
+            sides = size[2:] if isinstance(size, tuple) and len(size) in (4, 5) else ()
+            return (batch, *(int(side or UNKNOWN) for side in sides), len(sides)) if sides else ()
+        case "pd_op.expand_as", (_, DenseTensor(dims=dims)):
+            target = facts.attributes.get("target_shape")
+            sizes = target.plain() if target else None
+            return dims if isinstance(sizes, tuple) and UNKNOWN in sizes else ()
+    return ()
 
 
 def _number(constant: Constant | None) -> Number | None:
@@ -54,6 +81,8 @@ def _as_run(facts: Facts) -> Facts:
     if not facts.name.endswith("_interp") or len(facts.operands) != 4:
         return facts
     x, out_size, size_tensors, _ = facts.operands
+    if out_size is size_tensors is NULL_TYPE:
+        return _with_constant_scale(facts)
     sizes = facts.constants[1 if size_tensors is NULL_TYPE else 2]
     if not isinstance(x, DenseTensor) or not isinstance(sizes, tuple) or len(sizes) != len(x.dims) - 2:
         return facts
@@ -62,6 +91,21 @@ def _as_run(facts: Facts) -> Facts:
     listed = Vector((out_size,)) if size_tensors is NULL_TYPE and out_size else size_tensors
     return _with_attributes(facts, sides)._replace(
         operands=(x, NULL_TYPE, listed, NULL_TYPE), constants=(None,) * 4
+    )
+
+
+def _with_constant_scale(facts: Facts) -> Facts:
+    """An interpolation whose `scale_tensor` has become its `scale`."""
+    x, given = facts.operands[0], facts.constants[3]
+    if not isinstance(x, DenseTensor) or given is None:
+        return facts
+    factors = given if isinstance(given, tuple) else (given,)
+    factors *= len(x.dims) - 2 if len(factors) == 1 else 1
+    exact = [float(n) for n in factors if n and 0 < n <= _EXACT_PARTS and n * _EXACT_PARTS % 1 == 0]
+    if not len(exact) == len(factors) == len(x.dims) - 2:
+        return facts
+    return _with_attributes(facts, {"scale": from_plain("f32[]", exact)})._replace(
+        operands=(x, *[NULL_TYPE] * 3), constants=(None,) * 4
     )
 
 

@@ -9,6 +9,7 @@ from pirls.ir.types import DenseTensor
 from pirls.project.opening import open_file
 from pirls.project.saving import save_model
 from pirls.transform.input_shapes import set_input_shapes
+from pirls.transform.twin_outputs import separate_twin_outputs
 from tests.oracle.runtimes import run_models
 
 SIZES = [(2, 3, 12, 20), (1, 3, 18, 14)]
@@ -35,6 +36,7 @@ class Probed:
                 self.probes[name] = value
                 copy = model.editor.insert("shape64", [value], after=value.op).results[0]
                 model.editor.insert("fetch", [copy], {"name": name})
+        separate_twin_outputs(model.editor)
         save_model(model, str(path))
 
     def mistakes(self, outputs):
