@@ -71,7 +71,8 @@ def result_types(op: Operation, table: OpTable) -> Types:
         dims = (UNKNOWN,) * len(like.dims) if type.dims == blank.dims else type.dims
         return DenseTensor(like.dtype if type.dtype is blank.dtype else type.dtype, dims)
 
-    return [finished(type, index > 0 and bool(ports)) for index, type in enumerate(found)]
+    optional = {index for index, port in enumerate(ports) if index and port.optional}
+    return [finished(type, index in optional) for index, type in enumerate(found)]
 
 
 def _facts(op: Operation, values: Values, finder: FactFinder) -> Facts:

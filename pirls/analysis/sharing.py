@@ -22,7 +22,7 @@ class Sharing:
                 if one and other:
                     self._join(one, other)
         for op in ops:
-            for value in filter(None, _written_by(op)):
+            for value in filter(None, written_by(op)):
                 self._writers.setdefault(self.group_of(value)[0], []).append(op)
 
     def group_of(self, value: Value) -> list[Value]:
@@ -55,7 +55,7 @@ def _shared_by(op: Operation, table: OpTable) -> Iterator[tuple[Value | None, Va
             yield from zip(op.results[result : result + 1], op.operands[operand:], strict=False)
 
 
-def _written_by(op: Operation) -> Iterable[Value | None]:
+def written_by(op: Operation) -> Iterable[Value | None]:
     if op.name in ("cf.tuple_push", "cf.tuple_pop"):
         return op.operands[:1]
     if not is_in_place(op.name) or _only_reads_statistics(op):

@@ -34,3 +34,8 @@ def given_name(op: Operation) -> str:
 def named_value(op: Operation) -> Value | None:
     """What an output reads, or what an input or a parameter gives."""
     return next(iter(op.operands if role_of(op) == "output" else op.results), None)
+
+
+def is_persistable(op: Operation) -> bool:
+    flag = op.attributes.get("persistable")
+    return flag is None or flag.plain() not in (False, (False,))

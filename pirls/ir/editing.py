@@ -127,6 +127,25 @@ class Rewiring:
         op.attributes = MappingProxyType(dict(attributes))
         self.stale.add(op)
 
+    def recast(self, op: Operation, name: str, operands: Sequence[Value | None]) -> None:
+        """Makes it another op, with the same attributes and results."""
+        self._note(op)
+        for value in filter(None, op.operands):
+            self._remove_use(value, op)
+        for value in filter(None, operands):
+            self._add_use(value, op)
+        op.name, op.operands = name, tuple(operands)
+
+    def add_result(self, op: Operation, like: Value) -> Value:
+        self._note(op)
+        op.results = (*op.results, Value(like.name, like.type, op))
+        return op.results[-1]
+
+    def add_argument(self, block: Block, like: Value) -> Value:
+        self._note(block.op)
+        block.arguments.append(Argument(like.name, like.type, block))
+        return block.arguments[-1]
+
     def set_type(self, value: Value, type: Type) -> None:
         self._note(value.op)
         value.type = type

@@ -1,5 +1,6 @@
 """A weights file holds no names: its tensors bind to the parameters in the sorted order of theirs."""
 
+from pirls.dialects.roles import is_persistable
 from pirls.ir.operations import Operation
 from pirls.ir.program import Program
 
@@ -20,8 +21,3 @@ def saved_variables(program: Program) -> list[Operation]:
     inputs = (op for op in program.walk() if op.name == "pd_op.data" and "persistable" in op.attributes)
     by_name = {parameter_name(op): op for op in [*filter(is_persistable, inputs), *saved_parameters(program)]}
     return sorted(by_name.values(), key=parameter_name)
-
-
-def is_persistable(op: Operation) -> bool:
-    flag = op.attributes.get("persistable")
-    return flag is None or flag.plain() not in (False, (False,))

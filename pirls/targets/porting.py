@@ -11,9 +11,11 @@ from pirls.ir.problems import NAME, Part, Problem, Refusal
 from pirls.ir.program import Program
 from pirls.lint.rules.targets import UNSUPPORTED_OP
 from pirls.targets import onednn
+from pirls.targets.in_place import take_out_of_place
 from pirls.targets.known import Target
 from pirls.targets.legacy.fusing import prepare_fusions
 from pirls.targets.legacy.lowering import Lowering
+from pirls.targets.legacy.ops.structure import store_each_name_once
 from pirls.targets.legacy.protobuf import encode
 from pirls.targets.legacy.tidying import tidy
 from pirls.targets.paddle2onnx import support, workarounds
@@ -47,6 +49,8 @@ def port(original: Program, target: Target) -> Ported:
     editor = Editor(clone.program)
     origins = {op: origin for op, origin in clone.origins.items() if isinstance(origin, Operation)}
     _drop_dead_ops(editor)
+    if not target.release:
+        _prepare_legacy(editor)
     rewrites = _rewrites_for(target)
     first_refusals: dict[Operation, Unfaithful] = {}
     for remaining in reversed(range(_MOST_ROUNDS)):
@@ -84,6 +88,13 @@ def _drop_dead_ops(editor: Editor) -> None:
     """Parameters stay, so that the converted model can share the original's weights file."""
     parameters = (op for op in editor.program.block.ops if role_of(op) == "parameter")
     keep_only(editor, {*live_ops(editor.program, editor.table), *parameters})
+
+
+def _prepare_legacy(editor: Editor) -> None:
+    take_out_of_place(editor)
+    store_each_name_once(editor)
+    # Paddle may declare a loop's variable with the dims that it has at the start.
+    editor.rewiring.stale.update(op for op in editor.program.walk() if op.regions)
 
 
 def _attempt(program: Program, target: Target) -> _Attempt:

@@ -17,6 +17,7 @@ from pirls.ir.attributes import fits, to_f32
 from pirls.ir.operations import Block, Operation, Value
 from pirls.ir.program import Program
 from pirls.ir.types import NULL_TYPE, DenseTensor, TensorArray, Type, Vector
+from pirls.targets.in_place import overwritten_tensors, why_in_place
 from pirls.targets.legacy import ops
 from pirls.targets.legacy.dtypes import carrier, dtypes_taken
 from pirls.targets.legacy.model import DTYPE_NUMBERS, LegacyBlock, LegacyOp, Variable, VariableKind
@@ -55,15 +56,18 @@ class Lowering:
         self.blocks = [LegacyBlock(0)]
         self.block = self.blocks[0]  # where new ops and variables go
         self.refused: dict[Operation, Unfaithful] = {}
+        self.named: dict[str, Variable] = {}  # inputs, outputs and parameters
         self._values = Values()
         self._variables: dict[Value, list[Variable]] = {}
-        taken = {given_name(op) for op in program.block.ops if role_of(op)}
+        taken = {given_name(op) for op in program.walk() if role_of(op)}
         self._names: Iterator[str] = (name for n in count() if (name := f"tmp_{n}") not in taken)
         self.lower_ops(program.block)
 
     def lower_ops(self, block: Block) -> None:
         for op in block.ops:
             try:
+                if overwritten_tensors(op) and (cause := why_in_place(op)):
+                    raise Unfaithful(cause)
                 if op.name not in all_lowers():
                     raise Unfaithful("has no legacy form")
                 all_lowers()[op.name](self, op)

@@ -31,4 +31,29 @@ def tidy(blocks: Sequence[LegacyBlock]) -> None:
     for block in blocks:
         block.ops = [op for op in block.ops if op in needed]
         block.variables = [v for v in block.variables if v in used or v.is_parameter]
-        block.ops.sort(key=lambda op: op.type == "fetch")
+    inner = [op for op in blocks[0].ops if op.type not in ("feed", "fetch")]
+    blocks[0].ops = [*_numbered(ops, "feed"), *inner, *_numbered(ops, "fetch")]
+    _connect(blocks, blocks[0])
+
+
+def _numbered(ops: Sequence[LegacyOp], type: str) -> list[LegacyOp]:
+    found = [op for op in ops if op.type == type]
+    for column, op in enumerate(found):
+        op.attributes["col"] = "int", column
+    return found
+
+
+def _connect(blocks: Sequence[LegacyBlock], block: LegacyBlock) -> None:
+    """A branch or a loop lists the outer variables that its block reads and writes."""
+    for op in block.ops:
+        if "sub_block" in op.attributes:
+            inner = blocks[op.attributes["sub_block"][1]]
+            _connect(blocks, inner)
+            own = {*inner.variables}
+            read = [v for each in inner.ops for v in _read_by(each) if v not in own]
+            written = [v for each in inner.ops for v in _written_by(each) if v not in own]
+            op.outputs["Out"] = [*dict.fromkeys(written)]
+            if op.type == "while":  # one that never runs leaves its variables as they were
+                op.inputs["X"] = [*dict.fromkeys(read + written)]
+            else:
+                op.inputs["Input"] = [*dict.fromkeys(read)]

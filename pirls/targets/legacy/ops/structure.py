@@ -1,52 +1,90 @@
 """Inputs, outputs, parameters and vectors."""
 
-from pirls.dialects.roles import given_name
+from pirls.dialects.roles import FETCH, PARAMETER, given_name, is_persistable
 from pirls.ir.operations import Operation
+from pirls.ir.program import Program
 from pirls.targets.legacy.lowering import Lowering, lowers
-from pirls.targets.legacy.model import LegacyOp, Variable
+from pirls.targets.legacy.model import LegacyOp, Variable, VariableKind
+from pirls.targets.refusal import Unfaithful
+from pirls.transform.editor import Editor
+
+_LISTS = ("feed", "fetch")  # the readers know these two variables by name
 
 
-def _list_variable(lowering: Lowering, type: str) -> tuple[Variable, int]:
-    """The variable that holds all feeds or all fetches, and the next column in it."""
-    block = lowering.blocks[0]
-    holder = next((variable for variable in block.variables if variable.kind == type), None)
-    holder = holder or lowering.new("float32", (), type, "feed" if type == "feed" else "fetch")
-    return holder, sum(op.type == type for op in block.ops)
+def _named(lowering: Lowering, op: Operation) -> Variable | None:
+    """The variable that already has this op's name."""
+    name = given_name(op)
+    if name in _LISTS:
+        raise Unfaithful(f'has the name "{name}", which the legacy format keeps for itself', "name")
+    if op.name != PARAMETER and op.block is not lowering.program.block:
+        raise Unfaithful("is in a region")
+    return lowering.named.get(name)
+
+
+def _declared(lowering: Lowering, op: Operation) -> Variable:
+    variable = lowering.named[given_name(op)] = lowering.new_like(op.results[0].type, given_name(op))
+    lowering.blocks[0].variables.append(lowering.block.variables.pop())
+    lowering.bind(op.results[0], [variable])
+    return variable
+
+
+def _list_variable(lowering: Lowering, name: VariableKind) -> Variable:
+    if name not in lowering.named:
+        lowering.named[name] = lowering.new("float32", (), name, name)
+    return lowering.named[name]
 
 
 @lowers("data feed")
 def data(lowering: Lowering, op: Operation) -> None:
-    variable = lowering.new_like(op.results[0].type, given_name(op))
-    lowering.bind(op.results[0], [variable])
-    feeds, column = _list_variable(lowering, "feed")
-    feed = LegacyOp("feed", {"X": [feeds]}, {"Out": [variable]}, {"col": ("int", column)})
-    lowering.block.ops.insert(column, feed)
+    if _named(lowering, op):
+        raise Unfaithful("shares its name with another tensor", "name")
+    feeds, variable = _list_variable(lowering, "feed"), _declared(lowering, op)
+    lowering.block.ops.append(LegacyOp("feed", {"X": [feeds]}, {"Out": [variable]}, {}))
 
 
-@lowers("builtin.parameter")
+def _stored(program: Program) -> list[Operation]:
+    parameters = (op for op in program.walk() if op.name == PARAMETER)
+    return [op for op in parameters if is_persistable(op)]
+
+
+def store_each_name_once(editor: Editor) -> None:
+    """Paddle 3 reads a tensor for each op and keeps a name's last. Legacy readers read one for each name."""
+    stored = _stored(editor.program)
+    for op in {*stored} - {*{given_name(op): op for op in stored}.values()}:
+        editor.set_attribute(op, "persistable", [False])
+
+
+@lowers(PARAMETER)
 def parameter(lowering: Lowering, op: Operation) -> None:
-    variable = lowering.new_like(op.results[0].type, given_name(op))
-    variable.is_parameter = True
-    lowering.bind(op.results[0], [variable])
+    if not is_persistable(op) and given_name(op) not in map(given_name, _stored(lowering.program)):
+        raise Unfaithful("is not persistable, so the weights file has no tensor for it", "persistable")
+    variable = _named(lowering, op)
+    if variable is None:
+        _declared(lowering, op).is_parameter = True
+    elif variable.is_parameter:
+        lowering.bind(op.results[0], [variable])
+    else:
+        raise Unfaithful("shares its name with another tensor", "parameter_name")
 
 
-@lowers("fetch")
+@lowers("fetch builtin.shadow_output")
 def fetch(lowering: Lowering, op: Operation) -> None:
     """Readers name an output after its variable."""
     variable, name = lowering.variable(op.operands[0]), given_name(op)
-    is_named = variable.is_parameter or any(
-        variable in (*other.inputs["X"], *other.outputs["Out"])
-        for other in lowering.block.ops
-        if other.type in ("feed", "fetch")
-    )
-    if is_named and variable.name != name:
+    for result in op.results:
+        lowering.bind(result, [variable])
+    if op.name != FETCH and any(other.name == FETCH for other in lowering.program.block.ops):
+        return  # it only names a value
+    if variable.kind != "tensor":
+        raise Unfaithful("gives a tensor array")
+    if _named(lowering, op) not in (None, variable):
+        raise Unfaithful("shares its name with another tensor", "name")
+    if variable.name != name and variable.name in lowering.named:
         source, variable = variable, lowering.new(variable.dtype, variable.dims)
         lowering.emit("assign", {"X": source}, {"Out": variable})
-    variable.name = name
-    fetches, column = _list_variable(lowering, "fetch")
-    lowering.block.ops.append(
-        LegacyOp("fetch", {"X": [variable]}, {"Out": [fetches]}, {"col": ("int", column)})
-    )
+    variable.name, lowering.named[name] = name, variable
+    fetches = _list_variable(lowering, "fetch")
+    lowering.block.ops.append(LegacyOp("fetch", {"X": [variable]}, {"Out": [fetches]}, {}))
 
 
 @lowers("builtin.combine")

@@ -1,0 +1,123 @@
+"""Turns in-place ops into plain ones, whose results the later readers then take.
+
+An op stays in place if its write could be seen in another way. No legacy reader takes it then.
+"""
+
+from collections.abc import Callable, Iterator
+
+from pirls.analysis.sharing import written_by
+from pirls.analysis.values import SHAPE_OPS
+from pirls.dialects.effects import SHARING_OPS, VECTOR_OPS, in_place_pairs, is_in_place
+from pirls.dialects.roles import role_of
+from pirls.ir.editing import is_available, position_of
+from pirls.ir.operations import Argument, Operation, Value
+from pirls.ir.types import DenseTensor
+from pirls.transform.editor import Editor
+
+_IF, _WHILE = "pd_op.if", "pd_op.while"
+# These do not read what they overwrite, which is their last operand.
+_FILLING = {"pd_op.assign_value_": "assign_value", "pd_op.assign_out_": "assign", "pd_op.full_": "full"}
+_NOT_WRITTEN = ("pd_op.share_data_", "pd_op.rnn_")  # the latter only hands its dropout state on
+
+
+def overwritten_tensors(op: Operation) -> list[Value]:
+    """Tensor arrays are left out: they change in place in the legacy format too."""
+    written = written_by(op) if is_in_place(op.name) and op.name not in _NOT_WRITTEN else ()
+    return [value for value in written if value and isinstance(value.type, DenseTensor)]
+
+
+def take_out_of_place(editor: Editor) -> None:
+    for op in [*editor.program.walk()]:
+        written, signature = overwritten_tensors(op), editor.table.signature(op.name)
+        if len(written) != 1 or not signature or len(pairs := in_place_pairs(signature)) != 1:
+            continue
+        name = f"pd_op.{_FILLING[op.name]}" if op.name in _FILLING else op.name[:-1]
+        if editor.table.signature(name) and not why_in_place(op):
+            editor.rewiring.recast(op, name, op.operands[:-1] if op.name in _FILLING else op.operands)
+            _supersede(editor, written[0], op.results[pairs[0][0]])
+
+
+def why_in_place(op: Operation) -> str | None:
+    """What would see the op's write, besides the later readers of the same value."""
+    for written in overwritten_tensors(op):
+        sources = _closure([written], _sources)
+        if any(role_of(value.op) == "parameter" for value in sources):
+            return "overwrites a parameter, so that each run depends on the last"
+        if any(holder.name not in (_IF, _WHILE) for holder in _holders(op, written)):
+            return "overwrites a tensor from outside its region"
+        for alias in _closure(sources, _views):
+            for user in alias.uses if op.block and is_available(alias, op.block, op) else ():
+                if role_of(user) == "output" and position_of(user) < position_of(op):
+                    return "overwrites an output"
+                if alias is not written and user.name not in SHAPE_OPS and _sees(user, alias, op):
+                    return f"overwrites memory that `{user.name}` then reads through another value"
+    return None
+
+
+def _closure(values: list[Value], step: Callable[[Value], Iterator[Value | None]]) -> list[Value]:
+    found, seen = [*values], {*values}
+    for value in found:
+        for other in step(value):
+            if other and other not in seen:
+                seen.add(other)
+                found.append(other)
+    return found
+
+
+def _yields(op: Operation) -> list[Operation]:
+    return [block.ops[-1] for region in op.regions for block in region.blocks if block.ops]
+
+
+def _sources(value: Value) -> Iterator[Value | None]:
+    """The values whose memory this one may have."""
+    op = value.op
+    if op.name in (_IF, _WHILE):
+        siblings = value.owner.arguments if isinstance(value, Argument) else op.results
+        index = [*siblings].index(value) + (op.name == _WHILE)
+        for giver in (*_yields(op), *[op] * (op.name == _WHILE)):
+            yield from giver.operands[index : index + 1]
+    elif op.name in SHARING_OPS:
+        yield from op.operands if op.name in VECTOR_OPS else op.operands[:1]
+
+
+def _views(value: Value) -> Iterator[Value]:
+    """The values that may have this one's memory."""
+    for user in value.uses:
+        op = user.block.op if user.name == "cf.yield" and user.block else user
+        arguments = op.regions[0].blocks[0].arguments if op.name == _WHILE else ()
+        yield from (each for each in (*op.results, *arguments) if value in _sources(each))
+
+
+def _holders(op: Operation, value: Value) -> Iterator[Operation]:
+    """The ops around this one that the value comes from outside of, innermost first."""
+    while op.block and op.block is not value.block:
+        op = op.block.op
+        yield op
+
+
+def _sees(user: Operation, value: Value, writer: Operation) -> bool:
+    """Whether the user may read the value after the writer has run."""
+    loops = [holder for holder in _holders(writer, value) if holder.name == _WHILE]
+    return position_of(user) > position_of(writer) or any(each in loops for each in _holders(user, value))
+
+
+def _supersede(editor: Editor, old: Value, new: Value) -> None:
+    """A region that overwrites an outer value hands the new one out, and a loop carries it too."""
+    op, block, rewiring = new.op, new.block, editor.rewiring
+    assert block
+    depth = len(place := position_of(op))
+
+    def replace(by: Value, users: list[Operation]) -> None:
+        rewiring.replace_all_uses(old, by, {*old.uses} - {*users})
+
+    inside = [user for user in old.uses if position_of(user)[: depth - 1] == place[:-1]]
+    replace(new, [user for user in inside if position_of(user)[:depth] > place])
+    if old.block is block or not any(_sees(user, old, op) for user in old.uses):
+        return
+    holder = block.op
+    for end in _yields(holder):
+        rewiring.recast(end, end.name, [*end.operands, new if end.block is block else old])
+    if holder.name == _WHILE:
+        replace(rewiring.add_argument(block, old), inside)
+        rewiring.recast(holder, holder.name, [*holder.operands, old])
+    _supersede(editor, old, rewiring.add_result(holder, new))

@@ -1,0 +1,43 @@
+import numpy as np
+
+from tests.targets.building import case
+
+GATES = {"LSTM": 4, "GRU": 3, "RNN_TANH": 1, "RNN_RELU": 1}
+
+
+def layer(b, mode, layers, directions, has_lengths):
+    steps, batch, size, hidden = b.shape(4)
+    x = b.input([steps, batch, size], dynamic=(0, 1))
+    state = [layers * directions, batch, hidden]
+    states = [b.input(state, dynamic=(1,)) for _ in range(1 + (mode == "LSTM"))]
+    sizes = [hidden * directions if index else size for index in range(layers) for _ in range(directions)]
+    weights = [b.parameter([GATES[mode] * hidden, columns]) for each in sizes for columns in (each, hidden)]
+    biases = [b.parameter([GATES[mode] * hidden]) for _ in weights]
+    lengths = (
+        b.input(np.array([*b.array([batch - 1], "int32", 1, steps), steps], "int32")) if has_lengths else None
+    )
+    dropout_state = b.op("full", shape=[1], value=0.0, dtype="uint8", place="cpu")
+    attributes = {"mode": mode, "input_size": size, "hidden_size": hidden, "num_layers": layers}
+    operands = x, states, weights + biases, lengths, dropout_state
+    out, _, last, _ = b.results(b.name, *operands, is_bidirec=directions == 2, is_test=True, **attributes)
+    return [out, *b.results("builtin.split", last)]
+
+
+@case("rnn", draws=4)
+def whole(b):
+    return layer(b, *b.pick(*((mode, 1, 1) for mode in GATES)), has_lengths=False)
+
+
+@case("rnn", draws=2)
+def deep(b):
+    return layer(b, b.pick(*GATES), 2, 2, has_lengths=False)
+
+
+@case("rnn_", draws=2)
+def without_last_states(b):
+    return layer(b, b.pick(*GATES), 2, 2, has_lengths=False)[0]
+
+
+@case("rnn", draws=2)
+def padded(b):
+    return layer(b, b.pick(*GATES), b.draw.randint(1, 2), 2, has_lengths=True)
