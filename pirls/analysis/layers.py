@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pirls.base.caches import content_cache
 from pirls.ir.operations import Operation
 
 DEFAULT_DEPTH = 2
@@ -56,7 +57,7 @@ def layers_of(costs: Iterable[Cost], depth: int) -> list[Layer]:
     """Each layer before its children, in the order in which they first run. Empty if no op names one."""
     root, outside = _Node(""), _Node(NO_LAYER)
     for cost in costs:
-        node, path = root, _path(cost.op)[: min(depth, _DEEPEST)]
+        node, path = root, layer_path(cost.op)[:depth]
         for name in path:
             if name not in node.children:
                 node.children[name] = _Node(name)
@@ -69,11 +70,16 @@ def layers_of(costs: Iterable[Cost], depth: int) -> list[Layer]:
     return [*_rows([root], 1)]
 
 
-def _path(op: Operation) -> list[str]:
+def layer_path(op: Operation) -> tuple[str, ...]:
     """An op in a region that names no layer belongs to that of the op around it."""
     name = op.attributes.get("struct_name")
-    path = [part for part in name.value.split("/") if part.strip()] if name and name.kind == "str" else []
-    return path or (_path(op.block.op) if op.block else [])
+    path = _parts(name.value) if name and name.kind == "str" else ()
+    return path or (layer_path(op.block.op) if op.block else ())
+
+
+@content_cache(4096)
+def _parts(struct_name: str) -> tuple[str, ...]:
+    return tuple(part for part in struct_name.split("/") if part.strip())[:_DEEPEST]
 
 
 def _rows(parents: Sequence[_Node], depth: int) -> Iterator[Layer]:

@@ -78,13 +78,15 @@ def dumps(
     *,
     to: Literal["json", "text"] = "json",
     paddle: str | None = None,
-    style: Literal["exact", "paddle"] = "exact",
+    style: Literal["exact", "paddle", "brief"] = "exact",
 ) -> str:
     """Write a program as JSON or text, for the release `paddle`. What had to be assumed is a warning."""
     if not isinstance(program, Program):
         raise Error(f"expected a Program from load() or loads(), but got {type(program).__name__}")
     _require_choice("to", to, get_args(Form))
     _require_choice("style", style, get_args(Style))
+    if (to, style) == ("json", "brief"):
+        raise Error('style "brief" is for text; pass to="text"')
     target = _release(paddle, "paddle")
     document = program._model.document([target] if target else [])
     converted = convert(document, program._model.path, to=to, paddle=document.options.paddle, style=style)

@@ -44,9 +44,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--style",
-        choices=["exact", "paddle"],
+        choices=["exact", "paddle", "brief"],
         default="exact",
-        help="for text: exact loses nothing, paddle is Paddle's own print (default: exact)",
+        help="for text: exact loses nothing, paddle is Paddle's own print, and brief is only for reading "
+        "(default: exact)",
     )
     parser.add_argument("--indent", action="store_true", help="for JSON: indent it as Paddle's readable form")
     parser.add_argument("--with-weights", action="store_true", help="also write IN's weights beside OUT")
@@ -187,12 +188,24 @@ def _output_form(arguments: argparse.Namespace, source: Form) -> Form:
     from pirls.base.findings import Error
 
     other: Form = "text" if source == "json" else "json"
+    if arguments.style == "brief":
+        _require_readers_file(arguments)
+        other = "text"
     form = _asked_form(arguments) or other
     if form == "text" and arguments.indent:
         raise Error("--indent is for JSON, but the output would be text; use --to json")
-    if form == "json" and arguments.style == "paddle":
-        raise Error("--style paddle is for text, but the output would be JSON; use --to text")
+    if form == "json" and arguments.style != "exact":
+        raise Error(f"--style {arguments.style} is for text, but the output would be JSON; use --to text")
     return form
+
+
+def _require_readers_file(arguments: argparse.Namespace) -> None:
+    from pirls.base.findings import Error
+
+    if arguments.output.lower().endswith((".pir", ".json")):
+        raise Error(f"--style brief cannot be read back, so {arguments.output} would be no model; use a .txt")
+    if arguments.with_weights:
+        raise Error("--style brief cannot be read back, so it has no use for --with-weights")
 
 
 def _show(name: str, findings: list[Finding], lines: Sequence[str]) -> None:

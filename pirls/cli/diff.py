@@ -27,6 +27,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N|PASS",
         help="in a log, the program with this number, or the one after this pass; twice: for A, then for B",
     )
+    parser.add_argument(
+        "--style",
+        choices=["exact", "brief"],
+        default="exact",
+        help="brief has short lines, without defaults and bookkeeping (default: exact)",
+    )
     parser.epilog = "Exit status: 0 equal, 1 different, 2 wrong usage or an input that cannot be read."
 
 
@@ -34,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.base.collector import collection_paused
     from pirls.base.findings import Error
     from pirls.diffing.comparison import compare
-    from pirls.diffing.report import render, tally
+    from pirls.diffing.report import render, render_brief, tally
     from pirls.text.linking.symbols import symbolic_shapes
     from pirls.text.source import TextSource
 
@@ -48,7 +54,8 @@ def run(arguments: argparse.Namespace) -> int:
             return USAGE_ERROR  # 1 would mean that the programs differ
         texts = {source for source in (first.source, second.source) if isinstance(source, TextSource)}
         shapes = {op: shape for text in texts for op, shape in symbolic_shapes(text).items()}
-        comparison = compare(before, after, shapes)
+        is_brief = arguments.style == "brief"
+        comparison = compare(before, after, shapes, brief=is_brief)
         if before.version != after.version and "print" not in (before.origin, after.origin):
             complain(f"the format versions differ: {before.version} and {after.version}", "hint")
         if comparison.equal:
@@ -56,8 +63,12 @@ def run(arguments: argparse.Namespace) -> int:
         paint = painter(sys.stdout)
         for sign, path in (("---", arguments.before), ("+++", arguments.after)):
             print(paint(f"{sign} {visible(input_name(path))}", "path"))
-        sys.stdout.writelines(render(comparison, first.table(before), second.table(after), paint))
-        print(tally(comparison))
+        tables = first.table(before), second.table(after)
+        if is_brief:
+            sys.stdout.writelines(render_brief(comparison, *tables, paint))
+        else:
+            sys.stdout.writelines(render(comparison, *tables, paint))
+            print(tally(comparison))
         return 1
 
 

@@ -11,6 +11,7 @@ from pirls.cli.arguments import add_program
 if TYPE_CHECKING:
     from pirls.ir.operations import Operation
     from pirls.ir.program import Program
+    from pirls.project.document import Document
 
 
 def _depth(text: str) -> int:
@@ -29,13 +30,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--to", choices=["dot", "svg"], help="svg needs Graphviz (default: svg if OUT ends in .svg, else dot)"
     )
-    parser.add_argument(
+    part = parser.add_mutually_exclusive_group()
+    part.add_argument("--layers", action="store_true", help="group the ops by layer, as the model view does")
+    part.add_argument(
         "--around",
         metavar="VALUE",
         help="draw only the neighbourhood of a value such as %%12, or of a named input, output or parameter",
     )
     parser.add_argument(
-        "--depth", type=_depth, default=3, metavar="N", help="steps each way from --around (default: 3)"
+        "--depth",
+        type=_depth,
+        metavar="N",
+        help="steps each way from --around (default: 3), or levels of --layers (default: 2)",
     )
     add_program(parser)
 
@@ -51,9 +57,14 @@ def run(arguments: argparse.Namespace) -> int:
     form = _output_form(arguments)
     document, name, _ = open_file(arguments.input, options_for)
     program = choose(document, name, arguments.program)
-    centre = None if arguments.around is None else _definer(program, arguments.around, name)
-    ops = neighbourhood(centre, arguments.depth) if centre else whole(program)
-    text = as_dot(ops, document.table(program), centre)
+    if arguments.layers:
+        text = _by_layer(document, program, arguments.depth)
+    else:
+        centre = None if arguments.around is None else _definer(program, arguments.around, name)
+        steps = 3 if arguments.depth is None else arguments.depth
+        text = as_dot(
+            neighbourhood(centre, steps) if centre else whole(program), document.table(program), centre
+        )
     if form == "svg":
         text = _as_svg(text)
     if arguments.output == "-":
@@ -61,6 +72,19 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         write_text(arguments.output, text)
     return 0
+
+
+def _by_layer(document: Document, program: Program, depth: int | None) -> str:
+    from pirls.analysis.layers import DEFAULT_DEPTH
+    from pirls.base.findings import Error
+    from pirls.graph.layers_dot import layers_as_dot
+    from pirls.graph.picture import picture_of
+    from pirls.project.labels import labels_of
+
+    if depth == 0:
+        raise Error("--layers needs a --depth of 1 or more")
+    picture = picture_of(program, document.table(program), labels_of(document, program))
+    return layers_as_dot(picture, depth or DEFAULT_DEPTH)
 
 
 def _output_form(arguments: argparse.Namespace) -> str:
@@ -75,13 +99,13 @@ def _output_form(arguments: argparse.Namespace) -> str:
 def _definer(program: Program, wanted: str, path: str) -> Operation:
     from pirls.base.findings import Error
     from pirls.base.wording import shortened
-    from pirls.graph.dot import given_name
+    from pirls.graph.inlining import own_name
 
     bare = wanted.removeprefix("%")
     for name in (f"%{bare}", int(bare) if bare.removeprefix("-").isdecimal() and len(bare) < 20 else ""):
         for value in program.scope.definitions.get(name, ()):
             return value.op if value.op.block else next(iter(value.uses), value.op)
-    if named := next((op for op in program.walk() if wanted and given_name(op) == wanted), None):
+    if named := next((op for op in program.walk() if wanted and own_name(op) == wanted), None):
         return named
     raise Error(f"{path} has no value, input, output or parameter named {shortened(wanted)}")
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import zip_longest
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from pirls.base.collector import collection_paused
 from pirls.base.pacing import paced
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.roles import FETCH, INPUT_OPS
 from pirls.diffing.dataflow import Graph, Node, Source, Writes, position_of
-from pirls.diffing.likeness import Likeness
+from pirls.diffing.likeness import Likeness, name_of
 from pirls.diffing.matching import match
 from pirls.diffing.symbols import changed_shapes
 from pirls.ir.operations import Argument, Operation, Unresolved, Value
@@ -17,13 +17,14 @@ from pirls.ir.program import Program
 from pirls.text.printer import Printer
 
 _MOST_OPS_BYPASSED = 64
+_Printer = TypeVar("_Printer", bound=Printer)
 
 
 class Difference(NamedTuple):
     """`before` or `after` is None where that side lacks the thing."""
 
     kind: Literal[
-        "attribute", "type", "operand", "operand type", "count", "argument", "block", "order", "symbols"
+        "attribute", "type", "operand", "operand type", "count", "argument", "block", "order", "spelled"
     ]
     key: Any  # an attribute's name, an operand's number, a typed value, or what is counted
     before: Any
@@ -52,27 +53,34 @@ class Comparison(NamedTuple):
         return not (self.removed or self.added or self.changed)
 
 
-def compare(before: Program, after: Program, shapes: Mapping[Operation, str] | None = None) -> Comparison:
-    """`shapes` has the symbolic shapes that are printed beside the ops of both programs."""
+def compare(
+    before: Program, after: Program, shapes: Mapping[Operation, str] | None = None, *, brief: bool = False
+) -> Comparison:
+    """`shapes` has the symbolic shapes that are printed beside the ops of both programs.
+
+    With `brief`, an op is the partner of its oneDNN form.
+    """
     with collection_paused():
-        return _Comparer(before, after).run(shapes or {})
+        return _Comparer(before, after, brief).run(shapes or {})
 
 
 def aligned_printers(
-    comparison: Comparison, before_table: OpTable, after_table: OpTable
-) -> tuple[Printer, Printer]:
-    first = Printer(comparison.before, before_table, comparison.exact)
+    comparison: Comparison, before_table: OpTable, after_table: OpTable, style: type[_Printer]
+) -> tuple[_Printer, _Printer]:
+    first = style(comparison.before, before_table, comparison.exact)
     first.braced(comparison.before.block, "")
-    second = Printer(comparison.after, after_table, comparison.exact)
+    second = style(comparison.after, after_table, comparison.exact)
     second.continue_from(first, comparison.namesakes)
     second.braced(comparison.after.block, "")
     return first, second
 
 
-def aligned_texts(comparison: Comparison, before_table: OpTable, after_table: OpTable) -> tuple[str, str]:
+def aligned_texts(
+    comparison: Comparison, before_table: OpTable, after_table: OpTable, style: type[Printer] = Printer
+) -> tuple[str, str]:
     """Both programs, printed so that matched values have the same number."""
-    first, second = aligned_printers(comparison, before_table, after_table)
-    return "\n".join(first.lines) + "\n", "\n".join(second.lines) + "\n"
+    first, second = aligned_printers(comparison, before_table, after_table, style)
+    return first.text(), second.text()
 
 
 def _unmatched_ops(graph: Graph) -> list[Operation]:
@@ -96,9 +104,9 @@ def _leads_to(start: Node, goal: Source) -> bool:
 
 
 class _Comparer:
-    def __init__(self, before: Program, after: Program) -> None:
+    def __init__(self, before: Program, after: Program, brief: bool) -> None:
         self._programs = before, after
-        self._likeness = Likeness(before, after)
+        self._likeness = Likeness(before, after, brief)
         self._before, self._after = Graph(before, self._likeness), Graph(after, self._likeness)
         match(self._before, self._after)
         self._replacements: dict[Source, Source] = {}
@@ -121,7 +129,7 @@ class _Comparer:
         self._compare_order("inputs", INPUT_OPS, partners)
         self._compare_order("outputs", (FETCH,), partners)
         for op, was, now in changed_shapes(partners, shapes):
-            self._note(op, [Difference("symbols", "symbolic shapes", was, now)])
+            self._note(op, [Difference("spelled", "symbolic shapes", was, now)])
         for (removed, index), (added, new_index) in self._replacements.items():
             if removed and added and not added.partner:
                 namesakes.setdefault(added.values[new_index], removed.values[index])
@@ -183,6 +191,8 @@ class _Comparer:
     def _of_ops(self, old: Node, new: Node) -> Iterator[Difference]:
         first, second = old.subject, new.subject
         assert isinstance(first, Operation) and isinstance(second, Operation)
+        if name_of(first) != name_of(second):
+            yield Difference("spelled", "op", first.name, second.name)
         if first.regions or second.regions:
             shapes = [[len(region.blocks) for region in op.regions] for op in (first, second)]
             if shapes[0] != shapes[1]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from pirls.base.pacing import paced
 from pirls.dialects.effects import VECTOR_OPS, in_place_pairs, is_in_place
 from pirls.dialects.op_table import table_of
-from pirls.diffing.likeness import Likeness, name_of
+from pirls.diffing.likeness import Likeness
 from pirls.ir.operations import NO_ATTRIBUTES, Argument, Block, Operation, Unresolved, Value, type_is_stated
 from pirls.ir.program import Program
 
@@ -93,7 +93,7 @@ class Graph:
 
     def _add_op(self, op: Operation) -> None:
         inputs = [self._source(operand) for operand in op.operands]
-        node = self._add(op, name_of(op), op.block, len(inputs))
+        node = self._add(op, self._likeness.name(op), op.block, len(inputs))
         node.inputs = inputs
         for position, (source, result) in enumerate(inputs):
             if source:

@@ -47,7 +47,8 @@ def _floats(attribute: Attribute) -> Iterator[tuple[float, bool]]:
 class Likeness:
     """Things that are the same have equal keys. `same_…` has the last word on those that do."""
 
-    def __init__(self, before: Program, after: Program) -> None:
+    def __init__(self, before: Program, after: Program, brief: bool = False) -> None:
+        self._brief = brief
         self._printed = (before.origin == "print", after.origin == "print")
         self.exact = not any(self._printed)
         saved = [program for program in (before, after) if program.origin == "json"]
@@ -55,6 +56,9 @@ class Likeness:
         self._saved_table = table_of(self._saved or before)
         self.attribute_key = cache(self._attribute_key)
         self.type_key = cache(self._type_key)
+
+    def name(self, op: Operation) -> str:
+        return name_of(op).replace("onednn_op.", "pd_op.") if self._brief else name_of(op)
 
     def ops(self, program: Program) -> list[Operation]:
         unsaved = set(unsaved_ops(program)) if self._saved else ()

@@ -28,8 +28,21 @@ def render(
     """Lines with their ends. Values are numbered as in `aligned_texts`."""
     if comparison.equal:
         return
-    report = _Report(comparison, *aligned_printers(comparison, before_table, after_table), paint)
+    report = _Report(comparison, *aligned_printers(comparison, before_table, after_table, Printer), paint)
     yield from (f"{line}\n" for line in report.lines())
+
+
+def render_brief(
+    comparison: Comparison, before_table: OpTable, after_table: OpTable, paint: Paint
+) -> Iterator[str]:
+    """Like `render`, with its own tally, since it shows fewer ops."""
+    from pirls.diffing.briefly import briefly
+    from pirls.graph.brief import BriefPrinter
+
+    printers = aligned_printers(comparison, before_table, after_table, BriefPrinter)
+    shown = briefly(comparison, *printers)
+    yield from (f"{line}\n" for line in _Report(shown, *printers, paint).lines())
+    yield "only what the brief style leaves out differs\n" if shown.equal else f"{tally(shown)}\n"
 
 
 def _spellings(before: Attribute | Type | None, after: Attribute | Type | None) -> list[str]:
@@ -54,12 +67,21 @@ class _Report:
     def lines(self) -> Iterator[str]:
         """In the first program's order. An added op follows what it replaces, or else what it uses."""
         comparison, before = self._comparison, self._before
-        entries = [(before.line_of[op], 0, [self._line("removed", before, op)]) for op in comparison.removed]
-        entries += [(before.line_of.get(c.before, 0), 0, list(self._changed(c))) for c in comparison.changed]
         places = self._places_of_added()
-        entries += [(places[op], 1, [self._line("added", self._after, op)]) for op in comparison.added]
-        for _, _, lines in sorted(entries, key=lambda entry: entry[:2]):
-            yield from lines
+        ordered: list[tuple[int, int, Printer, Operation, Changed | None]] = [
+            *((before.line_of[op], 0, before, op, None) for op in comparison.removed),
+            *((before.line_of.get(c.before, 0), 0, self._after, c.after, c) for c in comparison.changed),
+            *((places[op], 1, self._after, op, None) for op in comparison.added),
+        ]
+        heading = ""
+        for _, _, printer, op, changed in sorted(ordered, key=lambda entry: entry[:2]):
+            if printer.heading(op) not in ("", heading):
+                heading = printer.heading(op)
+                yield self._paint(heading, "margin")
+            if changed:
+                yield from self._changed(changed)
+            else:
+                yield self._line("removed" if printer is before else "added", printer, op)
 
     def _places_of_added(self) -> dict[Operation, int]:
         comparison, line_of = self._comparison, self._before.line_of
@@ -83,8 +105,8 @@ class _Report:
         return places
 
     def _line(self, role: str, printer: Printer, op: Operation) -> str:
-        text = printer.lines[printer.line_of[op]].removeprefix("    ") if op.block else "the program's block"
-        return self._paint(f"{_SIGNS[role]} {visible(text.rstrip(' {'))}", role)
+        text = printer.line(op) if op.block else "the program's block"
+        return self._paint(f"{_SIGNS[role]} {visible(text)}", role)
 
     def _changed(self, changed: Changed) -> Iterator[str]:
         yield self._line("changed", self._after, changed.after)

@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from pirls.analysis.folding import Folder, spell_constant
 from pirls.base.wording import shortened
 from pirls.dialects.op_table import OpTable
-from pirls.dialects.roles import NAMED_OPS
+from pirls.dialects.roles import role_of
+from pirls.graph.inlining import operand_ports, own_name, short_name
 from pirls.graph.nodes import flows_into, shown_inside_user
-from pirls.ir.lowering import original_name
 from pirls.ir.operations import Block, Operation, Unresolved, Value, best_type
 from pirls.ir.types import DenseTensor
 
-_PREAMBLE = """digraph pir {
+PREAMBLE = """digraph pir {
   graph [fontname="Helvetica", fontsize=11, ranksep=0.3];
   node [fontname="Helvetica", fontsize=11, shape=box, style="rounded,filled", fillcolor="#f4f4f4"];
   edge [fontname="Helvetica", fontsize=10, color="#707070", arrowsize=0.7];"""
-_FILLS = {"input": "#d9f0d9", "output": "#d9e6f7"}
+FILLS = {"input": "#d9f0d9", "output": "#d9e6f7"}
 _CENTRE_FILL = "#ffe9a8"
 _MOST_LINES = 9
 _LONGEST_TEXT = 48
@@ -31,7 +31,7 @@ def as_dot(ops: Sequence[Operation], table: OpTable, centre: Operation | None = 
     members: dict[Block | None, list[Operation | Block]] = {}
     for op in ops:
         _enclose(op, op.block, members)
-    lines = [_PREAMBLE]
+    lines = [PREAMBLE]
     folder = Folder()
     clusters = {block: f"cluster_{number}" for number, block in enumerate(members)}
 
@@ -41,7 +41,7 @@ def as_dot(ops: Sequence[Operation], table: OpTable, centre: Operation | None = 
                 lines.append(indent + _node(member, ids[member], table, folder, member is centre))
                 continue
             lines.append(f"{indent}subgraph {clusters[member]} {{")
-            lines.append(f'{indent}  label={_quoted(_region_title(member))}; labeljust=l; color="#a0a0a0";')
+            lines.append(f'{indent}  label={quoted(_region_title(member))}; labeljust=l; color="#a0a0a0";')
             write(member, indent + "  ")
             lines.append(indent + "}")
 
@@ -49,7 +49,7 @@ def as_dot(ops: Sequence[Operation], table: OpTable, centre: Operation | None = 
     for op in ops:
         for source, value in flows_into(op):
             if source in ids:
-                look = f"label={_quoted(' ' + _shape(value))}" if value else "style=dashed"
+                look = f"label={quoted(' ' + _shape(value))}" if value else "style=dashed"
                 lines.append(f"  {ids[source]} -> {ids[op]} [{look}];")
     return "\n".join([*lines, "}\n"])
 
@@ -64,7 +64,7 @@ def _enclose(
     members.setdefault(cluster, []).append(member)
 
 
-def _quoted(*lines: str) -> str:
+def quoted(*lines: str) -> str:
     # Graphviz reads backslash escapes and HTML entities in a label.
     plain = (shortened(line, _LONGEST_TEXT) for line in lines)
     escaped = (line.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in plain)
@@ -75,17 +75,7 @@ def _region_title(block: Block) -> str:
     op = block.op
     if op.name == "pd_op.if":
         return "then" if block in op.regions[0].blocks else "else"
-    return f"{_short_name(op)} body"
-
-
-def _short_name(op: Operation) -> str:
-    return original_name(op).removeprefix("pd_op.").removeprefix("builtin.")
-
-
-def given_name(op: Operation) -> str:
-    name = original_name(op)
-    attribute = op.attributes.get(NAMED_OPS[name][1] if name in NAMED_OPS else "parameter_name")
-    return str(attribute.plain()) if attribute else ""
+    return f"{short_name(op)} body"
 
 
 def _shape(value: Value) -> str:
@@ -95,19 +85,17 @@ def _shape(value: Value) -> str:
 
 def _node(op: Operation, id: str, table: OpTable, folder: Folder, is_centre: bool) -> str:
     defined = f"%{op.results[0].name} = ".replace("%%", "%") if op.results else ""
-    lines = [f"{defined}{_short_name(op)} {given_name(op)}".rstrip(), *_folded_operands(op, table, folder)]
+    lines = [f"{defined}{short_name(op)} {own_name(op)}".rstrip(), *_folded_operands(op, table, folder)]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES - 1 :] = [f"and {len(lines) - _MOST_LINES + 1} more"]
-    fill = _CENTRE_FILL if is_centre else _FILLS.get(NAMED_OPS.get(original_name(op), ("",))[0])
+    fill = _CENTRE_FILL if is_centre else FILLS.get(role_of(op) or "")
     colour = f', fillcolor="{fill}"' if fill else ""
-    return f"{id} [id={id}, label={_quoted(*lines)}{colour}];"
+    return f"{id} [id={id}, label={quoted(*lines)}{colour}];"
 
 
 def _folded_operands(op: Operation, table: OpTable, folder: Folder) -> Iterator[str]:
-    signature = table.signature(original_name(op))
-    ports = signature.operands if signature and len(signature.operands) == len(op.operands) else ()
-    for position, value in enumerate(op.operands):
-        role = f"{ports[position].name}: " if ports else ""
+    for value, port in zip(op.operands, operand_ports(op, table), strict=True):
+        role = f"{port.name}: " if port else ""
         if isinstance(value, Unresolved):
             yield f"{role}{value.label} (not defined)"
         elif value and shown_inside_user(value):
@@ -115,4 +103,4 @@ def _folded_operands(op: Operation, table: OpTable, folder: Folder) -> Iterator[
             if constant is not None:
                 yield role + spell_constant(constant, _LONGEST_TEXT)
             else:
-                yield f"{role}{shortened(given_name(value.op), 24) or _short_name(value.op)} {_shape(value)}"
+                yield f"{role}{shortened(own_name(value.op), 24) or short_name(value.op)} {_shape(value)}"

@@ -19,7 +19,7 @@ class Graph(NamedTuple):
 
 
 def graph_at(document: Document, line: int, column: int) -> Graph | None:
-    centre = _op_near(document, line, column)
+    centre = op_near(document, line, column)
     if centre is None:
         return None
     ops = neighbourhood(centre, _DEPTH)
@@ -27,7 +27,7 @@ def graph_at(document: Document, line: int, column: int) -> Graph | None:
     return Graph(as_dot(ops, document.table(program_of(document, centre)), centre), places)
 
 
-def _op_near(document: Document, line: int, column: int) -> Operation | None:
+def op_near(document: Document, line: int, column: int) -> Operation | None:
     """The op that defines the value under the cursor, else the one that it is in, else the next."""
     if (mention := mention_at(document, line, column)) and mention.value.op.block:
         return mention.value.op

@@ -40,13 +40,17 @@ def lenses(document: Document) -> list[Lens]:
     return found
 
 
-def pass_diff(document: Document, number: int) -> PassDiff:
+def pass_diff(document: Document, number: int, *, brief: bool = False) -> PassDiff:
     from pirls.diffing.comparison import aligned_texts, compare
+    from pirls.graph.brief import BriefPrinter
+    from pirls.text.printer import Printer
 
     runs = runs_of(document.source)
     if not 1 <= number <= len(runs):
         raise Error(f"the log has no pass {number}")
     run = runs[number - 1]
     before, after = (dump.program for dump in both_dumps(document, "the log", run))
-    texts = aligned_texts(compare(before, after), document.table(before), document.table(after))
-    return PassDiff(run.name, *texts)
+    comparison, style = compare(before, after, brief=brief), BriefPrinter if brief else Printer
+    return PassDiff(
+        run.name, *aligned_texts(comparison, document.table(before), document.table(after), style)
+    )

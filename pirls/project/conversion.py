@@ -17,7 +17,7 @@ from pirls.project.foreign_formats import refuse_foreign_format
 if TYPE_CHECKING:
     from pirls.project.dump import Dump
 
-Style = Literal["exact", "paddle"]
+Style = Literal["exact", "paddle", "brief"]
 
 
 class Converted(NamedTuple):
@@ -80,7 +80,7 @@ def convert(
     warnings = source.errors()
     refuse_unread_ops(document, program, warnings, path)
     # Paddle's print leaves out whatever reading a print had to assume.
-    if (source.form, to, style) != ("text", "text", "paddle"):
+    if (source.form, to, style) != ("text", "text", "paddle") and style != "brief":
         warnings = [*warnings, *document.assumptions(program)]
     if dump and len(source.programs) > 1:
         warnings = [warning for warning in warnings if warning.span.line in dump.lines]
@@ -129,6 +129,10 @@ def _written_for(
 
 def _written(program: Program, table: OpTable, output: _Output) -> tuple[str, list[Problem]]:
     # The writers are imported late because a run needs only one.
+    if output.style == "brief":
+        from pirls.graph.brief import print_brief
+
+        return print_brief(program, table), []
     if output.form == "text":
         from pirls.text.printer import print_program
 

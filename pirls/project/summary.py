@@ -92,6 +92,9 @@ def summarise(
     path: str,
     shapes: Mapping[str, Sequence[int]] | None = None,
     depth: int = DEFAULT_DEPTH,
+    *,
+    only: Program | None = None,
+    with_targets: bool = True,
 ) -> Summary:
     """`path` only names the document in the `Error` that is raised if it has no program that can be read."""
     from pirls.targets.verdicts import verdicts  # late, since `check` needs only the rest of this module
@@ -99,6 +102,7 @@ def summarise(
     programs = document.source.programs
     if len(programs) < 2:  # in a log, one broken dump leaves the others worth counting
         programs = all_programs(document, path)
+    programs = [only] if only else programs
     last = programs[-1]
     counts = _op_counts(programs)
     loads_on, converts_to = _releases(document, last)
@@ -125,7 +129,7 @@ def summarise(
         macs_in_regions=total(cost.macs for cost in costs if cost.op.block is not shaped.block),
         uncounted_ops=sorted(filter(is_uncounted, {original_name(cost.op) for cost in costs})),
         layers=layers_of(costs, depth),
-        targets=verdicts(shaped),
+        targets=verdicts(shaped) if with_targets else {},
         fails_with_onednn=tuple(
             release.name
             for release in RELEASES

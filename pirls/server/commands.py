@@ -34,12 +34,12 @@ async def execute(params: lsp.ExecuteCommandParams, files: Mapping[str, OpenFile
     if params.command == _FOR_TARGET:
         uri, target, source, output = _read_target_arguments(params.arguments or ())
         return await _open(uri, files).on_a_copy(
-            lambda buffer: _convert_for(buffer, _name(uri), target, source, output)
+            lambda buffer: _convert_for(buffer, name_of(uri), target, source, output)
         )
     uri, paddle, replaces = _read_arguments(params.command, params.arguments or ())
     to = _FORMS[params.command]
     return await _open(uri, files).on_a_copy(
-        lambda buffer: _convert(buffer, _name(uri), to, paddle, replaces)
+        lambda buffer: _convert(buffer, name_of(uri), to, paddle, replaces)
     )
 
 
@@ -49,7 +49,7 @@ def _open(uri: str, files: Mapping[str, OpenFile]) -> OpenFile:
     return files[uri]
 
 
-def _name(uri: str) -> str:
+def name_of(uri: str) -> str:
     return unquote(urlsplit(uri).path).rpartition("/")[2]
 
 
@@ -90,7 +90,7 @@ def _release(name: object) -> Release | None:
     return release
 
 
-def _read(buffer: Buffer, name: str, paddle: Release | None) -> Document:
+def read_anew(buffer: Buffer, name: str, paddle: Release | None) -> Document:
     options, _, complaint = buffer.settings
     if complaint:  # without its declarations, an op's attributes would be written with other types
         raise JsonRpcException(complaint, lsp.LSPErrorCodes.RequestFailed)
@@ -103,7 +103,7 @@ def _read(buffer: Buffer, name: str, paddle: Release | None) -> Document:
 
 
 @contextmanager
-def _failing_the_request() -> Iterator[None]:
+def failing_the_request() -> Iterator[None]:
     try:
         yield
     except Error as error:
@@ -119,8 +119,8 @@ def _convert_for(
     """The server does the writing, since weights are too large for a message."""
     from pirls.project.deploying import converted_for, save_for
 
-    document = _read(buffer, name, None)
-    with _failing_the_request():
+    document = read_anew(buffer, name, None)
+    with failing_the_request():
         model = Model(document, sole_program(document, name), source or f"<{name}>", buffer.text())
         if output:
             _, warnings, advice = save_for(model, output, target)
@@ -134,8 +134,8 @@ def _convert(
     buffer: Buffer, name: str, to: Form, paddle: Release | None, replaces: str | None
 ) -> dict[str, Any]:
     paddle = paddle or buffer.settings.options.paddle
-    document = _read(buffer, name, paddle)
-    with _failing_the_request():
+    document = read_anew(buffer, name, paddle)
+    with failing_the_request():
         text, warnings = convert(document, name, to=to, paddle=paddle, destination=replaces)
     result = {"text": text, "warnings": [without_flags(str(warning)) for warning in warnings]}
     if not replaces:

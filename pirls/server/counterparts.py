@@ -13,15 +13,12 @@ from pirls.ir.problems import NAME
 from pirls.project.document import Document
 from pirls.server.buffer import Buffer
 from pirls.server.feature import Feature
-from pirls.server.wire import malformed
+from pirls.server.wire import malformed, position_in
 from pirls.server.worker import Rank
 
 
 def op_at(buffer: Buffer, params: Any, client: lsp.ClientCapabilities) -> dict[str, object] | None:
-    try:
-        position = lsp.Position(params.position.line, params.position.character)
-    except (AttributeError, TypeError, ValueError):
-        raise malformed("pirls/opAt") from None
+    position = position_in(params, "pirls/opAt")
     document = buffer.document()
     if document is None or any(error.severity == "error" for error in document.source.errors()):
         return None  # it has no other form

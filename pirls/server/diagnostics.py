@@ -25,14 +25,19 @@ _TAGS = {rule: [lsp.DiagnosticTag.Unnecessary] for rule in UNUSED_RULES}
 
 def diagnose(buffer: Buffer) -> list[lsp.Diagnostic] | None:
     """None for JSON that is not PIR."""
+    found = found_in(buffer)
+    return translated(buffer, found) if found or buffer.document() else None
+
+
+def found_in(buffer: Buffer) -> list[Diagnostic]:
     document = buffer.document()
     if document is None:
-        return translated(buffer, [*map(_placed, buffer.damage())]) or None
+        return [*map(_placed, buffer.damage())]
     found, note = shown(document)
     if buffer.model:
         saved = _misencoded(buffer.model) if document.source.form == "json" else []
         found = sorted([*found, *saved, *check_weights(document, buffer.model)])
-    return translated(buffer, [note, *found] if note else found)
+    return [note, *found] if note else found
 
 
 def refuse_damaged(buffer: Buffer) -> None:

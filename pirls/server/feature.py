@@ -21,3 +21,4 @@ class Feature(NamedTuple):
     options: object = None
     rank: Rank = Rank.QUICK
     early: Answer | None = None  # from the lines alone, while a large file is read; None waits for that
+    on_a_copy: bool = False  # for long work without checkpoints, which then keeps no other request waiting

@@ -8,15 +8,12 @@ from pirls.ide.graph import graph_at
 from pirls.server.buffer import Buffer
 from pirls.server.diagnostics import refuse_damaged
 from pirls.server.feature import Feature
-from pirls.server.wire import malformed
+from pirls.server.wire import position_in
 from pirls.server.worker import Rank
 
 
 def graph(buffer: Buffer, params: Any, client: lsp.ClientCapabilities) -> dict[str, object] | None:
-    try:
-        position = lsp.Position(params.position.line, params.position.character)
-    except (AttributeError, TypeError, ValueError):
-        raise malformed("pirls/graph") from None
+    position = position_in(params, "pirls/graph")
     document = buffer.document()
     if document is None or not document.source.programs:
         refuse_damaged(buffer)

@@ -20,6 +20,7 @@ from pirls.server import (
     formatting,
     graph,
     hover,
+    model_view,
     navigation,
     passes,
     reading,
@@ -39,6 +40,7 @@ _FEATURES = [
     *counterparts.FEATURES,
     *graph.FEATURES,
     *hover.FEATURES,
+    *model_view.FEATURES,
     *navigation.FEATURES,
     *passes.FEATURES,
     *reading.FEATURES,
@@ -200,6 +202,8 @@ def _add_feature(server: Server, feature: Feature) -> None:
         encode, client = server.protocol.encode, server.client_capabilities
         early = feature.early
         try:
+            if feature.on_a_copy:
+                return await file.on_a_copy(lambda buffer: encode(feature.answer(buffer, params, client)))
             return await file.ask(
                 lambda buffer: encode(feature.answer(buffer, params, client)),
                 feature.rank,

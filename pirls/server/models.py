@@ -12,15 +12,18 @@ _TEXT_SCHEME = "pirls-text"  # `/DIR/NAME.pir` is the text of `/DIR/NAME.json`
 Stamp = list[tuple[int, ...]]
 
 
-def model_of(uri: str) -> str | None:
-    """None for other schemes: what `git:` holds need not fit today's weights."""
+def file_of(uri: str) -> str | None:
+    """The file beside which the weights lie. None for other schemes: what `git:` holds need not fit them."""
     parts = urlsplit(uri)
     if parts.scheme not in ("file", _TEXT_SCHEME):
         return None
-    stem, suffix = os.path.splitext(to_fs_path(parts._replace(scheme="file").geturl()) or "")
-    if parts.scheme == _TEXT_SCHEME:
-        return stem + ".json"
-    return stem + suffix if suffix.lower() == ".json" else None
+    path = to_fs_path(parts._replace(scheme="file").geturl()) or ""
+    return os.path.splitext(path)[0] + ".json" if parts.scheme == _TEXT_SCHEME else path
+
+
+def model_of(uri: str) -> str | None:
+    path = file_of(uri)
+    return path if path and path.lower().endswith(".json") else None
 
 
 def stamp_of(model: str) -> Stamp:

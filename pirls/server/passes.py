@@ -29,9 +29,11 @@ def diff(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> dict[str, st
     number = keyword_parameter(params)
     if type(number) is not int:
         raise JsonRpcInvalidParams("`pass` must be the number of a pass, counted from 1")
+    if (style := getattr(params, "style", "exact")) not in ("exact", "brief"):
+        raise JsonRpcInvalidParams('`style` must be "exact" or "brief"')
     document = buffer.document()
     try:
-        return pass_diff(document, number)._asdict() if document else None
+        return pass_diff(document, number, brief=style == "brief")._asdict() if document else None
     except Error as error:
         raise JsonRpcException(str(error), lsp.LSPErrorCodes.RequestFailed) from None
 

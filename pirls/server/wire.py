@@ -128,3 +128,11 @@ def keyword_parameter(params: Any) -> object:
 
 def malformed(method: str) -> JsonRpcException:
     return JsonRpcInvalidParams(f"the parameters of {shortened(method)} are incomplete or of the wrong type")
+
+
+def position_in(params: Any, method: str) -> lsp.Position:
+    """Of a request that LSP does not define, whose parameters pygls does not check."""
+    try:
+        return lsp.Position(params.position.line, params.position.character)
+    except (AttributeError, TypeError, ValueError):
+        raise malformed(method) from None

@@ -37,7 +37,7 @@ def print_program(program: Program, table: OpTable, *, exact: bool, elided: bool
     printer.braced(program.block, "")
     if elided:
         printer.lines.insert(-1, INDENT + _ELISION)
-    return "\n".join(printer.lines) + "\n"
+    return printer.text()
 
 
 def printed_names(program: Program, table: OpTable) -> dict[Value, str]:
@@ -75,7 +75,7 @@ class Printer:
         self.lines: list[str] = []
         self._trainable = program.trainable
         self._fragment = program.fragment
-        self._table = table
+        self.table = table
         self._exact = exact
         self._names: dict[object, str] = {}
         self._counts: Counter[str] = Counter()
@@ -85,6 +85,17 @@ class Printer:
         """Names each value as `other` named its namesake, and the rest with numbers that it did not use."""
         self._names = {_key(value): other.name(namesake) for value, namesake in namesakes.items()}
         self._counts = other._counts.copy()
+
+    def text(self) -> str:
+        return "\n".join(self.lines) + "\n"
+
+    def line(self, op: Operation) -> str:
+        """Of an op that was printed, indented only by its regions."""
+        return self.lines[self.line_of[op]].removeprefix(INDENT).rstrip(" {")
+
+    def heading(self, op: Operation) -> str:
+        """The line that an op stands under, in a style that has headings."""
+        return ""
 
     def braced(self, block: Block, indent: str) -> None:
         self.lines.append(indent + "{")
@@ -145,7 +156,7 @@ class Printer:
         return "..." if unknown else self._types(map(_type_of, values))
 
     def _attributes(self, op_name: str, attributes: Attributes) -> str:
-        exact, kinds = self._exact, self._table.attribute_kinds(op_name) if op_name else {}
+        exact, kinds = self._exact, self.table.attribute_kinds(op_name) if op_name else {}
         if self._fragment and "persistable" not in attributes:
             attributes = {RENAMED_ATTRIBUTES.get(name, name): value for name, value in attributes.items()}
         entries = [
@@ -168,7 +179,7 @@ class Printer:
                 lost.append(("types", f"[{self._types(types)}]"))
         order = list(op.attributes)
         # A parameter's attributes have fixed places in JSON.
-        if op.name != "builtin.parameter" and order != self._table.in_saving_order(op.name, order):
+        if op.name != "builtin.parameter" and order != self.table.in_saving_order(op.name, order):
             lost.append(("order", f"[{','.join(map(exact_string, order))}]"))
         if any(len(region.blocks) != 1 for region in op.regions):
             lost.append(("blocks", f"[{','.join(str(len(region.blocks)) for region in op.regions)}]"))

@@ -10,6 +10,7 @@ from pirls.base.wording import shortened
 from pirls.dialects.roles import FETCH, Role, given_name, named_value, role_of
 from pirls.ir.operations import Argument, Operation, Unresolved, Value, best_type
 from pirls.ir.types import DenseTensor, Vector
+from pirls.project.labels import labels_of
 from pirls.project.model import Model
 
 ROLES: tuple[Role, ...] = ("input", "output", "parameter")
@@ -82,13 +83,7 @@ class Lookup:
 
     @cached_property
     def labels(self) -> dict[Value, str]:
-        """What the model's text calls each value."""
-        program = self._model.program
-        if not self._is_json:
-            return {value: value.label for values in program.scope.definitions.values() for value in values}
-        from pirls.text.printer import printed_names
-
-        return printed_names(program, self._model.editor.table)
+        return labels_of(self._model.document(), self._model.program)
 
     def _obstacle(self, value: Value) -> str | None:
         holder, type = value.block.op if value.block else None, best_type(value)

@@ -119,7 +119,22 @@ def arange(lowering: Lowering, op: Operation) -> None:
         else:
             bounds[slot] = lowering.new(out.dtype, [1])
             emit_filled(lowering, bounds[slot], number)
-    lowering.emit("range", bounds, {"Out": out})
+    start, end, step = (known_number(lowering, value) for value in op.operands)
+    if lowering.target == "lite" and None in (start, end) and step and step > 0 and "int" in out.dtype:
+        _range_that_may_be_empty(lowering, bounds, out)
+    else:
+        lowering.emit("range", bounds, {"Out": out})
+
+
+def _range_that_may_be_empty(lowering: Lowering, bounds: dict[str, Variable], out: Variable) -> None:
+    """Paddle Lite aborts on an empty range, as of `for i in range(n)`. So one more is made, and cut off."""
+    start, end, longer = (lowering.new(out.dtype, dims) for dims in ([1], [1], [-1]))
+    lowering.emit("elementwise_sub", {"X": bounds["Start"], "Y": bounds["Step"]}, {"Out": start})
+    lowering.emit("elementwise_max", {"X": bounds["Start"], "Y": bounds["End"]}, {"Out": end})
+    lowering.emit("range", bounds | {"Start": start, "End": end}, {"Out": longer})
+    lowering.emit(
+        "slice", {"Input": longer}, {"Out": out}, axes=[0], starts=[1], ends=[2**31 - 1], infer_flags=[1]
+    )
 
 
 @lowers("tril triu")

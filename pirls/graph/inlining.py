@@ -1,0 +1,86 @@
+"""Constants, parameters and lists, which read best inside the ops that use them."""
+
+from collections.abc import Callable, Iterator
+
+from pirls.analysis.folding import Folder, spell_constant
+from pirls.analysis.liveness import holds_weight
+from pirls.dialects.op_table import OpTable
+from pirls.dialects.roles import given_name
+from pirls.dialects.signatures import Port
+from pirls.ir.lowering import original_name
+from pirls.ir.operations import Argument, Operation, Unresolved, Value, best_type
+from pirls.ir.types import DenseTensor, Type, Vector
+
+_LONGEST = 64  # operands of a list, and characters of a constant
+_LIST = "builtin.combine"
+
+
+def short_name(op: Operation) -> str:
+    return original_name(op).removeprefix("pd_op.").removeprefix("builtin.")
+
+
+def short_type(type: Type | None) -> str:
+    """`?x16x24`. The dtype is left out where it is f32 and there are dims."""
+    if isinstance(type, Vector):
+        return f"[{', '.join(map(short_type, type.elements))}]"
+    if not isinstance(type, DenseTensor):
+        return str(type or "?")
+    dims = ["?" if dim < 0 else str(dim) for dim in type.dims]
+    dtype = "bool" if type.dtype.kind == "bool" else str(type.dtype)
+    return "x".join(dims if dims and dtype == "f32" else [*dims, dtype])
+
+
+def short_type_of(value: Value) -> str:
+    return short_type(best_type(value))
+
+
+def own_name(op: Operation) -> str:
+    """Of an input, an output or a weight, which constant folding and old prints name in other ways."""
+    names = (each.value for name, each in op.attributes.items() if name in ("parameter_name", "value"))
+    return given_name(op) or (str(next(names, "")) if holds_weight(op) else "")
+
+
+def operand_ports(op: Operation, table: OpTable) -> tuple[Port | None, ...]:
+    signature = table.signature(original_name(op))
+    fits = signature and len(signature.operands) == len(op.operands)
+    return signature.operands if signature and fits else (None,) * len(op.operands)
+
+
+class Inlining:
+    """Holds only while the program does not change."""
+
+    def __init__(self) -> None:
+        self._folder = Folder()
+
+    def takes(self, op: Operation) -> bool:
+        """Whether the op is shown only inside its users."""
+        if len(op.results) != 1 or not op.results[0].uses or op.regions or op.broken:
+            return False
+        if op.name == _LIST:  # a list in a list keeps its line, so nothing here nests
+            is_flat = not any(value and value.op.name == _LIST for value in op.operands)
+            return is_flat and len(op.operands) <= _LONGEST
+        return holds_weight(op) or self._folder.constant_of(op.results[0]) is not None
+
+    def is_inside(self, value: Value) -> bool:
+        return not isinstance(value, Argument | Unresolved) and self.takes(value.op)
+
+    def elements(self, value: Value | None) -> Iterator[Value]:
+        """The value, or the elements of a list that is shown in place."""
+        is_list = value and value.op.name == _LIST and self.is_inside(value)
+        return filter(None, value.op.operands if value and is_list else [value])
+
+    def shown_ops(self, op: Operation) -> list[Operation]:
+        """The op itself, or those that show it."""
+        if not self.takes(op):
+            return [op]
+        return [*dict.fromkeys(shown for user in op.results[0].uses for shown in self.shown_ops(user))]
+
+    def spell(self, value: Value | None, name: Callable[[Value], str]) -> str:
+        if value is None:
+            return "none"
+        if not self.is_inside(value):
+            return name(value)
+        if value.op.name == _LIST:
+            return f"[{','.join(self.spell(element, name) for element in value.op.operands)}]"
+        constant = self._folder.constant_of(value)
+        return own_name(value.op) if constant is None else spell_constant(constant, _LONGEST)

@@ -1,0 +1,127 @@
+"""A whole program as nodes and edges, by layer. The model view and `graph --layers` both draw this."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from pirls.analysis.liveness import holds_weight
+from pirls.base.pacing import paced
+from pirls.base.wording import counted, shortened
+from pirls.dialects.op_table import OpTable
+from pirls.dialects.roles import role_of
+from pirls.graph.groups import Group, Member, grouped
+from pirls.graph.inlining import Inlining, operand_ports, own_name, short_name, short_type_of
+from pirls.ir.operations import Argument, Operation, Unresolved, Value
+from pirls.ir.program import Program
+
+_MOST_LINES = 4
+_LONGEST_TEXT = 44
+
+
+class Node(NamedTuple):
+    key: str  # outlives most edits of the program
+    parent: int | None  # a position among the nodes, before this one's
+    kind: str  # op, input or output, or a group's kind
+    title: str
+    lines: list[str]
+    op: Operation | None
+
+
+class Edge(NamedTuple):
+    source: int
+    target: int
+    label: str  # empty from an op to what its region starts with
+
+
+class Picture(NamedTuple):
+    nodes: list[Node]
+    edges: list[Edge]
+
+
+def op_keys(program: Program) -> dict[Operation, str]:
+    """`pd_op.relu#0` is the first op of that name."""
+    seen: Counter[str] = Counter()
+    keys = {}
+    for op in paced(program.walk()):
+        keys[op] = f"{op.name}#{seen[op.name]}"
+        seen[op.name] += 1
+    return keys
+
+
+def title_of(op: Operation) -> str:
+    return shortened(own_name(op) or short_name(op), _LONGEST_TEXT)
+
+
+def picture_of(program: Program, table: OpTable, labels: Mapping[Value, str]) -> Picture:
+    inlining, keys = Inlining(), op_keys(program)
+    nodes: list[Node] = []
+
+    def add(members: Sequence[Member], parent: int | None) -> None:
+        seen: Counter[str] = Counter()
+        for member in paced(members):
+            if isinstance(member, Group):
+                key = f"{'' if parent is None else nodes[parent].key}/{member.title}#{seen[member.title]}"
+                seen[member.title] += 1
+                nodes.append(Node(key, parent, member.kind, *_group_label(member), None))
+                add(member.members, len(nodes) - 1)
+            else:
+                kind = role if (role := role_of(member)) in ("input", "output") else "op"
+                lines = _op_lines(member, table, inlining, labels)
+                nodes.append(Node(keys[member], parent, kind, title_of(member), lines, member))
+
+    add(grouped(program, inlining), None)
+    places = {node.op: place for place, node in enumerate(nodes) if node.op}
+    edges = (
+        Edge(places[source], places[op], label)
+        for op in paced(places)
+        for source, label in _flows_into(op, inlining)
+        if source in places and source is not op
+    )
+    return Picture(nodes, [*dict.fromkeys(edges)])
+
+
+def _group_label(group: Group) -> tuple[str, list[str]]:
+    names = Counter(map(short_name, group.ops()))
+    size = counted(names.total(), "op")
+    if group.title:
+        return shortened(group.title, _LONGEST_TEXT), [size]
+    common = ", ".join(name for name, _ in names.most_common(3)) + (", …" if len(names) > 3 else "")
+    return shortened(common, _LONGEST_TEXT), [size]
+
+
+def _op_lines(op: Operation, table: OpTable, inlining: Inlining, labels: Mapping[Value, str]) -> list[str]:
+    """Its constants and parameters."""
+    lines = [short_type_of(op.results[0])] if op.results and (holds_weight(op) or role_of(op)) else []
+    for value, port in zip(op.operands, operand_ports(op, table), strict=True):
+        if isinstance(value, Unresolved):
+            lines.append(f"{value.label} is not defined")
+        elif value and inlining.is_inside(value) and any(map(inlining.is_inside, inlining.elements(value))):
+            text = inlining.spell(value, lambda element: labels.get(element, element.label))
+            is_weight = holds_weight(value.op)
+            lines.append(
+                f"{shortened(text, 28)}  {short_type_of(value)}"
+                if is_weight
+                else f"{port.name} = {text}"
+                if port
+                else text
+            )
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES - 1 :] = [f"and {len(lines) - _MOST_LINES + 1} more"]
+    return [shortened(line, _LONGEST_TEXT) for line in lines]
+
+
+def _flows_into(op: Operation, inlining: Inlining) -> Iterator[tuple[Operation, str]]:
+    has_source = False
+    for value in (element for operand in op.operands for element in inlining.elements(operand)):
+        if not (isinstance(value, Unresolved) or inlining.is_inside(value)):
+            has_source = True
+            label = shortened(short_type_of(value), _LONGEST_TEXT)
+            yield from ((source, label) for source in _givers(value))
+    if op.name == "cf.yield" and not has_source and op.block:
+        yield op.block.op, ""
+
+
+def _givers(value: Value) -> list[Operation]:
+    """The results of an op with regions leave its box from where those end."""
+    blocks = () if isinstance(value, Argument) else (b for region in value.op.regions for b in region.blocks)
+    return [block.ops[-1] for block in blocks if block.ops and block.ops[-1].name == "cf.yield"] or [value.op]

@@ -1,0 +1,93 @@
+"""What the model view shows of a whole program: its graph and its overview."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from pirls.analysis.layers import layer_path
+from pirls.analysis.liveness import holds_weight
+from pirls.base.findings import Diagnostic, Error
+from pirls.base.pacing import paced
+from pirls.base.wording import counted, counted_bytes
+from pirls.graph.inlining import Inlining, own_name
+from pirls.graph.picture import op_keys, picture_of
+from pirls.ir.operations import Operation
+from pirls.ir.program import Program
+from pirls.project.document import Document
+from pirls.project.labels import labels_of
+from pirls.project.parameters import saved_parameters
+from pirls.project.summary import as_plain, summarise
+
+_GRAVITY = ("error", "warning", "hint")
+_OF_WEIGHTS = "weights"  # is in the name of each rule about them
+
+
+def graph_data(document: Document, program: Program) -> dict[str, Any]:
+    labels, inlining = labels_of(document, program), Inlining()
+    picture = picture_of(program, document.table(program), labels)
+
+    def names(op: Operation) -> list[str]:
+        """By which a search finds it."""
+        read = (value.op for operand in op.operands for value in inlining.elements(operand))
+        own = [op.name, own_name(op), *(labels[value] for value in op.results), "/".join(layer_path(op))]
+        return [*filter(None, own), *map(own_name, filter(holds_weight, read))]
+
+    nodes = [
+        {"key": key, "parent": parent, "kind": kind, "title": title, "lines": lines}
+        | ({"names": names(op)} if op else {})
+        for key, parent, kind, title, lines, op in paced(picture.nodes)
+    ]
+    return {"nodes": nodes, "edges": [[*edge] for edge in picture.edges]}
+
+
+def problem_data(
+    document: Document | None, program: Program | None, found: Iterable[Diagnostic]
+) -> list[dict[str, Any]]:
+    """The gravest first, each with the key of the node that shows its op. Hints are alike, so one a rule."""
+    ordered = sorted(found, key=lambda each: _GRAVITY.index(each.severity))
+    keys, inlining = op_keys(program) if program else {}, Inlining()
+    listed: dict[object, dict[str, Any]] = {}
+    for each in paced(ordered):
+        new = {"severity": each.severity, "rule": each.rule, "message": each.message, "count": 0}
+        entry = listed.setdefault(each.rule if each.severity == "hint" else each, new)
+        entry["count"] += 1
+        if entry["count"] == 1 and document and any(each.span):
+            pointed = document.source.part_at(*each.span[:2])
+            op = pointed[0] if pointed else _op_of_line(document, each.span.line)
+            entry["node"] = op and keys.get(inlining.shown_ops(op)[0])
+    return [*listed.values()]
+
+
+def _op_of_line(document: Document, line: int) -> Operation | None:
+    source = document.source
+    return source.statements[source.index_at(line)].op if source.form == "text" else None
+
+
+def weights_in_words(program: Program, weights: str | None, found: Iterable[Diagnostic]) -> dict[str, str]:
+    """`found` has the diagnostics of the file at the path `weights`."""
+    count = len(saved_parameters(program))
+    name = os.path.basename(weights or "")
+    if faults := [each.severity for each in found if _OF_WEIGHTS in each.rule]:
+        state = "are missing" if not os.path.lexists(weights or "") else "have a problem"
+        return {"severity": min(faults, key=_GRAVITY.index), "text": f"The weights {state}."}
+    if not count:
+        return {"severity": "sound", "text": "It needs no weights."}
+    if not (weights and os.path.isfile(weights)):
+        return {
+            "severity": "hint",
+            "text": f"No weights were checked: there is no {name or 'file'} beside it.",
+        }
+    from pirls.project.weights import weights_misfit
+
+    if weights_misfit(program, weights):  # its rule is turned off, or the program could not be read whole
+        return {"severity": "hint", "text": f"{name} was not found to fit it."}
+    size = counted_bytes(os.path.getsize(weights)).rpartition("(")[2].rstrip(")")
+    return {"severity": "sound", "text": f"The weights fit: {counted(count, 'tensor')} in {name}, {size}."}
+
+
+def summary_data(document: Document, program: Program) -> dict[str, Any] | None:
+    """What `info` says, but for the targets, which take longest. None if the program could not be read."""
+    try:
+        return as_plain(summarise(document, "", only=program, with_targets=False))
+    except Error:
+        return None
