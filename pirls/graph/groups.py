@@ -61,7 +61,8 @@ def _paths(ops: Sequence[Operation], outer: _Path) -> list[_Path]:
 
 
 def _last_named(paths: Sequence[_Path]) -> list[_Path]:
-    return [*accumulate(paths, lambda last, path: path or last)]
+    last: _Path = ()
+    return [last := path or last for path in paths]
 
 
 class _Grouper:

@@ -9,11 +9,13 @@ from pirls.dialects.op_table import table_of
 from pirls.dialects.releases import Release
 from pirls.ir.problems import Refusal
 from pirls.ir.program import Program
+from pirls.ir.types import Type
 from pirls.lint.rules.targets import UNKNOWN_SUPPORT
 from pirls.project.binding import Binding
 from pirls.project.conversion import failure, refuse_unread_ops
 from pirls.project.files import reporting, weights_path
 from pirls.project.model import Model
+from pirls.project.parameters import parameter_name, saved_parameters
 from pirls.project.saving import destination, write_model
 from pirls.serial.writer import write_json
 from pirls.targets.known import LEGACY_SUFFIX, TARGETS, Target
@@ -46,6 +48,8 @@ def save_for(model: Model, path: str, target: Target, paddle: Release | None = N
     except Error as error:
         raise Error(str(error), [*map(model.in_whole_file, error.findings)]) from None
     has_weights = model.binding.weights_to_save() is not None
+    if not has_weights and _stored_types(program) != _stored_types(model.program):
+        raise Error(f"{model.path} has no weights beside it, and {target.title} needs them in another form")
     if file != path:
         with reporting("write", path):
             os.makedirs(path, exist_ok=True)
@@ -54,6 +58,10 @@ def save_for(model: Model, path: str, target: Target, paddle: Release | None = N
     if not has_weights and model.binding.stored_ops() and not os.path.exists(beside):
         advice = f"{model.path} has no weights beside it; copy the model's .pdiparams file to {beside}"
     return Deployed(file, [*map(model.in_whole_file, warnings)], advice)
+
+
+def _stored_types(program: Program) -> dict[str, Type | None]:
+    return {parameter_name(op): op.results[0].type for op in saved_parameters(program)}
 
 
 def _destination(path: str, target: Target) -> str:

@@ -15,7 +15,7 @@ from pirls.targets.in_place import take_out_of_place
 from pirls.targets.known import Target
 from pirls.targets.legacy.fusing import prepare_fusions
 from pirls.targets.legacy.lowering import Lowering
-from pirls.targets.legacy.ops.structure import store_each_name_once
+from pirls.targets.legacy.ops.structure import store_bools_as_floats, store_each_name_once
 from pirls.targets.legacy.protobuf import encode
 from pirls.targets.legacy.tidying import tidy
 from pirls.targets.paddle2onnx import support, workarounds
@@ -50,7 +50,7 @@ def port(original: Program, target: Target) -> Ported:
     origins = {op: origin for op, origin in clone.origins.items() if isinstance(origin, Operation)}
     _drop_dead_ops(editor)
     if not target.release:
-        _prepare_legacy(editor)
+        _prepare_legacy(editor, target)
     rewrites = _rewrites_for(target)
     first_refusals: dict[Operation, Unfaithful] = {}
     for remaining in reversed(range(_MOST_ROUNDS)):
@@ -90,9 +90,11 @@ def _drop_dead_ops(editor: Editor) -> None:
     keep_only(editor, {*live_ops(editor.program, editor.table), *parameters})
 
 
-def _prepare_legacy(editor: Editor) -> None:
+def _prepare_legacy(editor: Editor, target: Target) -> None:
     take_out_of_place(editor)
     store_each_name_once(editor)
+    if target.name == "lite":
+        store_bools_as_floats(editor)
     # Paddle may declare a loop's variable with the dims that it has at the start.
     editor.rewiring.stale.update(op for op in editor.program.walk() if op.regions)
 

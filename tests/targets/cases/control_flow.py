@@ -8,7 +8,7 @@ import numpy as np
 import pirls
 from tests.targets.building import case
 
-TYPES = {"T": "builtin.tensor<-1x3xf32>", "N": "builtin.tensor<1xi64>", "B": "builtin.tensor<1xb>"}
+TYPES = {"T": "tensor<-1x3xf32>", "N": "tensor<1xi64>", "B": "tensor<1xb>"}
 TYPES |= {"A": "pd_op.tensor_array<f32>"}
 
 
@@ -102,7 +102,7 @@ def array(b):
 @case("array_to_tensor", draws=4)
 def joined(b):
     axis, use_stack = b.pick((0, True), (0, False), (1, True), (1, False))
-    types = f"builtin.tensor<{'-1x' * (2 + use_stack)}f32>, builtin.tensor<-1xi32>"
+    types = f"tensor<{'-1x' * (2 + use_stack)}f32>, tensor<-1xi32>"
     attributes = f"axis:{axis},use_stack:{str(use_stack).lower()}"
     text = f'(%all, %sizes) = "pd_op.array_to_tensor" (%array) {{{attributes}}} : (A) -> {types}'
     return written(b, b.draw.randint(1, 3), filled_array() + text, "%all")

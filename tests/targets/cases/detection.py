@@ -189,9 +189,9 @@ def proposed(b):
 def distributed(b):
     counts = b.array([b.pick(1, 2, 3)], "int32", 6, 12)
     b.feed = {"rois": boxes(b, [counts.sum()], 400), "counts": counts}
-    rois, numbers = "builtin.tensor<-1x4xf32>", "builtin.tensor<-1xi32>"
+    rois, numbers = "tensor<-1x4xf32>", "tensor<-1xi32>"
     levels = ", ".join(f"vec[{each},{each},{each}]" for each in (rois, numbers))
-    types = f"({rois}, {numbers}) -> {levels}, builtin.tensor<-1x1xi32>"
+    types = f"({rois}, {numbers}) -> {levels}, tensor<-1x1xi32>"
     scale, offset = b.draw.choice([160, 224]), b.pick("false", "true")
     attributes = f"min_level:2,max_level:4,refer_level:4,refer_scale:{scale},pixel_offset:{offset}"
     *vectors, order = from_text(

@@ -30,7 +30,14 @@ def names(b):
 
 @case("builtin.parameter", draws=1)
 def one_name_twice(b):
-    parameter = '= "builtin.parameter" () {parameter_name:"w_0"} : () -> builtin.tensor<3xf32>'
+    parameter = '= "builtin.parameter" () {parameter_name:"w_0"} : () -> tensor<3xf32>'
     first, second = from_text(b, f"(%0) {parameter}\n(%1) {parameter}", "%0 %1")
     b.program.weights["w_0"] = b.array([3])
     return b.op("add", b.op("tanh", b.op("add", b.input([2, 3]), first)), second)
+
+
+@case("builtin.parameter", draws=4)
+def of_other_dtypes(b):
+    dtype = b.pick("bool", "int64", "int32", "float64")
+    b.parameter([2], dtype)  # unused
+    return b.op("add", b.input([2, 3]), b.op("cast", b.parameter([3], dtype, 0, 5), dtype="float32"))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from pirls.dialects.roles import PARAMETER
 from pirls.ir.operations import Block, Operation, Value
 from pirls.ir.types import DenseTensor
 from pirls.targets.legacy.lowering import Lowering, lowers
@@ -75,6 +76,8 @@ def branches(lowering: Lowering, op: Operation) -> None:
     condition = lowering.variable(op.operands[0])
     opposite = lowering.new("bool", condition.dims)
     lowering.emit("logical_not", {"X": condition}, {"Out": opposite})
+    if lowering.target == "openvino" and op.block is lowering.program.block:
+        _name_parameters(lowering, op)
     sides = []
     for region, when in zip(op.regions, (condition, opposite), strict=True):
         outs = [lowering.new_like(result.type) for result in op.results]
@@ -93,6 +96,15 @@ def branches(lowering: Lowering, op: Operation) -> None:
             raise Unfaithful("chooses between two tensor arrays")
         else:
             lowering.emit("select_input", {"X": [if_false, if_true], "Mask": mask}, {"Out": result})
+
+
+def _name_parameters(lowering: Lowering, op: Operation) -> None:
+    """OpenVINO finds what a branch reads by its tensor's name, which it gives only to the results of ops."""
+    read = (value for inner in op.walk() for value in inner.operands if value and value.op.name == PARAMETER)
+    for value in dict.fromkeys(read):
+        if (stored := lowering.variable(value)).is_parameter:
+            lowering.bind(value, [lowering.new(stored.dtype, stored.dims)])
+            lowering.emit("assign", {"X": stored}, {"Out": value})
 
 
 @lowers("while")

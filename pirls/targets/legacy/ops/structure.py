@@ -1,12 +1,16 @@
 """Inputs, outputs, parameters and vectors."""
 
+import struct
+
 from pirls.dialects.roles import FETCH, PARAMETER, given_name, is_persistable
 from pirls.ir.operations import Operation
 from pirls.ir.program import Program
+from pirls.ir.types import DenseTensor, SimpleType
 from pirls.targets.legacy.lowering import Lowering, lowers
 from pirls.targets.legacy.model import LegacyOp, Variable, VariableKind
 from pirls.targets.refusal import Unfaithful
 from pirls.transform.editor import Editor
+from pirls.weights.arrays import HeldWeight
 
 _LISTS = ("feed", "fetch")  # the readers know these two variables by name
 
@@ -52,6 +56,20 @@ def store_each_name_once(editor: Editor) -> None:
     stored = _stored(editor.program)
     for op in {*stored} - {*{given_name(op): op for op in stored}.values()}:
         editor.set_attribute(op, "persistable", [False])
+
+
+def store_bools_as_floats(editor: Editor) -> None:
+    """Paddle Lite aborts on a weights file with a tensor of bools, such as a detector's mask of anchors."""
+    for op in _stored(editor.program):
+        [value] = op.results
+        if isinstance(value.type, DenseTensor) and value.type.dtype.kind == "bool":
+            floats = value.type._replace(dtype=SimpleType("f32"))
+            editor.rewiring.set_type(value, floats)
+            if weight := editor.program.weights.get(op):
+                data = b"".join(struct.pack(f"<{len(chunk)}f", *chunk) for chunk in weight.chunks())
+                editor.program.weights[op] = HeldWeight(floats, data)
+            cast = editor.insert("cast", [value], {"dtype": "bool"}, after=op)
+            editor.replace_all_uses(value, cast.results[0], keep=[cast])
 
 
 def _is_dropout_state(parameter: Operation, user: Operation) -> bool:
