@@ -4,8 +4,6 @@ import { join } from "node:path";
 
 const PYTHON = "dist/python";
 const NOTICE = /^(licen[cs]e|copying|notice|thirdpartynotices)/i;
-// These packages come without a license file.
-const SUPPLIED: Record<string, string[]> = { "@viz-js/viz": ["licenses/viz-js.txt", "licenses/graphviz.txt"] };
 
 const read = (file: string) => readFileSync(file, "utf8");
 
@@ -18,17 +16,18 @@ function noticesIn(folder: string): string[] {
 }
 
 function section(title: string, files: string[]): string {
-  if (files.length === 0) throw new Error(`${title} has no license file: add one to licenses/ and to SUPPLIED.`);
+  if (files.length === 0) throw new Error(`${title} has no license file.`);
   const rule = "=".repeat(100);
   return [`${rule}\n${title}\n${rule}`, ...files.map((file) => read(file).trimEnd())].join("\n\n");
 }
 
 function nodeSections(): string[] {
-  const { inputs } = JSON.parse(read("node_modules/.cache/bundle.json")) as { inputs: object };
-  const folders = Object.keys(inputs).flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
+  const bundles = ["host", "page"].map((name) => JSON.parse(read(`node_modules/.cache/${name}.json`)) as { inputs: object });
+  const files = [...bundles.flatMap(({ inputs }) => Object.keys(inputs)), "node_modules/@dagrejs/graphlib"]; // dagre holds a copy
+  const folders = files.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
   return [...new Set(folders)].sort().map((folder) => {
     const { name, version } = JSON.parse(read(join(folder, "package.json"))) as { name: string; version: string };
-    return section(`${name} ${version}`, SUPPLIED[name] ?? noticesIn(folder));
+    return section(`${name} ${version}`, noticesIn(folder));
   });
 }
 

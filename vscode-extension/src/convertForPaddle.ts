@@ -18,24 +18,31 @@ interface Job {
   source: vscode.Uri; // the file beside which the weights lie
 }
 
-export async function convertForPaddle(server: Server, log: vscode.OutputChannel, document: vscode.TextDocument) {
+/** Asks for the release or the target, unless `target` names one. Gives the file that it wrote. */
+export async function convertForPaddle(
+  server: Server,
+  log: vscode.OutputChannel,
+  document: vscode.TextDocument,
+  target?: string,
+): Promise<vscode.Uri | undefined> {
   const name = nameOf(document.uri);
   if (document.languageId !== "pir" && !isModel(document)) throw new Error(`${name} is neither PIR text nor a model.`);
   const job = { server, log, document, source: originOf(document.uri) ?? document.uri };
-  const choice = await vscode.window.showQuickPick(
-    [
-      ...RELEASES.map((release) => ({ label: `Paddle ${release.name}`, write: () => forRelease(job, release.name) })),
-      ...TARGETS.map((target) => ({
-        label: target.title,
-        description: `${target.suffix}, with its weights`,
-        write: () => forTarget(job, target),
-      })),
-    ],
-    { title: TITLE, placeHolder: "The release or the runtime that will load the model" },
-  );
+  const choices = [
+    ...RELEASES.map(({ name }) => ({ name, label: `Paddle ${name}`, write: () => forRelease(job, name) })),
+    ...TARGETS.map((each) => ({
+      name: each.name,
+      label: each.title,
+      description: `${each.suffix}, with its weights`,
+      write: () => forTarget(job, each),
+    })),
+  ];
+  const choice =
+    choices.find((each) => each.name === target) ??
+    (await vscode.window.showQuickPick(choices, { title: TITLE, placeHolder: "The release or the runtime that will load the model" }));
   if (!choice) return;
   try {
-    await choice.write();
+    return await choice.write();
   } catch (error) {
     const reasons = findingsOf(error).map(({ line, column, message }) => `${name}:${line}:${column}: ${message}`);
     if (reasons.length === 0) throw error;
@@ -49,6 +56,7 @@ async function forRelease({ server, log, document, source }: Job, paddle: string
   if (!saved) return;
   const advice = await weightsAdvice(source, saved);
   void showOutcome(`Wrote ${nameOf(saved.target)} for Paddle ${paddle}`, saved.warnings, log, advice);
+  return saved.target;
 }
 
 async function forTarget({ server, log, document, source }: Job, { name, title, suffix }: (typeof TARGETS)[number]) {
@@ -61,4 +69,5 @@ async function forTarget({ server, log, document, source }: Job, { name, title, 
   if (!output) return;
   const { warnings } = await convertForTarget(server, document, { ...request, output });
   void showOutcome(`Wrote ${nameOf(output)} for ${title}`, warnings, log);
+  return output;
 }

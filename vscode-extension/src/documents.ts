@@ -6,20 +6,40 @@ import { isPir, WINDOW } from "./sniff";
 
 export const PREVIEW_SCHEME = "pirls-preview";
 export const PASS_SCHEME = "pirls-pass";
+export const MODEL_EDITOR = "pirls.model";
 const SYNC_LIMIT = 50 * 1024 * 1024;
 
 /** Also for a damaged file in a model's place, about which the server has the last word. */
 export function isModel(document: vscode.TextDocument): boolean {
   if (!["json", "jsonc"].includes(document.languageId) || document.uri.scheme === PREVIEW_SCHEME) return false;
+  return holdsPir(document) || isPlaceOfModel(document.uri);
+}
+
+/** Sound JSON that only has a model's name. */
+export function isOtherJson(document: vscode.TextDocument): boolean {
+  if (holdsPir(document) || hasWeights(document.uri)) return false;
+  try {
+    JSON.parse(document.getText());
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function holdsPir(document: vscode.TextDocument): boolean {
   const length = document.offsetAt(new vscode.Position(document.lineCount, 0));
   const slice = (start: number) =>
     document.getText(new vscode.Range(document.positionAt(start), document.positionAt(start + WINDOW)));
-  return isPir(slice(0), slice(Math.max(0, length - WINDOW))) || isPlaceOfModel(document.uri);
+  return isPir(slice(0), slice(Math.max(0, length - WINDOW)));
+}
+
+function hasWeights(uri: vscode.Uri): boolean {
+  return existsSync(uri.fsPath.replace(/json$/i, "pdiparams"));
 }
 
 function isPlaceOfModel(uri: vscode.Uri): boolean {
   if (uri.scheme !== "file" || !/\.json$/i.test(uri.path)) return false;
-  return nameOf(uri) === "inference.json" || existsSync(uri.fsPath.replace(/json$/i, "pdiparams"));
+  return nameOf(uri) === "inference.json" || hasWeights(uri);
 }
 
 export function nameOf(uri: vscode.Uri): string {
@@ -29,7 +49,8 @@ export function nameOf(uri: vscode.Uri): string {
 /** Menus pass a file. From the palette it is the active tab, which extensions see even when it is huge. */
 export async function targetOf(argument: unknown): Promise<vscode.TextDocument> {
   const tab = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
-  const active = tab instanceof vscode.TabInputText ? tab.uri : vscode.window.activeTextEditor?.document.uri;
+  const isFile = tab instanceof vscode.TabInputText || tab instanceof vscode.TabInputCustom;
+  const active = isFile ? tab.uri : vscode.window.activeTextEditor?.document.uri;
   const uri = argument instanceof vscode.Uri ? argument : active;
   if (!uri) throw new Error("Open a PIR file first.");
   if (uri.scheme === "file") {

@@ -4,7 +4,6 @@ import { convertForPaddle } from "./convertForPaddle";
 import { dimBookkeeping } from "./dimming";
 import { isModel, targetOf } from "./documents";
 import { exportJson } from "./export";
-import { Graph } from "./graph";
 import { openPythonSetting } from "./interpreter";
 import { followJumps } from "./jumps";
 import { showFailure } from "./messages";
@@ -15,6 +14,7 @@ import { PassDiff } from "./passDiff";
 import { Preview } from "./preview";
 import { Server } from "./server";
 import { showStatus } from "./status";
+import { Views } from "./view/views";
 
 let running: Server | undefined;
 
@@ -23,14 +23,14 @@ export function activate(context: vscode.ExtensionContext): void {
   const server = (running = new Server(context, log));
   const preview = new Preview(server);
   const passDiff = new PassDiff(server);
-  const graph = new Graph(server, log);
+  const views = new Views({ server, log, extension: context.extensionUri });
   const restartIfWanted = () => void (server.isWanted && server.restart().catch(showFailure));
   context.subscriptions.push(
     log,
     new ModelTexts(context, server).register(),
     preview.register(),
     passDiff.register(),
-    graph.register(),
+    views.register(),
     dimBookkeeping(),
     serveDocuments(server),
     showStatus(server),
@@ -43,8 +43,9 @@ export function activate(context: vscode.ExtensionContext): void {
     command("openSettings", "", openPythonSetting),
     command("previewJson", "Cannot preview: ", async (uri) => preview.show(await targetOf(uri))),
     command("restartServer", "", () => server.restart()),
-    command("showGraph", "Cannot show the graph: ", async (uri) => graph.show(await targetOf(uri))),
+    command("showGraph", "Cannot show the graph: ", async (uri) => views.showGraph(await targetOf(uri))),
     command("showPassDiff", "Cannot show the pass: ", (pass) => passDiff.show(pass)),
+    command("switchDiffStyle", "Cannot show the pass: ", () => passDiff.switchStyle()),
     vscode.commands.registerCommand("pirls.showLog", () => log.show(true)),
     vscode.workspace.onDidSaveTextDocument((document) => server.noteSaved(document).catch(showFailure)),
     vscode.workspace.onDidGrantWorkspaceTrust(restartIfWanted),

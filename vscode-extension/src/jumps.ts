@@ -40,7 +40,13 @@ async function showInText(server: Server, log: vscode.OutputChannel, editor: vsc
   if (!op) return;
   // Or coming back to the JSON would count as another jump.
   editor.selection = new vscode.Selection(0, 0, 0, 0);
-  const { document: text } = await openAsText(server, log, document);
+  await showOpInText(server, log, document, op);
+}
+
+/** `op` is what `pirls/opAt` gives. */
+export async function showOpInText(server: Server, log: vscode.OutputChannel, model: vscode.TextDocument, op: object) {
+  const client = await server.clientFor(model);
+  const { document: text } = await openAsText(server, log, model);
   const params = { textDocument: { uri: text.uri.toString() }, ...op };
   const range = await client.sendRequest<lsp.Range | null>("pirls/opRange", params);
   if (range) await vscode.window.showTextDocument(text, { selection: client.protocol2CodeConverter.asRange(range) });

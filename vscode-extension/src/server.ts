@@ -17,8 +17,8 @@ const QUIET_DIFFS: Middleware = {
 export class Server {
   private starting?: Promise<LanguageClient>;
   private readonly attached = new Set<string>();
-  private readonly changed = new vscode.EventEmitter<void>();
-  /** The server has started, stopped or checked something. */
+  private readonly changed = new vscode.EventEmitter<vscode.Uri | void>();
+  /** The server has started, stopped or checked this file. */
   readonly onDidChange = this.changed.event;
 
   constructor(
@@ -72,7 +72,7 @@ export class Server {
           ...QUIET_DIFFS,
           handleDiagnostics: (uri, findings, next) => {
             next(uri, uri.scheme === PASS_SCHEME ? [] : findings); // a diff would repeat its log's
-            this.changed.fire();
+            this.changed.fire(uri);
           },
         },
         outputChannel: this.log,

@@ -1,0 +1,174 @@
+// The picture: which groups are open, what is selected, and what the mouse does.
+import type { Graph, Problem, Severity } from "../src/view/protocol";
+import { type Aim, Camera } from "./camera";
+import { svg } from "./dom";
+import { Drawing } from "./drawing";
+import { Layouts } from "./layout";
+import { groupsAround, isGroup, type Item, Tree } from "./tree";
+
+// Scales: at which text is easily read, and at which it still can be, for a picture that would be nearly empty.
+const [READABLE, LEGIBLE] = [0.8, 0.6];
+const [FEWEST_ITEMS, MOST_TRIES] = [8, 16];
+
+export interface CanvasState {
+  open: string[];
+  selected?: string;
+  aim: Aim;
+}
+
+export class Canvas {
+  private readonly world = svg("g");
+  readonly element = svg("svg", { class: "canvas", tabindex: 0, role: "tree", "aria-label": "The model's graph" }, this.world);
+  readonly camera: Camera;
+  tree = new Tree({ nodes: [], edges: [] });
+  selected?: Item;
+  private readonly open: Set<string>;
+  private layouts: Layouts;
+  private marks = new Map<Item, Severity>();
+  private drawing?: Drawing;
+  private openedForCursor: string[] = [];
+
+  constructor(
+    private saved: CanvasState | undefined,
+    private readonly onSelect: (item: Item | undefined, isByUser: boolean) => void,
+    private readonly onChange: (state: CanvasState) => void,
+  ) {
+    this.open = new Set(saved?.open);
+    this.layouts = new Layouts(this.open);
+    this.camera = new Camera(this.element, this.world, () => this.save());
+    this.element.addEventListener("click", (event) => this.onClick(event));
+  }
+
+  get shown() {
+    return this.drawing?.shown ?? new Map<Item, never>();
+  }
+
+  /** The first graph is fitted to the screen. A later one keeps the place, and the selection where it is. */
+  show(graph: Graph): void {
+    const [saved, known, before] = [this.saved, this.tree.byKey, this.selected && this.shown.get(this.selected)];
+    this.tree = new Tree(graph);
+    this.layouts = new Layouts(this.open);
+    const isFirst = known.size === 0;
+    for (const { kind, key } of this.tree.items) if (kind === "region" && !known.has(key) && !(isFirst && saved)) this.open.add(key);
+    if (!saved) this.openWhatFits();
+    this.draw();
+    const selected = this.tree.byKey.get(saved?.selected ?? "");
+    const after = selected && this.shown.get(selected);
+    if (!saved) this.fit(LEGIBLE);
+    else if (before && after) this.camera.move({ x: saved.aim.x + after.x - before.x, y: saved.aim.y + after.y - before.y });
+    else this.camera.move(saved.aim);
+    if (!isFirst && !after) this.camera.include(this.nearestToAim());
+    this.select(after && selected, false);
+  }
+
+  mark(problems: Problem[]): void {
+    this.marks = new Map();
+    for (const { severity, node } of problems) {
+      const item = severity === "hint" ? undefined : this.tree.byKey.get(node ?? "");
+      for (const each of item ? [item, ...groupsAround(item)] : []) if (!this.marks.has(each)) this.marks.set(each, severity);
+    }
+    if (this.drawing) this.draw();
+  }
+
+  fit(smallest = 0): void {
+    const box = this.layouts.boxOf(this.tree.root);
+    this.camera.centre({ x: 0, y: 0, ...box }, Math.max(smallest, this.camera.scaleToFit(box)));
+  }
+
+  /** Opens or closes a group. The middle of its top stays where it is on the screen, if the group then fits. */
+  toggle(group: Item): void {
+    const before = this.shown.get(group);
+    if (!before || !isGroup(group)) return;
+    this.openedForCursor = [];
+    this.layouts.setOpen(group, !before.isOpen);
+    this.draw();
+    const [after, { x, y }] = [this.shown.get(group)!, this.camera.aim];
+    this.camera.move({ x: x + after.x + after.width / 2 - before.x - before.width / 2, y: y + after.y - before.y });
+    this.camera.include({ ...after, x: after.x + after.width / 2, width: 0 });
+    if (this.selected && !this.shown.has(this.selected)) this.select(group, true);
+  }
+
+  closeAll(): void {
+    for (const item of this.tree.items) if (item.kind !== "region") this.layouts.setOpen(item, false);
+    this.draw();
+    this.select(undefined, true);
+    this.fit();
+  }
+
+  /** Opens the groups around an item, and centres it. Those that the cursor opened close again behind it. */
+  reveal(key: string, isByUser: boolean): void {
+    const item = this.tree.byKey.get(key);
+    if (!item) return;
+    for (const group of isByUser ? [] : this.openedForCursor.flatMap((each) => this.tree.byKey.get(each) ?? [])) {
+      this.layouts.setOpen(group, false);
+    }
+    const closed = groupsAround(item).filter((group) => !this.open.has(group.key));
+    for (const group of closed) this.layouts.setOpen(group, true);
+    this.openedForCursor = isByUser ? [] : closed.map((group) => group.key);
+    this.draw();
+    this.camera.centre(this.shown.get(item)!, Math.max(this.camera.aim.scale, 1));
+    this.select(item, isByUser);
+  }
+
+  select(item: Item | undefined, isByUser: boolean): void {
+    this.selected = item;
+    this.highlight();
+    this.save();
+    this.onSelect(item, isByUser);
+  }
+
+  private openWhatFits(): void {
+    const closed = [...this.tree.root.children];
+    let count = closed.length;
+    for (let tries = 0; tries < MOST_TRIES; tries++) {
+      const [group] = closed.filter(isGroup).sort((a, b) => a.depth - b.depth || b.ops - a.ops);
+      if (!group) return;
+      closed.splice(closed.indexOf(group), 1);
+      if (group.title === "unused parameters") continue;
+      this.layouts.setOpen(group, true);
+      if (this.camera.scaleToFit(this.layouts.boxOf(this.tree.root)) < (count < FEWEST_ITEMS ? LEGIBLE : READABLE)) {
+        this.layouts.setOpen(group, false);
+      } else {
+        closed.push(...group.children);
+        count += group.children.length;
+      }
+    }
+  }
+
+  /** So that a program that has shrunk does not leave the screen empty. */
+  private nearestToAim() {
+    const { x, y } = this.camera.aim;
+    const closed = [...this.shown.values()].filter(({ isOpen }) => !isOpen);
+    const [nearest] = closed.sort((a, b) => Math.hypot(a.x - x, a.y - y) - Math.hypot(b.x - x, b.y - y));
+    return nearest ?? { x, y, width: 0, height: 0 };
+  }
+
+  private draw(): void {
+    this.drawing = new Drawing(this.layouts.boxOf(this.tree.root), this.marks);
+    this.world.replaceChildren(this.drawing.element);
+    this.highlight();
+  }
+
+  private highlight(): void {
+    this.element.querySelector(".selected")?.classList.remove("selected");
+    const element = this.selected && this.shown.get(this.selected)?.element;
+    element?.classList.add("selected");
+    this.element.setAttribute("aria-activedescendant", element?.id ?? "");
+  }
+
+  private save(): void {
+    if (!this.drawing) return;
+    this.saved = { open: [...this.open], selected: this.selected?.key, aim: this.camera.aim };
+    this.onChange(this.saved);
+  }
+
+  /** A closed group opens with a click anywhere, and an open one closes with a click on its title. */
+  private onClick({ target, detail }: MouseEvent): void {
+    if (this.camera.hasDragged || detail > 1) return;
+    const element = target as Element;
+    const item = this.tree.byKey.get(element.closest(".item")?.getAttribute("data-key") ?? "");
+    if (!item || !isGroup(item)) this.select(item, true);
+    else if (!this.shown.get(item)?.isOpen || element.closest(".label")) this.toggle(item);
+    else this.select(undefined, true);
+  }
+}
