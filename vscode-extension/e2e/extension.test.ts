@@ -103,7 +103,7 @@ scenario("a failed export says why and jumps to the error", async () => {
 });
 
 scenario("Open Model as Text shows what the command line prints", async () => {
-  await code.open("inference.json");
+  await code.view();
   await code.run("PIR: Open Model as Text");
   await code.statusBar(/^\s*PIR\s*$/).waitFor();
   assert.equal(await code.activeEditor().text(), pirls("convert", session.file("inference.json")));
@@ -164,11 +164,13 @@ scenario("a program in Markdown is checked after Open as PIR Log, and the prose 
   assert.equal(await editor.errors.count(), 1);
 });
 
-scenario("a pass's lens opens a diff of only the ops that it touched", async () => {
+scenario("a pass's lens opens a brief diff, and a full one, of only the ops that it touched", async () => {
   const editor = await code.open("passes.log");
   await code.run("PIR: Open as PIR Log");
   await editor.lenses.first().click();
   await code.activeTab("matmul_transpose_fuse_pass (passes.log)").waitFor();
+  await code.diff("modified").element.locator(".view-line", { hasText: /matmul\(.*transpose_y=true/ }).waitFor();
+  await code.run("PIR: Switch Between Brief and Full Diff");
   await code.diff("modified").element.getByText("pd_op.fetch").waitFor();
   const before = (await code.diff("original").text()).split("\n");
   const after = (await code.diff("modified").text()).split("\n");
@@ -189,10 +191,10 @@ scenario("Show Graph draws the cursor's op, and a click on a node goes to its li
   const fused = lines.findIndex((line) => line.includes("transpose_y:true"));
   assert.match(lines[fused + 1] ?? "", /softmax/);
   await code.statusBar(`Ln ${fused + 2},`).waitFor();
-  assert.equal(await code.node("transpose").count(), 0);
+  assert.equal(await code.node(/^transpose/).count(), 0);
   // The graph follows the cursor into the dump before the fusion.
   await editor.select("pd_op.transpose");
-  await code.node("transpose").waitFor();
+  await code.node(/^transpose/).waitFor();
 });
 
 scenario("the graph shows names as text, runs no other script, and follows an edit", async () => {
@@ -210,16 +212,11 @@ scenario("the graph shows names as text, runs no other script, and follows an ed
   await code.node("renamed").waitFor();
 });
 
-scenario("Show Graph works in a model's JSON", async () => {
-  const editor = await code.open("inference.json");
-  await editor.select("1.matmul");
+scenario("Show Graph works in a model's JSON, from the cursor", async () => {
+  const editor = await code.open("leaky.json");
+  await editor.select("1.leaky_relu");
   await code.run("PIR: Show Graph");
-  await code.node(/= add/).first().click();
-  const json = example("model.json");
-  await eventually(async () => {
-    const column = Number(/Col (\d+)/.exec(await code.statusBar("Ln 1,").innerText())?.[1]);
-    assert.match(json.slice(column - 1, column + 15), /1\.add/);
-  });
+  await code.aside("pd_op.leaky_relu").waitFor();
 });
 
 scenario("the Python in the setting is preferred, and the server can be restarted", async () => {

@@ -83,14 +83,15 @@ scenario("weights outside the workspace are followed too", async () => {
 });
 
 scenario("a failed download is named, by the check and by the commands", async () => {
-  await code.open("inference.json");
+  await code.view();
+  await code.aside(/cannot be read as a model.*git lfs pull/).waitFor();
   await code.run(SHOW_PROBLEMS);
   await problems("run `git lfs pull`").waitFor();
   await code.run("PIR: Open Model as Text");
   await code.notification(/Cannot open as text.*git lfs pull/).waitFor();
   await code.open("page.json");
   await code.run("PIR: Show Graph");
-  await code.notification(/Cannot show the graph.*an HTML page/).waitFor();
+  await code.aside("an HTML page").waitFor();
 });
 
 scenario("a jump to a problem in a long line of JSON ends at the op in the text", async () => {

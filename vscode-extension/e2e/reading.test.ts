@@ -39,7 +39,7 @@ function opacityOf(text: Locator): Promise<number> {
 }
 
 scenario("a model opens with its parameters folded, and shapes and names beside its values", async () => {
-  await code.open("inference.json");
+  await code.view();
   await code.run("PIR: Open Model as Text");
   await eventually(async () => {
     const shown = (await line("pd_op.conv2d").first().innerText()).replace(/\s/g, " ");

@@ -31,6 +31,12 @@ export function example(name: string): string {
   return fs.readFileSync(path.join(ROOT, "examples", name), "utf8");
 }
 
+/** The example network's two files, by name. */
+export function classifier(): Record<string, Buffer> {
+  const names = ["inference.json", "inference.pdiparams"];
+  return Object.fromEntries(names.map((name) => [name, fs.readFileSync(path.join(ROOT, "examples/classifier", name))]));
+}
+
 /** Run the checkout's own command line, and return what it printed. */
 export function pirls(...args: string[]): string {
   return execFileSync(path.join(ROOT, ".venv/bin/pirls"), args, { encoding: "utf8", stdio: "pipe" });
@@ -82,7 +88,7 @@ export class Session {
   }
 
   /** Open a workspace that holds `files`, given as contents by name. */
-  async start(files: Record<string, string>, viewport = { width: 1600, height: 900 }): Promise<Workbench> {
+  async start(files: Record<string, string | Buffer>, viewport = { width: 1600, height: 900 }): Promise<Workbench> {
     for (const [name, text] of Object.entries(files)) write(this.file(name), text);
     this.configure({});
     const address = await this.serve();
@@ -135,7 +141,7 @@ export class Session {
   }
 }
 
-function write(file: string, text: string): void {
+function write(file: string, text: string | Buffer): void {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(file, text);
 }

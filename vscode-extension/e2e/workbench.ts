@@ -85,14 +85,19 @@ export class Workbench {
     return new Editor(this.page.locator(`.monaco-diff-editor .editor.${side} > .monaco-editor`));
   }
 
-  /** The content of the one open webview. */
+  /** The content of the one visible webview. */
   webview(): FrameLocator {
-    return this.page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
+    return this.page.frameLocator("iframe.webview.ready:visible").frameLocator("#active-frame");
   }
 
-  /** The nodes of the open graph whose label holds `text`. */
+  /** The ops and the groups of the open graph whose own label holds `text`. */
   node(text: string | RegExp): Locator {
-    return this.webview().locator(".node", { hasText: text });
+    return this.webview().locator(".item > .label", { hasText: text });
+  }
+
+  /** The model view's side panel, once it holds `text`. */
+  aside(text: string | RegExp = ""): Locator {
+    return this.webview().locator("aside", { hasText: text });
   }
 
   activeTab(name: string | RegExp): Locator {
@@ -124,6 +129,19 @@ export class Workbench {
     const editor = this.editor();
     await editor.element.and(this.page.locator(`[data-uri$="/${name}"]`)).waitFor();
     return editor;
+  }
+
+  /** Open a model at the top of the workspace in its view. */
+  async view(name = "inference.json"): Promise<void> {
+    await this.pick("", name);
+    await this.webview().locator("aside h1", { hasText: name }).or(this.webview().locator("aside .error")).first().waitFor();
+  }
+
+  /** Answer a question that takes a text. */
+  async answer(title: string, text: string): Promise<void> {
+    await this.page.locator(".quick-input-title", { hasText: title }).waitFor();
+    await this.input.fill(text);
+    await this.input.press("Enter");
   }
 
   /** Run a command from the palette, by its full title. */

@@ -5,6 +5,7 @@ import { HEADER, LINE, PADDING, sizeOf, widthOf } from "./sizes";
 import type { Item, Link } from "./tree";
 
 const MOST_PORTS = 6; // more values cross a group's border as one
+const SIDE = PADDING + 4;
 const ANY = "";
 const [TOP, BOTTOM] = ["top", "bottom"];
 
@@ -38,6 +39,12 @@ interface Bundle extends Link {
   w: string;
   name: string;
   values: Set<string>;
+}
+
+/** With the middle and the width of its label, if it has one. */
+interface Route extends Point {
+  points: Point[];
+  width?: number;
 }
 
 export class Layouts {
@@ -89,16 +96,43 @@ function labelOf({ from, to, values, label }: Bundle): string {
   return !from || !to ? "" : values.size > 1 ? counted(values.size, "value") : label;
 }
 
+/** The bundles by their two ends. */
+function parallels(bundles: Bundle[]): Bundle[][] {
+  const byEnds = new Map<string, Bundle[]>();
+  for (const bundle of bundles) {
+    const ends = JSON.stringify([bundle.v, bundle.w]);
+    byEnds.set(ends, [...(byEnds.get(ends) ?? []), bundle]);
+  }
+  return [...byEnds.values()];
+}
+
+/** The layout knows nothing of the ports of open groups, so parallel wires take its routes in their ports' order. */
+function routes(graph: Graph, bundles: Bundle[], boxes: Map<Item, Box>): Map<Bundle, Route> {
+  const portX = (bundle: Bundle) => {
+    const ports = (bundle.from && boxes.get(bundle.from)?.inside?.exits) ?? (bundle.to && boxes.get(bundle.to)?.inside?.entries);
+    return ports?.get(portOf(ports, bundle)) ?? 0;
+  };
+  const middleX = ({ points }: Route) => points[points.length >> 1]!.x;
+  return new Map(
+    parallels(bundles).flatMap((parallel) => {
+      const found = parallel.map(({ v, w, name }) => graph.edge(v, w, name) as Route).sort((a, b) => middleX(a) - middleX(b));
+      return parallel.sort((a, b) => portX(a) - portX(b)).map((bundle, index) => [bundle, found[index]!] as const);
+    }),
+  );
+}
+
 function placed(boxes: Box[], bundles: Bundle[]): Graph {
   const graph = new Graph({ multigraph: true });
-  graph.setGraph({ nodesep: 20, edgesep: 12, ranksep: 24, marginx: PADDING + 4 });
+  graph.setGraph({ nodesep: 20, edgesep: 12, ranksep: 28 });
   for (const { item, width, height } of boxes) graph.setNode(`item ${item.key}`, { width, height });
   const point = (id: string) => graph.hasNode(id) || graph.setNode(id, { width: 1, height: 1 });
-  for (const bundle of bundles) {
-    const { v, w, name } = bundle;
-    [v, w].forEach(point);
-    const text = labelOf(bundle);
-    graph.setEdge(v, w, text ? { width: widthOf(text), height: LINE, labelpos: "r", labeloffset: 5 } : {}, name);
+  for (const parallel of parallels(bundles)) {
+    // They may swap their routes, so each has room for the widest label.
+    const width = Math.max(...parallel.map((bundle) => widthOf(labelOf(bundle))));
+    for (const { v, w, name } of parallel) {
+      [v, w].forEach(point);
+      graph.setEdge(v, w, width ? { width, height: LINE, labelpos: "r", labeloffset: 5 } : {}, name);
+    }
   }
   // Unseen edges hold the ports above and below all the members.
   for (const [side, prefix] of [[TOP, "entry "], [BOTTOM, "exit "]] as const) {
@@ -125,10 +159,14 @@ function arrange(group: Item, boxes: Box[]): Box {
     const { y } = centreOf(`item ${item.key}`);
     rows.set(y, Math.max(rows.get(y) ?? 0, height / 2));
   }
-  const natural = (graph.graph() as { width: number }).width;
+  const routed = routes(graph, bundles, byItem);
+  const xs = boxes.flatMap(({ item, width }) => [-1, 1].map((side) => centreOf(`item ${item.key}`).x + (side * width) / 2));
+  for (const { points, x, width } of routed.values()) xs.push(...points.map((point) => point.x), ...(width ? [x + width / 2] : []));
+  const left = xs.reduce((a, b) => Math.min(a, b)) - SIDE;
+  const natural = xs.reduce((a, b) => Math.max(a, b)) + SIDE - left;
   const width = Math.max(natural, group.parent ? sizeOf(group).width : 0);
   const [above, below] = group.parent ? [HEADER + (graph.hasNode(TOP) ? 22 : 6), graph.hasNode(BOTTOM) ? 20 : 12] : [0, 0];
-  const shift = { x: (width - natural) / 2, y: above - Math.min(...[...rows].map(([y, half]) => y - half)) };
+  const shift = { x: (width - natural) / 2 - left, y: above - Math.min(...[...rows].map(([y, half]) => y - half)) };
   const height = Math.max(...[...rows].map(([y, half]) => y + half)) + shift.y + below;
   const moved = ({ x, y }: Point) => ({ x: x + shift.x, y: y + shift.y });
   const inside: Inside = { members: [], wires: [], entries: new Map(), exits: new Map() };
@@ -152,9 +190,10 @@ function arrange(group: Item, boxes: Box[]): Box {
     return [box.height / 2, rows.get(centre.y)!].map((distance) => moved({ x, y: centre.y + down * distance }));
   };
 
-  for (const bundle of bundles) {
-    const { v, w, name, from, to } = bundle;
-    const edge = graph.edge(v, w, name) as Point & { points: Point[] };
+  // Wires run straight through a row of labels too.
+  for (const { y, width } of routed.values()) if (width && !rows.has(y)) rows.set(y, LINE / 2);
+  for (const [bundle, edge] of routed) {
+    const { v, w, from, to } = bundle;
     const bends = edge.points.slice(1, -1);
     const text = labelOf(bundle);
     // The rows of ports are not drawn, so the bends next to them are left out.
