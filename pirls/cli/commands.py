@@ -7,7 +7,23 @@ from collections.abc import Sequence
 from typing import Any
 
 from pirls.base.wording import visible
-from pirls.cli import check, convert, declare, diff, edit, explain, format, graph, info, passes, serve
+from pirls.cli import (
+    check,
+    compare,
+    convert,
+    declare,
+    diff,
+    edit,
+    explain,
+    format,
+    graph,
+    info,
+    opt,
+    passes,
+    reduce,
+    serve,
+)
+from pirls.cli import run as run_model
 from pirls.cli.console import USAGE_ERROR, complain
 
 # Each has a docstring, `add_arguments(parser)` and `run(arguments)`, which imports whatever is slow.
@@ -23,6 +39,10 @@ _COMMANDS = {
     "info": info,
     "passes": passes,
     "serve": serve,
+    "run": run_model,
+    "compare": compare,
+    "reduce": reduce,
+    "opt": opt,
 }
 
 

@@ -22,7 +22,7 @@ def set_outputs(editor: Editor, outputs: Sequence[Output], *, replace: bool) -> 
     old = [op for op in editor.program.block.ops if role_of(op) == "output"]
     names = _names(editor, outputs, old, replace)
     sharing = Sharing(editor.program, editor.table)
-    is_fleeting = [not each.fetch and _changes_later(each.value, sharing) for each in outputs]
+    is_fleeting = [not each.fetch and changes_later(each.value, sharing) for each in outputs]
     for op in old if replace else ():
         editor.erase(op)
     for (_, value, _), name, must_copy in zip(outputs, names, is_fleeting, strict=True):
@@ -51,7 +51,7 @@ def _names(editor: Editor, outputs: Sequence[Output], old: Sequence[Operation], 
     return names
 
 
-def _changes_later(value: Value, sharing: Sharing) -> bool:
+def changes_later(value: Value, sharing: Sharing) -> bool:
     """A loop may keep its variables in the tensors that it starts from."""
     place = position_of(value.op)[:2]
     is_overwritten = any(position_of(op)[:2] > place for op in sharing.writers_of(value))

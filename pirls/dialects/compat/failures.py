@@ -55,13 +55,19 @@ _CAUSES = {
     r"Deserialize to tensor failed": (
         "the `.pdiparams` file holds something else, such as a Git LFS pointer; `pirls check MODEL` says what"
     ),
+}
+_UNKNOWN = {
     r"\b(?:\w+Error|\w+Met): \([A-Z][A-Za-z]+\) [^\n]{1,200}": (
         "pirls does not know its cause; run `pirls check --paddle X.Y MODEL` for the release that failed"
     ),
 }
 
 
+def known_cause(text: str) -> str | None:
+    return next((cause for pattern, cause in _CAUSES.items() if re.search(pattern, text)), None)
+
+
 def explained_failure(text: str) -> tuple[re.Match[str], str] | None:
     """Where the text has one of Paddle's messages, and its cause and cure."""
-    matches = ((re.search(pattern, text), cause) for pattern, cause in _CAUSES.items())
+    matches = ((re.search(pattern, text), cause) for pattern, cause in (_CAUSES | _UNKNOWN).items())
     return next(((match, cause) for match, cause in matches if match), None)

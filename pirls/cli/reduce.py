@@ -1,0 +1,125 @@
+"""Shrink a failing model to the few ops that still fail in the same way, for a bug report."""
+
+from __future__ import annotations
+
+import argparse
+import re
+import sys
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+from pirls.base.wording import counted, shortened, visible
+from pirls.cli.running import add_running, note, wishes_of
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from pirls.ir.program import Program
+    from pirls.runner.failure import Failure
+    from pirls.runner.reducing import Case
+
+_INTERRUPTED = 130
+_CANNOT_START = (126, 127)  # as a shell reports it
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text, re.MULTILINE)
+    except re.error as error:
+        raise argparse.ArgumentTypeError(f"{text!r} is no regular expression: {error}") from None
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a file of JSON or text, or a model's folder")
+    parser.add_argument(
+        "-o", "--output", metavar="OUT", required=True, help="a .json file, a .pir file or a folder"
+    )
+    add_running(parser)
+    parser.add_argument(
+        "--command",
+        metavar="CMD",
+        help="in place of a runtime: a shell command whose exit status must stay; {} stands for the model",
+    )
+    parser.add_argument(
+        "--fail-regex", type=_pattern, metavar="RE", help="what the failure's output must hold"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from pirls.base.findings import Error
+    from pirls.runner.processes import scratch_folder
+    from pirls.runner.reducing import Reduction, result_path, save
+
+    with scratch_folder() as folder, ExitStack() as stack:
+        subject, parts, test, run_whole = _case(arguments, folder, stack)
+        file = result_path(subject, arguments.output)
+        failure = _require_failure(run_whole(), subject.path, arguments)
+        print(f"{_size(subject.program)}: {visible(failure.cause)}", file=sys.stderr)
+
+        def still_fails(part: Program) -> bool:
+            found = test(part)
+            if not (found and found.is_like(failure) and _matches(found, arguments.fail_regex)):
+                return False
+            print(f"{_size(part)} still fail", file=sys.stderr, flush=True)
+            return True
+
+        reduction, status = Reduction(subject.program, parts, still_fails), 0
+        try:
+            reduction.run()
+        except KeyboardInterrupt:
+            status = _INTERRUPTED
+        if reduction.smallest is subject.program:
+            if status:
+                return status
+            raise Error(
+                f"no part of {subject.path} fails in the same way, so the fault is in the file as a whole"
+            )
+        save(reduction.smallest, file)
+    best = " (interrupted, so there may be a smaller one)" if status else ""
+    print(visible(f"Wrote {file}: {_size(reduction.smallest)}, of {_size(subject.program)}{best}."))
+    return status
+
+
+def _case(arguments: argparse.Namespace, folder: Path, stack: ExitStack) -> Case:
+    from pirls.base.findings import Error
+    from pirls.project.files import model_file
+    from pirls.runner.reducing import case_of_command, case_of_runtime
+    from pirls.runner.runtime import started
+    from pirls.runner.subject import Subject
+    from pirls.runner.trial import trial_of
+
+    if model_file(arguments.model).lower().endswith(".pdmodel"):
+        raise Error(
+            f"cannot reduce {arguments.model}: pirls does not read the ops of a .pdmodel; name its JSON"
+        )
+    if arguments.command is None:
+        runtime = stack.enter_context(
+            started(arguments.runtime or "paddle", arguments.python, folder, arguments.timeout)
+        )
+        return case_of_runtime(trial_of(arguments.model, runtime, wishes_of(arguments), note), note)
+    if given := [name for name in ("python", "runtime", "shape", "feed") if getattr(arguments, name)]:
+        raise Error(f"--{given[0]} is for running the model, so it does not go with --command")
+    if "{}" not in arguments.command:
+        raise Error("--command needs {} in the place of the model")
+    return case_of_command(Subject(arguments.model), arguments.command, folder, arguments.timeout)
+
+
+def _matches(failure: Failure, pattern: re.Pattern[str] | None) -> bool:
+    return pattern is None or bool(pattern.search(failure.text))
+
+
+def _require_failure(failure: Failure | None, path: str, arguments: argparse.Namespace) -> Failure:
+    from pirls.base.findings import Error
+
+    if failure is None:
+        raise Error(f"{path} does not fail, so there is nothing to reduce")
+    said = shortened(" ".join(failure.text.strip().splitlines()[-2:]), 300)
+    if arguments.command and failure.status in _CANNOT_START:
+        raise Error(f"the command could not be started: {said}")
+    if not _matches(failure, arguments.fail_regex):
+        raise Error(f"{path} fails, but without a match for --fail-regex: {said}")
+    return failure
+
+
+def _size(program: Program) -> str:
+    return counted(sum(1 for _ in program.walk()), "op")

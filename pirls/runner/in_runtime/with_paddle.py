@@ -1,0 +1,25 @@
+"""Paddle's predictor on the CPU, from 2.6 on."""
+
+from __future__ import annotations
+
+import paddle
+from paddle import inference
+
+from .arrays import Arrays
+
+VERSION = paddle.__version__
+
+
+def configured(model: str, weights: str, onednn: bool = False) -> inference.Config:
+    config = inference.Config(model, weights)
+    config.disable_glog_info()
+    (config.enable_mkldnn if onednn else config.disable_mkldnn)()  # up to 3.1 these are the only names
+    return config
+
+
+def run(model: str, weights: str, feed: Arrays, onednn: bool = False) -> Arrays:
+    predictor = inference.create_predictor(configured(model, weights, onednn))
+    for name in predictor.get_input_names():
+        predictor.get_input_handle(name).copy_from_cpu(feed[name])
+    predictor.run()
+    return {name: predictor.get_output_handle(name).copy_to_cpu() for name in predictor.get_output_names()}

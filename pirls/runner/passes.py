@@ -1,0 +1,77 @@
+"""Runs Paddle's passes on a program, and reads why their patterns did not match."""
+
+import re
+from collections.abc import Sequence
+
+from pirls.base.findings import Error
+from pirls.base.suggestions import Suggestion, alike
+from pirls.ir.problems import Refusal
+from pirls.project.conversion import convert, failure
+from pirls.project.document import Document
+from pirls.project.parameters import parameter_name, saved_parameters
+from pirls.runner.parts import with_weights
+from pirls.runner.runtime import Runtime
+from pirls.runner.subject import Subject
+from pirls.runner.trial import write_files
+
+# They need a place, which only the predictor can give them.
+_OF_THE_PREDICTOR = {"constant_folding_pass", "auto_mixed_precision_pass"}
+WHY_ENVIRONMENT = {"GLOG_vmodule": "rewrite_pattern=8"}
+_LOGGED = re.compile(r" rewrite_pattern\.cc:\d+\] (.*)")
+_STEP = re.compile(r"match \((\S+)")
+_USERS = re.compile(
+    r"consumers of drr input\[(\d+)\] \{ (\d+) \} != consumers of pir input\[\d+\] \{ (\d+) \}"
+)
+_OTHER_OP = re.compile(r"drr_node\((\S+)\) != pir_node\((\S+?)\)")
+
+
+def require_passes(runtime: Runtime, names: Sequence[str]) -> None:
+    if runtime.target:
+        raise Error(f"{runtime.title} has no PIR passes; name a Python with Paddle 3 with --python")
+    for name in runtime.do("passes.unknown", names=names):
+        known = runtime.do("passes.known")
+        holding = sorted((each for each in known if name.lower() in each), key=len)
+        if nearest := [*dict.fromkeys([*holding, *alike(name, known, 3, 0.6)])][:3]:
+            raise Error(f"{runtime.title} has no pass `{name}`{Suggestion(tuple(nearest)).advice()}")
+        raise Error(f"{runtime.title} has no pass `{name}`; these are its passes:", choices=known)
+
+
+def after_passes(subject: Subject, runtime: Runtime, names: Sequence[str]) -> str:
+    """The result as text. Raises `Failure`."""
+    assert subject.model
+    program, needs_predictor = subject.program, not _OF_THE_PREDICTOR.isdisjoint(names)
+    try:
+        model, weights = write_files(with_weights(program) if needs_predictor else program, subject, runtime)
+    except Refusal as refusal:
+        raise failure(subject.path, map(subject.model.document().place, refusal.problems)) from None
+    parameters = None if needs_predictor else [*map(parameter_name, saved_parameters(program))]
+    result: str = runtime.do("passes.apply", model=model, weights=weights, parameters=parameters, names=names)
+    document = Document(result, subject.model.document().options._replace(paddle=None))
+    return convert(document, "Paddle's result", to="text").text if document.source.form == "json" else result
+
+
+def misses(log: str) -> list[str]:
+    """Each reason once, and first those that came after the most ops had matched."""
+    reached: dict[str, int] = {}
+    ops: list[str] = []
+    for message in _LOGGED.findall(log):
+        if message.startswith("PatternGraphMatch Start"):
+            ops = []
+        elif step := _STEP.match(message):
+            ops.append(step[1])
+        elif "fail" in message.lower():
+            reason = re.sub(r"\s*@?0x[0-9a-f]+", "", message).strip()
+            # A pattern that wants another op got no further than the op before.
+            closeness = 2 * len(ops) + (not _OTHER_OP.search(reason))
+            worded = f"at {ops[-1]}: {reason}" if ops and not reason.startswith(ops[-1]) else reason
+            worded += _in_other_words(reason)
+            reached[worded] = max(reached.get(worded, 0), closeness)
+    return sorted(reached, key=lambda reason: -reached[reason])
+
+
+def _in_other_words(reason: str) -> str:
+    if users := _USERS.search(reason):
+        return f" (Operand {int(users[1]) + 1} has {users[3]} users, and the pattern allows {users[2]}.)"
+    if other := _OTHER_OP.search(reason):
+        return f" (The pattern wants {other[1]} where the program has {other[2]}.)"
+    return ""

@@ -1,0 +1,129 @@
+"""A model that is to be run, with weights of its own or made-up ones."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from pirls.analysis.layers import layer_path
+from pirls.analysis.values import Values
+from pirls.base.findings import Error
+from pirls.base.wording import counted, visible
+from pirls.dialects.op_table import table_of
+from pirls.dialects.releases import Release
+from pirls.dialects.roles import given_name, role_of
+from pirls.graph.brief import BriefPrinter
+from pirls.ir.operations import Operation, Value, best_type
+from pirls.ir.problems import NAME
+from pirls.ir.program import Program
+from pirls.ir.types import DenseTensor
+from pirls.ir.weight import Weight
+from pirls.project.conversion import failure, refuse_unread_ops, sole_program
+from pirls.project.files import model_file, weights_path
+from pirls.project.labels import labels_of
+from pirls.project.model import Model
+from pirls.project.opening import open_file, untargeted
+from pirls.project.parameters import parameter_name, saved_parameters
+from pirls.runner.pdmodel import Types, inputs_and_parameters
+from pirls.runner.ranges import Range, plain_range, range_of
+from pirls.runner.seeded import SeededWeight
+from pirls.targets.known import LEGACY_SUFFIX
+
+Say = Callable[[str], None]  # tells the user what was assumed
+
+
+class Subject:
+    """`model` is None for a `.pdmodel`. Text that fits several releases counts as that of `release`."""
+
+    def __init__(self, path: str, release: Release | None = None) -> None:
+        self.path = model_file(path)
+        self.model: Model | None = None
+        self.weights: dict[str, Weight] = {}  # but those of a `.pdmodel`, which stay in their file
+        if self.path.lower().endswith(LEGACY_SUFFIX):
+            self.inputs, self.parameters = inputs_and_parameters(self.path)
+            self.has_weights = os.path.exists(weights_path(self.path) or "")
+        else:
+            self._read(release)
+
+    def _read(self, release: Release | None) -> None:
+        document, self.path, text = open_file(
+            self.path, lambda path: untargeted(path)._replace(paddle=release)
+        )
+        program = sole_program(document, self.path)
+        refuse_unread_ops(document, program, document.source.errors(), self.path)
+        self.model = Model(document, program, self.path, text)
+        if undefined := [each for each in document.problems(program) if each.rule == "undefined-value"]:
+            raise failure(self.path, map(document.place, undefined))
+        self.has_weights = self.model.binding.weights_to_save() is not None
+        self.weights = {parameter_name(op): weight for op, weight in program.weights.items()}
+        self.inputs = self._types([op for op in program.block.ops if role_of(op) == "input"])
+        self.parameters = self._types(saved_parameters(program))
+
+    def _types(self, ops: Sequence[Operation]) -> Types:
+        types: Types = {}
+        for op in ops:
+            if not isinstance(type := best_type(op.results[0]) if op.results else None, DenseTensor):
+                raise Error(
+                    f'cannot run {self.path}: its {role_of(op)} "{given_name(op)}" is no dense tensor'
+                )
+            types[given_name(op)] = type
+        return types
+
+    @property
+    def program(self) -> Program:
+        assert self.model
+        return self.model.program
+
+    def place(self, op: Operation) -> str:
+        """Its position, its brief line and its layer."""
+        assert self.model
+        span = self.model.document().source.locate(op, NAME)
+        layer = "/".join(layer_path(op))
+        return visible(
+            f"{self.path}:{span.line + 1}:{span.column + 1}: {self._printer.line(op)}"
+            + f"  // {layer}" * bool(layer)
+        )
+
+    @cached_property
+    def _printer(self) -> BriefPrinter:
+        assert self.model
+        return _Labelled(self.program, labels_of(self.model.document(), self.program))
+
+
+class _Labelled(BriefPrinter):
+    def __init__(self, program: Program, labels: dict[Value, str]) -> None:
+        super().__init__(program, table_of(program), exact=True)
+        self._labels = labels
+
+    def name(self, value: Value | None) -> str:
+        return self._labels[value] if value in self._labels else super().name(value)
+
+
+def supply_weights(subjects: Sequence[Subject], seed: int, say: Say) -> None:
+    """A model without weights takes the other's, by name. The rest are made up, the same for both."""
+    ranges: dict[str, Range] = {}
+    for program in (
+        subject.program for subject in reversed(subjects) if subject.model and not subject.has_weights
+    ):
+        table = table_of(program)
+        for op in saved_parameters(program):
+            ranges[parameter_name(op)] = range_of(op.results[0], Values(), table, is_parameter=True)
+    lender = next((subject for subject in subjects if subject.has_weights), None)
+    for subject in (each for each in subjects if each.parameters and not each.has_weights):
+        lent = {
+            n: w for n, w in (lender.weights if lender else {}).items() if subject.parameters.get(n) is w.type
+        }
+        if lender and not lent:
+            raise Error(f"{lender.path} has weights, but {subject.path} has none and cannot share them")
+        subject.weights = {
+            name: lent.get(name)
+            or SeededWeight(name, type, ranges.get(name) or plain_range(type, is_parameter=True), seed)
+            for name, type in subject.parameters.items()
+        }
+        sources = [f"those of {lender.path}"] if lender else []
+        if missing := len(subject.weights) - len(lent):
+            sources.append(f"made-up ones for {counted(missing, 'parameter')} (seed {seed})")
+        say(f"{subject.path} has no weights; using {', and '.join(sources)}")
+        if subject.model:
+            subject.program.weights.update(
+                {op: subject.weights[parameter_name(op)] for op in saved_parameters(subject.program)}
+            )
