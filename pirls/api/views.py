@@ -86,6 +86,21 @@ class Program:
         )
         return Operation(op, self._model)
 
+    def find(self, pattern: str) -> list[Match]:
+        """The ops at which a pattern of `pirls find` matches, in order."""
+        from pirls.query.matching import Search, require_known_ops
+        from pirls.query.patterns import parse
+
+        _require(isinstance(pattern, str), "a pattern", pattern)
+        model, parsed = self._model, parse(pattern)
+        if model.is_edited:
+            model.editor.carry_types()
+        require_known_ops(parsed, [model.program])
+        return [
+            Match(Operation(op, model), {name: Value(value, model) for name, value in captures.items()})
+            for op, captures in Search(parsed, model.program).matches
+        ]
+
     def _named(self, role: Role) -> Mapping[str, Value]:
         values = {name: named_value(op) for name, op in self._model.editor.named(role).items()}
         return Names(role, {name: Value(value, self._model) for name, value in values.items() if value})
@@ -202,6 +217,19 @@ class Operation:
 
     def __repr__(self) -> str:
         return f"<Operation {self.name}>"
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    op: Operation
+    _captures: Mapping[str, Value] = field(repr=False)
+
+    def __getitem__(self, name: str) -> Value:
+        """What `$name` captured."""
+        return Names("captured value", self._captures)[name]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._captures
 
 
 def _require(holds: bool, expected: str, given: object) -> None:

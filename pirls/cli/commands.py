@@ -15,6 +15,7 @@ from pirls.cli import (
     diff,
     edit,
     explain,
+    find,
     format,
     graph,
     info,
@@ -43,6 +44,7 @@ _COMMANDS = {
     "compare": compare,
     "reduce": reduce,
     "opt": opt,
+    "find": find,
 }
 
 

@@ -157,7 +157,7 @@ def _print_parting(comparer: Comparer, trials: tuple[Trial, Trial], outputs: lis
         return
     print("\nThe first op whose inputs agree and whose result does not:")
     for side, trial, op in zip("AB", trials, parting[:2], strict=True):
-        print(f"  {side}: {trial.subject.place(op)}")
+        print(f"  {side}: {trial.subject.places.of(op)}")
     print(f"  Its result {_verdict(parting.gap).replace('DIFFERS', 'differs')}.")
     for name in comparer.other_weights(parting):
         print(visible(f"  The parameter {name} holds other numbers in B."))

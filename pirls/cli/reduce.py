@@ -51,7 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.runner.reducing import Reduction, result_path, save
 
     with scratch_folder() as folder, ExitStack() as stack:
-        subject, parts, test, run_whole = _case(arguments, folder, stack)
+        subject, types, test, run_whole = _case(arguments, folder, stack)
         file = result_path(subject, arguments.output)
         failure = _require_failure(run_whole(), subject.path, arguments)
         print(f"{_size(subject.program)}: {visible(failure.cause)}", file=sys.stderr)
@@ -60,10 +60,11 @@ def run(arguments: argparse.Namespace) -> int:
             found = test(part)
             if not (found and found.is_like(failure) and _matches(found, arguments.fail_regex)):
                 return False
-            print(f"{_size(part)} still fail", file=sys.stderr, flush=True)
+            if _size(part) != _size(reduction.smallest):
+                print(f"{_size(part)} still fail", file=sys.stderr, flush=True)
             return True
 
-        reduction, status = Reduction(subject.program, parts, still_fails), 0
+        reduction, status = Reduction(subject.program, types, still_fails), 0
         try:
             reduction.run()
         except KeyboardInterrupt:

@@ -69,5 +69,5 @@ def _report_nan(trial: Trial, outputs: list[str]) -> None:
             op = first_nan(trial, outputs) if trial.subject.model else None
     except (Failure, Refusal):
         op = None
-    found = f"the first op that gives a NaN is at {trial.subject.place(op)}" if op else None
+    found = f"the first op that gives a NaN is at {trial.subject.places.of(op)}" if op else None
     complain(found or "an output holds NaN, and the op that makes it could not be found", "warning")

@@ -106,6 +106,6 @@ def report_failure(trial: Trial, failure: Failure) -> None:
     with status_line("Looking for the op..."):
         op = failing_op(trial, failure) if trial.subject.model else None
     if op or failure.op_name:
-        print(f"  at {trial.subject.place(op) if op else failure.op_name}", file=sys.stderr)
+        print(f"  at {trial.subject.places.of(op) if op else failure.op_name}", file=sys.stderr)
     if advice := cure(trial, failure, op):
         print(f"  help: {visible(advice)}", file=sys.stderr)

@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from pirls.base.findings import Error
 from pirls.base.suggestions import Suggestion, alike
 from pirls.ir.problems import Refusal
-from pirls.project.conversion import convert, failure
+from pirls.project.conversion import failure, sole_program
 from pirls.project.document import Document
 from pirls.project.parameters import parameter_name, saved_parameters
 from pirls.runner.parts import with_weights
 from pirls.runner.runtime import Runtime
 from pirls.runner.subject import Subject
 from pirls.runner.trial import write_files
+from pirls.text.printer import print_program
+from pirls.transform.building import ordered
 
 # They need a place, which only the predictor can give them.
 _OF_THE_PREDICTOR = {"constant_folding_pass", "auto_mixed_precision_pass"}
@@ -47,7 +49,13 @@ def after_passes(subject: Subject, runtime: Runtime, names: Sequence[str]) -> st
     parameters = None if needs_predictor else [*map(parameter_name, saved_parameters(program))]
     result: str = runtime.do("passes.apply", model=model, weights=weights, parameters=parameters, names=names)
     document = Document(result, subject.model.document().options._replace(paddle=None))
-    return convert(document, "Paddle's result", to="text").text if document.source.form == "json" else result
+    if document.source.form == "text":
+        return result
+    program = sole_program(document, "Paddle's result")
+    table = document.table(program)
+    for op in program.walk():  # the text would record any other order
+        op.attributes = ordered(op.name, op.attributes, table)
+    return print_program(program, table, exact=True)
 
 
 def misses(log: str) -> list[str]:

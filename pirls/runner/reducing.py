@@ -4,16 +4,19 @@ import os
 import shlex
 import shutil
 import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from pirls.base.findings import Error
 from pirls.dialects.op_table import table_of
-from pirls.ir.operations import Operation
+from pirls.dialects.roles import role_of
+from pirls.ir.cloning import Clone
+from pirls.ir.operations import Operation, Value
 from pirls.ir.problems import Refusal
 from pirls.ir.program import Program
+from pirls.ir.types import compatible
 from pirls.project.binding import Binding
 from pirls.project.files import reporting, weights_path
 from pirls.project.saving import destination, write_model
@@ -22,17 +25,19 @@ from pirls.runner.blame import failure_of
 from pirls.runner.failure import Failure, hung, status_words
 from pirls.runner.feed import analysed
 from pirls.runner.parts import Parts, with_weights, working_ops
+from pirls.runner.pdmodel import Types
 from pirls.runner.subject import Say, Subject
 from pirls.runner.trial import Trial
 from pirls.serial.writer import write_json
 from pirls.text.printer import print_program
+from pirls.transform.editor import Editor
 
 
 class Case(NamedTuple):
     """A model, and how to see whether it fails. Each function gives None if it does not."""
 
     subject: Subject
-    parts: Parts
+    types: Types  # of the inputs, as they are fed
     try_part: Callable[[Program], Failure | None]
     try_whole: Callable[[], Failure | None]
 
@@ -40,43 +45,74 @@ class Case(NamedTuple):
 class Reduction:
     """`smallest` is always a program that has failed, so it can be interrupted."""
 
-    def __init__(self, program: Program, parts: Parts, still_fails: Callable[[Program], bool]) -> None:
+    def __init__(self, program: Program, types: Types, still_fails: Callable[[Program], bool]) -> None:
         self.smallest = program
-        self._ops: Sequence[Operation] = working_ops(program.block)
-        self._parts, self._still_fails = parts, still_fails
-        self._tried: set[tuple[Operation, ...]] = set()
+        self._types, self._still_fails = types, still_fails
 
     def run(self) -> None:
-        self._take(self._ops)  # which drops unused parameters
-        size = len(self._ops)
+        self._drop_ops()
+        while any(self._take(partial(_bypassed, self.smallest, *each)) for each in _bypasses(self.smallest)):
+            self._drop_ops()
+
+    def _drop_ops(self) -> None:
+        """Runs of ops that halve in length, from the end: a start of the program keeps its inputs."""
+        parts, ops = (
+            Parts(self.smallest, analysed(self.smallest, self._types)),
+            working_ops(self.smallest.block),
+        )
+        tried: set[tuple[Operation, ...]] = {()}
+
+        def keeps(chosen: list[Operation]) -> bool:
+            nonlocal ops
+            if tuple(chosen) in tried:
+                return False
+            tried.add(tuple(chosen))
+            if fails := self._take(partial(parts.of, chosen)):
+                ops = chosen
+            return fails
+
+        keeps(ops)  # which drops what is unused
+        size = len(ops)
         while True:
-            size = max(1, min(size, len(self._ops)) // 2)
-            if not self._drop_runs(size) and size == 1:
-                blocks = (block for op in self._ops for region in op.regions for block in region.blocks)
-                if not any(self._take(working_ops(block)) for block in blocks):
+            size, before = max(1, min(size, len(ops)) // 2), ops
+            for end in range(len(ops), 0, -size):
+                keeps([*ops[: max(end - size, 0)], *ops[end:]])
+            if size == 1 and ops is before:
+                blocks = (block for op in ops for region in op.regions for block in region.blocks)
+                if not any(keeps(working_ops(block)) for block in blocks):
                     return
-                size = len(self._ops)
+                size = len(ops)
 
-    def _drop_runs(self, size: int) -> bool:
-        """From the end, since a start of the program still has the inputs that it had."""
-        before = self._ops
-        for end in range(len(before), 0, -size):
-            self._take([*self._ops[: max(end - size, 0)], *self._ops[end:]])
-        return self._ops is not before
-
-    def _take(self, ops: Sequence[Operation]) -> bool:
-        if not ops or (key := tuple(ops)) in self._tried:
-            return False
-        self._tried.add(key)
+    def _take(self, make: Callable[[], Program]) -> bool:
         try:
-            part = self._parts.of(ops)
-            part = with_weights(part) if self.smallest.weights else part
-            if not self._still_fails(part):
+            candidate = with_weights(make()) if self.smallest.weights else make()
+            if not self._still_fails(candidate):
                 return False
         except (Error, Refusal):  # these ops make no program
             return False
-        self.smallest, self._ops = part, ops
+        self.smallest = candidate
         return True
+
+
+def _bypasses(program: Program) -> Iterator[tuple[Value, Value]]:
+    """Each result that an operand of its op could stand in for, as with a norm between two ops that fuse."""
+    for op in working_ops(program.block):
+        for result in op.results[:1] if not any(value.uses for value in op.results[1:]) else ():
+            alike = (
+                value
+                for value in op.operands
+                if value and value.type and result.type and compatible(value.type, result.type)
+            )
+            if any(not role_of(user) for user in result.uses):
+                yield from ((result, value) for value in alike)
+
+
+def _bypassed(program: Program, result: Value, operand: Value) -> Program:
+    clone = Clone(program)
+    editor = Editor(clone.program)
+    editor.replace_all_uses(clone.values[result], clone.values[operand])
+    editor.erase(clone.values[result].op)
+    return clone.program
 
 
 def result_path(subject: Subject, output: str) -> str:
@@ -112,7 +148,7 @@ def case_of_runtime(trial: Trial, say: Say) -> Case:
             return failure
         return None
 
-    return Case(trial.subject, trial.parts, partial(failure_of, trial), try_whole)
+    return Case(trial.subject, trial.types, partial(failure_of, trial), try_whole)
 
 
 def case_of_command(subject: Subject, command: str, folder: Path, seconds: float) -> Case:
@@ -142,5 +178,4 @@ def case_of_command(subject: Subject, command: str, folder: Path, seconds: float
             else None
         )
 
-    parts = Parts(subject.program, analysed(subject.program, {}))
-    return Case(subject, parts, try_part, partial(try_part, subject.program))
+    return Case(subject, {}, try_part, partial(try_part, subject.program))

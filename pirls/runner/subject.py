@@ -4,25 +4,22 @@ import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from pirls.analysis.layers import layer_path
 from pirls.analysis.values import Values
 from pirls.base.findings import Error
-from pirls.base.wording import counted, visible
+from pirls.base.wording import counted
 from pirls.dialects.op_table import table_of
 from pirls.dialects.releases import Release
 from pirls.dialects.roles import given_name, role_of
-from pirls.graph.brief import BriefPrinter
-from pirls.ir.operations import Operation, Value, best_type
-from pirls.ir.problems import NAME
+from pirls.ir.operations import Operation, best_type
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor
 from pirls.ir.weight import Weight
 from pirls.project.conversion import failure, refuse_unread_ops, sole_program
 from pirls.project.files import model_file, weights_path
-from pirls.project.labels import labels_of
 from pirls.project.model import Model
 from pirls.project.opening import open_file, untargeted
 from pirls.project.parameters import parameter_name, saved_parameters
+from pirls.project.places import Places
 from pirls.runner.pdmodel import Types, inputs_and_parameters
 from pirls.runner.ranges import Range, plain_range, range_of
 from pirls.runner.seeded import SeededWeight
@@ -73,29 +70,10 @@ class Subject:
         assert self.model
         return self.model.program
 
-    def place(self, op: Operation) -> str:
-        """Its position, its brief line and its layer."""
-        assert self.model
-        span = self.model.document().source.locate(op, NAME)
-        layer = "/".join(layer_path(op))
-        return visible(
-            f"{self.path}:{span.line + 1}:{span.column + 1}: {self._printer.line(op)}"
-            + f"  // {layer}" * bool(layer)
-        )
-
     @cached_property
-    def _printer(self) -> BriefPrinter:
+    def places(self) -> Places:
         assert self.model
-        return _Labelled(self.program, labels_of(self.model.document(), self.program))
-
-
-class _Labelled(BriefPrinter):
-    def __init__(self, program: Program, labels: dict[Value, str]) -> None:
-        super().__init__(program, table_of(program), exact=True)
-        self._labels = labels
-
-    def name(self, value: Value | None) -> str:
-        return self._labels[value] if value in self._labels else super().name(value)
+        return Places(self.model.document(), self.program, self.path)
 
 
 def supply_weights(subjects: Sequence[Subject], seed: int, say: Say) -> None:

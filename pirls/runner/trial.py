@@ -48,11 +48,11 @@ class Trial:
         self.subject, self.runtime, self.seed = subject, runtime, seed
         self._aliases = aliases or {}
         self.feed = {name: feed[self._aliases.get(name, name)] for name in subject.inputs}
-        self._types = {name: each.type for name, each in self.feed.items()}
+        self.types = {name: each.type for name, each in self.feed.items()}
 
     @cached_property
     def values(self) -> Values:
-        return analysed(self.subject.program, self._types)
+        return analysed(self.subject.program, self.types)
 
     @cached_property
     def parts(self) -> Parts:
@@ -87,7 +87,7 @@ class Trial:
 
     def run_part(self, part: Program, result: Path | None = None) -> list[Output]:
         """Raises `Failure`, or `Refusal` if the part cannot be converted for the runtime."""
-        feed = {name: self.feed.get(name, each) for name, each in made_up(part, self._types).items()}
+        feed = {name: self.feed.get(name, each) for name, each in made_up(part, self.types).items()}
         return self._run(write_files(with_weights(part), self.subject, self.runtime), feed, result)
 
     def _as_it_is(self) -> tuple[str, str]:

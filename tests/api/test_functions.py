@@ -28,7 +28,7 @@ def test_public_names():
     op = next(program.walk())
     public = [[name for name in dir(part) if name[0] != "_"] for part in (program, op, op.results[0])]
     assert list(map(" ".join, public)) == [
-        "add_parameter inputs insert outputs parameters walk weights",
+        "add_parameter find inputs insert outputs parameters walk weights",
         "attributes erase line name operands regions results set_attribute set_operand",
         "dtype name op replace_all_uses shape type users",
     ]

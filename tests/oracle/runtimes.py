@@ -1,42 +1,52 @@
 """Runs models in the real runtimes, many in one process, and compares what they give."""
 
-import json
-import os
-import subprocess
+import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 
 from dev import PADDLE_ENVS, executable
+from pirls.runner.failure import Failure
+from pirls.runner.pdmodel import inputs_and_parameters
+from pirls.runner.runtime import Worker
 
-SCRIPT = Path(__file__).parent / "in_runtimes" / "run_models.py"
 ENVIRONMENTS = {"paddle": "3.3.1", "onednn": "3.3.1", "paddle2": "2.6.2"}
+ENGINES = {name: f"in_runtime.with_{name}" for name in ("onednn", "lite", "openvino")}
+ENGINES["paddle2onnx"] = "with_paddle2onnx"
+VARIABLES = {"OMP_NUM_THREADS": "1", "PYTHONPATH": str(Path(__file__).with_name("in_runtimes"))}
+
+
+def python_of(runtime):
+    """`runtime` is a target, a release of Paddle, or `paddle` for the newest."""
+    python = executable(PADDLE_ENVS / ENVIRONMENTS.get(runtime, runtime), "python")
+    assert python.exists(), f"{python} is missing: run `python dev.py setup-paddle` and `setup-runtimes`."
+    return str(python)
 
 
 def run_models(runtime, jobs):
     """For each (model, feed): the outputs by name, or the cause of the failure as a string."""
-    python = executable(PADDLE_ENVS / ENVIRONMENTS.get(runtime, runtime), "python")
-    assert python.exists(), f"{python} is missing: run `python dev.py setup-runtimes`."
-    listed = []
-    for index, (model, feed) in enumerate(jobs):
-        stem = f"{model}.{runtime}.{index}"
-        np.savez(f"{stem}.feed.npz", **feed)
-        Path(f"{stem}.npz").unlink(missing_ok=True)
-        listed.append([str(model), f"{stem}.feed.npz", stem])
-    if listed:
-        listing = Path(f"{listed[0][2]}.jobs")
-        listing.write_text(json.dumps(listed))
-        environment = os.environ | {"OMP_NUM_THREADS": "1"}
-        done = subprocess.run(
-            [python, SCRIPT, runtime, listing], capture_output=True, text=True, env=environment
-        )
-        assert done.returncode == 0, done.stderr
-    return [
-        dict(np.load(f"{stem}.npz"))
-        if os.path.exists(f"{stem}.npz")
-        else Path(f"{stem}.txt").read_text(errors="replace")[-1500:]
-        for _, _, stem in listed
-    ]
+    engine = ENGINES.get(runtime, "in_runtime.with_paddle")
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(Worker(python_of(runtime), engine, Path(folder), VARIABLES)) as worker,
+    ):
+        return [_run(worker, Path(model), feed) for model, feed in jobs]
+
+
+def _run(worker, model, feed):
+    if model.suffix == ".pdmodel":
+        assert [*inputs_and_parameters(str(model))[0]] == [*feed]
+    inputs, result = [], worker.folder / "result.npz"
+    for index, (name, array) in enumerate(feed.items()):
+        np.save(file := worker.folder / f"{index}.npy", array)
+        inputs.append([name, np.asarray(array).dtype.name, None, None, None, None, str(file)])
+    files = {"model": model, "weights": model.with_suffix(".pdiparams"), "result": result}
+    try:
+        worker.do("arrays.run", 120, inputs=inputs, **{key: str(path) for key, path in files.items()})
+    except Failure as failure:
+        return failure.text[-1500:]
+    return dict(np.load(result))
 
 
 def disagreement(expected, found, runtime):

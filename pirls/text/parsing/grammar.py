@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
-from pathlib import Path
 from typing import Any, Literal
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
+from pirls.base.grammars import grammar_text
 from pirls.base.wording import shortened
 from pirls.ir.operations import MAX_NESTING
 
@@ -65,11 +65,9 @@ class BadSyntax(Exception):
 
 @cache
 def parser() -> Lark:
-    packaged = Path(__file__).with_name("pir.lark")
-    path = packaged if packaged.exists() else Path(__file__).parents[3] / "grammar" / "pir.lark"
     starts = ["line", "unquoted", "attributes", "attribute", "signature", "type"]
     return Lark(
-        path.read_text("utf-8"), parser="lalr", start=starts, keep_all_tokens=True, maybe_placeholders=False
+        grammar_text("pir"), parser="lalr", start=starts, keep_all_tokens=True, maybe_placeholders=False
     )
 
 

@@ -1,0 +1,1 @@
+"""Finds ops by their dataflow."""
