@@ -1,1 +1,1 @@
-"""Measures pirls beside its peers. docs/performance.md describes the method."""
+"""Measures pirls beside its peers. docs/reference/performance.md describes the method."""

@@ -1,6 +1,6 @@
 """Add a Paddle release to the op catalog, or check the catalog against one.
 
-Needs Linux, g++, nm and Python's headers. See docs/catalog.md.
+Needs Linux, g++, nm and Python's headers. See docs/contributing/catalog.md.
 """
 
 import argparse

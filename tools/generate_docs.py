@@ -12,7 +12,7 @@ from pirls.ide.description import Code, as_markdown
 from pirls.ide.explanation import describe_rule, standing_of
 from pirls.lint.catalog import all_rules, summary_of
 
-DOCS = Path(__file__).parent.parent / "docs"
+DOCS = Path(__file__).parent.parent / "docs/reference"
 _NOTICE = "<!-- Written by `python tools/generate_docs.py`. Do not edit. -->"
 
 
@@ -79,7 +79,8 @@ def coverage_page() -> str:
             "so `--fix` carries no change of shape through it; the other [rules](rules.md) still apply."
         ),
         _table(("Paddle", "Ops", "With a shape function", "Share"), list(map(_coverage_row, RELEASES))),
-        "The counts take every op of the [catalog](catalog.md), with in-place, gradient and sparse variants.",
+        "The counts take every op of the [catalog](../contributing/catalog.md), "
+        "with in-place, gradient and sparse variants.",
         f"## Ops of Paddle {NEWEST.name} with a shape function",
         *_listed([signature for signature in signatures if function_of(signature)]),
         f"## Ops of Paddle {NEWEST.name} without one",

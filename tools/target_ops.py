@@ -1,4 +1,4 @@
-"""Writes docs/target-ops.md from the cases that the targets are tested with: `python -m tools.target_ops`."""
+"""Writes docs/reference/target-ops.md from the targets' test cases: `python -m tools.target_ops`."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,12 +10,12 @@ from pirls.targets.known import TARGETS
 from pirls.targets.porting import port
 from pirls.targets.tables import reader
 
-PAGE = Path(__file__).parent.parent / "docs" / "target-ops.md"
+PAGE = Path(__file__).parent.parent / "docs/reference/target-ops.md"
 _START = """# Ops by target
 
 <!-- Written by `python -m tools.target_ops`. Do not edit. -->
 
-An op is listed for a [target](deploying.md) only if the tests convert it, run it in that runtime,
+An op is listed for a [target](../guides/deploying.md) only if the tests convert it, run it in that runtime,
 and get Paddle 3's outputs. `some` means that pirls refuses some of the tested forms, by their
 attributes, dtypes or shapes. `pirls check --target` judges the forms in your model.
 

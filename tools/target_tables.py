@@ -1,6 +1,6 @@
 """Generate what pirls knows of the legacy format and of each target, from the installed runtimes.
 
-Needs Linux, g++ and `python dev.py setup-runtimes`. See docs/deploying.md.
+Needs Linux, g++ and `python dev.py setup-runtimes`. See docs/contributing/catalog.md.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """The signature of every op in every known Paddle release, decoded on demand.
 
-`data/ops.txt` is described in docs/catalog.md.
+`data/ops.txt` is described in docs/contributing/catalog.md.
 """
 
 import json

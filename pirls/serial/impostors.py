@@ -24,7 +24,7 @@ _BINARIES = {
     # A `ProgramDesc` opens with block 0, whose parent is -1.
     rb"\n[\x80-\xff]{0,4}[\x00-\x7f]\x08\x00\x10(?:\xff{9}\x01|\x00)": (
         "a `.pdmodel` protobuf, Paddle 2's format from before PIR; export the model again with Paddle 3, "
-        "or have Paddle 3 translate it with `paddle.pir.translate_to_pir`, as docs/deploying.md shows"
+        "or have Paddle 3 translate it with `paddle.pir.translate_to_pir`, as docs/guides/deploying.md shows"
     ),
     rb"\x80[\x02-\x05][\x95}\](c]": (
         "a Python pickle, such as the `.pdparams` of `paddle.save`; export the model with `paddle.jit.save`"

@@ -117,7 +117,8 @@ def test_every_failure_is_an_error(call, cause):
 
 
 def test_the_manuals_example_runs(tmp_path):
-    example = re.search(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL)[1]
+    manual = (ROOT / "docs/reference/python.md").read_text("utf-8")
+    example = re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1]
     shutil.copy(MODEL, tmp_path)
     printed = subprocess.check_output([sys.executable, "-c", example], cwd=tmp_path, text=True)
     assert '"pd_op.leaky_relu"' in printed and "error" not in printed

@@ -140,7 +140,7 @@ def test_escapes_beside_a_real_program_are_no_fault(tmp_path):
 
 
 def test_the_manuals_messages_are_explained():
-    page = (ROOT / "docs/model-does-not-load.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/guides/loading.md").read_text(encoding="utf-8")
     quoted = re.findall(r"^\| `((?:Type of|Unknown|Cannot read|Not allowed|op \[)[^`]*)`", page, re.MULTILINE)
     assert len(quoted) > 8
     assert [each for each in quoted if not explained_failure(each.replace("…", "x"))] == []

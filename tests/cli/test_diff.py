@@ -69,7 +69,7 @@ def test_one_of_several_programs_has_to_be_chosen(pirls):
 
 
 def test_the_manuals_textconv_shows_models_as_text_and_other_json_as_it_is(pirls):
-    manual = (ROOT / "docs" / "cli.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/reference/cli.md").read_text(encoding="utf-8")
     recipe = re.search(r"### Models in git diff.*?```sh\n(.*?)```", manual, re.DOTALL)[1]
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     env["PATH"] = os.path.dirname(sys.executable) + os.pathsep + env["PATH"]

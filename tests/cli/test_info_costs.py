@@ -37,7 +37,7 @@ def test_resnet50_has_its_published_multiply_adds(pirls):
 def test_the_manual_shows_the_real_table(pirls):
     head, table = pirls("info", RESNET, *ONE_IMAGE, "--layers")[1].split("\n\n")
     assert "Multiply-adds   4,089,184,256 (4.09 G)" in head
-    assert table in (ROOT / "docs/cli.md").read_text(encoding="utf-8")
+    assert table in (ROOT / "docs/reference/cli.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

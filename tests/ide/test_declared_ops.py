@@ -26,7 +26,7 @@ START = """{
 @pytest.fixture
 def options(tmp_path):
     """Those of the manual's examples."""
-    manual = (ROOT / "docs/configuration.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/reference/configuration.md").read_text(encoding="utf-8")
     (tmp_path / "pirls.toml").write_text("".join(re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)))
     return options_for(str(tmp_path / "model.pir"))
 

@@ -1,4 +1,4 @@
-"""The Python snippets of docs/from-paddle.md run, and pirls reads the programs that they write."""
+"""The Python snippets of docs/reference/from-paddle.md run, and pirls reads the programs that they write."""
 
 import re
 
@@ -7,7 +7,7 @@ from dev import ROOT
 
 
 def test_snippets_run(paddle, release, tmp_path):
-    page = (ROOT / "docs/from-paddle.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/from-paddle.md").read_text(encoding="utf-8")
     script = tmp_path / "snippets.py"
     script.write_text("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), encoding="utf-8")
 

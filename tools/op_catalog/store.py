@@ -1,4 +1,4 @@
-"""Read and write the committed catalog, whose format docs/catalog.md describes."""
+"""Read and write the committed catalog, whose format docs/contributing/catalog.md describes."""
 
 import json
 from pathlib import Path
