@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 from typing import Any
 
 from pirls.base.wording import visible
@@ -27,25 +28,89 @@ from pirls.cli import (
 from pirls.cli import run as run_model
 from pirls.cli.console import USAGE_ERROR, complain
 
-# Each has a docstring, `add_arguments(parser)` and `run(arguments)`, which imports whatever is slow.
-_COMMANDS = {
-    "check": check,
-    "convert": convert,
-    "declare": declare,
-    "diff": diff,
-    "edit": edit,
-    "explain": explain,
-    "format": format,
-    "graph": graph,
-    "info": info,
-    "passes": passes,
-    "serve": serve,
-    "run": run_model,
-    "compare": compare,
-    "reduce": reduce,
-    "opt": opt,
-    "find": find,
+_ENDING = (
+    "`pirls COMMAND --help` has options and examples. "
+    "Exit status: 0 no errors, 1 errors in the input, 2 wrong usage or an unusable path."
+)
+# A module has a docstring, `add_arguments(parser)` and `run(arguments)`, which imports whatever is slow.
+# After it come the examples of its help.
+_JOBS: dict[str, dict[str, tuple[ModuleType, list[str]]]] = {
+    "look at a model": {
+        "info": (info, ["model/", "model/ --shape image=1,3,224,224 --layers"]),
+        "graph": (graph, ["model/ --layers -o model.svg", "model.pir --around %12 -o near.dot"]),
+        "find": (find, ["'add(matmul(_, $weight), $bias)' model/"]),
+        "diff": (diff, ["old/ new/ --style brief"]),
+    },
+    "find what is wrong": {
+        "check": (check, ["model/ --paddle 3.0", "model/ --target lite", "--fix model.pir"]),
+        "explain": (explain, ["incompatible-op", "conv2d --paddle 3.0"]),
+        "declare": (declare, ["model/ >> pirls.toml"]),
+    },
+    "write another model": {
+        "convert": (
+            convert,
+            [
+                "model/ --target openvino -o ov/",
+                "model/ --paddle 3.0 --with-weights -o old.json",
+                "model/ -o model.pir",
+            ],
+        ),
+        "edit": (
+            edit,
+            [
+                "model/ -o static/ --shape image=1,3,224,224 --simplify",
+                "model/ -o backbone/ --outputs features=%71",
+            ],
+        ),
+    },
+    "ask a real runtime": {
+        "run": (run_model, ["model/ --feed image=image.npy -o outputs.npz"]),
+        "compare": (compare, ["model/ edited/", "model/ --runtime paddle --runtime onednn"]),
+        "reduce": (
+            reduce,
+            [
+                "model/ --runtime onednn -o crash.pir",
+                "model/ -o small.json --command 'python export.py {}' --fail-regex lgamma",
+            ],
+        ),
+    },
+    "work on passes": {
+        "passes": (passes, ["run.log", "run.log --diff 1"]),
+        "opt": (opt, ["test.pir --pass matmul_add_act_fuse_pass --why"]),
+    },
+    "write PIR text": {
+        "format": (format, ["model.pir", "--check ."]),
+        "serve": (serve, ["2> pirls.log"]),
+    },
 }
+
+
+class _MainParser(argparse.ArgumentParser):
+    """argparse can list commands only as one group."""
+
+    def format_help(self) -> str:
+        from shutil import get_terminal_size
+        from textwrap import fill
+
+        width = max(get_terminal_size().columns - 2, 40)
+        sections = [super().format_help().rstrip()]
+        for job, commands in _JOBS.items():
+            entries = (
+                fill(f"  {name:<10}  {module.__doc__}", width, subsequent_indent=" " * 14)
+                for name, (module, _) in commands.items()
+            )
+            sections.append("\n".join([f"{job}:", *entries]))
+        return "\n\n".join([*sections, fill(_ENDING, width)]) + "\n"
+
+
+class _CommandParser(argparse.ArgumentParser):
+    """Examples cannot go in the epilog, where argparse would wrap them."""
+
+    examples: Sequence[str] = ()
+
+    def format_help(self) -> str:
+        lines = "".join(f"  {self.prog} {example}\n" for example in self.examples)
+        return f"{super().format_help()}\nexamples:\n{lines}"
 
 
 class _ShowVersion(argparse.Action):
@@ -59,20 +124,22 @@ class _ShowVersion(argparse.Action):
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _MainParser(
         prog="pirls",
+        usage="%(prog)s [-h] [--version] COMMAND ...",
         description="A language server and toolchain for PaddlePaddle's IR (PIR).",
-        epilog="Exit status: 0 no errors, 1 errors in the input, 2 wrong usage or an unusable path.",
         allow_abbrev=False,
     )
     parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, module in _COMMANDS.items():
-        command = commands.add_parser(
-            name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
-        )
-        module.add_arguments(command)
-        command.set_defaults(run=module.run)
+    subparsers = parser.add_subparsers(
+        prog="pirls", metavar="COMMAND", help=argparse.SUPPRESS, parser_class=_CommandParser
+    )
+    for commands in _JOBS.values():
+        for name, (module, examples) in commands.items():
+            command = subparsers.add_parser(name, description=module.__doc__, allow_abbrev=False)
+            command.examples = examples
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
     return parser
 
 
