@@ -18,6 +18,7 @@ from pirls.ir.operations import Argument, Block, Operation, Unresolved, Value, b
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor
 from pirls.project.parameters import saved_parameters
+from pirls.targets.onednn import can_copy
 from pirls.transform.building import Builder
 from pirls.transform.editor import Editor
 from pirls.transform.outputs import changes_later
@@ -71,8 +72,8 @@ def with_weights(program: Program) -> Program:
 class Parts:
     """A value that a part takes from another op becomes an input, with the type that `values` knows."""
 
-    def __init__(self, program: Program, values: Values) -> None:
-        self._program, self._values = program, values
+    def __init__(self, program: Program, values: Values, *, is_for_onednn: bool = False) -> None:
+        self._program, self._values, self._is_for_onednn = program, values, is_for_onednn
         self._table = table_of(program)
         self._sharing = Sharing(program, self._table)
         self._taken = {*map(given_name, program.block.ops)}
@@ -101,9 +102,7 @@ class Parts:
             )
             outputs = {self._output_name(value): value for value in leaving}
         body, ends = [*map(self._stand_in, cut)], list[Operation]()
-        copies = {
-            v: self._made("pd_op.assign", [v]) for v in outputs.values() if changes_later(v, self._sharing)
-        }
+        copies = {value: copy for value in outputs.values() if (copy := self._copy(value, whole))}
         for op in sorted(kept, key=position_of):
             body += [op, *(copies[value] for value in op.results if value in copies)]
         for name, value in outputs.items():
@@ -131,6 +130,12 @@ class Parts:
                 else:
                     pending.append(value.op)
         return kept, [value for value in cut if type(value) is not Value or value.op not in kept]
+
+    def _copy(self, value: Value, ops: set[Operation]) -> Operation | None:
+        """Of an output that a later op may overwrite."""
+        if self._is_for_onednn and can_copy(value) and any(user in ops for user in value.uses):
+            return self._made("pd_op.maximum", [value, value])
+        return self._made("pd_op.assign", [value]) if changes_later(value, self._sharing) else None
 
     def _output_name(self, value: Value) -> str:
         return next((given_name(op) for op in value.uses if role_of(op) == "output"), None) or self.name_of(

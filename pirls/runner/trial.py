@@ -56,7 +56,7 @@ class Trial:
 
     @cached_property
     def parts(self) -> Parts:
-        return Parts(self.subject.program, self.values)
+        return Parts(self.subject.program, self.values, is_for_onednn=self.runtime.name == "onednn")
 
     def run(self, result: Path | None, say: Say) -> list[Output]:
         """Raises `Failure`. `result` becomes an `.npz` file."""

@@ -46,6 +46,11 @@ class Form:
         sections = self.contents(1)
         return sections == (None,) or {None, -1} <= {*sections}
 
+    def may_take_the_last(self) -> bool:
+        """Of a `slice`. Paddle reads the range from -1 to 0 as that element."""
+        is_element = len(self["axes"]) == 1 and bool(self["decrease_axis"])
+        return is_element and self.contents(1)[0] in (None, -1) and self.contents(2)[0] in (None, 0)
+
 
 class Flaws:
     """An op's flaws hold for its in-place form too."""

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from pirls.analysis.values import Values
 from pirls.dialects.compat.porting import obstacles
+from pirls.dialects.effects import SHARING_OPS
+from pirls.dialects.op_table import OpTable, op_table
 from pirls.dialects.registry import dtype_name
 from pirls.dialects.releases import Release, release_of_version
 from pirls.ir.operations import Operation, Value
@@ -16,7 +18,7 @@ from pirls.targets.rewriting import Rewrite, Rewriter, dims_of
 
 
 def refusals(program: Program, release: Release) -> Iterator[tuple[Operation, Unfaithful]]:
-    source, values = release_of_version(program.version), Values()
+    source, values, table = release_of_version(program.version), Values(), op_table(release)
     for op in program.walk():
         if obstacle := next(obstacles(op, source, release), None):
             yield op, Unfaithful(obstacle.reason)
@@ -24,6 +26,35 @@ def refusals(program: Program, release: Release) -> Iterator[tuple[Operation, Un
             yield op, Unfaithful("makes the predictor fail")
         elif any(map(_is_float32, op.operands[:1])) and (flaw := _FLAWS.of(op, values)) is not None:
             yield op, Unfaithful(f"can fail or give other results {flaw}".rstrip())
+        elif _may_overwrite(op, table):
+            yield op, Unfaithful("can overwrite an operand that other ops still read")
+
+
+def _runs_in_onednn(op: Operation, table: OpTable) -> bool:
+    first = next(iter(op.operands), None)
+    while first and first.op.name == "builtin.combine":
+        first = first.op.operands[0]
+    return _is_float32(first) and table.signature(op.name.replace("pd_op.", "onednn_op.")) is not None
+
+
+def _may_overwrite(op: Operation, table: OpTable) -> bool:
+    """Each other reader of oneDNN's result gets a view of its own, and so looks like the last one."""
+    value = op.operands[0] if op.operands and op.results else None
+    if not (value and len({*value.uses}) > 1 and table.signature(f"{op.name}_")) or op.name in SHARING_OPS:
+        return False
+    picked = value.op.operands[0] if value.op.name in ("builtin.split", "builtin.slice") else None
+    is_alike = value.type is op.results[0].type and can_copy(value) and op.name != "pd_op.assign"
+    return is_alike and _runs_in_onednn((picked or value).op, table) and not _runs_in_onednn(op, table)
+
+
+def can_copy(value: Value) -> bool:
+    """With `maximum` of it and itself, which Paddle neither drops nor computes in place."""
+    return isinstance(value.type, DenseTensor) and value.type.dtype.kind in ("f32", "f64", "i32", "i64")
+
+
+def _on_a_copy(build: Rewriter, op: Operation) -> Value:
+    build.editor.set_operand(op, 0, build("maximum", op.operands[0], op.operands[0]))
+    return op.results[0]
 
 
 def _is_float32(value: Value | None) -> bool:
@@ -54,6 +85,7 @@ _FLAWS.add(
 )
 _FLAWS.add("pool2d prelu", "with the channels last", lambda f: f["data_format"] == "NHWC")
 _FLAWS.add("slice", "with a start that may lie before the tensor", _may_start_outside)
+_FLAWS.add("slice", "at an index that may be -1", Form.may_take_the_last)
 _FLAWS.add("softplus", "with a threshold other than 20", lambda f: f["threshold"] != 20)
 _FLAWS.add("split", "with computed sections that may hold -1", Form.may_infer_a_section)
 
@@ -85,8 +117,12 @@ _IN_FLOAT64 = (
     "add batch_norm batch_norm_ bilinear_interp flatten layer_norm log_softmax mish nearest_interp pad "
     "pool2d prelu slice softplus"
 )
-WORKAROUNDS: Mapping[str, Rewrite] = {
+_WORKAROUNDS: Mapping[str, Rewrite] = {
     **{f"pd_op.{name}": _in_float64 for name in _IN_FLOAT64.split()},
     "pd_op.leaky_relu": _leaky_relu,
     "pd_op.leaky_relu_": _leaky_relu,
 }
+
+
+def workaround(op: Operation, table: OpTable) -> Rewrite | None:
+    return _on_a_copy if _may_overwrite(op, table) else _WORKAROUNDS.get(op.name)

@@ -20,7 +20,7 @@ from pirls.targets.legacy.protobuf import encode
 from pirls.targets.legacy.tidying import tidy
 from pirls.targets.paddle2onnx import support, workarounds
 from pirls.targets.refusal import Unfaithful
-from pirls.targets.rewriting import Rewrite, all_rewrites, rewrite
+from pirls.targets.rewriting import Rewrite, rewrite
 from pirls.targets.screening import refuse_undeployable
 from pirls.transform.editor import Editor
 from pirls.transform.migration import migrate
@@ -51,7 +51,6 @@ def port(original: Program, target: Target) -> Ported:
     _drop_dead_ops(editor)
     if not target.release:
         _prepare_legacy(editor, target)
-    rewrites = _rewrites_for(target)
     first_refusals: dict[Operation, Unfaithful] = {}
     for remaining in reversed(range(_MOST_ROUNDS)):
         editor.carry_types()
@@ -63,7 +62,7 @@ def port(original: Program, target: Target) -> Ported:
             if not (remaining and block and editor.rewiring.holds(op)):
                 continue
             previous = block.order.before[op]
-            if rewrite(editor, op, rewrites):
+            if rewrite(editor, op, _workaround(op, editor, target)):
                 is_changed = True
                 while (previous := block.order.after[previous]) and previous not in origins:
                     origins[previous] = origin
@@ -79,9 +78,10 @@ def port(original: Program, target: Target) -> Ported:
     return Ported(program, attempt.pdmodel, first_refusals, placed)
 
 
-def _rewrites_for(target: Target) -> Mapping[str, Rewrite]:
-    own = {"onednn": onednn.WORKAROUNDS, "paddle2onnx": workarounds.WORKAROUNDS}
-    return {**all_rewrites(), **own.get(target.name, {})}
+def _workaround(op: Operation, editor: Editor, target: Target) -> Rewrite | None:
+    if target.name == "onednn":
+        return onednn.workaround(op, editor.table)
+    return workarounds.WORKAROUNDS.get(op.name) if target.name == "paddle2onnx" else None
 
 
 def _drop_dead_ops(editor: Editor) -> None:

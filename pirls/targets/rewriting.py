@@ -70,15 +70,16 @@ def rewrites(names: str) -> Callable[[_Function], _Function]:
 
 
 @cache
-def all_rewrites() -> Mapping[str, Rewrite]:
+def _all_rewrites() -> Mapping[str, Rewrite]:
     for module in pkgutil.iter_modules(package.__path__):
         import_module(f"{package.__name__}.{module.name}")
     return _REWRITES
 
 
-def rewrite(editor: Editor, op: Operation, among: Mapping[str, Rewrite]) -> bool:
-    """False if there is no other way to say this op."""
-    found = among[op.name](Rewriter(editor, op), op) if op.name in among else None
+def rewrite(editor: Editor, op: Operation, workaround: Rewrite | None) -> bool:
+    """False if there is no other way to say this op. A target's own workaround comes first."""
+    how = workaround or _all_rewrites().get(op.name)
+    found = how(Rewriter(editor, op), op) if how else None
     if found is None:
         return False
     if op.results and found is op.results[0]:  # it was mended where it stands

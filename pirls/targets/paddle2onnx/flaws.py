@@ -1,8 +1,10 @@
 """The forms of its ops on which Paddle2ONNX aborts, or which it converts to something else, at opset 17."""
 
+from collections.abc import Iterator
 from math import inf
 
 from pirls.dialects.roles import FETCH, role_of
+from pirls.ir.operations import Operation, Value
 from pirls.targets.forms import Flaws, Form
 from pirls.targets.rewriting import dims_of, dtype_of
 
@@ -37,12 +39,6 @@ def _writes_one_row(form: Form) -> bool:
     return has_tensor and (not axes or (is_row and len(dims_of(form.op.operands[1])) == len(form.dims) - 1))
 
 
-def _may_take_the_last(form: Form) -> bool:
-    """Paddle reads the range from -1 to 0 as that element."""
-    is_element = len(form["axes"]) == 1 and bool(form["decrease_axis"])
-    return is_element and form.contents(1)[0] in (None, -1) and form.contents(2)[0] in (None, 0)
-
-
 def _has_wrong_states(form: Form) -> bool:
     return form["num_layers"] > 1 and bool(form.op.results[2].uses)
 
@@ -51,6 +47,25 @@ def _has_another_name(form: Form) -> bool:
     source = form.op.operands[0]
     assert source
     return role_of(source.op) in ("input", "parameter") or sum(use.name == FETCH for use in source.uses) > 1
+
+
+def borrowed_results(op: Operation) -> Iterator[tuple[Operation, int]]:
+    """Each `cf.yield` and operand for which its block makes no tensor of its own."""
+    for end in (block.ops[-1] for region in op.regions for block in region.blocks if block.ops):
+        for index, value in enumerate(end.operands):
+            if type(value) is not Value or value.block is not end.block or value in end.operands[:index]:
+                yield end, index
+
+
+def starts_read_inside(loop: Operation) -> list[int]:
+    """The operands that the body also reads. Paddle2ONNX takes such a read for the loop's variable."""
+    read = {value for op in loop.walk() if op is not loop for value in op.operands}
+    return [index for index, value in enumerate(loop.operands) if value in read]
+
+
+def _writes_an_outer_array(form: Form) -> bool:
+    array = form.op.operands[0]
+    return bool(array and array.block is not form.op.block)
 
 
 def _is_plain_nms(form: Form) -> bool:
@@ -144,13 +159,16 @@ _flaw(
 )
 _flaw("roll", "with a shift that may exceed the size", lambda f: not f["axis"] or _may_wrap_twice(f))
 _flaw("split", "with computed sections that may hold -1", Form.may_infer_a_section)
-_flaw(
-    "slice",
-    "at an index that may be -1",
-    _may_take_the_last,
-)
+_flaw("slice", "at an index that may be -1", Form.may_take_the_last)
 _flaw("masked_select", "with a mask that is broadcast", lambda f: f.dims != dims_of(f.op.operands[1]))
 _flaw("set_value set_value_with_tensor", "on other than one row", lambda f: not _writes_one_row(f))
+_flaw(
+    "if while",
+    "with a region that gives one value twice, or one that it did not compute",
+    lambda f: any(borrowed_results(f.op)),
+)
+_flaw("while", "with a body that reads a variable's first value", lambda f: starts_read_inside(f.op))
+_flaw("array_write", "on an array from outside its region", _writes_an_outer_array)
 _flaw("fetch", "of an input, a parameter or another output", _has_another_name)
 
 _flaw(

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from pirls.analysis.values import Values
 from pirls.ir.operations import Operation, Value
-from pirls.targets.paddle2onnx.flaws import REDUCTIONS
+from pirls.targets.paddle2onnx.flaws import REDUCTIONS, borrowed_results, starts_read_inside
 from pirls.targets.rewrites.arranging import parts_of
 from pirls.targets.rewrites.layers import channels_first
 from pirls.targets.rewriting import Rewrite, Rewriter, attributes_of, dims_of, dtype_of, is_channels_last
@@ -79,6 +79,18 @@ def _fetch(new: Rewriter, op: Operation) -> Value:
     return op.results[0]
 
 
+def _with_own_results(new: Rewriter, op: Operation) -> Value:
+    for end, index in [*borrowed_results(op)]:
+        new.editor.set_operand(end, index, Rewriter(new.editor, end)("assign", end.operands[index]))
+    return op.results[0]
+
+
+def _loop(new: Rewriter, op: Operation) -> Value:
+    for index in starts_read_inside(op):
+        new.editor.set_operand(op, index, new("assign", op.operands[index]))
+    return _with_own_results(new, op)
+
+
 WORKAROUNDS: Mapping[str, Rewrite] = {
     **{f"pd_op.{name}": _reduce_all for name in REDUCTIONS.split()},
     **{f"pd_op.{name}": _with_one_dim for name in ("full_like", "one_hot")},
@@ -90,4 +102,6 @@ WORKAROUNDS: Mapping[str, Rewrite] = {
     "pd_op.unsqueeze": _unsqueeze,
     "pd_op.slice": _element,
     "pd_op.fetch": _fetch,
+    "pd_op.if": _with_own_results,
+    "pd_op.while": _loop,
 }

@@ -9,3 +9,10 @@ def after_a_convolution(b):
     if b.pick(False, True):
         convolved = b.op("add", convolved, b.parameter([1, 4, 1, 1]))
     return b.op(b.name, convolved, negative_slope=b.pick(0.125, 1.5, -0.25))
+
+
+@case("cos")
+def beside_another_reader(b):
+    shared = b.op("relu", b.input([2, 3, 4, 5]))
+    first, second = b.op("cos", shared), b.op(b.pick("sin", "assign", "exp"), shared)
+    return b.pick([first, second], [first, shared], [b.op("maximum", first, second)])
