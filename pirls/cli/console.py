@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -46,3 +47,10 @@ def write_document(text: str) -> None:
 
 def complain(message: str, severity: str = "error") -> None:
     print(f"{painter(sys.stderr)(severity, severity)}: {visible(message)}", file=sys.stderr)
+
+
+def hint_compare(original: str, written: str, *options: str) -> None:
+    """Names the command that shows whether a written model gives what the original does."""
+    if original != "-" and os.path.realpath(original) != os.path.realpath(written):
+        command = shlex.join(["pirls", "compare", original, written, *options])
+        complain(f"to make sure that it gives the same outputs, run `{command}`", "hint")

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from pirls.cli.arguments import add_program, add_runtime, add_target, input_name, read_input, release
-from pirls.cli.console import complain, painter, write_document
+from pirls.cli.console import complain, hint_compare, painter, write_document
 from pirls.cli.reports import full
 
 if TYPE_CHECKING:
@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from pirls.targets.known import Target
 
 _MOST_ERRORS_SHOWN = 20
+_COMPARE_OPTIONS = {
+    "paddle2": "--python PYTHON_WITH_PADDLE_3 --python PYTHON_WITH_PADDLE_2",
+    **{name: f"--runtime paddle --runtime {name}" for name in ("lite", "openvino")},
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -149,6 +153,7 @@ def _deploy(arguments: argparse.Namespace, target: Target) -> int:
     _show(name, deployed.warnings, lines)
     if deployed.advice:
         complain(deployed.advice, "warning")
+    hint_compare(arguments.input, deployed.path, *_COMPARE_OPTIONS.get(target.name, "").split())
     return 0
 
 

@@ -5,7 +5,7 @@ import os
 import sys
 
 from pirls.cli.arguments import add_target, named_shape
-from pirls.cli.console import complain, painter
+from pirls.cli.console import complain, hint_compare, painter
 from pirls.cli.reports import concise, full
 
 _MOST_ERRORS_SHOWN = 20
@@ -83,4 +83,6 @@ def run(arguments: argparse.Namespace) -> int:
     print(report, flush=True)
     for warning in report.warnings:
         complain(warning, "warning")
+    if not (edits.outputs or edits.inputs):
+        hint_compare(opened.name, report.path)
     return 0
