@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { after, before } from "node:test";
 import { scenariosIn } from "./scenario.ts";
-import { BarePython, example, pirls, Session } from "./session.ts";
+import { BarePython, classifier, example, pirls, Session } from "./session.ts";
 import { eventually } from "./wait.ts";
 import type { Workbench } from "./workbench.ts";
 
@@ -34,6 +34,8 @@ before(async () => {
     "inference.json": example("model.json"),
     "leaky.json": jsonFromCli(LEAKY),
     "leaky.pdiparams": "",
+    "net.json": classifier()["inference.json"]!,
+    "net.pdiparams": classifier()["inference.pdiparams"]!,
     "steep.pir": TOO_STEEP,
     "passes.log": LOG,
     "train.log": "epoch 1: loss 0.5\n",
@@ -124,14 +126,14 @@ scenario("Convert for Paddle Version writes a new model, warns, and names its we
 });
 
 scenario("Convert for Paddle Version writes for a target what the command line does", async () => {
-  await code.open("leaky.json");
+  await code.open("net.json");
   await code.run(CONVERT);
   await code.choose("Paddle Lite");
-  const target = session.file("leaky-lite.pdmodel");
+  const target = session.file("net-lite.pdmodel");
   await eventually(async () => assert.equal(await code.proposedPath(), target));
   await code.saveAs(target);
-  await code.notification(/Wrote leaky-lite\.pdmodel for Paddle Lite/).waitFor();
-  pirls("convert", session.file("leaky.json"), "--target", "lite", "-o", session.file("expected.pdmodel"));
+  await code.notification(/Wrote net-lite\.pdmodel for Paddle Lite/).waitFor();
+  pirls("convert", session.file("net.json"), "--target", "lite", "-o", session.file("expected.pdmodel"));
   assert.deepEqual(fs.readFileSync(target), fs.readFileSync(session.file("expected.pdmodel")));
 });
 
@@ -190,7 +192,7 @@ scenario("Show Graph draws the cursor's op, and a click on a node goes to its li
   const lines = LOG.split("\n");
   const fused = lines.findIndex((line) => line.includes("transpose_y:true"));
   assert.match(lines[fused + 1] ?? "", /softmax/);
-  await code.statusBar(`Ln ${fused + 2},`).waitFor();
+  await editor.element.locator(".active-line-number", { hasText: String(fused + 2) }).waitFor();
   assert.equal(await code.node(/^transpose/).count(), 0);
   // The graph follows the cursor into the dump before the fusion.
   await editor.select("pd_op.transpose");

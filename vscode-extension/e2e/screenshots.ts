@@ -1,6 +1,6 @@
 // Takes the pictures in docs/images.
 import path from "node:path";
-import { example, ROOT, Session } from "./session.ts";
+import { classifier, example, ROOT, Session } from "./session.ts";
 
 const MODEL = example("model.pir");
 const session = new Session();
@@ -11,7 +11,12 @@ try {
     "workbench.activityBar.location": "hidden",
   });
   const code = await session.start(
-    { "model.pir": MODEL, "edited.pir": MODEL.replace("(%3, %0)", "(%3, %1)"), "passes.log": example("passes.log") },
+    {
+      ...classifier(),
+      "model.pir": MODEL,
+      "edited.pir": MODEL.replace("(%3, %0)", "(%3, %1)"),
+      "passes.log": example("passes.log"),
+    },
     { width: 1300, height: 600 },
   );
   const shoot = (name: string) =>
@@ -50,6 +55,12 @@ try {
   await code.node("softmax").click();
   await editor.lenses.first().waitFor();
   await shoot("graph");
+
+  await code.reset();
+  await code.view();
+  await code.aside(/OpenVINO: once converted/).waitFor();
+  await code.page.mouse.move(0, 0);
+  await shoot("model-view");
 } finally {
   await session.stop();
 }

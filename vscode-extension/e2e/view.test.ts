@@ -12,7 +12,7 @@ const session = new Session();
 let code: Workbench;
 
 before(async () => {
-  code = await session.start({ ...FILES, "model.pir": example("model.pir") });
+  code = await session.start({ ...FILES, "model.pir": example("model.pir"), "other/inference.json": '{"engine": "another"}' });
 });
 after(() => session.stop());
 
@@ -33,7 +33,7 @@ scenario("a model opens with its overview, and layers open and close in place", 
   await code.webview().locator(".item.layer.warning", { hasText: "Residual" }).first().waitFor();
   assert.equal(await code.node("hardswish").count(), 0);
   await code.node("Stem").click();
-  await code.node(/^conv2d.*8×3×3×3/).waitFor();
+  await code.node(/^conv2d.*8x3x3x3/).waitFor();
   await code.node("Stem").click();
   await code.node("hardswish").waitFor({ state: "detached" });
 });
@@ -97,7 +97,6 @@ scenario("the raw JSON is a click away, and JSON that is not PIR opens as text",
   await press("JSON");
   await code.activeEditor().element.getByText("base_code").first().waitFor();
   await code.reset();
-  fs.writeFileSync(session.file("inference.json"), '{"engine": "another"}');
-  await code.open("inference.json");
+  await code.open("other/inference.json");
   await code.activeEditor().element.getByText("another").waitFor();
 });
