@@ -70,7 +70,7 @@ _JOBS: dict[str, dict[str, tuple[ModuleType, list[str]]]] = {
             reduce,
             [
                 "model/ --runtime onednn -o crash.pir",
-                "model/ -o small.json --command 'python export.py {}' --fail-regex lgamma",
+                "model/ -o small.json --command './to_onnx.sh {}' --fail-regex lgamma",
             ],
         ),
     },

@@ -28,6 +28,8 @@ def test_snippets_run(paddle, release, tmp_path):
     [pytest.param(steps, id=page) for steps, page in WALKS.items() if any(s.needs_paddle for s in steps)],
 )
 def test_commands_work(steps, tmp_path):
+    while not steps[-1].needs_paddle:  # the quick suite runs these
+        steps = steps[:-1]
     (tmp_path / "paddle30").symlink_to(Path(python_of("3.0.0")).parents[1])
     # The guide installs OpenVINO beside Paddle, but here each has an environment of its own.
     apart = f"--runtime openvino --python python --python {shlex.quote(python_of('openvino'))}"
