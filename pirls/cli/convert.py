@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _MOST_ERRORS_SHOWN = 20
 _COMPARE_OPTIONS = {
     "paddle2": "--python PYTHON_WITH_PADDLE_3 --python PYTHON_WITH_PADDLE_2",
-    **{name: f"--runtime paddle --runtime {name}" for name in ("lite", "openvino")},
+    **{name: f"--runtime paddle --runtime {name}" for name in ("lite", "openvino", "onednn")},
 }
 
 

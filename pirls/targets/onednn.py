@@ -73,7 +73,17 @@ def _looks_like_a_bias(form: Form) -> bool:
     return bool(x and "conv" in x.op.name and len(dims_of(y)) == 1 and dims_of(y) != (1,))
 
 
+def _widens_a_product(form: Form) -> bool:
+    products = (x for x in form.op.operands if x and x.op.name == "pd_op.matmul")
+    return any(
+        len(dims) < len(form.result_dims)
+        or any(own == 1 != dim for own, dim in zip(dims, form.result_dims, strict=True))
+        for dims in map(dims_of, products)
+    )
+
+
 _FLAWS = Flaws()
+_FLAWS.add("add", "when it broadcasts a matrix product", _widens_a_product)
 _FLAWS.add("pad log_softmax", "")
 _FLAWS.add("add", "after a convolution, since a vector is taken for its bias", _looks_like_a_bias)
 _FLAWS.add("batch_norm layer_norm", "without a scale or a bias", lambda f: None in f.op.operands)

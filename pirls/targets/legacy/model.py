@@ -25,6 +25,12 @@ class LegacyOp:
     outputs: dict[str, list[Variable]]
     attributes: dict[str, tuple[str, Any]]  # to their kinds and values; a block is given by its index
 
+    def reads(self) -> list[Variable]:
+        return [variable for slot in self.inputs.values() for variable in slot]
+
+    def writes(self) -> list[Variable]:
+        return [variable for slot in self.outputs.values() for variable in slot]
+
 
 @dataclass(eq=False)
 class LegacyBlock:

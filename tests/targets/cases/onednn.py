@@ -16,3 +16,9 @@ def beside_another_reader(b):
     shared = b.op("relu", b.input([2, 3, 4, 5]))
     first, second = b.op("cos", shared), b.op(b.pick("sin", "assign", "exp"), shared)
     return b.pick([first, second], [first, shared], [b.op("maximum", first, second)])
+
+
+@case("add")
+def that_widens_a_product(b):
+    product = b.op("matmul", b.input([2, 1, 3]), b.pick(b.input, b.input, b.parameter)([2, 3, 5]))
+    return b.op("add", *[product, b.input([2, 4, 5])][:: b.pick(1, -1)])
