@@ -207,33 +207,38 @@ def setup_graphviz() -> None:
 
 
 def benchmark(*options: str) -> None:
-    """measure speed and memory beside MLIR's language server and Paddle"""
+    """measure speed and memory beside MLIR's language server, Paddle and Netron"""
     if {"-h", "--help"} & set(options):  # which is no reason to install the peers
         return tool("python", "-m", "benchmarks", "--help")
     apt_install_for("mlir-lsp-server-22", "mlir-22-tools")
     apt_install_for("time", "time")
     setup_runtimes()
+    if "viewing" in options or "--measures" not in options:
+        prepare_vscode()
+        pip_install(VENV, "--upgrade", "netron")  # which refuses to start once it is half a year old
     tool("python", "-m", "benchmarks", f"--paddle-python={python_with_paddle(PADDLE_RELEASES[-1])}", *options)
 
 
-def drive_vscode(script: str) -> None:
+def prepare_vscode() -> None:
     setup()
     setup_vscode()
     vsix()
     os.environ["PIRLS_CODE_SERVER"] = str(CODE_SERVER)
-    npm(E2E, script)
+    npm(E2E)
 
 
 def e2e() -> None:
     """test the packaged extension in a real VS Code, and its export in real Paddle"""
     python_with_paddle(PADDLE_RELEASES[-1])
     os.environ["PIRLS_PADDLE_ENVS"] = str(PADDLE_ENVS)
-    drive_vscode("test")
+    prepare_vscode()
+    npm(E2E, "test")
 
 
 def screenshots() -> None:
     """take the pictures in docs/images, in a real VS Code"""
-    drive_vscode("screenshots")
+    prepare_vscode()
+    npm(E2E, "screenshots")
 
 
 PYTEST_TASKS: list[Callable[..., None]] = [test, packaging, paddle]

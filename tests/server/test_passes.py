@@ -24,9 +24,9 @@ def ask_lenses(client, uri):
     return client.text_document_code_lens_async(lsp.CodeLensParams(lsp.TextDocumentIdentifier(uri)))
 
 
-def ask_diff(client, uri, number):
+def ask_diff(client, uri, number, **options):
     return client.protocol.send_request_async(
-        "pirls/passDiff", {"textDocument": {"uri": uri}, "pass": number}
+        "pirls/passDiff", {"textDocument": {"uri": uri}, "pass": number, **options}
     )
 
 
@@ -44,6 +44,12 @@ async def test_a_lens_leads_to_aligned_texts(willing):
     assert sides.name == "matmul_transpose_fuse_pass"
     assert "pd_op.transpose" in removed
     assert "pd_op.relu" not in removed
+
+
+async def test_the_brief_style_is_asked_for(editor):
+    sides = await ask_diff(editor.client, editor.open(LOG), 1, style="brief")
+    added = set(sides.after.splitlines()) - set(sides.before.splitlines())
+    assert added == {"%4 = matmul(q, k, transpose_y=true) : ?x8x8"}
 
 
 @pytest.mark.parametrize(("number", "message"), [(0, "no pass 0"), (99, "no pass 99"), ("1", "must be")])

@@ -192,8 +192,10 @@ export class Workbench {
     return this.page.locator(".editor-group-container").nth(column);
   }
 
-  private async pick(prefix: string, label: string): Promise<void> {
-    const row = this.picks.filter({ has: this.page.getByText(label, { exact: true }) }).first();
+  /** Click a command, after the prefix `>`, or else a file, and wait for nothing. */
+  async pick(prefix: string, label: string): Promise<void> {
+    const shown = prefix ? label : path.basename(label);
+    const row = this.picks.filter({ has: this.page.getByText(shown, { exact: true }) }).first();
     // An open palette does not learn of commands that are enabled later, so each attempt opens it anew.
     await eventually(async () => {
       if (await this.input.isVisible()) await this.input.press("Escape");
