@@ -14,6 +14,14 @@ _NEW_OP = (
     '    (%inserted) = "pd_op.full" () {dtype:float32,place:Place(cpu),shape:[3],stop_gradient:[true],'
     "value:0.375} : () -> tensor<3xf32>"
 )
+_BRANCH = """\
+    (%a) = "pd_op.data" () {dtype:bool,name:"a",place:Place(cpu),shape:[]} : () -> tensor<b>
+    (%b) = "pd_op.data" () {dtype:bool,name:"b",place:Place(cpu),shape:[]} : () -> tensor<b>
+    (%c) = "pd_op.if" (%a) {} -> tensor<b> {
+        () = "cf.yield" (%a) {} : (tensor<b>) ->
+    } else {
+        () = "cf.yield" (%b) {} : (tensor<b>) ->
+    }""".split("\n")
 _NAME_VALUE = re.compile(r'name:"[^"]*')
 
 
@@ -23,6 +31,7 @@ class Edit(NamedTuple):
     end: int
     lines: list[str]
     error_line: int | None = None
+    target: float | None = 0.1
 
 
 def editing(setup: Setup) -> Iterator[Row | str]:
@@ -37,7 +46,7 @@ def editing(setup: Setup) -> Iterator[Row | str]:
         yield heading(f"{name}, {len(lines) - 2:,} ops, against {MLIR_SERVER}")
         yield Row("Open", *opening, 3)
         for edit, seconds in zip(edits, changes, strict=True):
-            yield Row(edit.title, *seconds, 0.1)
+            yield Row(edit.title, *seconds, edit.target)
         yield Row("Peak memory", *memory, 1.5, "MB")
 
 
@@ -62,6 +71,10 @@ def _edits(lines: list[str]) -> list[Edit]:
         Edit("Delete near the top", top, top + 1, []),
         Edit("Insert a comment after the program", len(lines), len(lines), ["// the end"]),
         Edit("Edit the line of the first brace", 0, 1, ["{ // the start"]),
+        Edit("Insert a header and an `if`", 0, 1, ["// pir version=4", "{", *_BRANCH], target=None),
+        Edit("Edit the condition of the `if`", 4, 5, [_BRANCH[2].replace("%a", "%b")]),
+        Edit("Edit the brace that closes the `if`", 8, 9, [f"{_BRANCH[-1]} // the branch"]),
+        Edit("Edit the header, keeping its meaning", 0, 1, ["// pir version=4 trainable=true"]),
     ]
 
 

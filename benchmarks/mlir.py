@@ -6,6 +6,9 @@ from functools import cache
 from benchmarks.processes import Failure
 
 _OP = re.compile(r' *\((.*?)\) = "([\w.]+)" \((.*?)\) \{(.*)\} : \((.*)\) -> ?(.*)')
+# MLIR gives the types after the regions, so this serves only an `if` that takes and gives one boolean.
+_IF = re.compile(r'\((%\w+)\) = "pd_op.if" \((%\w+)\) \{\} -> tensor<b> \{')
+_END_OF_IF = "    }) : (tensor<i1>) -> tensor<i1>"
 _ATTRIBUTE_TOKEN = re.compile(
     r'(?P<string>"(?:[^"\\]|\\.)*")|Place\((?P<place>.*?)\)|(?P<key>\w+):'
     r"|(?P<digits>-?\d+)(?P<exponent>e[-+]\d+)|[-\d][-+.\de]*|true|false|(?P<word>\w+)"
@@ -26,13 +29,18 @@ def as_mlir(line: str) -> str:
         return 'module { %null = "pir.null"() : () -> none' + line[1:]
     if line == "}" or line.startswith("//"):
         return line
+    if line.startswith("    }"):
+        return "    }, {" if "else" in line else line.replace("    }", _END_OF_IF)
+    if line.endswith("{"):
+        return _IF.sub(r'\1 = "pd_op.if"(\2) ({', line)
     op = _OP.fullmatch(line)
     if op is None:
         raise Failure(f"cannot rewrite this line for MLIR: {line}")
     results, name, operands, attributes, operand_types, result_types = op.groups()
+    name = name.replace("builtin.", "pir.").replace("cf.", "pir.")  # MLIR has dialects of these names
     return (
         f"    {results}{' = ' if results else ''}"
-        f'"{name.replace("builtin.", "pir.")}"({operands.replace("<<NULL VALUE>>", "%null")}) '
+        f'"{name}"({operands.replace("<<NULL VALUE>>", "%null")}) '
         f"{{{_attributes(attributes)}}} : ({_types(operand_types)}) -> ({_types(result_types)})"
     )
 

@@ -21,7 +21,7 @@ class Row(NamedTuple):
     measure: str
     pirls: float
     peer: float
-    target: float
+    target: float | None
     unit: Literal["s", "MB", "ops"] = "s"
 
     def __str__(self) -> str:
@@ -31,8 +31,8 @@ class Row(NamedTuple):
             self._amount(self.pirls),
             self._amount(self.peer),
             f"{ratio:.3f}×" if ratio < 1 else f"{ratio:.2f}×",
-            f"{self.target:g}×",
-            "met" if ratio <= self.target else "**missed**",
+            "none" if self.target is None else f"{self.target:g}×",
+            "" if self.target is None else "met" if ratio <= self.target else "**missed**",
         )
         return f"| {' | '.join(cells)} |"
 

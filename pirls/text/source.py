@@ -27,7 +27,8 @@ from pirls.text.lines.masking import masked_column, original_column, prefixes_wi
 from pirls.text.lines.prefixes import REACH, learned_prefixes
 from pirls.text.lines.splitting import SHAPE_TRACE, cut, is_anchor, syntax_error_of
 from pirls.text.linking.assumptions import assumptions
-from pirls.text.linking.linker import Unit, link
+from pirls.text.linking.linker import ARGUMENT_KINDS, Unit, link
+from pirls.text.linking.restating import restate, restates
 from pirls.text.linking.splicing import block_for, position_in, splice
 from pirls.text.linking.unread import loose_lines, stray_bytes
 from pirls.text.parsing.constant_lookup import constant_in
@@ -82,10 +83,10 @@ class TextSource:
         earlier = [] if edited is None else self.units
         # The release is chosen when a program arrives, so that typing cannot flip it.
         fits = [unit.fits for unit in earlier] if len(found) == len(earlier) else [()] * len(found)
-        by_ends = {(unit.first, unit.last, unit.bounds[2:]): unit for unit in earlier}
+        by_ends = {_ends_of(unit): unit for unit in earlier}
         self.units, self._unlinked, done = [], None, 0
         for bounds, fit in zip(found, fits, strict=True):
-            unit = by_ends.get((self.statements[bounds.start], self.statements[bounds.stop - 1], bounds[2:]))
+            unit = by_ends.get(_ends_at(self.statements, bounds))
             if unit is None or edited is None or is_near(self.statements, bounds, edited):
                 _unlink(self.statements[done : bounds.stop])
                 unit = self._unit(bounds, fit)
@@ -241,7 +242,7 @@ class TextSource:
         if statement.op:
             if part := part_at_offset(statement, offset):
                 return statement.op, part
-        elif statement.block and statement.kind in ("arguments", "keywords", "keyword"):
+        elif statement.block and statement.kind in ARGUMENT_KINDS:
             op = statement.block.op
             for argument in statement.block.arguments:
                 if self.locate(op, Part("argument", argument)).contains(line, column):
@@ -264,7 +265,9 @@ class TextSource:
         start, end, new = self._recut(first, stop, replacement)
         old = self.statements[start:end]
         line = old[0].line if old else self.statements[start - 1].end_line if start else 0
-        unit = self._unit_around(start, end) if is_small and self._unlinked is None else None
+        may_keep = is_small and self._unlinked is None
+        is_blank = all(statement.kind == "blank" for statement in (*old, *new))
+        unit = self._unit_around(start, end, is_blank) if may_keep else None
         block = unit and block_for(unit, self.statements[start - 1], old, new)
         position = position_in(unit, block, line) if unit and block else 0
         self.statements[start:end] = new
@@ -274,6 +277,8 @@ class TextSource:
         stays = unit and unit.bounds.opened == opens_program(self.statements, self.index_at(unit.first.line))
         if stays and unit and block and (change := splice(unit, block, position, old, new)):
             return change
+        if may_keep and not block and len(old) == len(new) == 1 and (change := self._restated(*old, *new)):
+            return change
         if not is_small:
             self._link()
         elif self._unlinked is None:
@@ -282,6 +287,17 @@ class TextSource:
             beyond = max(self._unlinked.stop - end, 0)
             self._unlinked = range(min(start, self._unlinked.start), start + len(new) + beyond)
         return None
+
+    def _restated(self, old: Statement, new: Statement) -> Change | None:
+        """The new statement is already in the old one's place."""
+        unit = next((unit for unit in self.units if unit.last.line >= new.line), None)
+        if unit is None or any(old in other.blamed for other in self.units):
+            return None
+        is_its_own = old is unit.header or unit.first.line <= new.line
+        change = restate(unit, old, new) if is_its_own and restates(unit, old, new) else None
+        # Finding the programs again takes a small part of the time of linking them.
+        found = (_ends_at(self.statements, bounds) for bounds in find_programs(self.statements))
+        return change if change and [*found] == [*map(_ends_of, self.units)] else None
 
     def _changes_prefixes(self, first: int, stop: int, replacement: list[str]) -> bool:
         """The whole file is asked only if the edited lines and their neighbours teach something else."""
@@ -320,10 +336,10 @@ class TextSource:
             end -= 1
         return start, end, new
 
-    def _unit_around(self, start: int, end: int) -> Unit | None:
+    def _unit_around(self, start: int, end: int, is_blank: bool) -> Unit | None:
         """The program in whose body these statements lie, if what follows them does not depend on them."""
         after = next((found for found in following(self.statements, end) if found.kind != "prose"), None)
-        if not start or after is None or after.kind not in ("op", "close", "else"):
+        if not start or after is None or not (is_blank or after.kind in ("op", "close", "else")):
             return None
         index = bisect_right(self.units, self.statements[start - 1].line, key=lambda unit: unit.first.line)
         unit = self.units[index - 1] if index else None
@@ -333,6 +349,15 @@ class TextSource:
 @lru_cache(maxsize=16)  # for the many findings that one statement may have
 def _line_starts(text: str) -> list[int]:
     return [0, *(found.end() for found in re.finditer("\n", text))]
+
+
+def _ends_at(statements: Sequence[Statement], bounds: Bounds) -> tuple[object, ...]:
+    """Bounds that edits elsewhere leave as they are, since they have statements in place of indexes."""
+    return statements[bounds.start], statements[bounds.stop - 1], *bounds[2:]
+
+
+def _ends_of(unit: Unit) -> tuple[object, ...]:
+    return unit.first, unit.last, *unit.bounds[2:]
 
 
 def _unlink(statements: Sequence[Statement]) -> None:

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 from random import Random
 
@@ -34,8 +35,42 @@ TYPED = [
     "卷🙂",
 ]
 
+NESTED = """\
+// pir version=4 trainable=true
+{
+    (%0) = "pd_op.data" () {dtype:bool,name:"c",place:Place(cpu),shape:[]} : () -> tensor<b>
+    (%1) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[]} : () -> tensor<f32>
+    (%2) = "pd_op.data" () {dtype:int64,name:"n",place:Place(cpu),shape:[]} : () -> tensor<i64>
+    (%3, %4) = "pd_op.while" (cond=%0, inputs=%1, %2) {
+    ^%arg_0, %arg_1
+        (%5) = "pd_op.while" (cond=%0, inputs=%arg_0) {
+        ^%arg_2
+            () = "cf.yield" (%0, %arg_2) {} : (tensor<b>, tensor<f32>) ->
+        }
+        () = "cf.yield" (%0, %5, %arg_1) {} : (tensor<b>, tensor<f32>, tensor<i64>) ->
+    }
+    (%6) = "pd_op.while" (cond=%0, inputs=%4)
+    {
+    ^%arg_0
+        () = "cf.yield" (%0, %arg_0) {} : (tensor<b>, tensor<i64>) ->
+    }
+    (%7) = "my.holder" (%6) {a:1} : (tensor<i64>) -> tensor<f32>
+    {
+        () = "cf.yield" (%3) {} : (tensor<f32>) ->
+    }
+    (%8) = "pd_op.if" (%0) {} -> tensor<f32> {
+        () = "cf.yield" (%7) {} : (tensor<f32>) ->
+    } else {
+        () = "cf.yield" (%1) {} : (tensor<f32>) ->
+    }
+    () = "builtin.shadow_output" (%8) {output_name:"out"} : (tensor<f32>) ->
+}
+"""
+
 
 def text_of(name):
+    if name == "nested":
+        return NESTED
     if name == "unclosed":
         return text_of("branches").rstrip("}\n")
     if name == "braceless":
@@ -80,11 +115,25 @@ def state(document):
         written = convert(document, "input", to="json").text
     except Error as error:
         written = error.findings
-    return document.diagnostics(), written, [program.fragment for program in document.source.programs]
+    fragments = [program.fragment for program in document.source.programs]
+    return document.diagnostics(), written, fragments, [*map(links, document.source.units)]
+
+
+def links(unit):
+    """By line: where each op is, and the types and users of the values that it defines."""
+
+    def line(op):
+        return op and unit.statements[op].line
+
+    def values(op):
+        arguments = [each for region in op.regions for block in region.blocks for each in block.arguments]
+        return [(line(it.op), it.type, sorted(map(line, it.uses))) for it in (*op.results, *arguments)]
+
+    return [(line(op), line(op.block.op), values(op)) for op in unit.program.walk()]
 
 
 NAMES = ["branches", "decode_loop", "strings", "lenet", "log", "prefixed log", "container log"]
-NAMES += ["unclosed", "braceless", "elided", "header and CRLF"]
+NAMES += ["nested", "unclosed", "braceless", "elided", "header and CRLF"]
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -111,6 +160,66 @@ def test_an_edited_document_equals_a_fresh_one(name, seed):
                 )
                 assert document.source.lines == before
                 assert state(document) == state(Document("\n".join(lines), OPTIONS, "text")), (span, text)
+
+
+def edit_of_structure(random, lines):
+    """A small edit of a brace, the header or an op with regions."""
+    shaping = re.compile(r"[{}]\s*(//.*)?$|^\s*\}|// pir|while|holder")
+    line = random.choice([index for index, text in enumerate(lines) if shaping.search(text)])
+    text = lines[line]
+    match random.choice(["append", "indent", "digit", "digit", "type"]):
+        case "append":
+            return Span(line, len(text), line, len(text)), random.choice((" ", " /", " // IR {", "\n", " x"))
+        case "indent":
+            return Span(line, 0, line, len(text) - len(text.lstrip())), " " * random.randrange(9)
+        case "digit" if digits := [column for column, c in enumerate(text) if c.isdigit()]:
+            column = random.choice(digits)
+            return Span(line, column, line, column + 1), random.choice("012345678")
+    column = random.randint(0, len(text))
+    return Span(line, column, line, min(column + random.randrange(2), len(text))), random.choice(TYPED)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("name", ["nested", "branches", "train_loop_live", "prefixed log", "unclosed"])
+def test_edits_of_structure_equal_a_fresh_document(name, seed):
+    random = Random(seed)
+    for _ in range(4):
+        document = Document(text_of(name), OPTIONS)
+        document.diagnostics()
+        for _ in range(6):
+            choose = random.choice((edit_of_structure, edit_of_structure, edit_of_structure, random_edit))
+            edit = choose(random, document.source.lines)
+            document.edit(*edit)
+            assert state(document) == state(Document("\n".join(document.source.lines), OPTIONS, "text")), edit
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("version=4 trainable=true", "trainable=true  version=4"),
+        ("true\n{", "true\n  { // the start"),
+        ("} else {", "}else{ // otherwise"),
+        ("->\n        }", "->\n} /"),
+        ("->\n}", "->\n} // the end"),
+        ("inputs=%1, %2) {", "inputs=%1, %2) {\n"),
+        ("inputs=%4)", "inputs=%1)"),
+        ("inputs=%arg_0)", "inputs=%arg_0,,)"),
+        ("(%6) =", "(%9) ="),
+        ("{a:1}", "{a:2}"),
+        ('if" (%0) {}', 'if" (%1) {'),
+        ("-> tensor<f32> {", "-> tensor<i64> {"),
+    ],
+)
+def test_an_edit_that_keeps_the_nesting_keeps_the_program(old, new):
+    document = Document(NESTED, OPTIONS)
+    programs, _ = document.source.programs, document.diagnostics()
+    for text in (NESTED.replace(old, new), NESTED):
+        lines, wanted = document.source.lines, text.split("\n")
+        line = next(index for index, pair in enumerate(zip(lines, wanted, strict=False)) if len({*pair}) > 1)
+        replacement = wanted[line : line + 1 + len(wanted) - len(lines)]
+        document.edit(Span(line, 0, line + 1, 0), "".join(f"{each}\n" for each in replacement))
+        assert document.source.programs == programs
+        assert state(document) == state(Document(text, OPTIONS))
 
 
 @pytest.mark.parametrize("seed", range(3))

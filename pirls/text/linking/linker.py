@@ -14,6 +14,8 @@ from pirls.text.linking.building import build_op, loop_input_types, typed_attrib
 from pirls.text.parsing.grammar import BadSyntax
 from pirls.text.parsing.statements import NO_DETAILS, NO_ENTRIES, Statement, WrittenArgument
 
+ARGUMENT_KINDS = ("arguments", "keywords", "keyword")
+
 
 class Unit:
     """A program, and what ties it to its text."""
@@ -58,6 +60,24 @@ class Unit:
         if self._is_bare and statement.kind not in ("elision", "prose"):
             message = "expected an op or `//`; the program's other lines have no such prefix"
             self.syntax_errors[statement] = BadSyntax(message, 0, statement.prefix)
+
+    def check_last_brace(self) -> None:
+        """What follows it is outside the program, unless it is an op that would be lost."""
+        if self.last.details.syntax_error and OP_START.search(self.last.text):
+            self.syntax_errors[self.last] = self.last.details.syntax_error
+
+    def substitute(self, old: Statement, new: Statement) -> None:
+        """Of a brace or the header."""
+        new.block = old.block
+        self.syntax_errors.pop(old, None)
+        if old is self.first:
+            self.first = self.statements[self.program.module] = new
+            # Its margin may differ. Each loose line is prose, and so has an error.
+            self.has_loose_line |= any(map(self.may_end_at, self.syntax_errors))
+        elif old is self.last:
+            self.last = new
+        elif old is self.header:
+            self.header, self.bounds = new, self.bounds._replace(header=new)
 
     def add_op(self, statement: Statement, block: Block) -> Operation:
         """Makes the statement's op, which is not yet among the block's."""
@@ -106,9 +126,8 @@ class _Linker:
             if statement.kind not in ("blank", "header"):
                 self._previous = index
         last = self._statements[stop - 1]
-        # What follows the last brace is outside the program, unless it is an op that would be lost.
-        if balanced and last.details.syntax_error and OP_START.search(last.text):
-            self._unit.syntax_errors[last] = last.details.syntax_error
+        if balanced:
+            self._unit.check_last_brace()
         if self._bounds.cut_short:
             self._blame(last, "this dump is cut short: it has no closing `}`")
         elif opened and not balanced and not self._closed:
@@ -222,7 +241,7 @@ class _Linker:
                     self._blame(statement, "this `else` follows no `pd_op.if`")
             case "elision" if "ops" not in block.op.elided:
                 block.op.elided += ("ops",)
-            case "arguments" | "keywords" | "keyword":
+            case kind if kind in ARGUMENT_KINDS:
                 self._arguments(statement, block)
 
     def _outer_close(self, statement: Statement) -> None:

@@ -2,9 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import chain, repeat
 
-from pirls.ir.operations import Block, Name, Operation, Unresolved, Value
+from pirls.ir.operations import Argument, Block, Name, Operation, Unresolved, Value
 from pirls.ir.source import Change
+from pirls.ir.types import Type
 from pirls.text.lines.boundaries import is_fence
 from pirls.text.lines.splitting import OP_START, syntax_error_of
 from pirls.text.linking.building import loop_input_types
@@ -63,11 +65,6 @@ def splice(
     unit.count_elisions(_elisions(new) - _elisions(old))
     for statement in old:
         unit.syntax_errors.pop(statement, None)
-    for op in removed:
-        touched.update(dict.fromkeys(_definers(op)))
-        scope.unbind(op)
-        del unit.statements[op]
-        op.block = None
     added = []
     for statement in new:
         statement.block = block
@@ -77,6 +74,16 @@ def splice(
             unit.syntax_errors[statement] = syntax_error_of(statement)
         if statement.prefix:
             unit.check_prefix(statement)
+    if removed and removed[0].regions:
+        retyped = _adopt_regions(unit, *removed, *added)
+        if any(_is_loop(unit, user) for value in retyped for user in value.uses):
+            return None
+        touched.update(dict.fromkeys(user for value in retyped for user in value.uses))
+    for op in removed:
+        touched.update(dict.fromkeys(_definers(op)))
+        scope.unbind(op)
+        del unit.statements[op]
+        op.block = None
     block.splice(position, position + len(removed), added)
     # An op's neighbour may have been the last of its block, or be so now.
     touched.update(dict.fromkeys(block.ops[max(position - 1, 0) : position]))
@@ -89,6 +96,30 @@ def splice(
         touched.update(dict.fromkeys(_definers(op)))
     touched.update(dict.fromkeys(affected))
     return Change(unit.program, removed, [op for op in touched if op in unit.statements])
+
+
+def _adopt_regions(unit: Unit, old: Operation, new: Operation) -> list[Argument]:
+    """Moves an op's regions to its successor. Returns the arguments whose types follow other inputs now."""
+    unit.statements[new].block = unit.statements[old].block
+    new.regions, old.regions = old.regions, ()
+    inputs: Sequence[Type | None] = ()
+    if _is_loop(unit, new):
+        _bind(unit, new)
+        inputs = loop_input_types(new)
+        unit.program.scope.unbind(new)
+    if not new.types_are_stated:
+        for value, type in zip(new.results, inputs, strict=False):
+            value.type = type
+    retyped = []
+    for block in (block for region in new.regions for block in region.blocks):
+        block.op = new
+        for argument, type in zip(block.arguments, chain(inputs, repeat(None)), strict=False):
+            argument.op = new
+            follows = not argument.type_is_stated and unit.statements[argument].kind == "arguments"
+            if follows and argument.type is not type:
+                argument.type = type
+                retyped.append(argument)
+    return retyped
 
 
 def _result_names(op: Operation) -> list[Name]:
@@ -121,7 +152,7 @@ def _rebind(unit: Unit, removed: Sequence[Operation], added: Sequence[Operation]
     for name, values in definitions.items():
         users.update(dict.fromkeys(scope.mentions(name)))
         values += [value for value in scope.definitions.get(name, ()) if value.block is not None]
-    loops = {op: loop_input_types(op) for op in users if _is_loop(unit, op)}
+    loops = {op: loop_input_types(op) for op in users if _is_loop(unit, op) and op not in added}
     for op in users:
         scope.unbind(op)
     for name, values in definitions.items():
