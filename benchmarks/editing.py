@@ -21,7 +21,7 @@ _BRANCH = """\
         () = "cf.yield" (%a) {} : (tensor<b>) ->
     } else {
         () = "cf.yield" (%b) {} : (tensor<b>) ->
-    }""".split("\n")
+    }""".splitlines()
 _NAME_VALUE = re.compile(r'name:"[^"]*')
 
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import insort
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 from pirls.analysis.facts import Facts
@@ -15,7 +15,7 @@ from pirls.ir.problems import Found, Problem
 from pirls.ir.program import Program
 from pirls.lint.rule import FactProblem
 from pirls.lint.rules.compatibility import INCOMPATIBLE_OP, MISREAD_OP, check_compatibility
-from pirls.lint.rules.known_failures import check_loading, check_running
+from pirls.lint.rules.known_failures import MAY_FAIL_TO_RUN, check_loading, check_running
 from pirls.lint.rules.saved_models import (
     NAMING_OPS,
     check_output_names,
@@ -34,11 +34,12 @@ class Deployment:
         self._table = table
         self._target = target
         self._release = target or table.release
+        self._is_foreign = self._release != table.release
         self._is_run = medium != "log" and (target is not None or program.version <= NEWEST.version)
         self._is_loaded = self._is_run and (target is not None or medium == "json")
         self._causes: dict[str, list[Problem]] = {}  # by message, each in source order
         self._noted: dict[Operation, list[Problem]] = {}
-        self._naming: dict[Operation, None] = {}
+        self._naming: dict[str, dict[Operation, None]] = {name: {} for name in NAMING_OPS}
         self._edited = False  # until then, ops are noted in source order
 
     def table_for(self, op: Operation) -> OpTable:
@@ -51,8 +52,12 @@ class Deployment:
     def loading_problems(self, facts: Facts) -> tuple[FactProblem, ...]:
         return tuple(check_loading(facts, self._release, self._table)) if self._is_loaded else ()
 
-    def note(self, op: Operation, of_loading: Iterable[FactProblem]) -> None:
+    def note(self, op: Operation, of_loading: Sequence[FactProblem]) -> None:
         """The op is new or changed, and has no error of its own."""
+        if op.name in self._naming:
+            self._naming[op.name][op] = None
+        if not (of_loading or self._is_foreign or op.name in MAY_FAIL_TO_RUN):  # as for nearly every op
+            return
         for problem in self._problems_of(op, of_loading):
             self._noted.setdefault(op, []).append(problem)
             alike = self._causes.setdefault(problem.message, [])
@@ -60,13 +65,11 @@ class Deployment:
                 insort(alike, problem, key=_position)
             else:
                 alike.append(problem)
-        if op.name in NAMING_OPS:
-            self._naming[op] = None
 
     def forget(self, op: Operation) -> None:
         """The op is gone, or about to be noted again. It may never have been noted."""
         self._edited = True
-        self._naming.pop(op, None)
+        self._naming.get(op.name, {}).pop(op, None)
         for problem in self._noted.pop(op, ()):
             self._causes[problem.message].remove(problem)
             if not self._causes[problem.message]:
@@ -79,14 +82,15 @@ class Deployment:
             count = f" ({counted(len(alike), 'op')}; the first is here)" if len(alike) > 1 else ""
             yield alike[0]._replace(message=message + count)
         yield from check_version(self._program, self._target)
-        if self._is_run:
-            yield from check_output_names(self._naming, self._table.release, self._target)
+        inputs, fetches, constants = (self._naming[name] for name in NAMING_OPS)
+        if self._is_run and fetches:  # a training program has none, but thousands of inputs
+            yield from check_output_names([*inputs, *fetches], self._table.release, self._target)
         # Paddle prints constants in programs that are running, but a header marks a text as a model.
         if self._is_loaded or (self._is_run and self._program.origin == "exact"):
-            yield from constants_without_data(self._naming, self._program)
+            yield from constants_without_data(constants, self._program)
 
     def _problems_of(self, op: Operation, of_loading: Iterable[FactProblem]) -> Iterator[Problem]:
-        if self._release != self._table.release:
+        if self._is_foreign:
             yield from check_compatibility(op, self._table.release, self._release)
         if self._is_run:
             yield from check_running(op, self._release)

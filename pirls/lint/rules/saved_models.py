@@ -11,7 +11,7 @@ from pirls.lint.rule import Rule
 from pirls.lint.rules.known_failures import KNOWN_FAILURE
 
 # The ops that the checks here look at.
-NAMING_OPS = frozenset(("pd_op.data", "pd_op.fetch", "builtin.constant"))
+NAMING_OPS = ("pd_op.data", "pd_op.fetch", "builtin.constant")
 _NAMES_CLASH_SINCE = 2  # a format version
 
 
