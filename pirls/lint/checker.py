@@ -16,7 +16,7 @@ from pirls.ir.source import Change
 from pirls.lint.deployment import Deployment, Medium
 from pirls.lint.elisions import is_about_elision
 from pirls.lint.rule import FactProblem
-from pirls.lint.rules.regions import CONTROL_FLOW_OPS, PLACEHOLDER_OPS, YIELD_MISMATCH, check_regions
+from pirls.lint.rules.regions import PLACEHOLDER_OPS, YIELD_MISMATCH, check_regions
 from pirls.lint.rules.result_types import RESULT_TYPE_MISMATCH, SHAPE_CONFLICT, check_result_types
 from pirls.lint.rules.signatures import check_signature
 from pirls.lint.rules.stacks import pops_affected_by
@@ -113,8 +113,7 @@ class Checker:
                         self._deployment.loading_problems(facts),
                     )
                 own, of_loading = known
-                is_sound = not own and op.name not in CONTROL_FLOW_OPS  # as nearly every op is
-                found = [] if is_sound else self._problems_of(op, facts, own if op.block else ())
+                found = self._problems_of(op, facts, own if op.block else ())
                 if not (found and _has_error(found)):
                     self._deployment.note(op, of_loading)
                 problems += found
@@ -129,6 +128,8 @@ class Checker:
         return problem.rule == SHAPE_CONFLICT.name and "float32" in problem.message and may_not_be_float32(op)
 
     def _problems_of(self, op: Operation, facts: Facts, found: tuple[FactProblem, ...]) -> list[Problem]:
+        if not found and not any(check_regions(op)):  # as for nearly every op
+            return []
         found = tuple(problem for problem in found if not self._is_paddles_slip(problem, op, facts))
         if found and self._program.version > NEWEST.version:  # that Paddle may have changed the op
             return [problem._replace(severity="warning").of(op) for problem in found]

@@ -2,7 +2,7 @@
 
 import re
 from bisect import insort
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from pirls.analysis.facts import Facts
@@ -15,7 +15,7 @@ from pirls.ir.problems import Found, Problem
 from pirls.ir.program import Program
 from pirls.lint.rule import FactProblem
 from pirls.lint.rules.compatibility import INCOMPATIBLE_OP, MISREAD_OP, check_compatibility
-from pirls.lint.rules.known_failures import MAY_FAIL_TO_RUN, check_loading, check_running
+from pirls.lint.rules.known_failures import check_loading, check_running
 from pirls.lint.rules.saved_models import (
     NAMING_OPS,
     check_output_names,
@@ -52,12 +52,10 @@ class Deployment:
     def loading_problems(self, facts: Facts) -> tuple[FactProblem, ...]:
         return tuple(check_loading(facts, self._release, self._table)) if self._is_loaded else ()
 
-    def note(self, op: Operation, of_loading: Sequence[FactProblem]) -> None:
+    def note(self, op: Operation, of_loading: Iterable[FactProblem]) -> None:
         """The op is new or changed, and has no error of its own."""
         if op.name in self._naming:
             self._naming[op.name][op] = None
-        if not (of_loading or self._is_foreign or op.name in MAY_FAIL_TO_RUN):  # as for nearly every op
-            return
         for problem in self._problems_of(op, of_loading):
             self._noted.setdefault(op, []).append(problem)
             alike = self._causes.setdefault(problem.message, [])

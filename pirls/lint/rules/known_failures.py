@@ -30,7 +30,6 @@ KNOWN_FAILURE = Rule(
 
 _FAIL_ON_ONEDNN = {"3.3": ("pd_op.bilinear_interp", "pd_op.nearest_interp")}
 _CRASH_AFTER_CONVOLUTION = ("pd_op.leaky_relu", "pd_op.leaky_relu_")
-MAY_FAIL_TO_RUN = frozenset(_CRASH_AFTER_CONVOLUTION).union(*_FAIL_ON_ONEDNN.values())
 _ONEDNN_MESSAGE = (
     "ConvertPirAttribute2RuntimeAttribute not support [pir::ArrayAttribute<pir::DoubleAttribute>]"
 )

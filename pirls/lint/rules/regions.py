@@ -65,7 +65,6 @@ REGION_MISMATCH = Rule(
 _IF, _WHILE, _YIELD = "pd_op.if", "pd_op.while", "cf.yield"
 _GROUPS = ("cinn_op.group", "cinn_op.fusion", "builtin.group", "pd_op.cuda_graph")
 _REGIONS = {_IF: 2, _WHILE: 1, "pd_op.pylayer": 1, **dict.fromkeys(_GROUPS, 1)}
-CONTROL_FLOW_OPS = frozenset((*_REGIONS, *STACK_OPS, _YIELD))  # those that `check_regions` looks at
 # A Python number, or a variable that a loop sets first, enters the loop as one of these, of any type.
 PLACEHOLDER_OPS = ("pd_op.full", "onednn_op.full")
 
