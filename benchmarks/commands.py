@@ -20,6 +20,7 @@ class Command(NamedTuple):
     title: str
     arguments: tuple[str | Path, ...]
     status: int = 0
+    outputs: tuple[Path, ...] = ()
 
 
 def check(setup: Setup) -> Iterator[Row | str]:
@@ -32,16 +33,20 @@ def check(setup: Setup) -> Iterator[Row | str]:
 
 
 def scaling(setup: Setup) -> Iterator[Row | str]:
-    pairs = zip(_commands(setup.program("adamw-x8")), _commands(setup.program("adamw")), strict=True)
-    yield heading("Commands on adamw-x8, against adamw")
-    for pair in pairs:
-        large, small = (median_cost(setup.repeats, PIRLS, *it.arguments, status=it.status) for it in pair)
-        yield Row(f"{pair[0].title}, time", large.seconds, small.seconds, 10)
-        yield Row(f"{pair[0].title}, memory", large.megabytes, small.megabytes, 10, "MB")
+    for name, commands in (("adamw", _commands), ("encoder", _writing_commands)):
+        pairs = zip(commands(setup.program(f"{name}-x8")), commands(setup.program(name)), strict=True)
+        yield heading(f"Commands on {name}-x8, against {name}")
+        for pair in pairs:
+            large, small = (
+                median_cost(setup.repeats, PIRLS, *it.arguments, status=it.status, outputs=it.outputs)
+                for it in pair
+            )
+            yield Row(f"{pair[0].title}, time", large.seconds, small.seconds, 10)
+            yield Row(f"{pair[0].title}, memory", large.megabytes, small.megabytes, 10, "MB")
 
 
 def _commands(program: Program) -> list[Command]:
-    """Every command that reads a program."""
+    """Those that take any program."""
     changed, log = _after_a_pass(program)
     return [
         Command("`check` text", ("check", program.text)),
@@ -50,10 +55,27 @@ def _commands(program: Program) -> list[Command]:
         Command("`convert` to text", ("convert", program.json)),
         Command("`declare`", ("declare", program.json)),
         Command("`diff`", ("diff", program.text, changed), status=1),
+        Command("`find`", ("find", "add(matmul(_, $weight), _)", program.json)),
         Command("`format`", ("format", "--check", program.text)),
         Command("`graph`", ("graph", program.text)),
         Command("`info`", ("info", program.json)),
         Command("`passes`", ("passes", log)),
+    ]
+
+
+def _writing_commands(model: Program) -> list[Command]:
+    """Those that need a model for inference, with its weights."""
+
+    def writing(title: str, suffix: str, *arguments: str) -> Command:
+        output = FOLDER / f"written-as-{suffix[1:]}{suffix}"  # two models may not share their weights
+        outputs = output, output.with_suffix(".pdiparams")
+        return Command(title, (*arguments, model.json, "-o", output), outputs=outputs)
+
+    image = "c0_x" if model.name.endswith("-x8") else "x"
+    return [
+        writing("`edit --shape --simplify`", ".json", "edit", f"--shape={image}=2,8,4,4", "--simplify"),
+        writing("`convert --target lite`", ".pdmodel", "convert", "--target=lite"),
+        writing("`convert --target paddle2onnx`", ".json", "convert", "--target=paddle2onnx"),
     ]
 
 

@@ -1,6 +1,7 @@
-"""Builds the benchmark's programs. Run it with Paddle's Python: `paddle_side.py STEM LAYERS|vision`."""
+"""Builds the benchmark's programs. Run it with Paddle's Python: `paddle_side.py STEM KIND [LAYERS]`."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import paddle
@@ -35,14 +36,34 @@ def classify_images() -> None:
         model(paddle.static.data(f"{name}_image", [-1, 3, side, side], "float32"))
 
 
-def main(stem: str, kind: str) -> None:
+def encode_images(blocks: int) -> None:
+    """One chain with an output and few weights, whose shapes are partly computed."""
+    nn = paddle.nn
+    value = paddle.static.data("x", [-1, 8, 4, 4], "float32")
+    for _ in range(blocks):
+        stem = nn.Sequential(nn.Conv2D(8, 8, 3, padding=1), nn.BatchNorm2D(8), nn.Hardswish())
+        encoder = nn.TransformerEncoderLayer(16, 2, 16)
+        stem.eval()
+        encoder.eval()
+        value = encoder(stem(value).flatten(2)).reshape([paddle.shape(value)[0], 8, 4, 4])
+    paddle._pir_ops.fetch(value, "out", 0)
+
+
+KINDS: dict[str, Callable[..., None]] = {
+    "adamw": train_transformer,
+    "vision": classify_images,
+    "encoder": encode_images,
+}
+
+
+def main(stem: str, kind: str, *layers: str) -> None:
     paddle.enable_static()
-    program = paddle.static.Program()
-    with paddle.static.program_guard(program, paddle.static.Program()):
-        if kind == "vision":
-            classify_images()
-        else:
-            train_transformer(int(kind))
+    program, startup = paddle.static.Program(), paddle.static.Program()
+    with paddle.static.program_guard(program, startup):
+        KINDS[kind](*map(int, layers))
+    if kind == "encoder":
+        paddle.static.Executor(paddle.CPUPlace()).run(startup)
+        paddle.static.pir_io.save_vars_pir(dirname="", main_program=program, filename=f"{stem}.pdiparams")
     paddle.base.core.serialize_pir_program(program, f"{stem}.json", True, False, True)
     Path(f"{stem}.pir").write_text(str(program), encoding="utf-8")
 
