@@ -1,6 +1,7 @@
 """Carries types through everything downstream, and through loops until nothing changes."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cache, partial
 from heapq import heappop, heappush
 
 from pirls.analysis.facts import FactFinder, Facts
@@ -9,6 +10,7 @@ from pirls.analysis.results import UNTOLD, Types, results_of
 from pirls.analysis.shapes.inference import function_of
 from pirls.analysis.shapes.tensors import UNKNOWN, Conflict
 from pirls.analysis.values import Values
+from pirls.base.caches import content_cache
 from pirls.dialects.op_table import OpTable
 from pirls.ir.editing import Position, position_of
 from pirls.ir.operations import Operation, Value, best_type, type_is_stated
@@ -93,9 +95,9 @@ def _facts(op: Operation, values: Values, finder: FactFinder) -> Facts:
 class _Propagation:
     def __init__(self, table: OpTable, stale: Collection[Operation], given: Mapping[Value, Type]) -> None:
         self.values = Values()
-        self._table = table
         self._given = given
         self._finder = FactFinder()
+        self._results_of = cache(partial(results_of, table=table))  # a network repeats its layers
         self._retyped = set(stale)  # their declared types no longer count for anything
         self._reached = set(stale)  # those, and the ops whose operands may hold something else
         self._entered: set[Operation] = set()  # loops
@@ -150,7 +152,7 @@ class _Propagation:
         declared = [best_type(value) for value in op.results]
         blanks = tuple(_with_dims(type, UNTOLD) for type in declared)
         try:
-            found = results_of(_facts(op, values, self._finder)._replace(results=blanks), self._table)
+            found = self._results_of(_facts(op, values, self._finder)._replace(results=blanks))
         except Conflict as conflict:
             values.conflicts[op] = conflict
             found = declared
@@ -201,6 +203,7 @@ def _is_placeholder(op: Operation) -> bool:
     return op.name == "pd_op.full" and bool(users) and {*users} <= {"pd_op.while", "cf.yield"}
 
 
+@content_cache(4096)
 def _with_dims(type: Type | None, dims: tuple[int, ...] | None) -> Type | None:
     """None keeps the rank alone."""
     if isinstance(type, Vector):
@@ -221,7 +224,7 @@ def _told(found: Type | None, fallback: Type | None) -> Type | None:
 
 def _sharpest(declared: Type | None, found: Type | None) -> Type | None:
     """An op that no change reaches keeps what Paddle knew of it and we do not."""
-    if not isinstance(declared, DenseTensor) or not isinstance(found, DenseTensor):
+    if declared is found or not isinstance(declared, DenseTensor) or not isinstance(found, DenseTensor):
         return found
     agree = len(declared.dims) == len(found.dims) and compatible(declared, found)
     return declared._replace(dims=tuple(map(max, declared.dims, found.dims))) if agree else found
