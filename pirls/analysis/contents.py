@@ -2,12 +2,12 @@
 
 import math
 import operator
-import struct
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pirls.analysis.folding import Number
 from pirls.analysis.shapes.tensors import product
+from pirls.ir.attributes import to_f32
 
 # In row-major order. None is an element that is known only when the program runs.
 Contents = tuple[Number | None, ...]
@@ -207,7 +207,7 @@ def held_as(dtype: str, number: Number | None) -> Number | None:
             limit = 2 ** (int(dtype[3:]) - 1)
             return int(number) if -limit <= number < limit else None
         case "float32" if abs(number) < _FLOAT32_MAX:
-            return float(struct.unpack("f", struct.pack("f", number))[0])
+            return to_f32(number)
         case "float64":
             return float(number)
     return None

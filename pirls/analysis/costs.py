@@ -8,7 +8,7 @@ from pirls.analysis.shapes.tensors import UNKNOWN, product
 from pirls.analysis.values import Values
 from pirls.ir.lowering import original_name
 from pirls.ir.operations import Operation, Value
-from pirls.ir.types import DistTensor, ShapedType, Type, Vector
+from pirls.ir.types import Type, Vector, tensor_of
 
 Dims = tuple[int, ...]
 
@@ -51,8 +51,7 @@ class _Call(NamedTuple):
 
 
 def _dims(type: Type | None) -> Dims:
-    whole = type.tensor if isinstance(type, DistTensor) else type
-    if not isinstance(whole, ShapedType):
+    if not (whole := tensor_of(type)):
         raise _Untold
     return whole.dims
 

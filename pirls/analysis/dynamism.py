@@ -42,5 +42,4 @@ def _sources(value: Value) -> list[Value | None]:
         return list(op.operands)
     is_loop = op.name == "pd_op.while"
     index = is_loop + (value.owner.arguments if isinstance(value, Argument) else op.results).index(value)
-    ends = [block.ops[-1] for region in op.regions for block in region.blocks if block.ops]
-    return [each.operands[index] for each in [op] * is_loop + ends if index < len(each.operands)]
+    return [each.operands[index] for each in [op] * is_loop + op.yields() if index < len(each.operands)]

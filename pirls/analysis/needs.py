@@ -21,9 +21,7 @@ def needed_ops(
             continue
         needed.add(op)
         pending += (value.op for value in op.operands if value)
-        pending += (op.block.op, *also(op))
-        blocks = (block for region in op.regions for block in region.blocks)
-        pending += (end for block in blocks for end in block.ops[-1:] if end.name == "cf.yield")
+        pending += (op.block.op, *op.yields(), *also(op))
     return needed
 
 

@@ -166,12 +166,12 @@ class _Propagation:
                 self._reach(value)
 
     def _enter(self, op: Operation) -> None:
-        blocks = [block for region in op.regions for block in region.blocks]
+        blocks = op.blocks()
         if op.name == "pd_op.while" and len(blocks) == 1:
             self._entered.add(op)
             for argument, start in zip(blocks[0].arguments, op.operands[1:], strict=False):
                 self._set(argument, self.values.type_of(start))
-        self._enqueue(_yields(op))
+        self._enqueue(op.yields())
 
     def _leave(self, holder: Operation, end: Operation) -> None:
         type_of = self.values.type_of
@@ -186,15 +186,10 @@ class _Propagation:
                 self._set(argument, joined)  # dims only ever become unknown here, so this ends
                 self._set(result, joined or _with_dims(type_of(yielded), None))
         elif holder.name in ("pd_op.if", "pd_op.pylayer"):
-            ends = _yields(holder)[: 1 if holder.name == "pd_op.pylayer" else None]
+            ends = holder.yields()[: 1 if holder.name == "pd_op.pylayer" else None]
             for result, *branches in zip(holder.results, *(each.operands for each in ends), strict=False):
                 if branches:
                     self._set(result, _joined([*map(type_of, branches)]) or _with_dims(type_of(result), None))
-
-
-def _yields(op: Operation) -> list[Operation]:
-    blocks = (block for region in op.regions for block in region.blocks)
-    return [block.ops[-1] for block in blocks if block.ops and block.ops[-1].name == "cf.yield"]
 
 
 def _is_placeholder(op: Operation) -> bool:

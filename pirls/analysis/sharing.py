@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from pirls.dialects.effects import VECTOR_OPS, changed_operands, in_place_pairs, is_in_place
+from pirls.dialects.effects import SHARING_OPS, VECTOR_OPS, changed_operands, in_place_pairs, is_in_place
 from pirls.dialects.op_table import OpTable
 from pirls.ir.operations import Operation, Value
 from pirls.ir.program import Program
-
-_VIEWS = (*VECTOR_OPS, *(f"pd_op.{name}" for name in ("flatten", "reshape", "squeeze", "unsqueeze")))
 
 
 class Sharing:
@@ -39,7 +37,7 @@ class Sharing:
 
 
 def _shared_by(op: Operation, table: OpTable) -> Iterator[tuple[Value | None, Value | None]]:
-    if op.name in _VIEWS:
+    if op.name in SHARING_OPS:
         operands = op.operands if op.name in VECTOR_OPS else op.operands[:1]
         yield from ((result, operand) for result in op.results for operand in operands)
     elif op.name == "cf.stack_create":
@@ -48,7 +46,7 @@ def _shared_by(op: Operation, table: OpTable) -> Iterator[tuple[Value | None, Va
         yield from zip(reversed(op.operands), reversed(op.block.op.results), strict=False)
     elif op.name == "pd_op.while":
         yield from zip(op.results, op.operands[1:], strict=False)
-        for block in (block for region in op.regions for block in region.blocks):
+        for block in op.blocks():
             yield from zip(op.results, block.arguments, strict=False)
     elif is_in_place(op.name):
         for result, operand in in_place_pairs(table.signature(op.name)):

@@ -5,16 +5,14 @@ from collections.abc import Iterator, Sequence
 from pirls.analysis.contents import EVALUATORS, Call, Contents, Elements, Small, held_as, is_small
 from pirls.analysis.folding import Constant
 from pirls.analysis.shapes.tensors import Conflict, product
-from pirls.dialects.effects import SHARING_OPS, changed_operands
-from pirls.dialects.registry import ELEMENT_TYPES
+from pirls.dialects.effects import PICKING_OPS, SHARING_OPS, changed_operands
+from pirls.dialects.registry import DTYPE_NAMES
 from pirls.ir.operations import Argument, Operation, Unresolved, Value, best_type
 from pirls.ir.types import NULL_TYPE, DenseTensor, Type, Vector
 
-_DTYPES: dict[Type, str] = {type: dtype for dtype, type in ELEMENT_TYPES.items()}
 SHAPE_OPS = frozenset(("pd_op.shape", "pd_op.shape64", "pd_op.numel"))
 _SPLITS = frozenset(("pd_op.split", "pd_op.split_with_num", "pd_op.unbind", "pd_op.unstack"))
-_PICKS = frozenset(("builtin.split", "builtin.slice"))
-_FOLLOWED = frozenset((*EVALUATORS, *SHAPE_OPS, *_SPLITS, *_PICKS, "builtin.combine"))
+_FOLLOWED = frozenset((*EVALUATORS, *SHAPE_OPS, *_SPLITS, *PICKING_OPS, "builtin.combine"))
 _RESHAPING_IN_PLACE = frozenset(
     f"pd_op.{name}_"
     for name in ("assign_out", "flatten", "reshape", "set", "squeeze", "transpose", "unsqueeze")
@@ -90,7 +88,7 @@ class Values:
             if isinstance(type, DenseTensor) and is_small(type.dims):
                 size = product(type.dims)
                 contents = known[start : start + size] if known else (None,) * size
-                yield Small(_DTYPES.get(type.dtype, ""), type.dims, contents)
+                yield Small(DTYPE_NAMES.get(type.dtype, ""), type.dims, contents)
                 start += size
             else:
                 yield Small("", (-1, -1), ())
@@ -102,7 +100,7 @@ class Values:
             return None
         type = self.type_of(value)
         if isinstance(type, DenseTensor):
-            found = [held_as(_DTYPES.get(type.dtype, ""), number) for number in found]
+            found = [held_as(DTYPE_NAMES.get(type.dtype, ""), number) for number in found]
         return tuple(found) if not found or any(number is not None for number in found) else None
 
     def _elements(self, value: Value, size: int) -> Elements:
@@ -116,8 +114,8 @@ class Values:
             return [number for small in operands for number in small.contents]
         if op.name in _SPLITS:
             return operands[0].contents if len(operands[0].dims) == 1 else None
-        attributes = {name: attribute.plain() for name, attribute in op.attributes.items()}
-        if op.name in _PICKS:
+        attributes = op.plain_attributes()
+        if op.name in PICKING_OPS:
             index = attributes.get("index") if op.name == "builtin.slice" else op.results.index(value)
             return next((small.contents for at, small in enumerate(operands) if at == index), None)
         if not isinstance(type, DenseTensor):
@@ -126,7 +124,7 @@ class Values:
             return None
         if op.name == "pd_op.assign_value_" and any(v and len(v.uses) > 1 for v in op.operands):
             return None  # another op may write the same tensor
-        return EVALUATORS[op.name](Call(operands, attributes, _DTYPES.get(type.dtype, ""), size))
+        return EVALUATORS[op.name](Call(operands, attributes, DTYPE_NAMES.get(type.dtype, ""), size))
 
     def measured(self, op: Operation) -> Elements:
         """What one of `SHAPE_OPS` gives, before anything overwrites it."""

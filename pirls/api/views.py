@@ -17,7 +17,7 @@ from pirls.dialects.registry import dtype_name
 from pirls.dialects.roles import Role, given_name, named_value, role_of
 from pirls.ir import operations
 from pirls.ir.editing import position_of
-from pirls.ir.types import DistTensor, ShapedType
+from pirls.ir.types import ShapedType, tensor_of
 from pirls.project.model import Model
 
 
@@ -158,9 +158,7 @@ class Value:
         self._model.editor.replace_all_uses(self._value, new._value, kept)
 
     def _tensor(self) -> ShapedType | None:
-        found = self._model.type_of(self._value)
-        found = found.tensor if isinstance(found, DistTensor) else found
-        return found if isinstance(found, ShapedType) else None
+        return tensor_of(self._model.type_of(self._value))
 
     def __repr__(self) -> str:
         return f"<Value {self._value.name}: {self.type}>"

@@ -7,8 +7,7 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 def shortened(text: str, limit: int = 60) -> str:
     """Source text, made fit to quote in a one-line message."""
-    shown = text if len(text) <= limit else text[: limit - 1] + "…"
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in shown)
+    return visible(text if len(text) <= limit else text[: limit - 1] + "…")
 
 
 def counted_bytes(count: int) -> str:

@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 import sys
+from collections.abc import Callable
 
 from pirls.cli.console import complain, write_document
 from pirls.dialects.releases import RELEASES, Release, release_named
@@ -21,6 +22,15 @@ def comma_separated(text: str) -> list[str]:
     if names := text.replace(",", " ").split():
         return names
     raise argparse.ArgumentTypeError("expected a name, or several with commas between them")
+
+
+def whole_number(least: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise argparse.ArgumentTypeError(f"expected a whole number from {least} up, not {text!r}")
+        return int(text)
+
+    return read
 
 
 def releases(text: str) -> list[Release]:

@@ -5,14 +5,8 @@ import json
 import sys
 
 from pirls.base.wording import counted, visible
-from pirls.cli.arguments import add_program
+from pirls.cli.arguments import add_program, whole_number
 from pirls.cli.console import complain
-
-
-def _count(text: str) -> int:
-    if not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"expected a number from 0 up, not {text!r}")
-    return int(text)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file", metavar="FILE", help="text, JSON, a log, a model's folder, or - for standard input"
     )
-    parser.add_argument("--count", type=_count, metavar="N", help="exit 1 unless there are exactly N matches")
+    parser.add_argument(
+        "--count", type=whole_number(0), metavar="N", help="exit 1 unless there are exactly N matches"
+    )
     add_program(parser)
     parser.add_argument("--output-format", choices=["text", "json"], default="text", help="(default: text)")
 

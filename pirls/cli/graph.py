@@ -6,18 +6,12 @@ import argparse
 import sys
 from typing import TYPE_CHECKING
 
-from pirls.cli.arguments import add_program
+from pirls.cli.arguments import add_program, whole_number
 
 if TYPE_CHECKING:
     from pirls.ir.operations import Operation
     from pirls.ir.program import Program
     from pirls.project.document import Document
-
-
-def _depth(text: str) -> int:
-    if not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"expected a number of steps, not {text!r}")
-    return int(text)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--depth",
-        type=_depth,
+        type=whole_number(0),
         metavar="N",
         help="steps each way from --around (default: 3), or levels of --layers (default: 2)",
     )

@@ -8,19 +8,13 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from pirls.base.wording import visible
-from pirls.cli.arguments import named_shape
+from pirls.cli.arguments import named_shape, whole_number
 from pirls.cli.console import complain
 
 if TYPE_CHECKING:
     from pirls.project.summary import Named, Parameters, Summary
 
 _LABEL_WIDTH = len("Format version") + 2
-
-
-def _depth(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
-    return int(text)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--layers", action="store_true", help="list the layers, with shapes, parameters and multiply-adds"
     )
     parser.add_argument(
-        "--depth", type=_depth, metavar="N", help="list this many levels of layers (default: 2)"
+        "--depth", type=whole_number(1), metavar="N", help="list this many levels of layers (default: 2)"
     )
     parser.add_argument(
         "--output-format",

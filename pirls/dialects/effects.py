@@ -10,7 +10,8 @@ from pirls.dialects.roles import role_of
 from pirls.dialects.signatures import Signature
 from pirls.ir.operations import Operation
 
-VECTOR_OPS = ("builtin.combine", "builtin.split", "builtin.slice")  # they pass tensors on, and read none
+PICKING_OPS = ("builtin.split", "builtin.slice")  # they take tensors out of a vector
+VECTOR_OPS = ("builtin.combine", *PICKING_OPS)  # they pass tensors on, and read none
 CONSTANT_OPS = ("pd_op.full", "pd_op.full_int_array", "pd_op.assign_value")
 RESHAPING_OPS = ("pd_op.flatten", "pd_op.reshape", "pd_op.squeeze", "pd_op.unsqueeze")
 # What these give may share memory with what they take.

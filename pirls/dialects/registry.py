@@ -73,6 +73,7 @@ ATTRIBUTES_BY_ID = {id: ATTRIBUTE_KINDS[kind] for kind, id in ATTRIBUTE_IDS.item
 
 PORT_KINDS = {kind.port: kind for kind in TYPE_KINDS.values() if kind.port}
 ELEMENT_TYPES = {kind.dtype: SimpleType(kind.kind) for kind in TYPE_KINDS.values() if kind.dtype}
+DTYPE_NAMES: dict[Type, str] = {type: dtype for dtype, type in ELEMENT_TYPES.items()}
 INTERFACES = {name: meaning for dialect in DIALECTS.values() for name, meaning in dialect.interfaces.items()}
 _OP_FORMS = {f"{d.name}.{op}": form for d in DIALECTS.values() for op, form in d.op_forms.items()}
 

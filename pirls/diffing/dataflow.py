@@ -49,10 +49,6 @@ Source = tuple[Node | None, int]  # with the number of the result
 Writes = tuple[tuple[int, ...], ...]  # for each operand, a count for each tensor in it
 
 
-def blocks_of(op: Operation) -> list[Block]:
-    return [block for region in op.regions for block in region.blocks]
-
-
 def position_of(argument: Argument) -> str | int:
     return argument.owner.arguments.index(argument) if argument.keyword is None else argument.keyword
 
@@ -100,7 +96,7 @@ class Graph:
                 source.users.append((node, position, result))
         if op.regions:
             node.children = []
-            for place, block in enumerate(blocks_of(op)):
+            for place, block in enumerate(op.blocks()):
                 self._enter(block, node, place)
 
     def _enter(self, block: Block, parent: Node | None, place: int) -> None:

@@ -82,7 +82,7 @@ class BriefPrinter(Printer):
             self._heading = heading
             self.lines += ["", indent + heading] if self.lines else [heading]
         self.line_of[op] = len(self.lines)
-        blocks = [block for region in op.regions for block in region.blocks]
+        blocks = op.blocks()
         self.lines.append(indent + self.line(op) + (" {" if blocks else ""))
         for block in blocks:
             self._block(block, indent + _INDENT)

@@ -109,7 +109,7 @@ class _Grouper:
 
     def _member(self, op: Operation) -> Member:
         """A region's box holds its op too, which takes the operands."""
-        bodies = [self._body(block) for region in op.regions for block in region.blocks]
+        bodies = [self._body(block) for block in op.blocks()]
         if len(bodies) > 1:
             titles = ("then", "else") if op.name == "pd_op.if" and len(bodies) == 2 else ()
             named = zip(titles or [f"block {n + 1}" for n in range(len(bodies))], bodies, strict=True)

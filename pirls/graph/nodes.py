@@ -31,7 +31,7 @@ def flows_into(op: Operation) -> Iterator[tuple[Operation, Value | None]]:
     for value in dict.fromkeys(op.operands):
         if value and not isinstance(value, Unresolved) and not shown_inside_user(value) and value.op.block:
             yield value.op, value
-    for block in (block for region in op.regions for block in region.blocks):
+    for block in op.blocks():
         if block.ops and block.ops[-1].name == "cf.yield":
             yield block.ops[-1], None
 
@@ -41,7 +41,7 @@ def _before(op: Operation) -> Iterable[Operation]:
 
 
 def _after(op: Operation) -> Iterable[Operation]:
-    arguments = (value for region in op.regions for block in region.blocks for value in block.arguments)
+    arguments = (value for block in op.blocks() for value in block.arguments)
     yield from (user for value in (*op.results, *arguments) for user in value.uses)
     if op.name == "cf.yield" and op.block and op.block.op.block:
         yield op.block.op

@@ -123,5 +123,4 @@ def _flows_into(op: Operation, inlining: Inlining) -> Iterator[tuple[Operation, 
 
 def _givers(value: Value) -> list[Operation]:
     """The results of an op with regions leave its box from where those end."""
-    blocks = () if isinstance(value, Argument) else (b for region in value.op.regions for b in region.blocks)
-    return [block.ops[-1] for block in blocks if block.ops and block.ops[-1].name == "cf.yield"] or [value.op]
+    return [value.op] if isinstance(value, Argument) else value.op.yields() or [value.op]

@@ -152,7 +152,7 @@ class _Outliner:
 
     def _whole(self, op: Operation) -> Span:
         span = self._span(self._unit.statements[op])
-        ends = [self._bounds[b][1] for region in op.regions for b in region.blocks if b in self._bounds]
+        ends = [self._bounds[b][1] for b in op.blocks() if b in self._bounds]
         return _joined(span, self._span(ends[-1])) if ends else span
 
     def _named(self, op: Operation) -> Symbol:
@@ -195,7 +195,7 @@ class _Outliner:
         return Symbol(name, "control", self._whole(op), self._source.locate(op, NAME), detail, children)
 
     def _regions(self, op: Operation, layer: Sequence[str]) -> Iterator[Symbol]:
-        blocks = [block for region in op.regions for block in region.blocks]
+        blocks = op.blocks()
         for index, block in enumerate(blocks):
             inner = self._body(block.ops, layer)
             if inner and op.name == "pd_op.if":

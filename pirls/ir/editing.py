@@ -20,7 +20,7 @@ def position_of(op: Operation) -> Position:
     if op.block is None:
         return ()
     holder = op.block.op
-    blocks = [block for region in holder.regions for block in region.blocks]
+    blocks = holder.blocks()
     return (*position_of(holder), blocks.index(op.block), op.block.order.rank[op])
 
 

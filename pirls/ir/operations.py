@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
-from typing import Literal
+from typing import Any, Literal
 
 from pirls.ir.attributes import Attribute
 from pirls.ir.order import Order
@@ -96,6 +96,21 @@ class Operation:
                     yield op
                     if op.regions:
                         yield from op.walk()
+
+    def blocks(self) -> list[Block]:
+        return [block for region in self.regions for block in region.blocks]
+
+    def yields(self) -> list[Operation]:
+        """The `cf.yield` of each block that ends with one."""
+        return [end for block in self.blocks() for end in block.ops[-1:] if end.name == "cf.yield"]
+
+    def plain(self, attribute: str) -> Any:
+        """As Python's own value, or None if the op lacks it."""
+        held = self.attributes.get(attribute)
+        return held.plain() if held else None
+
+    def plain_attributes(self) -> dict[str, Any]:
+        return {name: attribute.plain() for name, attribute in self.attributes.items()}
 
     def __repr__(self) -> str:
         return f"<{self.name}>"

@@ -167,6 +167,12 @@ class OpaqueType(Type):
         return cls._intern(text, json)
 
 
+def tensor_of(type: Type | None) -> ShapedType | None:
+    """The whole tensor, however it is distributed. None for any other type."""
+    whole = type.tensor if isinstance(type, DistTensor) else type
+    return whole if isinstance(whole, ShapedType) else None
+
+
 def dims_compatible(left: Dims, right: Dims) -> bool:
     return len(left) == len(right) and all(a == b or a < 0 or b < 0 for a, b in zip(left, right, strict=True))
 

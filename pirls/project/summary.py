@@ -23,7 +23,7 @@ from pirls.ir.lowering import original_name
 from pirls.ir.operations import Operation, best_type
 from pirls.ir.problems import Refusal, labelled
 from pirls.ir.program import Program
-from pirls.ir.types import DenseTensor, DistTensor, OpaqueType, ShapedType, SimpleType, Type
+from pirls.ir.types import DenseTensor, OpaqueType, ShapedType, SimpleType, Type, tensor_of
 from pirls.lint.checker import Checker
 from pirls.lint.rules.compatibility import check_compatibility
 from pirls.lint.rules.known_failures import check_loading, check_running
@@ -279,5 +279,4 @@ def _tensor(type: Type | None) -> ShapedType | None:
         dtypes = (SimpleType(name) for name, kind in TYPE_KINDS.items() if kind.dtype)
         dtype = next((each for each in dtypes if str(each) == lowered[2]), OpaqueType(lowered[2]))
         return DenseTensor(dtype, tuple(map(int, lowered[1].split("x")[:-1])))
-    whole = type.tensor if isinstance(type, DistTensor) else type
-    return whole if isinstance(whole, ShapedType) else None
+    return tensor_of(type)

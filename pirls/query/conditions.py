@@ -10,7 +10,7 @@ from pirls.dialects.plain_values import plain_value
 from pirls.dialects.registry import dtype_name
 from pirls.graph.inlining import operand_ports
 from pirls.ir.operations import Operation, Value, best_type
-from pirls.ir.types import DistTensor, ShapedType
+from pirls.ir.types import tensor_of
 from pirls.query.patterns import Condition
 
 OF_A_VALUE = ("dtype", "shape", "rank", "users")
@@ -39,9 +39,7 @@ def objection(condition: Condition, op: Operation | None, value: Value | None, t
 
 
 def _tensor(value: Value | None) -> Any:
-    type = best_type(value) if value else None
-    type = type.tensor if isinstance(type, DistTensor) else type
-    return type if isinstance(type, ShapedType) else None
+    return tensor_of(best_type(value)) if value else None
 
 
 def _of_value(key: str, value: Value | None) -> Any:

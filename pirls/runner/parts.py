@@ -8,7 +8,7 @@ from pirls.analysis.liveness import holds_weight
 from pirls.analysis.sharing import Sharing
 from pirls.analysis.values import Values
 from pirls.base.findings import Error
-from pirls.dialects.effects import CONSTANT_OPS
+from pirls.dialects.effects import CONSTANT_OPS, PICKING_OPS
 from pirls.dialects.op_table import table_of
 from pirls.dialects.registry import ELEMENT_TYPES, dtype_name
 from pirls.dialects.roles import FETCH, given_name, role_of
@@ -24,12 +24,12 @@ from pirls.transform.editor import Editor
 from pirls.transform.outputs import changes_later
 from pirls.weights.arrays import HeldWeight
 
-_PICKS = ("builtin.split", "builtin.slice")
-
 
 def working_ops(block: Block) -> list[Operation]:
     """Those that compute. The others come along where one of these needs them."""
-    return [op for op in block.ops if not (_is_given(op) or role_of(op) or op.name in (*_PICKS, "cf.yield"))]
+    return [
+        op for op in block.ops if not (_is_given(op) or role_of(op) or op.name in (*PICKING_OPS, "cf.yield"))
+    ]
 
 
 def _is_given(op: Operation) -> bool:
@@ -49,7 +49,10 @@ def tensors_of(op: Operation) -> list[Value]:
 
 def _picks_of(op: Operation) -> list[Operation]:
     return [
-        user for value in op.results for user in value.uses if user.name in _PICKS and user.block is op.block
+        user
+        for value in op.results
+        for user in value.uses
+        if user.name in PICKING_OPS and user.block is op.block
     ]
 
 

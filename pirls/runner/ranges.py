@@ -102,7 +102,7 @@ def _is_index(op: Operation, port: str) -> bool:
 def _limit(op: Operation, values: Values) -> int:
     """The size of what an op indexes, or of the smallest dim that it may."""
     name = short_name(op)
-    axis = op.attributes["axis"].plain() if "axis" in op.attributes else None
+    axis = op.plain("axis")
     if name in ("one_hot", "gather"):
         (axis,) = values.contents_of(op.operands[-1]) or (None,)
     if name == "one_hot":

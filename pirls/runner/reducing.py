@@ -78,7 +78,7 @@ class Reduction:
             for end in range(len(ops), 0, -size):
                 keeps([*ops[: max(end - size, 0)], *ops[end:]])
             if size == 1 and ops is before:
-                blocks = (block for op in ops for region in op.regions for block in region.blocks)
+                blocks = (block for op in ops for block in op.blocks())
                 if not any(keeps(working_ops(block)) for block in blocks):
                     return
                 size = len(ops)

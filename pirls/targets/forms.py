@@ -22,7 +22,7 @@ class Form:
         self.op, self._values = op, values
 
     def __getitem__(self, name: str) -> Any:
-        return self.op.attributes[name].plain() if name in self.op.attributes else None
+        return self.op.plain(name)
 
     @cached_property
     def dims(self) -> tuple[int, ...]:

@@ -64,17 +64,13 @@ def _closure(values: list[Value], step: Callable[[Value], Iterator[Value | None]
     return found
 
 
-def _yields(op: Operation) -> list[Operation]:
-    return [block.ops[-1] for region in op.regions for block in region.blocks if block.ops]
-
-
 def _sources(value: Value) -> Iterator[Value | None]:
     """The values whose memory this one may have."""
     op = value.op
     if op.name in (_IF, _WHILE):
         siblings = value.owner.arguments if isinstance(value, Argument) else op.results
         index = [*siblings].index(value) + (op.name == _WHILE)
-        for giver in (*_yields(op), *[op] * (op.name == _WHILE)):
+        for giver in (*op.yields(), *[op] * (op.name == _WHILE)):
             yield from giver.operands[index : index + 1]
     elif op.name in SHARING_OPS:
         yield from op.operands if op.name in VECTOR_OPS else op.operands[:1]
@@ -115,7 +111,7 @@ def _supersede(editor: Editor, old: Value, new: Value) -> None:
     if old.block is block or not any(_sees(user, old, op) for user in old.uses):
         return
     holder = block.op
-    for end in _yields(holder):
+    for end in holder.yields():
         rewiring.recast(end, end.name, [*end.operands, new if end.block is block else old])
     if holder.name == _WHILE:
         replace(rewiring.add_argument(block, old), inside)

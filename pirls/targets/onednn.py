@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from pirls.analysis.values import Values
 from pirls.dialects.compat.porting import obstacles
-from pirls.dialects.effects import SHARING_OPS
+from pirls.dialects.effects import PICKING_OPS, SHARING_OPS
 from pirls.dialects.op_table import OpTable, op_table
 from pirls.dialects.registry import dtype_name
 from pirls.dialects.releases import Release, release_of_version
@@ -42,7 +42,7 @@ def _may_overwrite(op: Operation, table: OpTable) -> bool:
     value = op.operands[0] if op.operands and op.results else None
     if not (value and len({*value.uses}) > 1 and table.signature(f"{op.name}_")) or op.name in SHARING_OPS:
         return False
-    picked = value.op.operands[0] if value.op.name in ("builtin.split", "builtin.slice") else None
+    picked = value.op.operands[0] if value.op.name in PICKING_OPS else None
     is_alike = value.type is op.results[0].type and can_copy(value) and op.name != "pd_op.assign"
     return is_alike and _runs_in_onednn((picked or value).op, table) and not _runs_in_onednn(op, table)
 
@@ -110,13 +110,13 @@ def _in_float64(build: Rewriter, op: Operation) -> Value | None:
         build("cast", x, dtype="float64") if index < count and _is_float32(x) and not port.constant else x
         for index, (port, x) in enumerate(zip(signature.operands, op.operands, strict=True))
     ]
-    attributes = {spec.name: op.attributes[spec.name].plain() for spec in signature.attributes}
+    attributes = {spec.name: op.plain(spec.name) for spec in signature.attributes}
     return build("cast", build(op.name, *operands, **attributes), dtype="float32")
 
 
 def _leaky_relu(build: Rewriter, op: Operation) -> Value | None:
     """With a second user, the convolution's result is fused with nothing."""
-    source, slope = op.operands[0], op.attributes["negative_slope"].plain()
+    source, slope = op.operands[0], op.plain("negative_slope")
     if op.name.endswith("_") and source and len(source.uses) > 1:  # the others may read what it overwrites
         return None
     scaled = build("scale", source, slope, bias=0.0, bias_after_scale=True)

@@ -38,7 +38,6 @@ class _Attempt(NamedTuple):
 class Ported(NamedTuple):
     program: Program  # with the weights
     pdmodel: Callable[[], bytes] | None  # None: the target reads the program's JSON
-    rewritten: Mapping[Operation, Unfaithful]  # ops of the original
     warnings: list[Problem]
 
 
@@ -75,7 +74,7 @@ def port(original: Program, target: Target) -> Ported:
     placed = [
         warning._replace(op=origins.get(warning.op, original.module), part=NAME) for warning in warnings
     ]
-    return Ported(program, attempt.pdmodel, first_refusals, placed)
+    return Ported(program, attempt.pdmodel, placed)
 
 
 def _workaround(op: Operation, editor: Editor, target: Target) -> Rewrite | None:

@@ -1,20 +1,21 @@
 """Finds the rewrite for an op that a target has turned down."""
 
-import pkgutil
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache
-from importlib import import_module
-from typing import Any, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from pirls.dialects.registry import dtype_name
 from pirls.ir.operations import Operation, Value
 from pirls.ir.types import DenseTensor
 from pirls.targets import rewrites as package
+from pirls.targets.refusal import Unfaithful
+from pirls.targets.registry import Registry
 from pirls.transform.editor import Editor
 
 
 def dims_of(value: Value | None) -> tuple[int, ...]:
-    assert value and isinstance(value.type, DenseTensor)
+    """As PIR has them. For Paddle Lite, a legacy variable has one dim where these are none."""
+    if not (value and isinstance(value.type, DenseTensor)):
+        raise Unfaithful("works on what is not a dense tensor")
     return value.type.dims
 
 
@@ -23,12 +24,8 @@ def dtype_of(value: Value | None) -> str:
     return dtype_name(value.type.dtype)
 
 
-def attributes_of(op: Operation) -> dict[str, Any]:
-    return {name: attribute.plain() for name, attribute in op.attributes.items()}
-
-
 def is_channels_last(op: Operation) -> bool:
-    return "data_format" in op.attributes and op.attributes["data_format"].plain().upper().endswith("C")
+    return "data_format" in op.attributes and op.plain("data_format").upper().endswith("C")
 
 
 class Rewriter:
@@ -47,7 +44,7 @@ class Rewriter:
         op = self._op
         signature = self.editor.table.signature(op.name)
         assert signature
-        attributes = {spec.name: op.attributes[spec.name].plain() for spec in signature.attributes}
+        attributes = {spec.name: op.plain(spec.name) for spec in signature.attributes}
         first, *others = (result.type for result in op.results)
         assert isinstance(first, DenseTensor)
         types: list[Any] = [first if dims is None else DenseTensor(first.dtype, tuple(dims)), *others]
@@ -57,28 +54,12 @@ class Rewriter:
 
 # Gives what replaces the op's first results. It gives None, before building anything, if it does not apply.
 Rewrite = Callable[[Rewriter, Operation], Value | Sequence[Value] | None]
-_REWRITES: dict[str, Rewrite] = {}
-_Function = TypeVar("_Function", bound=Rewrite)
-
-
-def rewrites(names: str) -> Callable[[_Function], _Function]:
-    def register(rewrite: _Function) -> _Function:
-        _REWRITES.update({f"pd_op.{name}": rewrite for name in names.split()})
-        return rewrite
-
-    return register
-
-
-@cache
-def _all_rewrites() -> Mapping[str, Rewrite]:
-    for module in pkgutil.iter_modules(package.__path__):
-        import_module(f"{package.__name__}.{module.name}")
-    return _REWRITES
+rewrites = Registry[Rewrite](package)
 
 
 def rewrite(editor: Editor, op: Operation, workaround: Rewrite | None) -> bool:
     """False if there is no other way to say this op. A target's own workaround comes first."""
-    how = workaround or _all_rewrites().get(op.name)
+    how = workaround or rewrites.get(op.name)
     found = how(Rewriter(editor, op), op) if how else None
     if found is None:
         return False

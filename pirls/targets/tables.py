@@ -14,7 +14,6 @@ class LegacySignature(NamedTuple):
     inputs: Mapping[str, str]  # to their flags: duplicable, dispensable
     outputs: Mapping[str, str]
     attributes: Mapping[str, tuple[str, Any]]  # to their kinds and defaults
-    tensor_attributes: list[str]  # these may name variables
     names: Mapping[str, str]  # from those of PIR's operands, attributes and results
     slots: Mapping[str, list[str]]  # the inputs that may stand in for a constant operand of PIR
 

@@ -190,7 +190,7 @@ class Printer:
         form = _form(op) if op.regions else "generic"
         name = RENAMED_OPS.get(op.name, op.name) if self._fragment else op.name
         head = f"{indent}({self._values(op.results)}) = {spell_op_name(name, self._exact)}"
-        blocks = [block for region in op.regions for block in region.blocks]
+        blocks = op.blocks()
         if form == "loop":
             operands = f"cond={self.name(op.operands[0])}, inputs={self._values(op.operands[1:])}"
             self.lines.append(f"{head} ({operands}){self._lost(op, form)} {{ ")

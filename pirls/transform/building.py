@@ -12,7 +12,7 @@ from pirls.base.wording import shortened
 from pirls.dialects.defaults import default_of
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.plain_values import Unfit, attribute_from, is_list, without_numpy
-from pirls.dialects.registry import ELEMENT_TYPES
+from pirls.dialects.registry import DTYPE_NAMES, ELEMENT_TYPES
 from pirls.dialects.roles import FETCH
 from pirls.dialects.signatures import Port, Signature
 from pirls.dialects.undescribed import port_counts
@@ -23,7 +23,6 @@ from pirls.lint.rules.attributes import UNKNOWN_ATTRIBUTE, check_attributes
 from pirls.lint.rules.signatures import check_signature
 
 Peers = Sequence[tuple[Port, object]]  # all the operands of an op
-_DTYPES: dict[Type, str] = {type: dtype for dtype, type in ELEMENT_TYPES.items()}
 # Operands that count or point, and so do not share the dtype of the data.
 _INDEX_WORDS = ("index", "indices", "label", "length", "repeats", "shape", "size")
 _MADE_ELSEWHERE = {
@@ -242,7 +241,7 @@ def _is_index(port: Port) -> bool:
 
 def _dtype(operand: object) -> str | None:
     type = best_type(operand) if isinstance(operand, Value) else None
-    return _DTYPES.get(type.dtype) if isinstance(type, ShapedType) else None
+    return DTYPE_NAMES.get(type.dtype) if isinstance(type, ShapedType) else None
 
 
 def _natural_dtype(numbers: Sequence[float]) -> str:

@@ -16,7 +16,7 @@ def dropout_factor(op: Operation, values: Values) -> float | None:
     """None for any other op, and for a `dropout` that draws numbers or whose mask is read."""
     if op.name != "pd_op.dropout" or len(op.operands) != 3 or any(mask.uses for mask in op.results[1:]):
         return None
-    attributes = {name: attribute.plain() for name, attribute in op.attributes.items()}
+    attributes = op.plain_attributes()
     if attributes.get("is_test") is not True:
         return None
     match attributes.get("mode"), values.contents_of(op.operands[2]):

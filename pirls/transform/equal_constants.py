@@ -18,7 +18,7 @@ def merge_equal_constants(editor: Editor) -> None:
 
     def merge(block: Block, visible: ChainMap[Hashable, Value]) -> None:
         for op in block.ops:
-            for inner in (each for region in op.regions for each in region.blocks):
+            for inner in op.blocks():
                 # Other regions, such as a fused kernel's, may not read outer values freely.
                 merge(inner, visible.new_child() if op.name in ("pd_op.if", "pd_op.while") else ChainMap())
             if op.name not in CONSTANT_OPS or len(op.results) != 1 or op.broken or op.elided:

@@ -61,13 +61,9 @@ def _does_nothing(op: Operation, values: Values) -> bool:
         case "pd_op.dropout":
             return dropout_factor(op, values) == 1
         case "pd_op.scale":
-            return _attribute(op, "bias") == 0 and values.contents_of(op.operands[-1]) == (1,)
+            return op.plain("bias") == 0 and values.contents_of(op.operands[-1]) == (1,)
         case "pd_op.transpose":
-            return _attribute(op, "perm") == tuple(range(len(x.dims)))
+            return tuple(range(len(x.dims))) == tuple(op.plain("perm") or ())
         case name if name in RESHAPING_OPS:  # the count of elements settles one unknown dim
             return x.dims == result.dims and unknown <= (0 not in x.dims)
     return op.name in _RESIZING and x.dims == result.dims and not unknown
-
-
-def _attribute(op: Operation, name: str) -> object:
-    return op.attributes[name].plain() if name in op.attributes else None

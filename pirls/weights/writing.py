@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterable, Iterator
 
+from pirls.base.varints import varint
 from pirls.ir.types import DenseTensor
 from pirls.ir.weight import Weight
 from pirls.weights.headers import DIM_FIELD, DTYPE_CODES, DTYPE_FIELD
@@ -20,9 +21,5 @@ def file_chunks(weights: Iterable[Weight]) -> Iterator[bytes]:
 
 def _header(type: DenseTensor) -> bytes:
     numbers = [DTYPE_FIELD, DTYPE_CODES[type.dtype.kind], *(n for dim in type.dims for n in (DIM_FIELD, dim))]
-    descriptor = b"".join(map(_varint, numbers))
+    descriptor = b"".join(map(varint, numbers))
     return struct.pack("<IQIi", 0, 0, 0, len(descriptor)) + descriptor
-
-
-def _varint(number: int) -> bytes:
-    return bytes([number]) if number < 0x80 else bytes([number & 0x7F | 0x80]) + _varint(number >> 7)

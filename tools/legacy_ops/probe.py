@@ -50,7 +50,6 @@ def ops(paddle: Any) -> dict[str, Any]:
             "inputs": slots(proto.inputs),
             "outputs": slots(proto.outputs),
             "attributes": attributes,
-            "tensor_attributes": [each.name for each in proto.attrs if each.support_tensor],
         }
     return found
 

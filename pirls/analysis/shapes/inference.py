@@ -21,11 +21,10 @@ from pirls.analysis.shapes.tensors import (
     Tensor,
     product,
 )
-from pirls.dialects.registry import ELEMENT_TYPES
+from pirls.dialects.registry import DTYPE_NAMES, ELEMENT_TYPES
 from pirls.dialects.signatures import Port, Signature
 from pirls.ir.types import NULL_TYPE, DenseTensor, Dims, SelectedRows, SparseCooTensor, Type, Vector
 
-_DTYPES: dict[Type, str] = {type: dtype for dtype, type in ELEMENT_TYPES.items()}
 _TENSORS = (DenseTensor, SelectedRows, SparseCooTensor)
 _LONGEST_INT_ARRAY = 64
 # What a function raises on arguments that no Paddle writes, such as `strides:[]`.
@@ -85,7 +84,7 @@ def _check_constants(facts: Facts, signature: Signature) -> None:
             continue
         if port.constant == "scalar" and product(type.dims) not in (1, UNKNOWN):
             raise Conflict(f"`{port.name}` must hold one number, not {product(type.dims)}")
-        dtype = _DTYPES.get(type.dtype)
+        dtype = DTYPE_NAMES.get(type.dtype)
         if port.constant == "intarray" and dtype not in ("int32", "int64", None):
             raise Conflict(f"`{port.name}` must be int32 or int64, not {dtype}")
 
@@ -94,10 +93,10 @@ def _operand_dtypes(facts: Facts, signature: Signature) -> dict[str, str]:
     """Has none if an operand is empty, since a kernel may then return before it reads anything."""
     dtypes = {}
     for port, type in zip(signature.operands, facts.operands, strict=False):
-        if isinstance(type, DenseTensor) and type.dtype in _DTYPES:
+        if isinstance(type, DenseTensor) and type.dtype in DTYPE_NAMES:
             if 0 in type.dims and not port.constant:
                 return {}
-            dtypes[port.name] = _DTYPES[type.dtype]
+            dtypes[port.name] = DTYPE_NAMES[type.dtype]
     return dtypes
 
 
@@ -136,7 +135,7 @@ def _without_dtype(output: Output) -> Output:
 
 def _operand(port: Port, type: Type | None, constant: Constant | None) -> object:
     if port.constant == "scalar":
-        if isinstance(type, DenseTensor) and _DTYPES.get(type.dtype) in ("float16", "bfloat16"):
+        if isinstance(type, DenseTensor) and DTYPE_NAMES.get(type.dtype) in ("float16", "bfloat16"):
             return None  # it is rounded, and Paddle reads it only when it runs
         return constant[0] if isinstance(constant, tuple) and len(constant) == 1 else _number(constant)
     if port.constant == "intarray":
@@ -166,9 +165,9 @@ def _ints(type: Type | None, constant: Constant | None) -> Ints:
 
 
 def _tensor(type: Type | None, constant: Constant | None) -> Tensor:
-    if not isinstance(type, _TENSORS) or type.dtype not in _DTYPES:
+    if not isinstance(type, _TENSORS) or type.dtype not in DTYPE_NAMES:
         raise _Unsure
-    return Tensor(_DTYPES[type.dtype], _normal(type.dims), constant)
+    return Tensor(DTYPE_NAMES[type.dtype], _normal(type.dims), constant)
 
 
 def _normal(dims: Sequence[int]) -> Dims:

@@ -16,11 +16,6 @@ class _Change(NamedTuple):
     applies: Callable[[Operation], bool] = lambda op: True
 
 
-def _plain(op: Operation, name: str) -> object:
-    held = op.attributes.get(name)
-    return held.plain() if held else None
-
-
 def _input(op: Operation) -> ShapedType | None:
     type = best_type(op.operands[0]) if op.operands and op.operands[0] else None
     return type if isinstance(type, ShapedType) else None
@@ -32,19 +27,19 @@ def _may_hold_nan(op: Operation) -> bool:
 
 
 def _takes_nearest(op: Operation) -> bool:
-    return _plain(op, "mode") == "nearest"
+    return bool(op.plain("mode") == "nearest")
 
 
 def _takes_nearest_in_padded_volume(op: Operation) -> bool:
     tensor = _input(op)
     is_volume = tensor is not None and len(tensor.dims) == 5
-    return is_volume and _takes_nearest(op) and _plain(op, "padding_mode") == "zeros"
+    return is_volume and _takes_nearest(op) and op.plain("padding_mode") == "zeros"
 
 
 def _may_shrink_to_one(op: Operation) -> bool:
-    if _plain(op, "align_corners") or _plain(op, "align_mode") != 0 or not (op.operands and op.results):
+    if op.plain("align_corners") or op.plain("align_mode") != 0 or not (op.operands and op.results):
         return False
-    scales = _plain(op, "scale")
+    scales = op.plain("scale")
     grows = isinstance(scales, tuple) and scales and all(isinstance(s, float) and s >= 1 for s in scales)
     sizes = zip(spatial_dims(op, op.operands[0]), spatial_dims(op, op.results[0]), strict=False)
     return not grows and any(before != 1 and after in (1, -1) for before, after in sizes)

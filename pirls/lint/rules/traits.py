@@ -6,13 +6,14 @@ from itertools import zip_longest
 from pirls.analysis.facts import Facts
 from pirls.analysis.shapes.inference import function_of, infer
 from pirls.analysis.shapes.tensors import UNKNOWN, Conflict, spell_dims
+from pirls.dialects.effects import VECTOR_OPS
 from pirls.dialects.signatures import Signature
 from pirls.ir.problems import Part
 from pirls.ir.types import Dims, DistTensor, dims_compatible
 from pirls.lint.rule import FactProblem, Rule
 from pirls.lint.rules.certainty import dense
 from pirls.lint.rules.meshes import check_meshes
-from pirls.lint.rules.vectors import VECTOR_OPS, check_vectors
+from pirls.lint.rules.vectors import check_vectors
 
 _SPREAD = "pd_dist.tensor<4xf32, mesh_shape:[2],process_ids:[0,1],dims_mappings:[0]>"
 _RELU = f"""\

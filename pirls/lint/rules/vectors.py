@@ -23,7 +23,6 @@ VECTOR_MISMATCH = Rule(
     failing=_SLICE.replace("index:0", "index:1"),
     passing=_SLICE,
 )
-VECTOR_OPS = ("builtin.combine", "builtin.split", "builtin.slice")
 
 
 def check_vectors(facts: Facts) -> Iterator[FactProblem]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pirls.base.findings import Error
 from pirls.base.suggestions import suggest
 from pirls.base.wording import shortened
+from pirls.dialects.effects import PICKING_OPS
 from pirls.dialects.roles import FETCH, Role, given_name, named_value, role_of
 from pirls.ir.operations import Argument, Operation, Unresolved, Value, best_type
 from pirls.ir.types import DenseTensor, Vector
@@ -102,7 +103,7 @@ class Lookup:
             first = self.labels.get(value.op.results[0], value.op.results[0].label)
             return f"`{value.op.name}` computes its `{name}` only in training; its main result is {first}"
         if isinstance(type, Vector):
-            splits = [user for user in value.uses if user.name in ("builtin.split", "builtin.slice")]
+            splits = [user for user in value.uses if user.name in PICKING_OPS]
             parts = [part for op in splits for part in op.results]
             parts += filter(None, value.op.operands if value.op.name == "builtin.combine" else ())
             listed = ", ".join(self.labels.get(part, part.label) for part in parts)

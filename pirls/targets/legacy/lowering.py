@@ -1,11 +1,8 @@
 """Turns a program into legacy ops for one reader, and collects the ops that have no faithful form there."""
 
-import pkgutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
-from importlib import import_module
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 
 from pirls.analysis.contents import Contents
 from pirls.analysis.folding import Constant
@@ -22,30 +19,12 @@ from pirls.targets.legacy import ops
 from pirls.targets.legacy.dtypes import carrier, dtypes_taken
 from pirls.targets.legacy.model import DTYPE_NUMBERS, LegacyBlock, LegacyOp, Variable, VariableKind
 from pirls.targets.refusal import Unfaithful
+from pirls.targets.registry import Registry
 from pirls.targets.tables import legacy_signature, reader
 
 Slot = Variable | Value | None | Sequence[Variable | Value]
-Lower = Callable[["Lowering", Operation], None]
-_LOWERS: dict[str, Lower] = {}
-_Function = TypeVar("_Function", bound=Lower)
+lowers = Registry[Callable[["Lowering", Operation], None]](ops)
 _DATA_SLOTS = ("X", "Input", "ValueTensor", "Updates")
-
-
-def lowers(names: str) -> Callable[[_Function], _Function]:
-    """Registers a function for the ops of these names. `relu` is short for `pd_op.relu`."""
-
-    def register(lower: _Function) -> _Function:
-        _LOWERS.update({name if "." in name else f"pd_op.{name}": lower for name in names.split()})
-        return lower
-
-    return register
-
-
-@cache
-def all_lowers() -> Mapping[str, Lower]:
-    for module in pkgutil.iter_modules(ops.__path__):
-        import_module(f"{ops.__name__}.{module.name}")
-    return _LOWERS
 
 
 class Lowering:
@@ -68,9 +47,9 @@ class Lowering:
             try:
                 if overwritten_tensors(op) and (cause := why_in_place(op)):
                     raise Unfaithful(cause)
-                if op.name not in all_lowers():
+                if not (lower := lowers.get(op.name)):
                     raise Unfaithful("has no legacy form")
-                all_lowers()[op.name](self, op)
+                lower(self, op)
             except Unfaithful as refusal:
                 self.refused[op] = refusal
                 for value in op.results:  # so that its users are judged by themselves
@@ -128,8 +107,11 @@ class Lowering:
         if variable.dtype == dtype:
             return variable
         result = self.new(dtype, variable.dims)
-        self.emit("cast", {"X": variable}, {"Out": result}, in_dtype=variable.dtype, out_dtype=dtype)
+        self.emit_cast(variable, result)
         return result
+
+    def emit_cast(self, x: Variable, out: Variable) -> None:
+        self.emit("cast", {"X": x}, {"Out": out}, in_dtype=x.dtype, out_dtype=out.dtype)
 
     def emit(
         self, type: str, inputs: Mapping[str, Slot], outputs: Mapping[str, Slot], /, **given: Any
@@ -169,7 +151,7 @@ class Lowering:
         typed = {"dtype": dtype} if "dtype" in given else {}
         emitted = self.emit(op.type, inputs, {slot: carried}, **{**given, **typed})
         for source, result in zip(carried, results, strict=True):
-            self.emit("cast", {"X": source}, {"Out": result}, in_dtype=dtype, out_dtype=result.dtype)
+            self.emit_cast(source, result)
         return emitted
 
     def _slots(self, slots: Mapping[str, Slot]) -> dict[str, list[Variable]]:

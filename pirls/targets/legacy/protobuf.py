@@ -4,32 +4,28 @@ import struct
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+from pirls.base.varints import varint
 from pirls.targets.legacy.model import DTYPE_NUMBERS, LegacyBlock, LegacyOp, Variable
 
 _PADDLE_2_6_2 = 2006002
 _KIND_NUMBERS = {"tensor": 7, "feed": 9, "fetch": 10, "scopes": 11, "array": 13}
 
 
-def _varint(number: int) -> bytes:
-    number &= (1 << 64) - 1
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _varint(number >> 7)
-
-
 def _integer(field: int, number: int) -> bytes:
-    return _varint(field << 3) + _varint(number)
+    return varint(field << 3) + varint(number)
 
 
 def _single(field: int, number: float) -> bytes:
-    return _varint(field << 3 | 5) + struct.pack("<f", number)
+    return varint(field << 3 | 5) + struct.pack("<f", number)
 
 
 def _double(field: int, number: float) -> bytes:
-    return _varint(field << 3 | 1) + struct.pack("<d", number)
+    return varint(field << 3 | 1) + struct.pack("<d", number)
 
 
 def _message(field: int, *parts: bytes) -> bytes:
     payload = b"".join(parts)
-    return _varint(field << 3 | 2) + _varint(len(payload)) + payload
+    return varint(field << 3 | 2) + varint(len(payload)) + payload
 
 
 def _string(field: int, text: str) -> bytes:

@@ -50,7 +50,7 @@ def emit_regular(
         else:
             slots |= _computed(lowering, port, value, legacy)
     for spec in signature.attributes:
-        plain = op.attributes[spec.name].plain()
+        plain = op.plain(spec.name)
         if spec.name in handled or spec.name in _NOT_COMPUTED:
             continue
         if name := _named(spec.name, legacy, legacy.attributes):

@@ -3,20 +3,14 @@
 from collections.abc import Sequence
 
 from pirls.ir.operations import Value
-from pirls.ir.types import DenseTensor, Vector
+from pirls.ir.types import Vector
 from pirls.targets.legacy.lowering import Lowering
 from pirls.targets.legacy.model import Variable
 from pirls.targets.refusal import Unfaithful
+from pirls.targets.rewriting import dims_of
 
 Size = int | Variable  # a variable holds one integer
 LARGEST = 2**31 - 1
-
-
-def dims_of(value: Value | None) -> tuple[int, ...]:
-    """As PIR has them. For Paddle Lite, a variable has one dim where these are none."""
-    if not (value and isinstance(value.type, DenseTensor)):
-        raise Unfaithful("works on what is not a dense tensor")
-    return value.type.dims
 
 
 def sizes_of(lowering: Lowering, value: Value | None) -> list[Size]:

@@ -51,7 +51,7 @@ def _has_another_name(form: Form) -> bool:
 
 def borrowed_results(op: Operation) -> Iterator[tuple[Operation, int]]:
     """Each `cf.yield` and operand for which its block makes no tensor of its own."""
-    for end in (block.ops[-1] for region in op.regions for block in region.blocks if block.ops):
+    for end in op.yields():
         for index, value in enumerate(end.operands):
             if type(value) is not Value or value.block is not end.block or value in end.operands[:index]:
                 yield end, index

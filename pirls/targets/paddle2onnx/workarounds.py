@@ -7,7 +7,7 @@ from pirls.ir.operations import Operation, Value
 from pirls.targets.paddle2onnx.flaws import REDUCTIONS, borrowed_results, starts_read_inside
 from pirls.targets.rewrites.arranging import parts_of
 from pirls.targets.rewrites.layers import channels_first
-from pirls.targets.rewriting import Rewrite, Rewriter, attributes_of, dims_of, dtype_of, is_channels_last
+from pirls.targets.rewriting import Rewrite, Rewriter, dims_of, dtype_of, is_channels_last
 
 
 def _numbers(value: Value | None) -> list[int] | None:
@@ -22,7 +22,7 @@ def _joined(new: Rewriter, value: Value | None) -> Value | None:
 
 def _reduce_all(new: Rewriter, op: Operation) -> Value | None:
     """Its reductions keep at least one dim, so a reshape drops that."""
-    dims, given = dims_of(op.results[0]), attributes_of(op)
+    dims, given = dims_of(op.results[0]), op.plain_attributes()
     if {*dims} - {1}:
         return None
     flat = new("reshape", op.operands[0], [-1])
@@ -71,7 +71,7 @@ def _unsqueeze(new: Rewriter, op: Operation) -> Value | None:
 
 def _element(new: Rewriter, op: Operation) -> Value:
     index = new("reshape", _joined(new, op.operands[1]), [])
-    return new("gather", op.operands[0], index, op.attributes["axes"].plain()[0])
+    return new("gather", op.operands[0], index, op.plain("axes")[0])
 
 
 def _fetch(new: Rewriter, op: Operation) -> Value:
@@ -79,13 +79,13 @@ def _fetch(new: Rewriter, op: Operation) -> Value:
     return op.results[0]
 
 
-def _with_own_results(new: Rewriter, op: Operation) -> Value:
+def _with_own_results(new: Rewriter, op: Operation) -> Value | None:
     for end, index in [*borrowed_results(op)]:
         new.editor.set_operand(end, index, Rewriter(new.editor, end)("assign", end.operands[index]))
-    return op.results[0]
+    return next(iter(op.results), None)
 
 
-def _loop(new: Rewriter, op: Operation) -> Value:
+def _loop(new: Rewriter, op: Operation) -> Value | None:
     for index in starts_read_inside(op):
         new.editor.set_operand(op, index, new("assign", op.operands[index]))
     return _with_own_results(new, op)

@@ -35,7 +35,7 @@ def reciprocal(new: Rewriter, op: Operation) -> Value:
 
 @rewrites("pow")
 def power(new: Rewriter, op: Operation) -> Value | None:
-    exponent = op.attributes["y"].plain()
+    exponent = op.plain("y")
     if "float" not in dtype_of(op.operands[0]) and (exponent % 1 or exponent < 0):
         return None
     return new("elementwise_pow", op.operands[0], exponent)
@@ -69,7 +69,7 @@ def trunc(new: Rewriter, op: Operation) -> Value:
 def rounded(new: Rewriter, op: Operation) -> Value | None:
     """Each step is exact, where adding a half is not."""
     x = op.operands[0]
-    if "decimals" in op.attributes and op.attributes["decimals"].plain():
+    if "decimals" in op.attributes and op.plain("decimals"):
         return None
     size = new("abs", x)
     whole = new("floor", size)
@@ -97,7 +97,7 @@ def classify(new: Rewriter, op: Operation) -> Value:
 
 @_on_floats("gelu")
 def gelu(new: Rewriter, op: Operation) -> Value | None:
-    if not op.attributes["approximate"].plain():
+    if not op.plain("approximate"):
         return None
     x, slope = op.operands[0], sqrt(8 / pi)
     inner = new("multiply", x, new("scale", new("multiply", x, x), 0.044715 * slope, bias=slope))
@@ -106,19 +106,19 @@ def gelu(new: Rewriter, op: Operation) -> Value | None:
 
 @_on_floats("leaky_relu")
 def leaky_relu(new: Rewriter, op: Operation) -> Value:
-    x, slope = op.operands[0], op.attributes["negative_slope"].plain()
+    x, slope = op.operands[0], op.plain("negative_slope")
     return new("minimum" if slope > 1 else "maximum", x, _times(new, x, slope))
 
 
 @_on_floats("selu")
 def selu(new: Rewriter, op: Operation) -> Value:
-    unscaled = new("elu", op.operands[0], alpha=op.attributes["alpha"].plain())
-    return _times(new, unscaled, op.attributes["scale"].plain())
+    unscaled = new("elu", op.operands[0], alpha=op.plain("alpha"))
+    return _times(new, unscaled, op.plain("scale"))
 
 
 @_on_floats("celu")
 def celu(new: Rewriter, op: Operation) -> Value | None:
-    if (alpha := op.attributes["alpha"].plain()) <= 0:
+    if (alpha := op.plain("alpha")) <= 0:
         return None
     return _times(new, new("elu", new("divide", op.operands[0], alpha), alpha=1.0), alpha)
 
@@ -126,13 +126,13 @@ def celu(new: Rewriter, op: Operation) -> Value | None:
 @_on_floats("mish")
 def mish(new: Rewriter, op: Operation) -> Value:
     x = op.operands[0]
-    return new("multiply", x, new("tanh", new("softplus", x, threshold=op.attributes["lambda"].plain())))
+    return new("multiply", x, new("tanh", new("softplus", x, threshold=op.plain("lambda"))))
 
 
 @_on_floats("softplus")
 def softplus(new: Rewriter, op: Operation) -> Value | None:
     """In terms of the one with the default attributes."""
-    x, beta, threshold = op.operands[0], op.attributes["beta"].plain(), op.attributes["threshold"].plain()
+    x, beta, threshold = op.operands[0], op.plain("beta"), op.plain("threshold")
     if (beta, threshold) == (1, 20):
         return None
     scaled = _times(new, x, beta)
@@ -153,8 +153,8 @@ def softsign(new: Rewriter, op: Operation) -> Value:
 
 @_on_floats("stanh")
 def stanh(new: Rewriter, op: Operation) -> Value:
-    inner = _times(new, op.operands[0], op.attributes["scale_a"].plain())
-    return _times(new, new("tanh", inner), op.attributes["scale_b"].plain())
+    inner = _times(new, op.operands[0], op.plain("scale_a"))
+    return _times(new, new("tanh", inner), op.plain("scale_b"))
 
 
 @_on_floats("tanh_shrink")
@@ -164,12 +164,12 @@ def tanh_shrink(new: Rewriter, op: Operation) -> Value:
 
 @_on_floats("hardtanh")
 def hardtanh(new: Rewriter, op: Operation) -> Value:
-    return new("clip", op.operands[0], op.attributes["t_min"].plain(), op.attributes["t_max"].plain())
+    return new("clip", op.operands[0], op.plain("t_min"), op.plain("t_max"))
 
 
 @_on_floats("softshrink")
 def softshrink(new: Rewriter, op: Operation) -> Value:
-    x, threshold = op.operands[0], op.attributes["threshold"].plain()
+    x, threshold = op.operands[0], op.plain("threshold")
     return new("subtract", x, new("clip", x, -threshold, threshold))
 
 
@@ -177,24 +177,24 @@ def softshrink(new: Rewriter, op: Operation) -> Value:
 def hardshrink(new: Rewriter, op: Operation) -> Value:
     x = op.operands[0]
     keeps = "greater_equal" if new.editor.table.release.version >= 2 else "greater_than"
-    return _where(new, new(keeps, new("abs", x), op.attributes["threshold"].plain()), x, 0.0)
+    return _where(new, new(keeps, new("abs", x), op.plain("threshold")), x, 0.0)
 
 
 @_on_floats("thresholded_relu")
 def thresholded_relu(new: Rewriter, op: Operation) -> Value:
     x = op.operands[0]
-    is_kept = new("greater_than", x, op.attributes["threshold"].plain())
-    return _where(new, is_kept, x, op.attributes["value"].plain())
+    is_kept = new("greater_than", x, op.plain("threshold"))
+    return _where(new, is_kept, x, op.plain("value"))
 
 
 @_on_floats("prelu")
 def prelu(new: Rewriter, op: Operation) -> Value:
     x, alpha = op.operands
-    dims, mode = dims_of(x), op.attributes["mode"].plain()
+    dims, mode = dims_of(x), op.plain("mode")
     if mode == "element":
         shape = [*dims[1:]]
     elif mode == "channel":
-        shape = [-1] + [1] * (len(dims) - 2 if op.attributes["data_format"].plain()[1] == "C" else 0)
+        shape = [-1] + [1] * (len(dims) - 2 if op.plain("data_format")[1] == "C" else 0)
     else:
         shape = [1] if dims else []
     slopes = alpha if [*dims_of(alpha)] == shape else new("reshape", alpha, shape)

@@ -23,12 +23,12 @@ def _number(new: Rewriter, value: Value | None, dtype: str) -> Value:
 
 @rewrites("scale")
 def scale(new: Rewriter, op: Operation) -> Value:
-    x, bias = op.operands[0], op.attributes["bias"].plain()
+    x, bias = op.operands[0], op.plain("bias")
     dtype = dtype_of(x)
     factor, bias = _number(new, op.operands[1], dtype), bias if "float" in dtype else int(bias)
     if not bias:
         return new("multiply", x, factor)
-    if op.attributes["bias_after_scale"].plain():
+    if op.plain("bias_after_scale"):
         return new("add", new("multiply", x, factor), bias)
     return new("multiply", new("add", x, bias), factor)
 
@@ -119,7 +119,7 @@ def triangle(new: Rewriter, op: Operation) -> Value:
     ones, rank = new("full_like", x, 1.0, dtype="int32"), len(dims_of(x))
     diagonals = new("subtract", new("cumsum", ones, rank - 1), new("cumsum", ones, rank - 2))
     keeps = "less_equal" if op.name == "pd_op.tril" else "greater_equal"
-    is_kept = new(keeps, diagonals, op.attributes["diagonal"].plain())
+    is_kept = new(keeps, diagonals, op.plain("diagonal"))
     return new("where", is_kept, x, new("full_like", x, 0.0, dtype=dtype_of(x)))
 
 

@@ -40,7 +40,7 @@ def numel(new: Rewriter, op: Operation) -> Value:
 @rewrites("expand_as")
 def expand_as(new: Rewriter, op: Operation) -> Value:
     x, y = op.operands
-    return new("expand", x, shape_of(new, y) if y else op.attributes["target_shape"].plain())
+    return new("expand", x, shape_of(new, y) if y else op.plain("target_shape"))
 
 
 @rewrites("broadcast_tensors")
@@ -54,8 +54,8 @@ def repeat_interleave(new: Rewriter, op: Operation) -> Value | None:
     x = op.operands[0]
     if not (rank := len(dims_of(x))):
         return None
-    axis, times = op.attributes["axis"].plain() % rank, [1] * (rank + 1)
-    times[axis + 1] = op.attributes["repeats"].plain()
+    axis, times = op.plain("axis") % rank, [1] * (rank + 1)
+    times[axis + 1] = op.plain("repeats")
     repeated = new("tile", new("unsqueeze", x, [axis + 1]), times)
     return new("flatten", repeated, start_axis=axis, stop_axis=axis + 1)
 
@@ -63,6 +63,6 @@ def repeat_interleave(new: Rewriter, op: Operation) -> Value | None:
 @rewrites("roll")
 def roll(new: Rewriter, op: Operation) -> Value | None:
     x, shifts = op.operands
-    if op.attributes["axis"].plain():
+    if op.plain("axis"):
         return None
     return new("reshape", new("roll", new("reshape", x, [-1]), shifts, axis=[0]), shape_of(new, x))

@@ -49,14 +49,14 @@ def _coordinates(new: Rewriter, index: Value | None, axis: int) -> Value:
 @rewrites("take_along_axis index_sample")
 def take_along_axis(new: Rewriter, op: Operation) -> Value | None:
     x, index = op.operands
-    axis = op.attributes["axis"].plain() if "axis" in op.attributes else 1
+    axis = op.plain("axis") if "axis" in op.attributes else 1
     return new("gather_nd", x, _coordinates(new, index, axis)) if dims_of(index) and axis >= 0 else None
 
 
 @rewrites("put_along_axis")
 def put_along_axis(new: Rewriter, op: Operation) -> Value | None:
     x, index, values = op.operands
-    axis, reduce, includes_self = (op.attributes[name].plain() for name in ("axis", "reduce", "include_self"))
+    axis, reduce, includes_self = (op.plain(name) for name in ("axis", "reduce", "include_self"))
     is_plain = reduce == "assign" or (reduce == "add" and includes_self)
     if not (is_plain and axis >= 0 and dims_of(index) and dims_of(index) == dims_of(values)):
         return None
@@ -78,7 +78,7 @@ def masked_fill(new: Rewriter, op: Operation) -> Value:
 @rewrites("index_put")
 def index_put(new: Rewriter, op: Operation) -> Value | None:
     x, listed, value = op.operands
-    indices, adds = parts_of(listed), op.attributes["accumulate"].plain()
+    indices, adds = parts_of(listed), op.plain("accumulate")
     kinds, rank = {dtype_of(index) == "bool" for index in indices}, len(dims_of(x))
     if kinds == {False}:
         places = broadcast(new, [new("cast", each, dtype="int64") for each in indices])
@@ -99,10 +99,10 @@ def index_put(new: Rewriter, op: Operation) -> Value | None:
 @rewrites("set_value")
 def set_value(new: Rewriter, op: Operation) -> Value | None:
     x, *bounds = op.operands
-    plain = {name: op.attributes[name].plain() for name in ("shape", "values")}
+    plain = {name: op.plain(name) for name in ("shape", "values")}
     if any(isinstance(number, complex) for number in plain["values"]):
         return None
-    axes = {name: op.attributes[name].plain() for name in ("axes", "decrease_axes", "none_axes")}
+    axes = {name: op.plain(name) for name in ("axes", "decrease_axes", "none_axes")}
     values = new("assign_value", dtype=dtype_of(x), **plain)
     return new("set_value_with_tensor", x, values, *bounds, **axes)
 
@@ -110,7 +110,7 @@ def set_value(new: Rewriter, op: Operation) -> Value | None:
 @rewrites("set_value_with_tensor")
 def set_value_with_tensor(new: Rewriter, op: Operation) -> Value | None:
     x, values, *bounds = op.operands
-    axes, dropped, added = (op.attributes[name].plain() for name in ("axes", "decrease_axes", "none_axes"))
+    axes, dropped, added = (op.plain(name) for name in ("axes", "decrease_axes", "none_axes"))
     rank, given = len(dims_of(x)), dims_of(values)
     dropped = [axis % rank for axis in dropped]
     if {*given} <= {1}:
@@ -135,4 +135,4 @@ def narrowed_constant(new: Rewriter, op: Operation) -> Value | None:
     )
     if dtype_of(out) != "float64" or not is_narrowed:
         return None
-    return new("assign_value", shape=dims_of(out), values=op.attributes["values"].plain(), dtype="float32")
+    return new("assign_value", shape=dims_of(out), values=op.plain("values"), dtype="float32")

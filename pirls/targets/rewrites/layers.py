@@ -5,7 +5,7 @@ from math import inf, prod
 from pirls.analysis.values import is_overwritten
 from pirls.ir.operations import Operation, Value
 from pirls.targets.rewrites.arranging import shape_of
-from pirls.targets.rewriting import Rewriter, attributes_of, dims_of, dtype_of, is_channels_last, rewrites
+from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, is_channels_last, rewrites
 
 _LEAST_EXPONENT = -64.0  # where Paddle cuts off the shifted values of a softmax
 
@@ -20,7 +20,7 @@ def channels_first(new: Rewriter, op: Operation) -> Value | None:
     if not (is_plain(op) and is_channels_last(op)):
         return None
     batch, *sizes, channels = dims_of(op.results[0])
-    last, layout = len(sizes) + 1, op.attributes["data_format"].plain()
+    last, layout = len(sizes) + 1, op.plain("data_format")
     x = new("transpose", op.operands[0], perm=[0, last, *range(1, last)])
     out = new.again(x, dims=[batch, channels, *sizes], data_format=f"NC{layout[1:-1]}")
     return new("transpose", out, perm=[0, *range(2, last + 1), 1])
@@ -32,7 +32,7 @@ def with_scale_and_bias(new: Rewriter, op: Operation) -> Value | None:
         return channels_first(new, op)
     *first, scale, bias = op.operands
     is_layer = op.name == "pd_op.layer_norm"
-    dims = dims_of(first[0])[op.attributes["begin_norm_axis"].plain() :] if is_layer else dims_of(first[1])
+    dims = dims_of(first[0])[op.plain("begin_norm_axis") :] if is_layer else dims_of(first[1])
     if -1 in dims:
         return None
     one, zero = (new("full", shape=[prod(dims)], value=value, dtype="float32") for value in (1.0, 0.0))
@@ -50,7 +50,7 @@ def group_norm(new: Rewriter, op: Operation) -> Value | None:
 
 @rewrites("instance_norm")
 def instance_norm(new: Rewriter, op: Operation) -> Value | None:
-    channels, epsilon = dims_of(op.operands[0])[1], op.attributes["epsilon"].plain()
+    channels, epsilon = dims_of(op.operands[0])[1], op.plain("epsilon")
     if not is_plain(op) or channels < 0 or len(dims_of(op.operands[0])) < 3:
         return None
     return new("group_norm", *op.operands, groups=channels, epsilon=epsilon, data_format="NCHW")
@@ -58,7 +58,7 @@ def instance_norm(new: Rewriter, op: Operation) -> Value | None:
 
 @rewrites("log_softmax")
 def log_softmax(new: Rewriter, op: Operation) -> Value | None:
-    x, axes = op.operands[0], [op.attributes["axis"].plain()]
+    x, axes = op.operands[0], [op.plain("axis")]
     if not (is_plain(op) and dims_of(x)):
         return None
     shifted = new("clip", new("subtract", x, new("max", x, axes, keepdim=True)), _LEAST_EXPONENT, inf)
@@ -68,10 +68,10 @@ def log_softmax(new: Rewriter, op: Operation) -> Value | None:
 @rewrites("dropout")
 def dropout(new: Rewriter, op: Operation) -> Value | None:
     x, _, chance = op.operands
-    if not op.attributes["is_test"].plain() or op.results[1].uses:
+    if not op.plain("is_test") or op.results[1].uses:
         return None
     assert x and chance
-    if op.attributes["mode"].plain() == "upscale_in_train":
+    if op.plain("mode") == "upscale_in_train":
         return new("assign", x) if is_overwritten(x) or is_overwritten(op.results[0]) else x
     if chance.op.name != "pd_op.full":
         return None
@@ -82,7 +82,7 @@ def dropout(new: Rewriter, op: Operation) -> Value | None:
 def matmul(new: Rewriter, op: Operation) -> Value | None:
     """Of matrices, in batches of one shape."""
     x, y = op.operands
-    flips = {name: attributes_of(op)[name] for name in ("transpose_x", "transpose_y")}
+    flips = {name: op.plain_attributes()[name] for name in ("transpose_x", "transpose_y")}
     if not is_plain(op):
         return None
     if len(dims_of(y)) == 1:
@@ -115,7 +115,7 @@ def dot(new: Rewriter, op: Operation) -> Value | None:
 @rewrites("addmm")
 def addmm(new: Rewriter, op: Operation) -> Value:
     start, x, y = op.operands
-    given = attributes_of(op)
+    given = op.plain_attributes()
     scaled = new("scale", new("matmul", x, y), given["alpha"])
     return new("add", scaled, new("scale", start, given["beta"])) if given["beta"] else scaled
 
@@ -123,4 +123,4 @@ def addmm(new: Rewriter, op: Operation) -> Value:
 @rewrites("linear_v2")
 def linear(new: Rewriter, op: Operation) -> Value:
     x, weight, bias = op.operands
-    return new("add", new("matmul", x, weight, transpose_y=op.attributes["transpose_weight"].plain()), bias)
+    return new("add", new("matmul", x, weight, transpose_y=op.plain("transpose_weight")), bias)

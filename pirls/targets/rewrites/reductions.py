@@ -9,12 +9,12 @@ from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, rewrites
 
 def _plain(op: Operation) -> dict[str, object]:
     kept = ("keepdims", "dtype", "exclusive", "reverse")
-    return {name: op.attributes[name].plain() for name in kept if name in op.attributes}
+    return {name: op.plain(name) for name in kept if name in op.attributes}
 
 
 @rewrites("amax amin")
 def extreme(new: Rewriter, op: Operation) -> Value:
-    axes, keep = op.attributes["axis"].plain(), op.attributes["keepdim"].plain()
+    axes, keep = op.plain("axis"), op.plain("keepdim")
     return new(op.name.replace(".a", "."), op.operands[0], [*axes], keepdim=keep)
 
 
@@ -26,7 +26,7 @@ def mean_all(new: Rewriter, op: Operation) -> Value:
 @rewrites("argmax argmin cumsum")
 def along_one_axis(new: Rewriter, op: Operation) -> Value | None:
     x, axis = op.operands
-    if op.attributes["flatten"].plain() or not dims_of(x):
+    if op.plain("flatten") or not dims_of(x):
         found = new(op.name, new("reshape", x, [-1]), 0, **_plain(op))
         dims = dims_of(op.results[0])
         return found if -1 in dims or dims_of(found) == dims else new("reshape", found, [*dims])
@@ -41,24 +41,24 @@ def along_one_axis(new: Rewriter, op: Operation) -> Value | None:
 @rewrites("topk")
 def smallest(new: Rewriter, op: Operation) -> list[Value] | None:
     x, count = op.operands
-    if op.attributes["largest"].plain() or "float" not in dtype_of(x):
+    if op.plain("largest") or "float" not in dtype_of(x):
         return None
-    values = new("topk", new("scale", x, -1.0), count, axis=op.attributes["axis"].plain())
+    values = new("topk", new("scale", x, -1.0), count, axis=op.plain("axis"))
     return [new("scale", values, -1.0), values.op.results[1]]
 
 
 @rewrites("argsort")
 def argsort(new: Rewriter, op: Operation) -> Sequence[Value] | None:
-    x, axis = op.operands[0], op.attributes["axis"].plain()
-    if not dims_of(x) or dims_of(x)[axis] < 0 or op.attributes["stable"].plain():
+    x, axis = op.operands[0], op.plain("axis")
+    if not dims_of(x) or dims_of(x)[axis] < 0 or op.plain("stable"):
         return None
-    return new("topk", x, dims_of(x)[axis], axis=axis, largest=op.attributes["descending"].plain()).op.results
+    return new("topk", x, dims_of(x)[axis], axis=axis, largest=op.plain("descending")).op.results
 
 
 @rewrites("logsumexp")
 def logsumexp(new: Rewriter, op: Operation) -> Value:
-    x, keep = op.operands[0], op.attributes["keepdim"].plain()
-    axes = [] if op.attributes["reduce_all"].plain() else [*op.attributes["axis"].plain()]
+    x, keep = op.operands[0], op.plain("keepdim")
+    axes = [] if op.plain("reduce_all") else [*op.plain("axis")]
     peak = new("max", x, axes, keepdim=True)
     total = new("sum", new("exp", new("subtract", x, peak)), axes, keepdim=keep)
     return new("add", new("log", total), peak if keep else new("max", x, axes))
@@ -76,13 +76,13 @@ def _norm(new: Rewriter, x: Value | None, order: float, axes: list[int], keep: b
 
 @rewrites("p_norm")
 def p_norm(new: Rewriter, op: Operation) -> Value:
-    axes = [] if op.attributes["asvector"].plain() else [op.attributes["axis"].plain()]
-    return _norm(new, op.operands[0], op.attributes["porder"].plain(), axes, op.attributes["keepdim"].plain())
+    axes = [] if op.plain("asvector") else [op.plain("axis")]
+    return _norm(new, op.operands[0], op.plain("porder"), axes, op.plain("keepdim"))
 
 
 @rewrites("frobenius_norm")
 def frobenius_norm(new: Rewriter, op: Operation) -> Value:
     x, axes = op.operands
     squares = new("multiply", x, x)
-    keep = op.attributes["keep_dim"].plain()
-    return new("sqrt", new("sum", squares, [] if op.attributes["reduce_all"].plain() else axes, keepdim=keep))
+    keep = op.plain("keep_dim")
+    return new("sqrt", new("sum", squares, [] if op.plain("reduce_all") else axes, keepdim=keep))

@@ -7,7 +7,7 @@ from pirls.analysis.values import Values
 from pirls.ir.operations import Operation, Value
 from pirls.targets.rewrites.arranging import parts_of, size_of
 from pirls.targets.rewrites.layers import channels_first, is_plain
-from pirls.targets.rewriting import Rewriter, attributes_of, dims_of, dtype_of, is_channels_last, rewrites
+from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, is_channels_last, rewrites
 
 _END = 2**31 - 1
 
@@ -18,7 +18,7 @@ rewrites("bilinear_interp bicubic_interp linear_interp trilinear_interp")(channe
 def nearest(new: Rewriter, op: Operation) -> Value | None:
     """Gathers rows and columns, at places that are worked out in float32, as Paddle's are."""
     x, whole, listed, computed_scale = op.operands
-    given = attributes_of(op)
+    given = op.plain_attributes()
     if not is_plain(op) or is_channels_last(op):
         return channels_first(new, op)
     scale = given["scale"]
@@ -77,12 +77,12 @@ def pad(new: Rewriter, op: Operation) -> Value | None:
     fill = Values().contents_of(op.operands[1])
     if not fill or fill[0] is None:
         return None
-    return _padded(new, op.operands[0], op.attributes["paddings"].plain(), float(fill[0]))
+    return _padded(new, op.operands[0], op.plain("paddings"), float(fill[0]))
 
 
 @rewrites("pad3d")
 def pad3d(new: Rewriter, op: Operation) -> Value | None:
-    given = attributes_of(op)
+    given = op.plain_attributes()
     amounts = [int(each) for each in Values().contents_of(op.operands[1]) or () if each is not None]
     if is_channels_last(op):
         return channels_first(new, op)
@@ -107,7 +107,7 @@ def shuffle(new: Rewriter, op: Operation) -> Value | None:
             x = new("flatten", x, start_axis=start, stop_axis=stop)
         return x
 
-    x, given, channels = op.operands[0], attributes_of(op), dims_of(op.operands[0])[1]
+    x, given, channels = op.operands[0], op.plain_attributes(), dims_of(op.operands[0])[1]
     if groups := given.get("groups"):
         return join(split(x, [0, 2, 3, 1], groups, max(channels // groups, -1)), [0, 4, 3, 1, 2], (1, 2))
     if factor := given.get("upscale_factor"):
@@ -121,7 +121,7 @@ def shuffle(new: Rewriter, op: Operation) -> Value | None:
 @rewrites("unfold")
 def unfold(new: Rewriter, op: Operation) -> Value | None:
     """One strided slice for each place in the window."""
-    given = attributes_of(op)
+    given = op.plain_attributes()
     top, left, bottom, right = given["paddings"]
     x = _padded(new, op.operands[0], [0, 0, 0, 0, top, bottom, left, right], 0.0)
     if x is None:

@@ -2,7 +2,7 @@
 
 from pirls.ir.operations import Operation, Value
 from pirls.targets.rewrites.layers import channels_first, is_plain
-from pirls.targets.rewriting import Rewriter, attributes_of, dims_of, is_channels_last, rewrites
+from pirls.targets.rewriting import Rewriter, dims_of, is_channels_last, rewrites
 
 
 def _is_empty(sizes: Value | None) -> bool:
@@ -12,7 +12,7 @@ def _is_empty(sizes: Value | None) -> bool:
 @rewrites("conv2d_transpose depthwise_conv2d_transpose")
 def without_output_padding(new: Rewriter, op: Operation) -> Value | None:
     """A row of zeros lengthens the result by a stride, and more padding cuts off what is too much."""
-    given = attributes_of(op)
+    given = op.plain_attributes()
     more, paddings, strides = given["output_padding"], given["paddings"], given["strides"]
     if not is_plain(op) or is_channels_last(op):
         return channels_first(new, op)
@@ -29,7 +29,7 @@ def without_output_padding(new: Rewriter, op: Operation) -> Value | None:
 @rewrites("pool2d pool3d")
 def pool(new: Rewriter, op: Operation) -> Value | None:
     """An adaptive pool gives two equal rows where it gave one."""
-    given, x = attributes_of(op), op.operands[0]
+    given, x = op.plain_attributes(), op.operands[0]
     if not is_plain(op) or is_channels_last(op):
         return channels_first(new, op)
     batch, channels, *sizes = dims_of(op.results[0])
@@ -46,9 +46,9 @@ def pool(new: Rewriter, op: Operation) -> Value | None:
 
 @rewrites("max_pool2d_with_index max_pool3d_with_index")
 def without_index(new: Rewriter, op: Operation) -> Value | None:
-    if not is_plain(op) or op.attributes["adaptive"].plain():
+    if not is_plain(op) or op.plain("adaptive"):
         return None
-    given, rank = attributes_of(op), len(dims_of(op.operands[0])) - 2
+    given, rank = op.plain_attributes(), len(dims_of(op.operands[0])) - 2
     kept = ("kernel_size", "strides", "paddings", "global_pooling", "adaptive")
     return new(
         f"pool{rank}d",

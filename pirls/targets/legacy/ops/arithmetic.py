@@ -79,7 +79,7 @@ def logical(lowering: Lowering, op: Operation) -> None:
     # Paddle Lite's own do not broadcast.
     out, type = lowering.variable(op.results[0]), _ON_ZEROS_AND_ONES[op.name.rpartition("_")[2]]
     numbers = _apply(lowering, type, lowering.cast(x, "float32"), lowering.cast(y, "float32"), out)
-    lowering.emit("cast", {"X": numbers}, {"Out": out}, in_dtype="float32", out_dtype="bool")
+    lowering.emit_cast(numbers, out)
 
 
 @lowers("where")

@@ -9,8 +9,9 @@ from pirls.ir.types import Vector
 from pirls.targets.legacy.lowering import Lowering, Slot, lowers
 from pirls.targets.legacy.model import Variable
 from pirls.targets.legacy.regular import emit_regular, regular
-from pirls.targets.legacy.sizes import dims_of, reshaped
+from pirls.targets.legacy.sizes import reshaped
 from pirls.targets.refusal import Unfaithful
+from pirls.targets.rewriting import dims_of
 
 _VALUE_ATTRIBUTES = {"float32": "fp32", "int32": "int32", "int64": "int64", "bool": "bool"}
 _FILLED = (*_VALUE_ATTRIBUTES, "float64")  # a float64 is often a scalar that becomes an attribute
@@ -49,7 +50,7 @@ def emit_values(lowering: Lowering, out: Variable, numbers: Sequence[float]) -> 
     numbers = [*map(bool, numbers)] if out.dtype == "bool" else numbers
     if out.dtype == "bool" and lowering.target == "lite":  # it would give them as int32
         emit_values(lowering, floats := lowering.new("float32", out.dims), numbers)
-        lowering.emit("cast", {"X": floats}, {"Out": out}, in_dtype="float32", out_dtype="bool")
+        lowering.emit_cast(floats, out)
         return
     values = {f"{_VALUE_ATTRIBUTES[out.dtype]}_values": numbers}
     lowering.emit("assign_value", {}, {"Out": out}, dtype=out.dtype, shape=out.dims, **values)
@@ -57,7 +58,7 @@ def emit_values(lowering: Lowering, out: Variable, numbers: Sequence[float]) -> 
 
 @lowers("full")
 def full(lowering: Lowering, op: Operation) -> None:
-    emit_filled(lowering, lowering.variable(op.results[0]), op.attributes["value"].plain())
+    emit_filled(lowering, lowering.variable(op.results[0]), op.plain("value"))
 
 
 @lowers("full_int_array assign_value")

@@ -171,6 +171,6 @@ def array_length(lowering: Lowering, op: Operation) -> None:
 
 @lowers("array_to_tensor")
 def array_to_tensor(lowering: Lowering, op: Operation) -> None:
-    attributes = {name: op.attributes[name].plain() for name in ("axis", "use_stack")}
+    attributes = {name: op.plain(name) for name in ("axis", "use_stack")}
     outputs = {"Out": op.results[0], "OutIndex": op.results[1]}
     lowering.emit("tensor_array_to_tensor", {"X": op.operands[0]}, outputs, **attributes)

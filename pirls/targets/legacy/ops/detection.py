@@ -3,8 +3,8 @@
 from pirls.ir.operations import Operation
 from pirls.targets.legacy.lowering import Lowering, lowers
 from pirls.targets.legacy.regular import emit_regular, regular
-from pirls.targets.legacy.sizes import dims_of
 from pirls.targets.refusal import Unfaithful
+from pirls.targets.rewriting import dims_of
 
 regular("matrix_nms nms generate_proposals distribute_fpn_proposals")
 
@@ -50,7 +50,7 @@ def box_coder(lowering: Lowering, op: Operation) -> None:
     if lowering.target == "openvino" and op.attributes["code_type"].value != "decode_center_size":
         raise Unfaithful("encodes boxes, and this target only decodes them", "code_type")
     neutral = [] if op.operands[1] else [1.0] * 4  # OpenVINO needs variances
-    emit_regular(lowering, op, variance=op.attributes["variance"].plain() or neutral)
+    emit_regular(lowering, op, variance=op.plain("variance") or neutral)
 
 
 @lowers("deformable_conv")

@@ -8,8 +8,8 @@ from pirls.ir.operations import Operation
 from pirls.targets.legacy.lowering import Lowering, lowers
 from pirls.targets.legacy.ops.constants import known_number
 from pirls.targets.legacy.regular import emit_regular, regular
-from pirls.targets.legacy.sizes import dims_of
 from pirls.targets.refusal import Unfaithful
+from pirls.targets.rewriting import dims_of
 
 regular("abs ceil floor exp expm1 log log2 log10 log1p sqrt rsqrt square reciprocal pow erf")
 regular("sin cos tan asin acos atan sinh cosh asinh acosh atanh tanh")
@@ -30,7 +30,7 @@ _CAST = ("float32", "int32", "int64", "uint8", "bool")
 @lowers("gelu leaky_relu mish softplus prelu")
 def activation(lowering: Lowering, op: Operation) -> None:
     for name, is_understood in _UNDERSTOOD.get((lowering.target, op.name), {}).items():
-        if not is_understood(value := op.attributes[name].plain()):
+        if not is_understood(value := op.plain(name)):
             raise Unfaithful(f"has the `{name}` {value}, which this target gets wrong", name)
     if (lowering.target, op.name) == ("lite", "pd_op.prelu") and len(dims_of(op.operands[0])) < 2:
         raise Unfaithful("works on fewer than 2 dims, which this target gets wrong")
@@ -57,7 +57,7 @@ def cast(lowering: Lowering, op: Operation) -> None:
         raise Unfaithful("gives uint8, which this target's `cast` does not")
     if lowering.target == "lite" and (x.dtype == "uint8" or (x.dtype, out.dtype) == ("int64", "bool")):
         x = lowering.cast(x, "float32")  # it has only some pairs
-    lowering.emit("cast", {"X": x}, {"Out": out}, in_dtype=x.dtype, out_dtype=out.dtype)
+    lowering.emit_cast(x, out)
 
 
 def _held(number: float | None, dtype: str, name: str) -> float:
@@ -73,7 +73,7 @@ def _held(number: float | None, dtype: str, name: str) -> float:
 def scale(lowering: Lowering, op: Operation) -> None:
     x = lowering.variable(op.operands[0])
     factor = _held(known_number(lowering, op.operands[1]), x.dtype, "scale")
-    bias = _held(op.attributes["bias"].plain(), x.dtype, "bias")
+    bias = _held(op.plain("bias"), x.dtype, "bias")
     emit_regular(lowering, op, handled=["scale"], scale=factor, bias=bias)
 
 

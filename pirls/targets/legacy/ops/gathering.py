@@ -5,8 +5,9 @@ from pirls.targets.legacy.lowering import Lowering, lowers
 from pirls.targets.legacy.model import Variable
 from pirls.targets.legacy.ops.shapes import from_front
 from pirls.targets.legacy.regular import emit_regular, regular
-from pirls.targets.legacy.sizes import calculated, dims_of, known_sizes, reshaped
+from pirls.targets.legacy.sizes import calculated, known_sizes, reshaped
 from pirls.targets.refusal import Unfaithful
+from pirls.targets.rewriting import dims_of
 
 regular("nonzero")
 _COUNTING = {f"pd_op.{name}" for name in ("argmax", "argmin", "argsort", "nonzero", "topk")}
@@ -63,9 +64,7 @@ def _listed(lowering: Lowering, index: Variable) -> Variable:
 
 @lowers("gather index_select")
 def gather(lowering: Lowering, op: Operation) -> None:
-    [axis] = (
-        known_sizes(lowering, op.operands[2], "axis") if op.operands[2:] else [op.attributes["axis"].plain()]
-    )
+    [axis] = known_sizes(lowering, op.operands[2], "axis") if op.operands[2:] else [op.plain("axis")]
     axis = from_front(op, axis)
     index = _listed(lowering, _along(lowering, op, axis))
     x, out = lowering.variable(op.operands[0]), lowering.variable(op.results[0])
@@ -97,6 +96,6 @@ def scatter(lowering: Lowering, op: Operation) -> None:
 
 @lowers("take_along_axis")
 def take_along_axis(lowering: Lowering, op: Operation) -> None:
-    if (axis := op.attributes["axis"].plain()) < 0:
+    if (axis := op.plain("axis")) < 0:
         raise Unfaithful("has a negative `axis`, which Paddle 3 itself misreads", "axis")
     emit_regular(lowering, op, inputs={"Index": _along(lowering, op, axis)})

@@ -3,8 +3,9 @@
 from pirls.ir.operations import Operation
 from pirls.targets.legacy.lowering import Lowering, lowers
 from pirls.targets.legacy.ops.shapes import from_front
-from pirls.targets.legacy.sizes import as_attribute, as_tensors, dims_of, known_sizes, reshaped, sizes_of
+from pirls.targets.legacy.sizes import as_attribute, as_tensors, known_sizes, reshaped, sizes_of
 from pirls.targets.refusal import Unfaithful
+from pirls.targets.rewriting import dims_of
 
 
 @lowers("concat")
@@ -21,7 +22,7 @@ def stack(lowering: Lowering, op: Operation) -> None:
         parts = [part if part.dims else reshaped(lowering, part, [1]) for part in parts]
         lowering.emit("concat", {"X": parts}, {"Out": op.results[0]}, axis=0)
     else:
-        axis = from_front(op, op.attributes["axis"].plain(), rank)
+        axis = from_front(op, op.plain("axis"), rank)
         lowering.emit("stack", {"X": parts}, {"Y": op.results[0]}, axis=axis)
 
 
@@ -40,7 +41,7 @@ def split(lowering: Lowering, op: Operation) -> None:
         {"Out": op.results[0]},
         axis=axis,
         sections=as_attribute(sections),
-        num=0 if sections else op.attributes["num"].plain(),
+        num=0 if sections else op.plain("num"),
     )
 
 
@@ -48,7 +49,7 @@ def split(lowering: Lowering, op: Operation) -> None:
 def unstack(lowering: Lowering, op: Operation) -> None:
     """The legacy `unstack` needs known dims in OpenVINO, and turns integers into floats in Paddle Lite."""
     x, pieces = lowering.variable(op.operands[0]), lowering.variables(op.results[0])
-    axis = from_front(op, op.attributes["axis"].plain())
+    axis = from_front(op, op.plain("axis"))
     dims = (*x.dims[:axis], 1, *x.dims[axis + 1 :])
     parts = [piece if len(piece.dims) == len(dims) else lowering.new(x.dtype, dims) for piece in pieces]
     lowering.emit("split", {"X": x}, {"Out": parts}, axis=axis, num=len(pieces))

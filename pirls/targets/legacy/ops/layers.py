@@ -7,7 +7,7 @@ from pirls.ir.operations import Operation
 from pirls.targets.legacy.lowering import Lowering, lowers
 from pirls.targets.legacy.regular import emit_regular
 from pirls.targets.refusal import Unfaithful
-from pirls.targets.rewriting import attributes_of, dims_of, dtype_of, is_channels_last
+from pirls.targets.rewriting import dims_of, dtype_of, is_channels_last
 
 _LARGEST_EPSILON = to_f32(0.001)
 
@@ -61,7 +61,7 @@ def _check_affine(lowering: Lowering, op: Operation) -> None:
 @lowers("batch_norm batch_norm_")
 def batch_norm(lowering: Lowering, op: Operation) -> None:
     x, mean, variance, scale, bias = op.operands
-    given = attributes_of(op)
+    given = op.plain_attributes()
     if not given["use_global_stats"] and (given["trainable_statistics"] or not given["is_test"]):
         raise Unfaithful("takes its statistics from the batch, as in training", "use_global_stats")
     if lowering.target == "paddle2" and given["epsilon"] > _LARGEST_EPSILON:
@@ -91,6 +91,6 @@ def norm(lowering: Lowering, op: Operation) -> None:
 @lowers("dropout")
 def dropout(lowering: Lowering, op: Operation) -> None:
     """Readers drop one that does nothing, and its result's name with it. So a rewrite takes them all."""
-    if not op.attributes["is_test"].plain():
+    if not op.plain("is_test"):
         raise Unfaithful("drops elements at random, as in training", "is_test")
     raise Unfaithful("drops nothing at inference")

@@ -19,7 +19,7 @@ _ACTIVATIONS = {"RNN_TANH": "tanh", "RNN_RELU": "relu"}
 def rnn(lowering: Lowering, op: Operation) -> None:
     x, states, weights, lengths, _ = op.operands
     out, dropout_state, last_states, reserve = op.results
-    attributes = {name: op.attributes[name].plain() for name in _ATTRIBUTES}
+    attributes = {name: op.plain(name) for name in _ATTRIBUTES}
     drops = op.attributes["dropout_prob"].value and attributes["num_layers"] > 1
     if drops and not op.attributes["is_test"].value:
         raise Unfaithful("drops at random, as in training", "is_test")
@@ -50,7 +50,7 @@ class _Loops:
 
     def __init__(self, lowering: Lowering, op: Operation) -> None:
         self._lowering, self._op = lowering, op
-        self._mode: str = op.attributes["mode"].plain()
+        self._mode: str = op.plain("mode")
         self._x = lowering.variable(op.operands[0])
         shape = self._new("shape", "int32", [3], Input=self._x)
         self._steps = self._new("slice", "int32", [1], Input=shape, axes=[0], starts=[0], ends=[1])
@@ -61,10 +61,10 @@ class _Loops:
 
     def emit(self) -> None:
         lowering, op = self._lowering, self._op
-        parameters, ways = lowering.variables(op.operands[2]), 1 + op.attributes["is_bidirec"].plain()
+        parameters, ways = lowering.variables(op.operands[2]), 1 + op.plain("is_bidirec")
         matrices, biases = parameters[: len(parameters) // 2], parameters[len(parameters) // 2 :]
         x, firsts, lasts = self._x, lowering.variables(op.operands[1]), []
-        for layer in range(op.attributes["num_layers"].plain()):
+        for layer in range(op.plain("num_layers")):
             outs = []
             for cell in range(layer * ways, (layer + 1) * ways):
                 given = self._linear(x, matrices[2 * cell], biases[2 * cell])

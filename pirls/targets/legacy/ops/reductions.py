@@ -15,21 +15,19 @@ _ON_ZEROS_AND_ONES = {"reduce_all": "reduce_min", "reduce_any": "reduce_max"}
 
 @lowers("topk")
 def topk(lowering: Lowering, op: Operation) -> None:
-    if lowering.target == "lite" and not op.attributes["largest"].plain():
+    if lowering.target == "lite" and not op.plain("largest"):
         raise Unfaithful("takes the smallest, which this target's `top_k_v2` cannot", "largest")
     emit_regular(lowering, op)
 
 
 def _axes(lowering: Lowering, op: Operation, x: Variable) -> list[int]:
     """Ascending and not negative, which every reader understands."""
-    given: Any = (
-        op.attributes["axis"].plain() if "axis" in op.attributes else lowering.constant(op.operands[1])
-    )
+    given: Any = op.plain("axis") if "axis" in op.attributes else lowering.constant(op.operands[1])
     if given is None:
         raise Unfaithful("has an `axis` that is computed, which the legacy op cannot take")
     if not x.dims:
         return []
-    if "reduce_all" in op.attributes and op.attributes["reduce_all"].plain():
+    if "reduce_all" in op.attributes and op.plain("reduce_all"):
         given = []
     listed = given if isinstance(given, list | tuple) else [given]
     return sorted({int(axis) % len(x.dims) for axis in listed} or range(len(x.dims)))
@@ -42,7 +40,7 @@ def reduce(lowering: Lowering, op: Operation) -> None:
     if out.dtype == "bool" != x.dtype and x.name:
         raise Unfaithful(f"works on {x.dtype}, which the legacy op does not")
     x = lowering.cast(x, out.dtype)
-    axes, keep = _axes(lowering, op, x), op.attributes["keepdim"].plain()
+    axes, keep = _axes(lowering, op, x), op.plain("keepdim")
     if not axes:
         lowering.emit("assign", {"X": x}, {"Out": out})
         return
@@ -56,12 +54,12 @@ def reduce(lowering: Lowering, op: Operation) -> None:
     emitted = lowering.emit(type, {"X": x}, {"Out": reduced}, keep_dim=keep, reduce_all=is_whole)
     emitted.attributes["dim"] = "ints", axes  # Paddle Lite takes no longs
     if reduced is not out:
-        lowering.emit("cast", {"X": reduced}, {"Out": out}, in_dtype="float32", out_dtype="bool")
+        lowering.emit_cast(reduced, out)
 
 
 @lowers("argmax argmin cumsum")
 def along_one_axis(lowering: Lowering, op: Operation) -> None:
     x = lowering.variable(op.operands[0])
-    if op.attributes["flatten"].plain() or not x.dims:
+    if op.plain("flatten") or not x.dims:
         raise Unfaithful("works on the flattened tensor, which the legacy op does differently", "flatten")
     emit_regular(lowering, op, handled=["axis"], axis=_axes(lowering, op, x)[0])

@@ -6,7 +6,7 @@ from pirls.targets.legacy.lowering import Lowering, lowers
 from pirls.targets.legacy.ops.layers import emit_layer
 from pirls.targets.legacy.sizes import as_attribute, as_tensors, is_known, sizes_of
 from pirls.targets.refusal import Unfaithful
-from pirls.targets.rewriting import attributes_of, dims_of
+from pirls.targets.rewriting import dims_of
 
 lowers("pad pixel_shuffle pixel_unshuffle channel_shuffle unfold")(emit_layer)
 
@@ -15,7 +15,7 @@ lowers("pad pixel_shuffle pixel_unshuffle channel_shuffle unfold")(emit_layer)
 def interpolation(lowering: Lowering, op: Operation) -> None:
     """Sizes go before a scale, and a list of them before a tensor."""
     x, whole, listed, computed_scale = op.operands
-    given, rank = attributes_of(op), len(dims_of(x)) - 2
+    given, rank = op.plain_attributes(), len(dims_of(x)) - 2
     names = ("out_d", "out_h", "out_w")[-rank:]
     scale = [] if listed or whole else given["scale"]
     if given["data_format"] not in ("NCHW", "NHWC"):
@@ -45,7 +45,7 @@ def interpolation(lowering: Lowering, op: Operation) -> None:
 
 @lowers("grid_sample")
 def grid_sample(lowering: Lowering, op: Operation) -> None:
-    if op.attributes["mode"].plain() != "bilinear":
+    if op.plain("mode") != "bilinear":
         raise Unfaithful("takes the nearest pixel, and readers break ties differently", "mode")
     if lowering.target != "paddle2" and len(dims_of(op.operands[0])) != 4:
         raise Unfaithful("samples a volume")
@@ -54,7 +54,7 @@ def grid_sample(lowering: Lowering, op: Operation) -> None:
 
 @lowers("pad3d")
 def pad3d(lowering: Lowering, op: Operation) -> None:
-    given, amounts = attributes_of(op), sizes_of(lowering, op.operands[1])
+    given, amounts = op.plain_attributes(), sizes_of(lowering, op.operands[1])
     if lowering.target == "lite" and given["mode"] == "constant" and given["pad_value"]:
         raise Unfaithful("pads with a number other than 0, which this target gets wrong", "pad_value")
     if lowering.target == "openvino" and given["mode"] == "circular":

@@ -6,13 +6,13 @@ from pirls.targets.legacy.regular import emit_regular
 from pirls.targets.legacy.sizes import (
     as_attribute,
     as_tensors,
-    dims_of,
     known_sizes,
     reshaped,
     sizes_of,
     with_rank,
 )
 from pirls.targets.refusal import Unfaithful
+from pirls.targets.rewriting import dims_of
 
 
 def from_front(op: Operation, axis: int, rank: int | None = None) -> int:
@@ -27,7 +27,7 @@ def shape(lowering: Lowering, op: Operation) -> None:
     measured = out if out.dtype == "int32" else lowering.new("int32", out.dims)
     lowering.emit("shape", {"Input": op.operands[0]}, {"Out": measured})
     if measured is not out:
-        lowering.emit("cast", {"X": measured}, {"Out": out}, in_dtype="int32", out_dtype=out.dtype)
+        lowering.emit_cast(measured, out)
 
 
 def _emit_single(lowering: Lowering, op: Operation) -> bool:
@@ -56,7 +56,7 @@ def reshape(lowering: Lowering, op: Operation) -> None:
 @lowers("flatten")
 def flatten(lowering: Lowering, op: Operation) -> None:
     if not _emit_single(lowering, op):
-        start, stop = (from_front(op, op.attributes[name].plain()) for name in ("start_axis", "stop_axis"))
+        start, stop = (from_front(op, op.plain(name)) for name in ("start_axis", "stop_axis"))
         emit_regular(lowering, op, "flatten_contiguous_range", start_axis=start, stop_axis=stop)
 
 
@@ -94,14 +94,14 @@ def unsqueeze(lowering: Lowering, op: Operation) -> None:
 @lowers("transpose")
 def transpose(lowering: Lowering, op: Operation) -> None:
     if not _emit_single(lowering, op):
-        axes = [from_front(op, axis) for axis in op.attributes["perm"].plain()]
+        axes = [from_front(op, axis) for axis in op.plain("perm")]
         lowering.emit("transpose2", {"X": op.operands[0]}, {"Out": op.results[0]}, axis=axes)
 
 
 @lowers("flip")
 def flip(lowering: Lowering, op: Operation) -> None:
     if not _emit_single(lowering, op):
-        emit_regular(lowering, op, axis=[from_front(op, axis) for axis in op.attributes["axis"].plain()])
+        emit_regular(lowering, op, axis=[from_front(op, axis) for axis in op.plain("axis")])
 
 
 @lowers("tile")
@@ -144,7 +144,7 @@ def expand(lowering: Lowering, op: Operation) -> None:
 
 @lowers("roll")
 def roll(lowering: Lowering, op: Operation) -> None:
-    shifts, axes = known_sizes(lowering, op.operands[1], "shifts"), op.attributes["axis"].plain()
+    shifts, axes = known_sizes(lowering, op.operands[1], "shifts"), op.plain("axis")
     if not axes:
         raise Unfaithful("has no `axis`", "axis")
     if not _emit_single(lowering, op):

@@ -13,11 +13,11 @@ from pirls.targets.legacy.sizes import (
     as_tensor,
     as_tensors,
     calculated,
-    dims_of,
     known_sizes,
     sizes_of,
 )
 from pirls.targets.refusal import Unfaithful
+from pirls.targets.rewriting import dims_of
 
 
 def _bounds(lowering: Lowering, value: Value | None) -> list[Size]:
@@ -27,7 +27,7 @@ def _bounds(lowering: Lowering, value: Value | None) -> list[Size]:
 
 
 def _axes(op: Operation, name: str) -> list[int]:
-    return [from_front(op, axis) for axis in op.attributes[name].plain()]
+    return [from_front(op, axis) for axis in op.plain(name)]
 
 
 def _result(lowering: Lowering, op: Operation) -> Variable:
@@ -126,7 +126,7 @@ def strided_slice(lowering: Lowering, op: Operation) -> None:
 def _writes_row(op: Operation, starts: list[Size], ends: list[Size], steps: list[Size]) -> bool:
     """As in `x[:, i] = y`. OpenVINO takes `end - start` for the length of a range."""
     rank, given = (len(dims_of(value)) for value in op.operands[:2])
-    if steps != [1] or not op.attributes["decrease_axes"].plain() or op.attributes["none_axes"].plain():
+    if steps != [1] or not op.plain("decrease_axes") or op.plain("none_axes"):
         return False
     [start], [end] = starts, ends
     return 0 < given == rank - 1 and (isinstance(end, Variable) or start == end - 1)
@@ -134,7 +134,7 @@ def _writes_row(op: Operation, starts: list[Size], ends: list[Size], steps: list
 
 @lowers("set_value_with_tensor")
 def set_value(lowering: Lowering, op: Operation) -> None:
-    if not op.attributes["axes"].plain():
+    if not op.plain("axes"):
         raise Unfaithful("has no `axes`", "axes")
     x = lowering.variable(op.operands[0])
     starts, ends, steps = (_bounds(lowering, value) for value in op.operands[-3:])
@@ -156,5 +156,5 @@ def set_value(lowering: Lowering, op: Operation) -> None:
         ends=as_attribute(ends),
         steps=as_attribute(steps),
         decrease_axes=_axes(op, "decrease_axes"),
-        none_axes=op.attributes["none_axes"].plain(),
+        none_axes=op.plain("none_axes"),
     )

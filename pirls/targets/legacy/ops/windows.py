@@ -5,12 +5,12 @@ from pirls.targets.legacy.lowering import Lowering, lowers
 from pirls.targets.legacy.ops.layers import emit_layer
 from pirls.targets.legacy.sizes import known_sizes
 from pirls.targets.refusal import Unfaithful
-from pirls.targets.rewriting import attributes_of, dims_of
+from pirls.targets.rewriting import dims_of
 
 
 @lowers("conv2d depthwise_conv2d conv3d")
 def convolution(lowering: Lowering, op: Operation, type: str = "") -> None:
-    given = attributes_of(op)
+    given = op.plain_attributes()
     if lowering.target == "openvino" and -1 in dims_of(op.operands[1]):
         raise Unfaithful("has a filter whose shape is dynamic")
     is_same = given["padding_algorithm"] == "SAME"  # Paddle then ignores them, and OpenVINO does not
@@ -19,7 +19,7 @@ def convolution(lowering: Lowering, op: Operation, type: str = "") -> None:
 
 @lowers("conv2d_transpose depthwise_conv2d_transpose conv3d_transpose")
 def transposed(lowering: Lowering, op: Operation) -> None:
-    given, is_2d = attributes_of(op), "2d" in op.name
+    given, is_2d = op.plain_attributes(), "2d" in op.name
     if lowering.target == "openvino" and is_2d:
         if given["padding_algorithm"] == "SAME":
             raise Unfaithful("has the padding `SAME`, which means other sizes there", "padding_algorithm")
@@ -31,13 +31,13 @@ def transposed(lowering: Lowering, op: Operation) -> None:
 
 
 def _check_adaptive(lowering: Lowering, op: Operation, sizes: list[int]) -> None:
-    if lowering.target == "openvino" and op.attributes["adaptive"].plain() and min(sizes) == 1 < max(sizes):
+    if lowering.target == "openvino" and op.plain("adaptive") and min(sizes) == 1 < max(sizes):
         raise Unfaithful("pools one axis whole, after which this target pools them all", "adaptive")
 
 
 @lowers("pool2d pool3d")
 def pool(lowering: Lowering, op: Operation) -> None:
-    given = attributes_of(op)
+    given = op.plain_attributes()
     kernel = given.get("kernel_size") or known_sizes(lowering, op.operands[-1], "kernel_size")
     is_average, is_adaptive = given["pooling_type"] == "avg", given["adaptive"]
     if not is_average and (is_adaptive or given["pooling_type"] != "max"):
@@ -51,7 +51,7 @@ def pool(lowering: Lowering, op: Operation) -> None:
 
 @lowers("max_pool2d_with_index max_pool3d_with_index")
 def pool_with_index(lowering: Lowering, op: Operation) -> None:
-    if lowering.target != "paddle2" and not op.attributes["adaptive"].plain():
+    if lowering.target != "paddle2" and not op.plain("adaptive"):
         raise Unfaithful("gives indices, which this target gets wrong")
-    _check_adaptive(lowering, op, op.attributes["kernel_size"].plain())
+    _check_adaptive(lowering, op, op.plain("kernel_size"))
     emit_layer(lowering, op)
