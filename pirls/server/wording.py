@@ -5,9 +5,10 @@ import re
 _REWORDINGS = {
     r"Choose with --from-paddle$": "Choose with a first line such as `// pir version=4`",
     r"with `--paddle ([\d.]+)`": r"for Paddle \1",
-    r"with `--target (\w+)`": r"for the target \1",
+    r"with `(?:pirls convert )?--target (\w+)`": r"for the target \1",
     r"run `pirls convert --paddle ([\d.]+) MODEL -o NEW\.json`": r"convert the model for Paddle \1",
     r"run `pirls convert --target (\w+) MODEL -o NEW\.\w+`": r"convert the model for the target \1",
+    r"which `pirls edit --shape` can set": "which setting the input shapes can make it",
     r"; `--fix` follows": "; the quick fix follows",
 }
 

@@ -60,7 +60,8 @@ def test_a_bare_number_is_the_id_in_json(pirls):
 
 def test_prune_drops_weights_and_the_folder_is_copied(pirls, net):
     status, out, err = pirls("edit", "net", "-o", "slim", "--prune", "--rename", "x=image")
-    assert (status, err) == (0, "")
+    assert status == 0
+    assert err.endswith("run `pirls compare net/inference.json slim/inference.json`\n")
     assert "note: copied README.md, inference.yml" in out
     assert 'inference.yml names "x"' in out
     assert "README.md names" not in out

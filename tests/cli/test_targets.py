@@ -26,7 +26,9 @@ def files(folder):
 def test_a_pdmodel_alone_means_paddle2_and_shares_the_weights(pirls, tmp_path):
     save(tmp_path / "net.json", "relu")
     before = files(tmp_path)
-    assert pirls("convert", "net.json", "-o", "net.pdmodel") == (0, "", "")
+    status, out, err = pirls("convert", "net.json", "-o", "net.pdmodel")
+    assert (status, out) == (0, "")
+    assert "`pirls compare net.json net.pdmodel --python" in err
     assert pirls("convert", "net.json", "--target", "paddle2", "-o", "out") == (0, "", "")
     after = files(tmp_path)
     assert before.items() < after.items()

@@ -194,8 +194,8 @@ export class Workbench {
 
   /** Click a command, after the prefix `>`, or else a file, and wait for nothing. */
   async pick(prefix: string, label: string): Promise<void> {
-    const shown = prefix ? label : path.basename(label);
-    const row = this.picks.filter({ has: this.page.getByText(shown, { exact: true }) }).first();
+    const { dir, base } = prefix ? { dir: "", base: label } : path.parse(label);
+    const row = this.picks.filter({ has: this.page.getByText(base, { exact: true }), hasText: dir }).first();
     // An open palette does not learn of commands that are enabled later, so each attempt opens it anew.
     await eventually(async () => {
       if (await this.input.isVisible()) await this.input.press("Escape");
