@@ -104,7 +104,7 @@ class Checker:
         shared: dict[Facts, tuple[tuple[FactProblem, ...], tuple[FactProblem, ...]]] = {}
         for op in ops:
             self._usage.note(op)
-            problems = [*check_values(op, self._program)]
+            problems = check_values(op, self._program)
             if not (op.broken or (problems and _has_error(problems))):
                 facts = facts_of(op)
                 if (known := shared.get(facts)) is None:
@@ -113,7 +113,8 @@ class Checker:
                         self._deployment.loading_problems(facts),
                     )
                 own, of_loading = known
-                found = self._problems_of(op, facts, own if op.block else ())
+                is_sound = not own and not any(check_regions(op))  # as nearly every op is
+                found = [] if is_sound else self._problems_of(op, facts, own if op.block else ())
                 if not (found and _has_error(found)):
                     self._deployment.note(op, of_loading)
                 problems += found
@@ -128,8 +129,6 @@ class Checker:
         return problem.rule == SHAPE_CONFLICT.name and "float32" in problem.message and may_not_be_float32(op)
 
     def _problems_of(self, op: Operation, facts: Facts, found: tuple[FactProblem, ...]) -> list[Problem]:
-        if not found and not any(check_regions(op)):  # as for nearly every op
-            return []
         found = tuple(problem for problem in found if not self._is_paddles_slip(problem, op, facts))
         if found and self._program.version > NEWEST.version:  # that Paddle may have changed the op
             return [problem._replace(severity="warning").of(op) for problem in found]

@@ -56,7 +56,12 @@ class Deployment:
         """The op is new or changed, and has no error of its own."""
         if op.name in self._naming:
             self._naming[op.name][op] = None
-        for problem in self._problems_of(op, of_loading):
+        found = [*check_compatibility(op, self._table.release, self._release)] if self._is_foreign else []
+        if self._is_run:
+            found += check_running(op, self._release)
+        for loading in of_loading:
+            found.append(loading.of(op))
+        for problem in found:
             self._noted.setdefault(op, []).append(problem)
             alike = self._causes.setdefault(problem.message, [])
             if self._edited:
@@ -86,14 +91,6 @@ class Deployment:
         # Paddle prints constants in programs that are running, but a header marks a text as a model.
         if self._is_loaded or (self._is_run and self._program.origin == "exact"):
             yield from constants_without_data(constants, self._program)
-
-    def _problems_of(self, op: Operation, of_loading: Iterable[FactProblem]) -> Iterator[Problem]:
-        if self._is_foreign:
-            yield from check_compatibility(op, self._table.release, self._release)
-        if self._is_run:
-            yield from check_running(op, self._release)
-        for problem in of_loading:
-            yield problem.of(op)
 
 
 def once_for_a_log(diagnostics: Iterable[Found]) -> Iterator[Found]:

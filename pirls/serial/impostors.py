@@ -69,7 +69,8 @@ def text_impostor(text: str, *, is_named_json: bool = False) -> str | None:
             "a program with HTML escapes, such as `&quot;` or `&gt;`; "
             "copy it from the page as it is shown, or undo them with Python's `html.unescape`"
         )
-    is_quoted = '= \\"' in text and re.search(_OP_IN_STRING, text)
+    # One character is found many times as fast as three.
+    is_quoted = "\\" in text and '= \\"' in text and re.search(_OP_IN_STRING, text)
     if is_quoted and not (re.search(_PLAIN_OP, text) or JSON_OPENING.search(text)):
         return (
             "a program inside JSON strings, as in a log of one JSON object a line; "

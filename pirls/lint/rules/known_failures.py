@@ -44,19 +44,20 @@ _UNLOADABLE = {
 }
 
 
-def check_running(op: Operation, release: Release) -> Iterator[Problem]:
+def check_running(op: Operation, release: Release) -> list[Problem]:
     if op.name in _FAIL_ON_ONEDNN.get(release.name, ()) and not _gives_float64(op):
-        yield KNOWN_FAILURE.at(
-            op,
+        message = (
             f'with oneDNN on, Paddle {release.name} fails on `{op.name}` with "{_ONEDNN_MESSAGE}"; '
-            f"{_ONEDNN_CURE}, or use Paddle 3.2",
+            f"{_ONEDNN_CURE}, or use Paddle 3.2"
         )
-    if release.name == "3.3" and _may_fuse_with_convolution(op):
-        yield KNOWN_FAILURE.at(
-            op,
+    elif op.name in _CRASH_AFTER_CONVOLUTION and release.name == "3.3" and _may_fuse_with_convolution(op):
+        message = (
             f"with oneDNN on, Paddle {release.name}'s predictor crashes on a `leaky_relu` that follows a "
-            f"convolution; {_ONEDNN_CURE}",
+            f"convolution; {_ONEDNN_CURE}"
         )
+    else:
+        return []
+    return [KNOWN_FAILURE.at(op, message)]
 
 
 def _gives_float64(op: Operation) -> bool:
@@ -66,7 +67,7 @@ def _gives_float64(op: Operation) -> bool:
 
 def _may_fuse_with_convolution(op: Operation) -> bool:
     """The predictor folds a bias and a batch norm into the convolution first."""
-    source = op.operands[0] if op.name in _CRASH_AFTER_CONVOLUTION and op.operands else None
+    source = op.operands[0] if op.operands else None
     if source is None or not isinstance(source.type, DenseTensor) or len(source.type.dims) != 4:
         return False
     return source.op.name.rstrip("_") in ("pd_op.conv2d", "pd_op.add", "pd_op.batch_norm")

@@ -1,6 +1,6 @@
 """Regions, their terminators, and the conditions that choose among them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from textwrap import indent
 
 from pirls.base.wording import counted
@@ -69,16 +69,16 @@ _REGIONS = {_IF: 2, _WHILE: 1, "pd_op.pylayer": 1, **dict.fromkeys(_GROUPS, 1)}
 PLACEHOLDER_OPS = ("pd_op.full", "onednn_op.full")
 
 
-def check_regions(op: Operation) -> Iterator[Problem]:
+def check_regions(op: Operation) -> Iterable[Problem]:
     """A holder answers for its yields, so it must be checked again when one of them changes."""
-    if op.name in _GROUPS and not op.regions:
-        return  # Paddle's generic print of one op leaves its region out
     if op.name in _REGIONS:
-        yield from _holder(op)
-    elif op.name in STACK_OPS:
-        yield from check_stack(op)
-    elif op.name == _YIELD and op.block and op.block.ops[-1] is not op:
-        yield BAD_TERMINATOR.at(op, "`cf.yield` must be the last op of its region")
+        # Paddle's generic print of one op leaves its region out.
+        return () if op.name in _GROUPS and not op.regions else _holder(op)
+    if op.name in STACK_OPS:
+        return check_stack(op)
+    if op.name == _YIELD and op.block and op.block.ops[-1] is not op:
+        return [BAD_TERMINATOR.at(op, "`cf.yield` must be the last op of its region")]
+    return ()
 
 
 def _holder(op: Operation) -> Iterator[Problem]:

@@ -37,18 +37,18 @@ OPERAND_TYPE_MISMATCH = Rule(
 )
 
 
-def check_values(op: Operation, program: Program) -> Iterator[Problem]:
-    if program.scope.redefinitions:
-        yield from _redefinitions(op, program)
+def check_values(op: Operation, program: Program) -> list[Problem]:
+    found = [*_redefinitions(op, program)] if program.scope.redefinitions else []
     if op.broken:
-        return
+        return found
     stated = op.operand_types
     for index, value in enumerate(op.operands):
         if type(value) is Unresolved:
             message = _why_unresolved(value, program)
-            yield UNDEFINED_VALUE.at(op, message, Part("operand", index))
+            found.append(UNDEFINED_VALUE.at(op, message, Part("operand", index)))
         elif stated and value and index < len(stated) and value.type is not stated[index]:
-            yield from _type_mismatch(op, index, value)
+            found += _type_mismatch(op, index, value)
+    return found
 
 
 def _why_unresolved(use: Value, program: Program) -> str:
