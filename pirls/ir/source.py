@@ -25,7 +25,8 @@ class Change(NamedTuple):
 class Source(Protocol):
     """The programs in one file, with the means to point back into it."""
 
-    lines: list[str]
+    @property
+    def lines(self) -> list[str]: ...
 
     @property
     def form(self) -> Literal["text", "json"]: ...

@@ -40,7 +40,11 @@ def _read_all(stream: BinaryIO, path: str) -> bytes:
     """Piece by piece, since a pipe or a device states no size and may have no end."""
     pieces = [stream.read(_PIECE)]
     size = len(pieces[0])
-    is_too_large = size == _PIECE and stream.seekable() and os.fstat(stream.fileno()).st_size > LARGEST_FILE
+    stated = os.fstat(stream.fileno()).st_size if size == _PIECE and stream.seekable() else 0
+    if 0 < stated <= LARGEST_FILE:  # joining pieces would copy it all once more
+        stream.seek(-size, os.SEEK_CUR)
+        return stream.read(stated)
+    is_too_large = stated > LARGEST_FILE
     while len(pieces[-1]) == _PIECE and not is_too_large:
         pieces.append(stream.read(_PIECE))
         size += len(pieces[-1])

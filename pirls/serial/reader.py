@@ -64,6 +64,7 @@ class Reader:
         self._type = _Remembered(decode_type)
         self._named = _Remembered(named_attribute)
         self._attributes = _Remembered(self._attribute_lists)
+        self._result_flags = _Remembered(_parameter_result_flags)
         for read in (self._header, self._module) if type(root) is dict else (self._header,):
             try:
                 read(root)
@@ -175,7 +176,7 @@ class Reader:
 
     def _parameter(self, node: dict[str, Any], op: Operation) -> tuple[()]:
         attributes = member(node, "A", "a parameter", _parameter_attributes)
-        result_flags = member(node, "OA", "a parameter", _parameter_result_flags) if "OA" in node else {}
+        result_flags = member(node, "OA", "a parameter", self._result_flags) if "OA" in node else {}
         for key in ("DA", "QA"):
             self._add_attributes(node, key, attributes)
         op.attributes = attributes | result_flags

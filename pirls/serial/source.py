@@ -36,7 +36,7 @@ class JsonSource:
 
     def _read(self, text: str) -> None:
         self.__dict__ = {"_declarations": self._declarations}  # without the cached properties
-        self.lines = split_lines(text)
+        self._written = text
         self._text = text = " " + text[1:] if text.startswith("\ufeff") else text
         self._reader: Reader | None = None
         self._syntax_errors: list[Diagnostic] = []
@@ -52,6 +52,10 @@ class JsonSource:
         for program in self.programs:
             if program.is_unversioned:
                 program.version = oldest_fit(program.walk()).version
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return split_lines(self._written)
 
     @cached_property
     def _root(self) -> Any:
