@@ -114,7 +114,7 @@ def _require_failure(failure: Failure | None, path: str, arguments: argparse.Nam
 
     if failure is None:
         raise Error(f"{path} does not fail, so there is nothing to reduce")
-    said = shortened(" ".join(failure.text.strip().splitlines()[-2:]), 300)
+    said = shortened(" ".join([*filter(None, failure.text.splitlines())][-2:]), 300)
     if arguments.command and failure.status in _CANNOT_START:
         raise Error(f"the command could not be started: {said}")
     if not _matches(failure, arguments.fail_regex):

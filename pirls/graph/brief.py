@@ -113,7 +113,8 @@ class BriefPrinter(Printer):
         call = f"{role or short_name(op)}({', '.join(arguments)})"
         if role == "output" and op.operands and op.operands[0]:
             return visible(f"{given_name(op)} = {call} : {short_type_of(op.operands[0])}")
-        results = op.results[: max((n for n, value in enumerate(op.results, 1) if value.uses), default=1)]
+        used = max((n for n, value in enumerate(op.results, 1) if value.uses), default=1)
+        results = op.results if op.regions else op.results[:used]
         types = ", ".join(map(short_type_of, results))
         return visible(f"{self._values(results)} = {call} : {types}" if results else call)
 

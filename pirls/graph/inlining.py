@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from pirls.analysis.folding import Folder, spell_constant
 from pirls.analysis.liveness import holds_weight
+from pirls.dialects.effects import PICKING_OPS
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.roles import given_name
 from pirls.dialects.signatures import Port
@@ -16,7 +17,8 @@ _LIST = "builtin.combine"
 
 
 def short_name(op: Operation) -> str:
-    return original_name(op).removeprefix("pd_op.").removeprefix("builtin.")
+    name = original_name(op)  # `pd_op` has a `split` and a `slice` too
+    return name if name in PICKING_OPS else name.removeprefix("pd_op.").removeprefix("builtin.")
 
 
 def short_type(type: Type | None) -> str:

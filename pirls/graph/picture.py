@@ -9,10 +9,13 @@ from pirls.base.pacing import paced
 from pirls.base.wording import counted, shortened
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.roles import role_of
+from pirls.graph.brief import settings
 from pirls.graph.groups import Group, Member, grouped
 from pirls.graph.inlining import Inlining, operand_ports, own_name, short_name, short_type_of
+from pirls.ir.editing import position_of
 from pirls.ir.operations import Argument, Operation, Unresolved, Value
 from pirls.ir.program import Program
+from pirls.ir.types import TensorArray
 
 _MOST_LINES = 4
 _LONGEST_TEXT = 44
@@ -83,9 +86,11 @@ def picture_of(program: Program, table: OpTable, labels: Mapping[Value, str]) ->
 def _group_label(group: Group) -> tuple[str, list[str]]:
     names = Counter(map(short_name, group.ops()))
     size = counted(names.total(), "op")
+    del names["cf.yield"]
     if group.title:
         return shortened(group.title, _LONGEST_TEXT), [size]
-    common = ", ".join(name for name, _ in names.most_common(3)) + (", …" if len(names) > 3 else "")
+    telling = sorted(names, key=lambda name: (name not in ("while", "if"), -names[name]))
+    common = ", ".join(telling[:3]) + (", …" if len(names) > 3 else "")
     return shortened(common, _LONGEST_TEXT), [size]
 
 
@@ -105,6 +110,9 @@ def _op_lines(op: Operation, table: OpTable, inlining: Inlining, labels: Mapping
                 if port
                 else text
             )
+    # Some settings without the others would mislead, as a `scale` of 1 does without its `bias`.
+    if not (role_of(op) or holds_weight(op)) and (not op.operands or any(" = " in line for line in lines)):
+        lines += (f"{name} = {text}" for name, text in settings(op, table).items())
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES - 1 :] = [f"and {len(lines) - _MOST_LINES + 1} more"]
     return [shortened(line, _LONGEST_TEXT) for line in lines]
@@ -116,7 +124,11 @@ def _flows_into(op: Operation, inlining: Inlining) -> Iterator[tuple[Operation, 
         if not (isinstance(value, Unresolved) or inlining.is_inside(value)):
             has_source = True
             label = shortened(short_type_of(value), _LONGEST_TEXT)
-            yield from ((source, label) for source in _givers(value))
+            yield from (
+                (source, label)
+                for source in (isinstance(value.type, TensorArray) and _last_write(value, op))
+                or _givers(value)
+            )
     if op.name == "cf.yield" and not has_source and op.block:
         yield op.block.op, ""
 
@@ -124,3 +136,9 @@ def _flows_into(op: Operation, inlining: Inlining) -> Iterator[tuple[Operation, 
 def _givers(value: Value) -> list[Operation]:
     """The results of an op with regions leave its box from where those end."""
     return [value.op] if isinstance(value, Argument) else value.op.yields() or [value.op]
+
+
+def _last_write(array: Value, reader: Operation) -> list[Operation]:
+    """A tensor array is filled in place, often by a loop that has no other way out."""
+    writes = (op for op in array.uses if op.name == "pd_op.array_write_" and op.operands[0] is array)
+    return sorted((op for op in writes if position_of(op) < position_of(reader)), key=position_of)[-1:]

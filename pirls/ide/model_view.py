@@ -28,9 +28,15 @@ def graph_data(document: Document, program: Program) -> dict[str, Any]:
 
     def names(op: Operation) -> list[str]:
         """By which a search finds it."""
-        read = (value.op for operand in op.operands for value in inlining.elements(operand))
+        inside = [
+            each for operand in op.operands for each in inlining.elements(operand) if inlining.is_inside(each)
+        ]
         own = [op.name, own_name(op), *(labels[value] for value in op.results), "/".join(layer_path(op))]
-        return [*filter(None, own), *map(own_name, filter(holds_weight, read))]
+        return [
+            *filter(None, own),
+            *(own_name(value.op) for value in inside if holds_weight(value.op)),
+            *(labels[value] for value in inside),
+        ]
 
     nodes = [
         {"key": key, "parent": parent, "kind": kind, "title": title, "lines": lines}
@@ -52,15 +58,18 @@ def problem_data(
         entry = listed.setdefault(each.rule if each.severity == "hint" else each, new)
         entry["count"] += 1
         if entry["count"] == 1 and document and any(each.span):
-            pointed = document.source.part_at(*each.span[:2])
-            op = pointed[0] if pointed else _op_of_line(document, each.span.line)
+            op = op_at(document, *each.span[:2])
             entry["node"] = op and keys.get(inlining.shown_ops(op)[0])
     return [*listed.values()]
 
 
-def _op_of_line(document: Document, line: int) -> Operation | None:
+def op_at(document: Document, line: int, column: int) -> Operation | None:
+    """In text, the op of the line."""
     source = document.source
-    return source.statements[source.index_at(line)].op if source.form == "text" else None
+    if source.form == "text":
+        return source.statements[source.index_at(line)].op
+    pointed = source.part_at(line, column)
+    return pointed[0] if pointed and pointed[0].block else None
 
 
 def weights_in_words(program: Program, weights: str | None, found: Iterable[Diagnostic]) -> dict[str, str]:

@@ -96,7 +96,7 @@ def _weights(
         try:
             text = _numbers(binding.weight_of(op))
         except Error:
-            text = "has no numbers in a weights file that fits"
+            text = "unknown, since the weights file is missing or does not fit"
         yield {"name": own_name(op), "text": text}
 
 

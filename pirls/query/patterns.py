@@ -94,6 +94,9 @@ class _Builder(Transformer[Token, Any]):
     def any_element(self) -> Any:
         return ...
 
+    def dynamic(self) -> int:
+        return -1
+
     def elements(self, *literals: Any) -> tuple[Any, ...]:
         return literals
 

@@ -16,7 +16,7 @@ _MOVERS = (
     "assign cast concat expand flip slice split split_with_num stack strided_slice tile transpose unbind"
 )
 _MOVING_OPS = {*VECTOR_OPS, *RESHAPING_OPS, *(f"pd_op.{name}" for name in _MOVERS.split())}
-_OF_POSITIVES = ("log", "log2", "log10", "log1p", "sqrt", "rsqrt", "reciprocal", "pow", "elementwise_pow")
+_OF_POSITIVES = ("log", "log2", "log10", "log1p", "sqrt", "rsqrt", "reciprocal")
 _NEAR_ONE: Range = (0.9, 1.1)
 _GAIN = 1.3  # with less a deep network ignores its input, and with more it saturates
 
@@ -47,6 +47,7 @@ def range_of(value: Value, values: Values, table: OpTable, *, is_parameter: bool
     if (
         any(port in ("variance", "scale") or name in _OF_POSITIVES for name, port in ports)
         or ("divide", "y") in ports
+        or any(_is_root(op, values) for op, _ in uses)
     ):
         return _NEAR_ONE if is_parameter else (0.5, 1.5)
     if is_parameter and ("matmul", "y") in ports and type.dims:
@@ -54,6 +55,14 @@ def range_of(value: Value, values: Values, table: OpTable, *, is_parameter: bool
     if is_parameter and len(type.dims) < 2 and not any(name == "multiply" for name, _ in ports):
         return -0.2, 0.2
     return plain_range(type, is_parameter=is_parameter)
+
+
+def _is_root(op: Operation, values: Values) -> bool:
+    """A power that may have no value for a negative number."""
+    if short_name(op) not in ("pow", "elementwise_pow"):
+        return False
+    exponents = values.contents_of(op.operands[1]) if op.operands[1:] else (op.plain("y"),)
+    return not exponents or any(each is None or each % 1 or each < 0 for each in exponents)
 
 
 def _summed_over(count: int) -> Range:

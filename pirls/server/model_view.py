@@ -110,14 +110,17 @@ def node_at(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> object:
     from pirls.graph.inlining import Inlining
     from pirls.graph.picture import op_keys
     from pirls.ide.graph import op_near
+    from pirls.ide.model_view import op_at
     from pirls.ide.navigation import program_of
 
     position, document = position_in(params, "pirls/viewNodeAt"), buffer.document()
-    if not (document and (op := op_near(document, *buffer.point(position)))):
+    line, column = buffer.point(position)
+    if not (document and (near := op_near(document, line, column))):
         return None
-    program = program_of(document, op)
-    node = op_keys(program).get(Inlining().shown_ops(op)[0])
-    return node and {"program": document.source.programs.index(program), "node": node}
+    op = op_at(document, line, column)
+    program = program_of(document, op or near)
+    node = op and op_keys(program).get(Inlining().shown_ops(op)[0])
+    return {"program": document.source.programs.index(program), "node": node}
 
 
 def edit(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> object:
@@ -131,7 +134,9 @@ def edit(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> object:
     opened = Opened(read_anew(buffer, name, None), file_of(uri) or f"<{name}>", buffer.text())
     with failing_the_request():
         report = edit_file(opened, file_of(params.output) or "", Edits(**params.edits._asdict()))
-    return {"path": report.path, "report": str(report), "warnings": [*map(without_flags, report.warnings)]}
+    sizes = {"before": report.before.ops, "after": report.after.ops}
+    warnings = [*map(without_flags, report.warnings)]
+    return {"path": report.path, "report": str(report), "ops": sizes, "warnings": warnings}
 
 
 FEATURES = [

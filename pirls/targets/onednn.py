@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from pirls.analysis.values import Values
 from pirls.dialects.compat.porting import obstacles
-from pirls.dialects.effects import PICKING_OPS, SHARING_OPS
+from pirls.dialects.effects import PICKING_OPS, RESHAPING_OPS, SHARING_OPS
 from pirls.dialects.op_table import OpTable, op_table
 from pirls.dialects.registry import dtype_name
 from pirls.dialects.releases import Release, release_of_version
@@ -15,6 +15,8 @@ from pirls.lint.rules.known_failures import check_running
 from pirls.targets.forms import Flaws, Form
 from pirls.targets.refusal import Unfaithful
 from pirls.targets.rewriting import Rewrite, Rewriter, dims_of
+
+_CONVOLUTIONS = ("pd_op.conv2d", "pd_op.depthwise_conv2d", "pd_op.conv2d_transpose", "pd_op.conv3d")
 
 
 def refusals(program: Program, release: Release) -> Iterator[tuple[Operation, Unfaithful]]:
@@ -28,6 +30,8 @@ def refusals(program: Program, release: Release) -> Iterator[tuple[Operation, Un
             yield op, Unfaithful(f"can fail or give other results {flaw}".rstrip())
         elif _may_overwrite(op, table):
             yield op, Unfaithful("can overwrite an operand that other ops still read")
+        elif _may_misread_the_layout(op, table):
+            yield op, Unfaithful("can misread the layout of what a convolution or a transposition gives")
 
 
 def _runs_in_onednn(op: Operation, table: OpTable) -> bool:
@@ -45,6 +49,24 @@ def _may_overwrite(op: Operation, table: OpTable) -> bool:
     picked = value.op.operands[0] if value.op.name in PICKING_OPS else None
     is_alike = value.type is op.results[0].type and can_copy(value) and op.name != "pd_op.assign"
     return is_alike and _runs_in_onednn((picked or value).op, table) and not _runs_in_onednn(op, table)
+
+
+def _may_misread_the_layout(op: Operation, table: OpTable) -> bool:
+    """Of a product with a matrix, which oneDNN takes for a dense layer on plain rows."""
+    if op.name != "pd_op.matmul" or len(dims_of(op.operands[1])) != 2 or not _is_float32(op.operands[0]):
+        return False
+    source = op.operands[0].op if op.operands[0] else op
+    if source.name == "pd_op.reshape":
+        return any(x and x.op.name == "pd_op.transpose" for x in source.operands)
+    reached = [source]
+    for each in reached:
+        if each.name in _CONVOLUTIONS:
+            return True
+        if each.name not in (*RESHAPING_OPS, "pd_op.matmul", "pd_op.transpose") and _runs_in_onednn(
+            each, table
+        ):
+            reached += {x.op for x in each.operands if x} - {*reached}
+    return False
 
 
 def can_copy(value: Value) -> bool:
@@ -135,4 +157,5 @@ _WORKAROUNDS: Mapping[str, Rewrite] = {
 
 
 def workaround(op: Operation, table: OpTable) -> Rewrite | None:
-    return _on_a_copy if _may_overwrite(op, table) else _WORKAROUNDS.get(op.name)
+    needs_copy = _may_overwrite(op, table) or _may_misread_the_layout(op, table)
+    return _on_a_copy if needs_copy else _WORKAROUNDS.get(op.name)

@@ -68,3 +68,9 @@ def test_a_program_without_layers_is_cut_into_runs_that_fit():
     assert (
         max(len(titles_in(picture, place)) for place, node in enumerate(picture.nodes) if not node.op) <= 40
     )
+
+
+def test_a_loop_that_fills_an_array_leads_to_its_reader():
+    _, picture = drawn(next(path for path in SAVED if path.stem == "decode_loop").read_text(encoding="utf-8"))
+    flows = {(picture.nodes[edge.source].title, picture.nodes[edge.target].title) for edge in picture.edges}
+    assert ("array_write_", "array_to_tensor") in flows

@@ -213,6 +213,20 @@ def test_compare_finds_one_changed_attribute(pirls, large, tmp_path):
     assert pirls("compare", str(large), "changed.pir", "--atol", "1e9")[0] == 0
 
 
+def test_compare_sees_past_a_mask_and_feeds_a_square_negative_numbers(pirls, tmp_path):
+    def masked(op, x):
+        return op("concat", [x, op("full", shape=[4], value=-1e9, dtype="float32", place="cpu")], 0)
+
+    saved(tmp_path / "a.pir", [40], lambda op, x: masked(op, op("pow", x, y=3.0)))
+    saved(tmp_path / "b.pir", [40], lambda op, x: masked(op, op("abs", op("pow", x, y=3.0))))
+    assert pirls("compare", "a.pir", "b.pir")[0] == 1
+
+
+def test_a_pdmodel_without_parameters_runs(pirls, tmp_path):
+    saved(tmp_path / "model.pdmodel", [4], lambda op, x: op("tanh", x))
+    assert pirls("run", "model.pdmodel", on=["paddle2"])[0] == 0
+
+
 def test_compare_finds_where_two_releases_differ(pirls, tmp_path):
     def sample(op, x):
         grid = op("reshape", op("scale", op("round", x), 0.5), [1, 4, 4, 2])

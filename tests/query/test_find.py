@@ -48,6 +48,7 @@ def program():
         ("data{name='y'}", "data"),
         ("_{dtype=int64}", "cast fetch"),
         ("_{shape=[-1, 8]}", "concat fetch"),
+        ("concat{shape=[?, 8]}", "concat"),
         ("_{shape=[4, _], users>1}", "matmul"),
         ("relu(_{rank=2, users=2})", "relu"),
     ],

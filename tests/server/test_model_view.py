@@ -53,8 +53,9 @@ async def test_damaged_files_show_their_cause(editor, model):
 async def test_a_line_of_text_leads_to_the_op_that_holds_it(editor, model):
     pirls.save(pirls.load(model), text := model.with_suffix(".pir"))
     line = next(number for number, each in enumerate(text.read_text().splitlines()) if "linear_0.w_0" in each)
-    found = await opened(editor, text)("NodeAt", position={"line": line, "character": 8})
-    assert found.node == "pd_op.matmul#0"
+    ask = opened(editor, text)
+    assert (await ask("NodeAt", position={"line": line, "character": 8})).node == "pd_op.matmul#0"
+    assert (await ask("NodeAt", position={"line": 0, "character": 0})).node is None
 
 
 async def test_an_edit_writes_a_new_model_or_nothing(editor, model, tmp_path):

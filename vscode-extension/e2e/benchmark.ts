@@ -38,7 +38,7 @@ async function inView(code: Workbench, name: string): Promise<{ picture: number;
   await code.aside(/OpenVINO: /).waitFor({ timeout: LONGEST_MS });
   await code.webview().getByRole("button", { name: "Close all" }).click();
   const closed = await items.count();
-  const group = code.webview().locator(".item.layer > .label, .item.run > .label").first();
+  const group = code.webview().locator(".item.layer > .label .title, .item.run > .label .title").first();
   const layer = await secondsAfterClick(group, () => group.click(), async () => (await items.count()) > closed);
   await code.reset();
   return { picture, layer };

@@ -47,6 +47,9 @@ scenario("a model is given a shape and cut, and the result is converted, as the 
   await find("hardswish");
   await code.aside("pd_op.hardswish").waitFor();
   await press("End here…");
+  await code.saveAs(session.file("shaped.pir"));
+  await code.notification(/Nothing was written.*this model's weights/).waitFor();
+  await press("End here…");
   await code.saveAs(session.file("stem.json"));
   await code.aside(/stem\.json.*float32 \[1, 8, 16, 16\]/s).waitFor();
   await code.webview().locator(".status", { hasText: "OpenVINO" }).getByRole("button").click();

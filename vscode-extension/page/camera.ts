@@ -50,10 +50,11 @@ export class Camera {
     return Math.max(SMALLEST, Math.min(1.15, (screen.width - 2 * MARGIN) / width, (screen.height - 2 * MARGIN) / height));
   }
 
-  /** What is too tall for the scale is shown from its top. */
+  /** What is too large for the scale is shown from its top left, where a group's title is. */
   centre(rect: Rect, scale: number): void {
-    const room = (this.screen.getBoundingClientRect().height - 2 * MARGIN) / scale;
-    this.move({ x: rect.x + rect.width / 2, y: rect.y + Math.min(rect.height, room) / 2, scale });
+    const screen = this.screen.getBoundingClientRect();
+    const half = (length: number, pixels: number) => Math.min(length, (pixels - 2 * MARGIN) / scale) / 2;
+    this.move({ x: rect.x + half(rect.width, screen.width), y: rect.y + half(rect.height, screen.height), scale });
   }
 
   /** Moves as little as it takes. Of what is too large, the top left is shown. */

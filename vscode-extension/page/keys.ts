@@ -1,4 +1,4 @@
-// The keyboard, while the picture has the focus.
+// The keyboard, wherever the focus is in the view. A control keeps the keys that it needs.
 import type { Canvas } from "./canvas";
 import type { Drawn } from "./drawing";
 import { HEADER } from "./sizes";
@@ -26,10 +26,13 @@ export function handleKeys(canvas: Canvas, search: () => void, showInText: (op: 
     "0": () => canvas.fit(),
     "/": search,
   };
-  canvas.element.addEventListener("keydown", (event) => {
+  addEventListener("keydown", (event) => {
+    const isOnPicture = event.target === canvas.element;
+    if (event.target instanceof HTMLInputElement || (!isOnPicture && ["Enter", " "].includes(event.key))) return;
     const [direction, command] = [DIRECTIONS[event.key], commands[event.key]];
     if (event.ctrlKey || event.metaKey || event.altKey || !(direction ?? command)) return;
     event.preventDefault();
+    canvas.element.focus();
     if (!direction) command?.();
     else if (event.shiftKey) camera.pan(direction[0] * PAN, direction[1] * PAN);
     else step(canvas, direction);

@@ -64,7 +64,7 @@ function panelContents(): Content[] {
   if (failure) return [status("error", ...worded(failure))];
   const controls = { act, reveal, canWrite: !!overview?.summary && !overview.dump && overview.summary.version !== null };
   const problems = overview?.problems ?? [];
-  const back = html("p", {}, link("← Overview", () => canvas.select(undefined, true)));
+  const back = html("p", {}, link(`← ${overview?.dump ?? "Overview"}`, () => canvas.select(undefined, true)));
   if (selected && isGroup(selected)) return [back, ...groupDetails(selected, canvas.tree.items, problems, controls)];
   if (selected && details?.[0] === selected.key) return [back, ...detailsOf(...details, problems, controls)];
   return overview ? overviewOf(name, overview, targets, controls) : [html("p", { class: "quiet" }, "Checking the model…")];

@@ -18,7 +18,7 @@ export function overviewOf(name: string, overview: Overview, targets: Verdict[] 
     summary && section("Inputs", ports(summary.inputs)),
     summary && section("Outputs", ports(summary.outputs)),
     summary && section("Size", size(summary, controls)),
-    summary && section("Runs on", rows([["Paddle", releases(summary)]]), controls.canWrite && targetList(targets, controls)),
+    summary && !dump && section("Runs on", rows([["Paddle", releases(summary)]]), controls.canWrite && targetList(targets, controls)),
     controls.canWrite && section("Write a new model", actions(controls)),
     section("Hints", ...problemList(problems.filter((problem) => !grave.includes(problem)), (node) => controls.reveal(node))),
   ];
@@ -28,7 +28,7 @@ function verdictOn({ problems, summary }: Overview): HTMLElement {
   const own = problems.filter(({ rule }) => !rule.includes("weights"));
   const [errors, warnings] = ["error", "warning"].map((wanted) => own.filter(({ severity }) => severity === wanted).length);
   if (!summary) return status("error", "This cannot be read as a model.");
-  if (errors) return status("error", `The program has ${counted(errors, "error")}.`);
+  if (errors) return status("error", `The program has ${counted(errors, "error")}${warnings ? ` and ${counted(warnings, "warning")}` : ""}.`);
   if (summary.version === null) return status("hint", "This is a part of a program, so it cannot be judged.");
   return warnings ? status("warning", `The program has no errors, and ${counted(warnings, "warning")}.`) : status("sound", "The program is sound.");
 }

@@ -41,7 +41,7 @@ export function problemList(problems: Problem[], reveal?: (node: string) => void
     status(
       severity,
       ...worded(message),
-      html("span", { class: "quiet" }, ` ${count > 1 ? `(and ${(count - 1).toLocaleString("en")} more) ` : ""}${rule} `),
+      html("span", { class: "quiet" }, ` ${count > 1 ? `(and ${(count - 1).toLocaleString("en")} more) ` : ""}[${rule}] `),
       node && reveal && link("Show", () => reveal(node)),
     ),
   );

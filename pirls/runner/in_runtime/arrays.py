@@ -10,6 +10,7 @@ from typing import Any, Dict  # noqa: UP035 - for Python 3.8
 import numpy as np
 
 Arrays = Dict[str, Any]  # noqa: UP006
+_LEAST_MASK = 1e3
 _RELATIVE = {"float16": 1e-2, "float32": 1e-4, "float64": 1e-8, "complex64": 1e-4, "complex128": 1e-8}
 
 
@@ -67,9 +68,16 @@ def _difference(one: Any, other: Any, atol: float | None, rtol: float | None) ->
     sizes = np.abs(one.astype(wide))
     sizes[~np.isfinite(sizes)] = 0
     if atol is None:  # rounding errors are as large as the numbers that were summed, also in a sum near 0
-        atol = rtol * sizes.mean() if sizes.size else 0
+        atol = rtol * _usual(sizes)
     gaps = np.abs(one[unequal].astype(wide) - other[unequal].astype(wide))
     gaps[np.isnan(gaps)] = np.inf
     if not _RELATIVE.get(one.dtype.name):  # a float cannot tell large integers apart
         gaps = np.maximum(gaps, one.dtype == other.dtype)
     return float(gaps.max(initial=0)), int((gaps > atol + rtol * sizes[unequal]).sum())
+
+
+def _usual(sizes: Any) -> float:
+    """Their mean, without those of a mask such as -1e9, which lie far beyond the rest."""
+    small, large = sizes[sizes < _LEAST_MASK], sizes[sizes >= _LEAST_MASK]
+    is_masked = small.any() and large.size and large.min() > 30 * small.max()
+    return float((small if is_masked else sizes).mean()) if sizes.size else 0

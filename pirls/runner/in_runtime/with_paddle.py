@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 import paddle
 from paddle import inference
 
@@ -11,7 +13,8 @@ VERSION = paddle.__version__
 
 
 def configured(model: str, weights: str, onednn: bool = False) -> inference.Config:
-    config = inference.Config(model, weights)
+    has_weights = not model.endswith(".pdmodel") or (os.path.exists(weights) and os.path.getsize(weights))
+    config = inference.Config(model, weights if has_weights else "")
     config.disable_glog_info()
     (config.enable_mkldnn if onednn else config.disable_mkldnn)()  # up to 3.1 these are the only names
     return config

@@ -3,12 +3,26 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from pirls.targets.legacy.model import LegacyBlock, LegacyOp, Variable
 from pirls.targets.legacy.tidying import tidy
 
 _CONVOLUTIONS = ("conv2d", "depthwise_conv2d", "conv2d_transpose")
 _FUSED = ("elementwise_add", "elementwise_mul", "batch_norm", "scale", "conv2d")
+_FUSED_ACTIVATIONS = (
+    "relu",
+    "relu6",
+    "leaky_relu",
+    "prelu",
+    "hard_swish",
+    "hard_sigmoid",
+    "swish",
+    "sigmoid",
+    "tanh",
+    "abs",
+)
+_RESULT_SLOTS = ("Output", "Y", "Out")
 _Readers = Mapping[Variable, list[LegacyOp]]
 
 
@@ -20,19 +34,19 @@ def prepare_fusions(blocks: Sequence[LegacyBlock], target: str) -> None:
     for op in (op for block in blocks for op in block.ops):
         for variable in op.reads():
             readers[variable].append(op)
-    for block in blocks if target != "openvino" else ():
-        for op in [op for op in block.ops if op.type in _CONVOLUTIONS]:
-            if any(_is_misread(each, readers) for each in _chain(op, readers)):
-                _fence_off(block, op, "Output")
-    runs = (run for block in blocks for op in block.ops for run in _runs_of_three(op, readers))
-    misread = {run[1] for run in runs if _is_false_shuffle(*run) or _is_false_turn(*run)}
-    for block in blocks if target == "lite" else ():
-        for op in [op for op in block.ops if op in misread]:
-            _fence_off(block, op, "Out")
+    ops = [op for block in blocks for op in block.ops]
+    misread = {op for op in ops if target != "openvino" and _is_folded_wrongly(op, readers)}
+    if target == "lite":
+        misread.update(each for op in ops for each in _misread_by_lite(op, readers))
+        misread.update(_with_unflattened_biases(ops, readers))
+    for block in blocks:
+        block.ops = [
+            each for op in block.ops for each in ([op, _fence(block, op)] if op in misread else [op])
+        ]
 
 
 def _result(op: LegacyOp) -> Variable:
-    return next(op.outputs[slot][0] for slot in ("Output", "Y", "Out") if slot in op.outputs)
+    return next(op.outputs[slot][0] for slot in _RESULT_SLOTS if slot in op.outputs)
 
 
 def _flatten_biases(block: LegacyBlock) -> None:
@@ -65,6 +79,10 @@ def _chain(op: LegacyOp, readers: _Readers) -> Iterator[LegacyOp]:
         op = following[0]
 
 
+def _is_folded_wrongly(op: LegacyOp, readers: _Readers) -> bool:
+    return op.type in _CONVOLUTIONS and any(_is_misread(each, readers) for each in _chain(op, readers))
+
+
 def _is_misread(op: LegacyOp, readers: _Readers) -> bool:
     """Fusing overwrites parameters that others may share, and takes any added vector for a bias."""
     parameters = [variable for variable in op.reads() if variable.is_parameter]
@@ -77,12 +95,40 @@ def _is_misread(op: LegacyOp, readers: _Readers) -> bool:
     return any(len(v.dims) != 4 or set(v.dims[2:]) != {1} or v.dims[0] != 1 for v in parameters)
 
 
-def _runs_of_three(op: LegacyOp, readers: _Readers) -> list[tuple[LegacyOp, LegacyOp, LegacyOp]]:
-    def after(each: LegacyOp) -> list[LegacyOp]:
-        return [reader for out in each.outputs.get("Out", ()) for reader in readers[out]]
+def _misread_by_lite(op: LegacyOp, readers: _Readers) -> Iterator[LegacyOp]:
+    """The ops, from this one on, that Paddle Lite must not fuse with the next."""
 
-    seconds = after(op) if op.type in ("reshape2", "transpose2") else ()
-    return [(op, second, third) for second in seconds for third in after(second) if third.type == op.type]
+    def after(each: LegacyOp) -> list[LegacyOp]:
+        return readers[_result(each)] if each.outputs.keys() & _RESULT_SLOTS else []
+
+    if op.type in _CONVOLUTIONS:
+        *_, last = chain = [*_chain(op, readers)]
+        convolutions = [each for each in chain if each.type in _CONVOLUTIONS]
+        for first, second in pairwise(chain):
+            is_bias_first = second.type == "scale" and not second.attributes["bias_after_scale"][1]
+            is_strided = second in convolutions and max(second.attributes["strides"][1]) > 1
+            if is_bias_first or is_strided or second in convolutions[2:]:
+                yield first
+        # It folds an activation into the convolution, and then a `scale` behind that into the weights.
+        activations = (each for each in after(last) if each.type in _FUSED_ACTIVATIONS)
+        yield from (each for each in activations if any(third.type == "scale" for third in after(each)))
+    elif op.type.startswith(("elementwise", "scale")) and any(each.type == "abs" for each in after(op)):
+        yield op
+    elif op.type in ("reshape2", "transpose2"):
+        runs = (
+            (op, second, third) for second in after(op) for third in after(second) if third.type == op.type
+        )
+        yield from (run[1] for run in runs if _is_false_shuffle(*run) or _is_false_turn(*run))
+
+
+def _with_unflattened_biases(ops: Sequence[LegacyOp], readers: _Readers) -> list[LegacyOp]:
+    """Paddle Lite can abort on a model with biases of both shapes, C and 1xCx1x1."""
+    by_rank = defaultdict(list)
+    for op in (op for op in ops if op.type in _CONVOLUTIONS):
+        for add in (each for each in readers[_result(op)] if each.type == "elementwise_add"):
+            for bias in (each for each in add.reads() if each.is_parameter):
+                by_rank[len(bias.dims)].append(op)
+    return by_rank[4] if by_rank[1] else []
 
 
 def _is_false_shuffle(split: LegacyOp, swap: LegacyOp, join: LegacyOp) -> bool:
@@ -105,15 +151,15 @@ def _is_false_turn(there: LegacyOp, softmax: LegacyOp, back: LegacyOp) -> bool:
     return [first[axis] for axis in second] != sorted(first)
 
 
-def _fence_off(block: LegacyBlock, op: LegacyOp, slot: str) -> None:
-    """With an op that changes nothing, and that no fusion of `op` looks through."""
+def _fence(block: LegacyBlock, op: LegacyOp) -> LegacyOp:
+    """An op that changes nothing and takes over the result, so that no fusion reaches beyond `op`."""
     out = _result(op)
     raw, unused = (replace(out, name=f"{out.name}.{suffix}") for suffix in ("unfused", "shape"))
-    op.outputs[slot] = [raw]
-    if op.type in _CONVOLUTIONS:
-        shape = {"shape": ("ints", [0] * 4)}
-        fence = LegacyOp("reshape2", {"X": [raw]}, {"Out": [out], "XShape": [unused]}, shape)
-    else:
-        fence = LegacyOp("assign", {"X": [raw]}, {"Out": [out]}, {})
-    block.variables += [raw, *fence.outputs.get("XShape", ())]
-    block.ops.insert(block.ops.index(op) + 1, fence)
+    op.outputs = {slot: [raw] if each == [out] else each for slot, each in op.outputs.items()}
+    block.variables.append(raw)
+    if op.type not in _CONVOLUTIONS:
+        return LegacyOp("assign", {"X": [raw]}, {"Out": [out]}, {})
+    block.variables.append(unused)  # Paddle 2 would drop an `assign`
+    return LegacyOp(
+        "reshape2", {"X": [raw]}, {"Out": [out], "XShape": [unused]}, {"shape": ("ints", [0] * 4)}
+    )

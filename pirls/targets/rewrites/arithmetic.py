@@ -4,6 +4,7 @@ from functools import reduce
 
 from pirls.analysis.values import Values
 from pirls.ir.operations import Operation, Value
+from pirls.targets.rewrites.arranging import size_of
 from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, rewrites
 
 
@@ -141,3 +142,11 @@ def eye(new: Rewriter, op: Operation) -> Value:
     columns = rows if count in (-1, (-1,)) else columns
     down, across = (new("arange", 0, size, 1, dtype="int64") for size in (rows, columns))
     return new("cast", new("equal", new("unsqueeze", down, [1]), across), dtype=dtype_of(op.results[0]))
+
+
+@rewrites("full_batch_size_like")
+def like_a_batch(new: Rewriter, op: Operation) -> Value:
+    """How Paddle exports the number of `2 / x`."""
+    sizes = [*op.plain("shape")]
+    sizes[op.plain("output_dim_idx")] = size_of(new, op.operands[0], op.plain("input_dim_idx"))
+    return new("full_with_tensor", op.plain("value"), sizes, dtype=dtype_of(op.results[0]))

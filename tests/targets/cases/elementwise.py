@@ -121,3 +121,13 @@ def doubles(b):
     outputs += [b.op(name, x, [1]) for name in ("sum", "mean", "max", "min")]
     rest = b.op("subtract", b.op("scale", x, 0.1), b.op("multiply", x, 0.1))
     return [*outputs, b.op("scale", rest, 2.0**30)]
+
+
+@case("pow", draws=1)
+def on_enough_for_vector_code(b):
+    x, unit = b.input([3, 67], low=-9, high=9), b.input([3, 67], low=-0.9, high=0.9)
+    names = "abs ceil cos elu erf exp floor gelu hardsigmoid hardswish mish reciprocal relu6"
+    names += " round sigmoid silu sin softplus softsign square swish tanh"
+    outputs = [b.op(name, x) for name in names.split()]
+    outputs += [b.op("pow", unit, y=y) for y in (2.0, 3.0, 1.0)] + [b.op("pow", x, y=-2.0)]
+    return [*outputs, b.op("elementwise_pow", x, 2.0), b.op("clip", x, -1, 2)]

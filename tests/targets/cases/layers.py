@@ -265,3 +265,22 @@ def product_chain(b):
     x = b.op(b.name, x, weight, transpose_y=b.draw.random() < 0.3)
     x = b.op("add", x, b.parameter(b.pick([4], [4, 1], [1], [4, 4], [1, 4], [1, 1, 4])))
     return b.op("relu", x) if b.draw.random() < 0.5 else x
+
+
+@case("einsum", draws=10)
+def equation(b):
+    equation = b.pick(
+        "bnc,bc->bn", "bhqd,bhkd->bhqk", "bchw,nc->bnhw", "ijk,jkl->li", "bi,j->bij",
+        "bmchw,bnmc->bmhwn", "ijk->ki", "ij,kj->k", "bij,bij->b", "i,ij->j",
+    )  # fmt: skip
+    sizes = {label: b.draw.randint(2, 5) for label in sorted({*equation} - {*",->"})}
+    terms = equation.partition("->")[0].split(",")
+    tensors = [b.input([sizes[label] for label in term], dynamic=(0,) * (term[0] == "b")) for term in terms]
+    return b.op("einsum", tensors, equation=equation)
+
+
+@case("full_batch_size_like", draws=1)
+def number_over_a_tensor(b):
+    x = b.input([3, 4], low=1)
+    like = {"shape": [-1, 4], "dtype": "float32", "input_dim_idx": 0, "output_dim_idx": 0}
+    return b.op("divide", b.op(b.name, x, value=2.5, types=[("float32", [-1, 4])], **like), x)

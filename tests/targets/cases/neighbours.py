@@ -1,6 +1,7 @@
 """Runs of ops that look like those which a runtime fuses, and are not quite those."""
 
 from tests.targets.building import case
+from tests.targets.cases import chains
 
 
 def full(b, shape, value):
@@ -96,3 +97,39 @@ def between_unsqueeze_and_squeeze(b):
     axis, paddings = b.pick((2, [1, 2, 0, 1, 0, 0]), (4, [0, 0, 1, 2, 0, 1]))
     volume = b.op("unsqueeze", b.input([2, 3, 4, 5]), [axis])
     return b.op("squeeze", b.op("pad3d", volume, paddings, pad_value=0.5), [axis])
+
+
+@case("conv2d", draws=1)
+def before_what_folds_into_it(b):
+    def convolved(x, size=3, stride=1):
+        return chains.biased(b, b.op("conv2d", x, b.parameter([4, 4, size, size]), strides=[stride] * 2))
+
+    x = b.input([2, 4, 6, 8])
+    return [
+        b.op("scale", b.op("relu", convolved(x)), -2, bias=0.3),
+        b.op("scale", b.op("hardswish", convolved(x)), 2),
+        b.op("scale", convolved(x), -2, bias=0.3, bias_after_scale=False),
+        convolved(convolved(x), 1, stride=2),
+        b.op("add", b.op("conv2d", x, b.parameter([4, 4, 3, 3])), b.parameter([1, 4, 1, 1])),
+        convolved(convolved(convolved(x), 1), 1),
+        b.op("matmul", convolved(x), b.parameter([6, 5])),
+    ]
+
+
+@case("matmul", draws=2)
+def between_other_layers(b):
+    x = b.input(b.pick([2, 4, 4, 4], [2, 4, 4]))
+    by_channel = b.parameter([1, 4, 1, 1][: len(x.shape)])
+    turned = b.op("transpose", x, perm=[0, 2, 1, 3][: len(x.shape)])
+    return [
+        b.op("add", chains.dense(b, x), by_channel),
+        chains.normalised(b, b.op("relu", chains.dense(b, x))),
+        b.op("abs", b.op("add", b.op("matmul", x, b.parameter([4, 4])), b.parameter([4]))),
+        b.op(
+            "reshape",
+            b.op(
+                "add", b.op("matmul", b.op("reshape", turned, [-1, 4]), b.parameter([4, 6])), b.parameter([6])
+            ),
+            [-1, 2, 3],
+        ),
+    ]

@@ -9,7 +9,9 @@ import { showOpInText } from "../jumps";
 import { messageOf, showOutcome, showRefusal } from "../messages";
 import { openAsText } from "../openAsText";
 import type { Host, ModelView } from "./modelView";
-import type { Action, Port } from "./protocol";
+import type { Action, Edited, Port } from "./protocol";
+
+const MOST_QUESTIONS = 4; // a training program has many static inputs, such as its optimizer's
 
 interface Subject extends Host {
   view: ModelView;
@@ -59,16 +61,18 @@ async function showText({ server, log, view }: Subject, document: vscode.TextDoc
 
 async function askForShapes(inputs: Port[]): Promise<[string, number[]][] | undefined> {
   const shapes: [string, number[]][] = [];
-  const tensors = inputs.filter(({ shape }) => shape?.length);
+  const shaped = inputs.filter(({ shape }) => shape?.length);
+  const dynamic = shaped.filter(({ shape }) => shape?.includes(-1));
+  const tensors = shaped.length > MOST_QUESTIONS && dynamic.length ? dynamic : shaped;
   if (tensors.length === 0) throw new Error("The model has no input with dims.");
   for (const [index, { name, shape }] of tensors.entries()) {
-    const dimsIn = (text: string) => text.replace(/[[\]]/g, "").split(/[\s,x×]+/).filter(Boolean);
-    const isShape = (dims: string[]) => dims.length === shape?.length && dims.every((dim) => /^(-1|\d{1,15})$/.test(dim));
+    const dimsIn = (text: string) => text.replace(/[[\]]/g, "").replaceAll("?", "-1").split(/[\s,x×]+/).filter(Boolean);
+    const isShape = (dims: string[]) => dims.length === shape?.length && dims.every((dim) => /^(-1|[1-9]\d{0,14})$/.test(dim));
     const answer = await vscode.window.showInputBox({
       title: `Shape of ${name} (${index + 1} of ${tensors.length})`,
-      prompt: "-1 leaves a dim dynamic",
+      prompt: "-1 or ? leaves a dim dynamic",
       value: shape?.join(", "),
-      validateInput: (text) => (isShape(dimsIn(text)) ? undefined : `Give ${shape?.length} whole numbers, with commas between them.`),
+      validateInput: (text) => (isShape(dimsIn(text)) ? undefined : `Give ${shape?.length} sizes from 1 up, with commas between them.`),
     });
     if (answer === undefined) return;
     shapes.push([name, dimsIn(answer).map(Number)]);
@@ -82,12 +86,16 @@ async function edit({ view, log }: Subject, title: string, ending: string, edits
   const output = await vscode.window.showSaveDialog({ title, defaultUri, filters: { JSON: ["json"] } });
   if (!output) return;
   try {
+    const stemOf = (uri: vscode.Uri) => uri.path.replace(/\.\w+$/, "");
+    if (stemOf(output) === stemOf(view.uri)) throw new Error("that would replace this model's weights. Choose another name.");
     const done = await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () =>
-      view.ask<{ path: string; report: string; warnings: string[] }>("Edit", { output: output.toString(), edits }),
+      view.ask<Edited>("Edit", { output: output.toString(), edits }),
     );
     if (!done) throw new Error('"PIR: Show Log" says why.');
     log.appendLine(done.report);
-    void showOutcome(`Wrote ${nameOf(vscode.Uri.file(done.path))}`, done.warnings, log);
+    const { before, after } = done.ops;
+    const size = `${after.toLocaleString("en")} ops, ${after === before ? "as before" : `from ${before.toLocaleString("en")}`}`;
+    void showOutcome(`Wrote ${nameOf(vscode.Uri.file(done.path))} (${size})`, done.warnings, log);
     await open(vscode.Uri.file(done.path));
   } catch (error) {
     const reasons = findingsOf(error).map(({ message }) => message);

@@ -116,9 +116,9 @@ export class ModelView {
     this.followsCursor = false;
     if (!editor) return;
     const { line, character } = editor.selection.start;
-    const found = await this.ask<{ program: number; node: string }>("NodeAt", { position: { line, character } });
+    const found = await this.ask<{ program: number; node: string | null }>("NodeAt", { position: { line, character } });
     this.program = found?.program ?? this.program;
-    return found?.node;
+    return found?.node ?? undefined;
   }
 
   private async select(node: string, isByUser: boolean): Promise<void> {

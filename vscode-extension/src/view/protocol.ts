@@ -77,6 +77,13 @@ export interface Details {
   weights: { name: string; text: string }[];
 }
 
+export interface Edited {
+  path: string;
+  report: string;
+  ops: { before: number; after: number };
+  warnings: string[];
+}
+
 export type Action =
   | { name: "shapes" | "prune" | "simplify" | "json" }
   | { name: "addOutput" | "endHere" | "startHere"; value: string }

@@ -11,7 +11,7 @@ from pirls.targets.legacy.regular import emit_regular, regular
 from pirls.targets.refusal import Unfaithful
 from pirls.targets.rewriting import dims_of
 
-regular("abs ceil floor exp expm1 log log2 log10 log1p sqrt rsqrt square reciprocal pow erf")
+regular("abs ceil floor exp expm1 log log2 log10 log1p sqrt rsqrt square reciprocal erf")
 regular("sin cos tan asin acos atan sinh cosh asinh acosh atanh tanh")
 regular("relu elu celu selu silu sigmoid logsigmoid hardsigmoid hardswish hardtanh")
 regular("softsign softshrink tanh_shrink stanh thresholded_relu assign")
@@ -34,6 +34,13 @@ def activation(lowering: Lowering, op: Operation) -> None:
             raise Unfaithful(f"has the `{name}` {value}, which this target gets wrong", name)
     if (lowering.target, op.name) == ("lite", "pd_op.prelu") and len(dims_of(op.operands[0])) < 2:
         raise Unfaithful("works on fewer than 2 dims, which this target gets wrong")
+    emit_regular(lowering, op)
+
+
+@lowers("pow")
+def power(lowering: Lowering, op: Operation) -> None:
+    if lowering.target == "lite":
+        raise Unfaithful("gives nonsense there for a negative number")
     emit_regular(lowering, op)
 
 

@@ -1,15 +1,19 @@
 """Products, norms and the other layers of a network that have no window."""
 
+from math import prod
 from typing import Any
 
 from pirls.ir.attributes import to_f32
-from pirls.ir.operations import Operation
+from pirls.ir.operations import Operation, Value
+from pirls.ir.types import DenseTensor
 from pirls.targets.legacy.lowering import Lowering, lowers
 from pirls.targets.legacy.regular import emit_regular
 from pirls.targets.refusal import Unfaithful
 from pirls.targets.rewriting import dims_of, dtype_of, is_channels_last
 
 _LARGEST_EPSILON = to_f32(0.001)
+_BY_CHANNEL = ("pd_op.batch_norm", "pd_op.batch_norm_", "pd_op.prelu", "pd_op.depthwise_conv2d")
+_NOT_FUSED = ("pd_op.matmul", "pd_op.conv2d", "pd_op.layer_norm", "pd_op.softmax", "pd_op.transpose")
 
 
 def _check_layer(lowering: Lowering, op: Operation) -> None:
@@ -50,7 +54,29 @@ def matmul(lowering: Lowering, op: Operation) -> None:
     is_broadcast = [dim == 1 for dim in x[:-2]] != [dim == 1 for dim in y[:-2]]
     if lowering.target == "lite" and min(len(x), len(y)) > 2 and is_broadcast:
         raise Unfaithful("broadcasts one batch of matrices to another")
+    if lowering.target == "openvino" and len(y) == 2 < len(x) and _meets_numbers_by_channel(op.results[0]):
+        raise Unfaithful(
+            "is followed by numbers for each channel, which this target applies to the last axis"
+        )
     emit_layer(lowering, op)
+
+
+def _meets_numbers_by_channel(product: Value) -> bool:
+    """Through the ops on single elements, all of which OpenVINO fuses into a dense layer."""
+    reached = [product]
+    for value, user in ((each, op) for each in reached for op in each.uses):
+        if user.name in _BY_CHANNEL:
+            return True
+        if user.name in _NOT_FUSED or not user.results:
+            continue
+        if user.results[0].type is value.type:
+            shapes = (x.type.dims for x in user.operands if x and isinstance(x.type, DenseTensor))
+            if any(dims[-1:] == (1,) and max(dims) == prod(dims) > 1 for dims in shapes):
+                return True
+        elif user.name != "pd_op.reshape" or dims_of(user.results[0])[-1:] != dims_of(value)[-1:]:
+            continue  # it drops reshapes around the layer
+        reached += {user.results[0]} - {*reached}
+    return False
 
 
 def _check_affine(lowering: Lowering, op: Operation) -> None:
