@@ -14,4 +14,6 @@ for name in names:
         weight.set_value(numbers.uniform(low, high, weight.shape).astype("float32"))
     network.eval()
     spec = [paddle.static.InputSpec([None, 3, 224, 224], "float32", "image")]
-    paddle.jit.save(paddle.jit.to_static(network, input_spec=spec, full_graph=True), f"{folder}/{name}")
+    static = paddle.jit.to_static(network, input_spec=spec, full_graph=True)
+    # By default 2.6.2 clips `flatten`'s `XShape`, without which Paddle Lite crashes.
+    paddle.jit.save(static, f"{folder}/{name}", clip_extra=False)

@@ -42,7 +42,7 @@ def print_program(program: Program, table: OpTable, *, exact: bool, elided: bool
 
 def printed_names(program: Program, table: OpTable) -> dict[Value, str]:
     """What `print_program` calls each value."""
-    printer = Printer(program, table, exact=True)
+    printer = _Namer(program, table, exact=True)
     printer.braced(program.block, "")
     return {value: printer.name(value) for op in (program.module, *program.walk()) for value in values_of(op)}
 
@@ -210,3 +210,12 @@ class Printer:
         self.lines.append(f"{head} : ({operands}) -> {results}")
         for block in blocks:
             self.braced(block, indent)
+
+
+class _Namer(Printer):
+    """Meets the values in the order of printing, without the cost of spelling ops."""
+
+    def _op(self, op: Operation, indent: str) -> None:
+        self._values(op.results)
+        for block in op.blocks():
+            self._block(block, indent)

@@ -47,7 +47,7 @@ scenario("a model is given a shape and cut, and the result is converted, as the 
   await find("hardswish");
   await code.aside("pd_op.hardswish").waitFor();
   await press("End here…");
-  await code.saveAs(session.file("shaped.pir"));
+  await code.saveAs(session.file("shaped.json"));
   await code.notification(/Nothing was written.*this model's weights/).waitFor();
   await press("End here…");
   await code.saveAs(session.file("stem.json"));

@@ -52,7 +52,7 @@ function size({ ops, parameters, unused_parameters: unused, macs, inputs }: Summ
   const held = [elements !== null && amount(elements, COUNTS), bytes && amount(bytes, ["bytes", "KiB", "MiB", "GiB"], 1024)];
   return rows([
     ["Ops", ops.toLocaleString("en")],
-    ["Parameters", held.filter(Boolean).join(", ") || "unknown"],
+    ["Parameters", held.filter(Boolean).join(" in ") || "unknown"],
     ["Tensors", tensors.toLocaleString("en") + (unused.tensors ? `, of which ${unused.tensors.toLocaleString("en")} unused` : "")],
     ["Multiply-adds", macs === null ? unknown : amount(macs, COUNTS)],
   ]);
