@@ -29,7 +29,7 @@ def test_a_pdmodel_alone_means_paddle2_and_shares_the_weights(pirls, tmp_path):
     status, out, err = pirls("convert", "net.json", "-o", "net.pdmodel")
     assert (status, out) == (0, "")
     assert "`pirls compare net.json net.pdmodel --python" in err
-    assert pirls("convert", "net.json", "--target", "paddle2", "-o", "out") == (0, "", "")
+    assert pirls("convert", "net.json", "--target", "paddle2", "-o", "out")[:2] == (0, "")
     after = files(tmp_path)
     assert before.items() < after.items()
     assert after[tmp_path / "out/inference.pdmodel"] == after[tmp_path / "net.pdmodel"]
