@@ -107,8 +107,11 @@ scenario("a jump to a problem in a long line of JSON ends at the op in the text"
   await problem.click();
   await arrival.waitFor();
   // The way back is open, and the key for the next problem leads on again.
-  await code.page.locator(".tab", { hasText: "long.json" }).click();
-  await code.statusBar(/Ln 1, Col 1\b/).waitFor();
+  // The text was already at that line, so the jump may still be under way, and take the focus once more.
+  await eventually(async () => {
+    await code.page.locator(".tab", { hasText: "long.json" }).click();
+    await code.statusBar(/Ln 1, Col 1\b/).waitFor({ timeout: 3000 });
+  });
   await code.page.keyboard.press("F8");
   await arrival.waitFor();
 });
