@@ -52,6 +52,8 @@ def problem_data(
     """The gravest first, each with the key of the node that shows its op. Hints are alike, so one a rule."""
     ordered = sorted(found, key=lambda each: _GRAVITY.index(each.severity))
     keys, inlining = op_keys(program) if program else {}, Inlining()
+    problems = document.problems(program) if document and program else ()
+    others = {(each.rule, each.op): each.others for each in problems if each.others}
     listed: dict[object, dict[str, Any]] = {}
     for each in paced(ordered):
         new = {"severity": each.severity, "rule": each.rule, "message": each.message, "count": 0}
@@ -60,6 +62,7 @@ def problem_data(
         if entry["count"] == 1 and document and any(each.span):
             op = op_at(document, *each.span[:2])
             entry["node"] = op and keys.get(inlining.shown_ops(op)[0])
+            entry["others"] = [keys[other] for other in others.get((each.rule, op), ())] if op else []
     return [*listed.values()]
 
 

@@ -68,6 +68,7 @@ class Problem(NamedTuple):
     part: Part = NAME
     fix: Fix | None = None  # safe to apply unasked
     offers: tuple[Fix, ...] = ()  # for a person to choose from
+    others: tuple[Operation, ...] = ()  # that have it too, where one report stands for all
 
 
 def labelled(problem: Problem, labels: Mapping[Value, str]) -> Problem:

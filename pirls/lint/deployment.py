@@ -83,7 +83,7 @@ class Deployment:
             return
         for message, alike in self._causes.items():
             count = f" ({counted(len(alike), 'op')}; the first is here)" if len(alike) > 1 else ""
-            yield alike[0]._replace(message=message + count)
+            yield alike[0]._replace(message=message + count, others=tuple(each.op for each in alike[1:]))
         yield from check_version(self._program, self._target)
         inputs, fetches, constants = (self._naming[name] for name in NAMING_OPS)
         if self._is_run and fetches:  # a training program has none, but thousands of inputs

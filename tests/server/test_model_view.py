@@ -34,6 +34,7 @@ async def test_a_problem_and_details_belong_to_a_node_of_the_graph(editor, model
     assert (overview.weights.severity, overview.summary.ops) == ("sound", 51)
     [problem] = overview.problems
     assert [node.title for node in graph.nodes if node.key == problem.node] == ["leaky_relu"]
+    assert problem.others == ["pd_op.leaky_relu#1"]
     details = await ask("Details", node="pd_op.conv2d#0")
     assert [weight.name for weight in details.weights] == ["conv2d_0.w_0"]
     assert [link.node for link in details.results[0].links] == ["pd_op.batch_norm_#0"]

@@ -30,7 +30,7 @@ scenario("a model opens with its overview, and layers open and close in place", 
   await code.view();
   await code.aside(/1 warning.*weights.*image.*float32 \[\?, 3, \?, \?\].*Paddle Lite: once converted/s).waitFor();
   await press("Close all");
-  await code.webview().locator(".item.layer.warning", { hasText: "Residual" }).first().waitFor();
+  await code.webview().locator(".item.layer.warning", { hasText: "Residual_1" }).waitFor();
   assert.equal(await code.node("hardswish").count(), 0);
   await code.node("Stem").click();
   await code.node(/^conv2d.*8x3x3x3/).waitFor();

@@ -63,9 +63,9 @@ export class Canvas {
 
   mark(problems: Problem[]): void {
     this.marks = new Map();
-    for (const { severity, node } of problems) {
-      const item = severity === "hint" ? undefined : this.tree.byKey.get(node ?? "");
-      for (const each of item ? [item, ...groupsAround(item)] : []) if (!this.marks.has(each)) this.marks.set(each, severity);
+    for (const { severity, node, others = [] } of problems.filter(({ severity }) => severity !== "hint")) {
+      const items = [node ?? "", ...others].flatMap((key) => this.tree.byKey.get(key) ?? []);
+      for (const each of [...items, ...items.flatMap(groupsAround)]) if (!this.marks.has(each)) this.marks.set(each, severity);
     }
     if (this.drawing) this.draw();
   }

@@ -17,7 +17,7 @@ export function detailsOf(node: string, details: Details, problems: Problem[], c
     html("p", { class: "quiet" }, name, layer && ` in ${layer.replaceAll("/", " / ")}`),
     explanation && html("p", {}, ...worded(explanation)),
     html("p", {}, link("Show in the text", () => controls.act({ name: "text", node }))),
-    section("Problems", ...problemList(problems.filter((problem) => problem.node === node))),
+    section("Problems", ...problemList(problems.filter((problem) => problem.node === node || problem.others?.includes(node)))),
     section("Operands", ...operands.map((operand) => connection(operand, "from", controls))),
     section("Results", ...results.map((result, index) => connection(result, "to", controls, index === 0))),
     section("Weights", ...weights.map((weight) => html("div", { class: "connection" }, html("code", {}, weight.name), html("div", {}, weight.text)))),
@@ -45,7 +45,7 @@ export function groupDetails(group: Item, items: Item[], problems: Problem[], co
   const keys = new Set(ops.map(({ key }) => key));
   return [
     html("h1", {}, group.title),
-    section("Problems", ...problemList(problems.filter(({ node }) => node && keys.has(node)), (node) => controls.reveal(node))),
+    section("Problems", ...problemList(problems.filter(({ node, others = [] }) => [node ?? "", ...others].some((key) => keys.has(key))), (node) => controls.reveal(node))),
     section(counted(ops.length, "op"), rows(commonest.map(([title, count]) => [title, count.toLocaleString("en")]))),
   ];
 }

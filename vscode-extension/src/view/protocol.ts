@@ -21,6 +21,7 @@ export interface Problem {
   message: string;
   count: number; // the hints of one rule are one entry
   node?: string | null;
+  others?: string[]; // nodes with the same problem
 }
 
 export interface Port {
