@@ -30,7 +30,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "input", metavar="IN", help="a file of text or JSON, a model's folder, or - for standard input"
     )
     parser.add_argument(
-        "-o", "--output", metavar="OUT", default="-", help="the file to write (default: standard output)"
+        "-o",
+        "--output",
+        metavar="OUT",
+        default="-",
+        help="the file to write, or a folder if weights go with it (default: standard output)",
     )
     parser.add_argument(
         "--to",
@@ -70,7 +74,11 @@ def run(arguments: argparse.Namespace) -> int:
     arguments.input = model_file(arguments.input)
     if target := target_for(arguments.target, arguments.output):
         return _deploy(arguments, target)
-    name = input_name(arguments.input)
+    name, given = input_name(arguments.input), arguments.output
+    if arguments.with_weights and given != "-":
+        from pirls.project.saving import destination
+
+        arguments.output = destination(given)
     if arguments.output != "-" and os.path.isdir(arguments.output):
         example = os.path.join(arguments.output, MODEL_NAME)
         raise Error(f"cannot write {arguments.output}: it is a folder; name a file, such as {example}")
@@ -100,7 +108,13 @@ def run(arguments: argparse.Namespace) -> int:
     if replaces_model and (change := parameter_change(dump.program, arguments.output)):
         complain(f"{arguments.output}: {change}", "warning")
     if arguments.with_weights:
-        _write_with_weights(dump.program, converted.text, arguments.input, arguments.output)
+        _write_with_weights(
+            dump.program,
+            converted.text,
+            arguments.input,
+            arguments.output,
+            is_in_folder=given != arguments.output,
+        )
     else:
         _write(arguments.output, converted.text)
     if (
@@ -157,8 +171,9 @@ def _deploy(arguments: argparse.Namespace, target: Target) -> int:
     return 0
 
 
-def _write_with_weights(program: Program, text: str, source: str, output: str) -> None:
+def _write_with_weights(program: Program, text: str, source: str, output: str, *, is_in_folder: bool) -> None:
     from pirls.project.binding import Binding
+    from pirls.project.files import reporting
     from pirls.project.replacing import parameter_change
     from pirls.project.saving import write_model
 
@@ -169,6 +184,9 @@ def _write_with_weights(program: Program, text: str, source: str, output: str) -
     exported = os.path.splitext(source)[0] + ".json"
     if exported != source and (change := parameter_change(program, exported)):
         complain(f"{source}: {change}", "warning")
+    if is_in_folder:
+        with reporting("write", output):
+            os.makedirs(os.path.dirname(output), exist_ok=True)
     write_model(text, binding, output)
 
 

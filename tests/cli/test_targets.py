@@ -116,3 +116,12 @@ def test_a_training_program_is_refused(tmp_path, target):
     program.insert("fetch", program.insert("relu_grad", [y, y]).results, {"name": "gradient"})
     with pytest.raises(api.Error, match=r"relu_grad` shows that this is a training program"):
         api.save(program, tmp_path / "out", target=target)
+
+
+def test_with_weights_writes_a_folder_as_a_target_does(pirls, tmp_path):
+    save(tmp_path / "net.json", "relu")
+    assert pirls("convert", "net.json", "--paddle", "3.0", "--with-weights", "-o", "old/")[0] == 0
+    assert (tmp_path / "old" / "inference.pdiparams").read_bytes() == (
+        tmp_path / "net.pdiparams"
+    ).read_bytes()
+    assert pirls("check", "old", "--paddle", "3.0", "--strict")[0] == 0
