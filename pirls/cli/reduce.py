@@ -58,13 +58,12 @@ def run(arguments: argparse.Namespace) -> int:
 
         def still_fails(part: Program) -> bool:
             found = test(part)
-            if not (found and found.is_like(failure) and _matches(found, arguments.fail_regex)):
-                return False
-            if _size(part) != _size(reduction.smallest):
-                print(f"{_size(part)} still fail", file=sys.stderr, flush=True)
-            return True
+            return bool(found and found.is_like(failure) and _matches(found, arguments.fail_regex))
 
-        reduction, status = Reduction(subject.program, types, still_fails), 0
+        def show(smaller: Program) -> None:
+            print(f"{_size(smaller)} still fail", file=sys.stderr, flush=True)
+
+        reduction, status = Reduction(subject.program, types, still_fails, show), 0
         try:
             reduction.run()
         except KeyboardInterrupt:

@@ -45,9 +45,15 @@ class Case(NamedTuple):
 class Reduction:
     """`smallest` is always a program that has failed, so it can be interrupted."""
 
-    def __init__(self, program: Program, types: Types, still_fails: Callable[[Program], bool]) -> None:
+    def __init__(
+        self,
+        program: Program,
+        types: Types,
+        still_fails: Callable[[Program], bool],
+        on_shrinking: Callable[[Program], None],
+    ) -> None:
         self.smallest = program
-        self._types, self._still_fails = types, still_fails
+        self._types, self._still_fails, self._on_shrinking = types, still_fails, on_shrinking
 
     def run(self) -> None:
         self._drop_ops()
@@ -90,7 +96,9 @@ class Reduction:
                 return False
         except (Error, Refusal):  # these ops make no program
             return False
-        self.smallest = candidate
+        before, self.smallest = self.smallest, candidate
+        if len([*candidate.walk()]) != len([*before.walk()]):
+            self._on_shrinking(candidate)  # only now, so that Ctrl-C keeps what was announced
         return True
 
 
