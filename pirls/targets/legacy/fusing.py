@@ -30,11 +30,11 @@ def prepare_fusions(blocks: Sequence[LegacyBlock], target: str) -> None:
     for block in blocks:
         _flatten_biases(block)
     tidy(blocks)
+    ops = [op for block in blocks for op in block.ops]
     readers: _Readers = defaultdict(list)
-    for op in (op for block in blocks for op in block.ops):
+    for op in ops:
         for variable in op.reads():
             readers[variable].append(op)
-    ops = [op for block in blocks for op in block.ops]
     misread = {op for op in ops if target != "openvino" and _is_folded_wrongly(op, readers)}
     if target == "lite":
         misread.update(each for op in ops for each in _misread_by_lite(op, readers))

@@ -59,7 +59,7 @@ def borrowed_results(op: Operation) -> Iterator[tuple[Operation, int]]:
 
 def starts_read_inside(loop: Operation) -> list[int]:
     """The operands that the body also reads. Paddle2ONNX takes such a read for the loop's variable."""
-    read = {value for op in loop.walk() if op is not loop for value in op.operands}
+    read = {value for op in loop.walk() for value in op.operands}
     return [index for index, value in enumerate(loop.operands) if value in read]
 
 

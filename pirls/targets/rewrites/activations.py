@@ -69,7 +69,7 @@ def trunc(new: Rewriter, op: Operation) -> Value:
 def rounded(new: Rewriter, op: Operation) -> Value | None:
     """Each step is exact, where adding a half is not."""
     x = op.operands[0]
-    if "decimals" in op.attributes and op.plain("decimals"):
+    if op.plain("decimals"):
         return None
     size = new("abs", x)
     whole = new("floor", size)

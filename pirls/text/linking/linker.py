@@ -288,7 +288,7 @@ class _Linker:
 
     def _regroup(self, op: Operation, statement: Statement) -> None:
         sizes = statement.details.blocks or ()
-        blocks = [block for region in op.regions for block in region.blocks]
+        blocks = op.blocks()
         if sum(sizes) != len(blocks) or any(size < 0 for size in sizes):
             self._blame(statement, f"`blocks` must add up to the op's {counted(len(blocks), 'block')}")
         else:

@@ -111,7 +111,7 @@ def _adopt_regions(unit: Unit, old: Operation, new: Operation) -> list[Argument]
         for value, type in zip(new.results, inputs, strict=False):
             value.type = type
     retyped = []
-    for block in (block for region in new.regions for block in region.blocks):
+    for block in new.blocks():
         block.op = new
         for argument, type in zip(block.arguments, chain(inputs, repeat(None)), strict=False):
             argument.op = new

@@ -27,7 +27,7 @@ def _axes(lowering: Lowering, op: Operation, x: Variable) -> list[int]:
         raise Unfaithful("has an `axis` that is computed, which the legacy op cannot take")
     if not x.dims:
         return []
-    if "reduce_all" in op.attributes and op.plain("reduce_all"):
+    if op.plain("reduce_all"):
         given = []
     listed = given if isinstance(given, list | tuple) else [given]
     return sorted({int(axis) % len(x.dims) for axis in listed} or range(len(x.dims)))
