@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { after, before } from "node:test";
 import { scenariosIn } from "./scenario.ts";
 import { Session } from "./session.ts";
 import type { Workbench } from "./workbench.ts";
@@ -15,12 +14,10 @@ const MODEL = `// pir version=4
 const session = new Session();
 let code: Workbench;
 
-before(async () => {
+const scenario = scenariosIn(session, async () => {
   code = await session.start({ "model.pir": MODEL });
+  return code;
 });
-after(() => session.stop());
-
-const scenario = scenariosIn(() => code);
 
 scenario("completion writes Paddle's default, or a field that is an error until it is filled in", async () => {
   const editor = await code.open("model.pir");

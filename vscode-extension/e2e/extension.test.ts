@@ -1,8 +1,7 @@
-// The tests share one VS Code, and run in order.
+// The commands and the language features.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { after, before } from "node:test";
 import { scenariosIn } from "./scenario.ts";
 import { BarePython, classifier, example, pirls, Session } from "./session.ts";
 import { eventually } from "./wait.ts";
@@ -27,7 +26,7 @@ const MARKUP = "<img src=x><b>输入</b>&amp;";
 const session = new Session();
 let code: Workbench;
 
-before(async () => {
+const scenario = scenariosIn(session, async () => {
   code = await session.start({
     "model.pir": MODEL,
     "broken.pir": BROKEN,
@@ -43,10 +42,8 @@ before(async () => {
     "markup.pir": MODEL.replace('name:"x"', `name:"${MARKUP}"`),
     "other.json": '{"program": "not PIR", "base_code": }',
   });
+  return code;
 });
-after(() => session.stop());
-
-const scenario = scenariosIn(() => code);
 
 function jsonFromCli(text: string): string {
   const source = path.join(session.scratch, "cli.pir");

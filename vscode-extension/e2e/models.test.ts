@@ -2,7 +2,6 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { after, before } from "node:test";
 import { scenariosIn } from "./scenario.ts";
 import { example, pirls, Session } from "./session.ts";
 import { eventually } from "./wait.ts";
@@ -26,7 +25,7 @@ ${RELUS.join("\n")}
 const session = new Session();
 let code: Workbench;
 
-before(async () => {
+const scenario = scenariosIn(session, async () => {
   code = await session.start({
     "net.json": example("model.json"),
     "net.pdiparams": WEIGHTS,
@@ -37,10 +36,8 @@ before(async () => {
     "passes.log": example("passes.log"),
   });
   pirls("convert", session.file("long.pir"), "-o", session.file("long.json"));
+  return code;
 });
-after(() => session.stop());
-
-const scenario = scenariosIn(() => code);
 
 /** A float32 tensor of zeros, as a weights file holds it. */
 function stored(...dims: number[]): string {
@@ -120,7 +117,7 @@ scenario("a PIR log is still one after a reload", async () => {
   const editor = await code.open("passes.log");
   await code.run("PIR: Open as PIR Log");
   await editor.lenses.first().waitFor();
-  await Promise.all([code.page.waitForEvent("load"), code.run("Developer: Reload Window")]);
+  await code.reload();
   await code.statusBar(/^\s*PIR\s*$/).waitFor();
   await editor.lenses.first().waitFor();
 });

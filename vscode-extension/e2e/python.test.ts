@@ -2,26 +2,24 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { after, before } from "node:test";
 import { scenariosIn } from "./scenario.ts";
 import { BarePython, example, Session } from "./session.ts";
 import type { Workbench } from "./workbench.ts";
 
 const session = new Session();
-const planted = new BarePython(session.file("tools"));
+let planted: BarePython;
 let code: Workbench;
 
-before(async () => {
+const scenario = scenariosIn(session, async () => {
+  planted = new BarePython(session.file("tools"));
   session.isTrusted = false;
   session.configure({ "security.workspace.trust.startupPrompt": "never" });
   code = await session.start({
     "broken.pir": example("model.pir").replace("(%3, %0)", "(%3, %missing)"),
     ".vscode/settings.json": JSON.stringify({ "pirls.pythonPath": planted.executable }),
   });
+  return code;
 });
-after(() => session.stop());
-
-const scenario = scenariosIn(() => code);
 
 /** A Python that gives its version as 3.8 to the code after `-c`. */
 function oldPython(): string {

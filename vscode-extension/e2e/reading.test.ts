@@ -2,7 +2,6 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { after, before } from "node:test";
 import type { Locator } from "playwright-core";
 import { scenariosIn } from "./scenario.ts";
 import { example, ROOT, Session } from "./session.ts";
@@ -14,17 +13,15 @@ const LENET = fs.readFileSync(path.join(ROOT, "tests/data/pairs/3.3.1/lenet.json
 const session = new Session();
 let code: Workbench;
 
-before(async () => {
+const scenario = scenariosIn(session, async () => {
   code = await session.start({
     "inference.json": LENET,
     "model.pir": example("model.pir"),
     "passes.log": example("passes.log"),
   });
   await code.page.locator(".pane-header", { hasText: "Outline" }).click();
+  return code;
 });
-after(() => session.stop());
-
-const scenario = scenariosIn(() => code);
 
 function line(text: string): Locator {
   return code.activeEditor().element.locator(".view-lines .view-line", { hasText: text });

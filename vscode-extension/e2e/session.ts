@@ -66,8 +66,8 @@ export class BarePython {
 export class Session {
   readonly scratch = fs.mkdtempSync(path.join(os.tmpdir(), "pirls-e2e-"));
   readonly workspace = path.join(this.scratch, "models");
-  /** The first Python on VS Code's PATH. */
-  readonly python = new BarePython(path.join(this.scratch, "python"));
+  /** The first Python on VS Code's PATH, from the start on. */
+  python!: BarePython;
   private readonly cleanups: (() => Promise<unknown>)[] = [];
   private settings: object = QUIET_SETTINGS;
   /** Set before the start. */
@@ -76,6 +76,12 @@ export class Session {
   /** The full path of a file in the workspace. */
   file(name: string): string {
     return path.join(this.workspace, name);
+  }
+
+  /** Whether VS Code holds a copy of unsaved text, which a reload would bring back as unsaved. */
+  get hasBackup(): boolean {
+    const folder = path.join(this.scratch, "data/User/Backups");
+    return fs.existsSync(folder) && fs.readdirSync(folder, { recursive: true, withFileTypes: true }).some((entry) => entry.isFile());
   }
 
   /** Add to the user's settings, before or after the start. */
@@ -90,6 +96,7 @@ export class Session {
   /** Open a workspace that holds `files`, given as contents by name. */
   async start(files: Record<string, string | Buffer>, viewport = { width: 1600, height: 900 }): Promise<Workbench> {
     for (const [name, text] of Object.entries(files)) write(this.file(name), text);
+    this.python = new BarePython(path.join(this.scratch, "python"));
     this.configure({});
     const address = await this.serve();
     const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
@@ -102,9 +109,11 @@ export class Session {
     return new Workbench(page);
   }
 
+  /** Leaves no process, file or setting, so the session can start again. */
   async stop(): Promise<void> {
-    for (const cleanup of this.cleanups.reverse()) await cleanup();
-    fs.rmSync(this.scratch, { recursive: true, maxRetries: 5 });
+    for (const cleanup of this.cleanups.splice(0).reverse()) await cleanup();
+    fs.rmSync(this.scratch, { recursive: true, force: true, maxRetries: 5 });
+    this.settings = QUIET_SETTINGS;
   }
 
   /** Install the extension, start code-server on a free port, and return its address. */

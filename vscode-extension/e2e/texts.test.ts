@@ -1,9 +1,8 @@
-// A model's text, its export and its preview. The tests share one VS Code, and run in order.
+// A model's text, its export and its preview.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { after, before } from "node:test";
 import { scenariosIn } from "./scenario.ts";
 import { example, pirls, ROOT, Session } from "./session.ts";
 import { eventually } from "./wait.ts";
@@ -24,14 +23,13 @@ function paddle(command: "save" | "run"): string {
   return execFileSync(PADDLE, [script, command, session.file("ocr/net")], { encoding: "utf8", stdio: "pipe" });
 }
 
-before(async () => {
+const scenario = scenariosIn(session, async () => {
   paddle("save");
   original = fs.readFileSync(NET, "utf8");
   code = await session.start({ "model.pir": MODEL, "moving.pir": MODEL, "unclosed.pir": MODEL.replace("(%3, %0)", "(%3, %0") });
+  return code;
 });
-after(() => session.stop());
 
-const scenario = scenariosIn(() => code);
 const dirtyTabs = () => code.page.locator(".tab.dirty");
 const dialog = (text: RegExp) => code.page.locator(".monaco-dialog-box", { hasText: text });
 const shows = (editor: Editor, text: string) => eventually(async () => assert.ok((await editor.text()).includes(text)));
@@ -54,12 +52,16 @@ scenario("a model's text has its name and folder, starts clean, and remembers it
   await code.page.locator(".monaco-breadcrumbs", { hasText: /ocr.*net\.pir/ }).waitFor();
   assert.equal(await dirtyTabs().count(), 0);
   await code.activeEditor().replace('name:"x"', 'name:"kept"');
+  // VS Code writes its backup a second after an edit and drops it after the save, and either can trail the save.
+  await eventually(() => assert.ok(session.hasBackup));
   await code.page.keyboard.press("Control+S");
   await code.statusBar("Draft saved").waitFor();
+  await eventually(() => assert.ok(!session.hasBackup));
   assert.equal(fs.readFileSync(NET, "utf8"), original);
-  await Promise.all([code.page.waitForEvent("load"), code.run("Developer: Reload Window")]);
+  await code.reload();
   await shows(code.activeEditor(), 'name:"kept"');
   await code.activeTab("ocr/net.pir").waitFor();
+  assert.equal(await dirtyTabs().count(), 0);
   await code.run(EXPORT);
   await eventually(async () => assert.equal(await code.proposedPath(), NET));
   await code.saveAs(session.file("copy.json"));

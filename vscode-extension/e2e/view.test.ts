@@ -1,7 +1,6 @@
 // The model view, from opening a model to cutting it and converting the result.
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { after, before } from "node:test";
 import { scenariosIn } from "./scenario.ts";
 import { classifier, example, pirls, Session } from "./session.ts";
 import { eventually } from "./wait.ts";
@@ -11,12 +10,11 @@ const FILES = classifier();
 const session = new Session();
 let code: Workbench;
 
-before(async () => {
+const scenario = scenariosIn(session, async () => {
   code = await session.start({ ...FILES, "model.pir": example("model.pir"), "other/inference.json": '{"engine": "another"}' });
+  return code;
 });
-after(() => session.stop());
 
-const scenario = scenariosIn(() => code);
 const press = (name: string) => code.webview().getByRole("button", { name }).first().click();
 const selected = () => code.webview().locator(".selected > .label .title");
 
@@ -74,7 +72,7 @@ scenario("the view follows the weights on disk, and keeps its place over a reloa
   await code.webview().locator("aside .error").first().waitFor({ state: "detached" });
   await find("conv2d_3.w_0");
   await code.aside(/pd_op\.conv2d in Residual_1.*conv2d_3\.w_0/s).waitFor();
-  await Promise.all([code.page.waitForEvent("load"), code.run("Developer: Reload Window")]);
+  await code.reload();
   await code.aside(/pd_op\.conv2d in Residual_1/).waitFor();
   await press("Show in the text");
   const lines = pirls("convert", session.file("inference.json")).split("\n");

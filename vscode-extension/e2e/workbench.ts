@@ -33,7 +33,7 @@ export class Editor {
     await term.clear(); // the same term as last time would not move the selection
     await term.fill(text);
     await find.locator(".matchesCount", { hasText: /^1 of/ }).waitFor();
-    await keyboard.press("Escape");
+    await find.getByRole("button", { name: "Close" }).click(); // Escape would close a notification first
     await find.waitFor({ state: "detached" });
   }
 
@@ -147,6 +147,10 @@ export class Workbench {
   /** Run a command from the palette, by its full title. */
   async run(title: string): Promise<void> {
     await this.pick(">", title);
+  }
+
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent("load"), this.run("Developer: Reload Window")]);
   }
 
   /** Answer a question that lists its answers. */
