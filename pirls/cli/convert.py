@@ -115,6 +115,9 @@ def run(arguments: argparse.Namespace) -> int:
             arguments.output,
             is_in_folder=given != arguments.output,
         )
+        if arguments.paddle:
+            pythons = ("--python", "PYTHON", "--python", f"PYTHON_WITH_PADDLE_{arguments.paddle.name}")
+            hint_compare(arguments.input, arguments.output, *pythons)
     else:
         _write(arguments.output, converted.text)
     if (
@@ -173,7 +176,6 @@ def _deploy(arguments: argparse.Namespace, target: Target) -> int:
 
 def _write_with_weights(program: Program, text: str, source: str, output: str, *, is_in_folder: bool) -> None:
     from pirls.project.binding import Binding
-    from pirls.project.files import reporting
     from pirls.project.replacing import parameter_change
     from pirls.project.saving import write_model
 
@@ -184,10 +186,7 @@ def _write_with_weights(program: Program, text: str, source: str, output: str, *
     exported = os.path.splitext(source)[0] + ".json"
     if exported != source and (change := parameter_change(program, exported)):
         complain(f"{source}: {change}", "warning")
-    if is_in_folder:
-        with reporting("write", output):
-            os.makedirs(os.path.dirname(output), exist_ok=True)
-    write_model(text, binding, output)
+    write_model(text, binding, output, makes_folder=is_in_folder)
 
 
 def _weights_advice(program: Program, source: str, output: str) -> str | None:

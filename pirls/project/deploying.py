@@ -13,7 +13,7 @@ from pirls.ir.types import Type
 from pirls.lint.rules.targets import UNKNOWN_SUPPORT
 from pirls.project.binding import Binding
 from pirls.project.conversion import failure, refuse_unread_ops
-from pirls.project.files import reporting, weights_path
+from pirls.project.files import weights_path
 from pirls.project.model import Model
 from pirls.project.parameters import parameter_name, saved_parameters
 from pirls.project.saving import destination, write_model
@@ -50,10 +50,7 @@ def save_for(model: Model, path: str, target: Target, paddle: Release | None = N
     has_weights = model.binding.weights_to_save() is not None
     if not has_weights and _stored_types(program) != _stored_types(model.program):
         raise Error(f"{model.path} has no weights beside it, and {target.title} needs them in another form")
-    if file != path:
-        with reporting("write", path):
-            os.makedirs(path, exist_ok=True)
-    write_model(content, Binding(program, None), file)
+    write_model(content, Binding(program, None), file, makes_folder=file != path)
     advice, beside = None, weights_path(file) or ""
     if not has_weights and model.binding.stored_ops() and not os.path.exists(beside):
         advice = f"{model.path} has no weights beside it; copy the model's .pdiparams file to {beside}"

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from pirls.base.collector import building_model, collection_paused
@@ -20,6 +20,7 @@ from pirls.ir.source import Source
 from pirls.lint.checker import Checker
 from pirls.lint.deployment import Medium, once_for_a_log
 from pirls.lint.rules.compatibility import INCOMPATIBLE_OP, MISREAD_OP
+from pirls.lint.rules.known_failures import is_about_onednn
 from pirls.project.config.selection import FIXED_RULES, Selection, is_suppressed
 from pirls.targets.known import Target
 
@@ -47,6 +48,11 @@ class Options(NamedTuple):
     releases: tuple[Release, ...] = ()  # targets to check for in place of `paddle`; nothing converts to them
     is_pir_file: bool = False  # by its name, so it is no log or paste
     target: Target | None = None  # a runtime to check for; nothing converts to it
+
+    @property
+    def is_for_another_runtime(self) -> bool:
+        """Nothing that is checked for runs in Paddle 3's predictor."""
+        return bool(self.target and self.target.name != "onednn" and not (self.paddle or self.releases))
 
     def targeting(self, releases: Sequence[Release], target: Target | None = None) -> "Options":
         """With these targets in place of its own, if there are any."""
@@ -147,12 +153,14 @@ class Document:
 
     def problems(self, program: Program) -> list[Problem]:
         """What the rules find, as the configuration and the comments would have it."""
-        selection, verdict = self.options.selection, self.verdict()
+        selection, found = self.options.selection, self._unfiltered_problems(program)
+        if verdict := self.verdict():
+            if self.options.is_for_another_runtime:
+                found = filterfalse(is_about_onednn, found)
+            found = chain(found, verdict.problems)
         problems = [
             problem
-            for problem in paced(
-                chain(self._unfiltered_problems(program), verdict.problems if verdict else ())
-            )
+            for problem in paced(found)
             if problem.rule in FIXED_RULES
             or not (problem.rule in selection.off or self._is_suppressed(problem))
         ]

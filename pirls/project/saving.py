@@ -36,11 +36,7 @@ def save_model(model: Model, path: str, paddle: Release | None = None) -> list[F
     """`path` is JSON, text or a folder. Returns the warnings of the conversion."""
     file = destination(path)
     converted = _converted(model, FORM_OF_SUFFIX[Path(file).suffix.lower()], paddle)
-    if file != path:
-        model.binding.weights_to_save()  # so that bad weights leave no empty folder
-        with reporting("write", path):
-            os.makedirs(path, exist_ok=True)
-    write_model(converted.text, model.binding, file)
+    write_model(converted.text, model.binding, file, makes_folder=file != path)
     return [*map(model.in_whole_file, converted.warnings)]
 
 
@@ -73,7 +69,7 @@ def _converted(model: Model, form: Form, paddle: Release | None) -> Converted:
     return converted._replace(text=model.text) if is_as_read else converted
 
 
-def write_model(content: str | bytes, binding: Binding, path: str) -> None:
+def write_model(content: str | bytes, binding: Binding, path: str, *, makes_folder: bool = False) -> None:
     """Writes the program to `path` and its weights beside it, or neither."""
     beside = weights_path(path)
     if beside is None:
@@ -84,6 +80,9 @@ def write_model(content: str | bytes, binding: Binding, path: str) -> None:
     weights = binding.weights_to_save()
     if weights is None:
         _require_fit(binding.program, path, beside)
+    if makes_folder and (folder := os.path.dirname(path)):  # only now, so that bad weights leave none behind
+        with reporting("write", folder):
+            os.makedirs(folder, exist_ok=True)
     if weights is None or _holds(beside, weights):
         write_bytes(path, data)
         return

@@ -18,7 +18,7 @@ from pirls.ir.problems import Refusal
 from pirls.ir.program import Program
 from pirls.ir.types import compatible
 from pirls.project.binding import Binding
-from pirls.project.files import reporting, weights_path
+from pirls.project.files import weights_path
 from pirls.project.saving import destination, write_model
 from pirls.runner import processes
 from pirls.runner.blame import failure_of
@@ -143,9 +143,7 @@ def save(program: Program, file: str) -> None:
         if file.lower().endswith(".json")
         else print_program(program, table, exact=True)
     )
-    with reporting("write", file):
-        os.makedirs(os.path.dirname(file) or ".", exist_ok=True)
-    write_model(content, Binding(program, None), file)
+    write_model(content, Binding(program, None), file, makes_folder=True)
 
 
 def case_of_runtime(trial: Trial, say: Say) -> Case:

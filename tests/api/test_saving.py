@@ -206,7 +206,8 @@ p = pirls.load("net.json"); p.weights["w"] = p.weights["b"]; pirls.save(p, "net.
 def test_convert_with_weights(folder, capsys):
     assert main(["convert", "net.json", "-o", "copy.pir", "--with-weights"]) == 0
     assert main(["convert", "copy.pir", "-o", "old.json", "--paddle", "3.0", "--with-weights"]) == 0
-    assert (files(folder)["old.pdiparams"], capsys.readouterr().err) == (STORED, "")
+    [hint] = capsys.readouterr().err.splitlines()
+    assert (files(folder)["old.pdiparams"], "`pirls compare copy.pir old.json" in hint) == (STORED, True)
     os.remove("net.pdiparams")
     for output, words in (("-", "needs files"), ("none.json", "net.pdiparams was missing")):
         assert main(["convert", "net.json", "-o", output, "--with-weights"]) == 2

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -120,8 +121,17 @@ def test_a_training_program_is_refused(tmp_path, target):
 
 def test_with_weights_writes_a_folder_as_a_target_does(pirls, tmp_path):
     save(tmp_path / "net.json", "relu")
-    assert pirls("convert", "net.json", "--paddle", "3.0", "--with-weights", "-o", "old/")[0] == 0
+    status, _, err = pirls("convert", "net.json", "--paddle", "3.0", "--with-weights", "-o", "old/")
+    assert (status, "`pirls compare net.json old/inference.json --python" in err) == (0, True)
     assert (tmp_path / "old" / "inference.pdiparams").read_bytes() == (
         tmp_path / "net.pdiparams"
     ).read_bytes()
     assert pirls("check", "old", "--paddle", "3.0", "--strict")[0] == 0
+
+
+def test_a_failure_with_onednn_is_not_held_against_another_runtime(pirls):
+    model = str(Path(__file__).parents[2] / "examples" / "classifier")
+    assert pirls("check", model, "--strict", "--target", "openvino")[0] == 0
+    for options in [(), ("--target", "onednn")]:
+        status, out, _ = pirls("check", model, "--strict", *options)
+        assert (status, "warning[known-failure]: with oneDNN on" in out) == (1, True)

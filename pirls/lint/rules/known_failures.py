@@ -28,6 +28,7 @@ KNOWN_FAILURE = Rule(
     passing=checked_for("3.3", "leaky_relu", "negative_slope:0.5"),
 )
 
+_WITH_ONEDNN = "with oneDNN on"
 _FAIL_ON_ONEDNN = {"3.3": ("pd_op.bilinear_interp", "pd_op.nearest_interp")}
 _CRASH_AFTER_CONVOLUTION = ("pd_op.leaky_relu", "pd_op.leaky_relu_")
 _ONEDNN_MESSAGE = (
@@ -47,17 +48,21 @@ _UNLOADABLE = {
 def check_running(op: Operation, release: Release) -> list[Problem]:
     if op.name in _FAIL_ON_ONEDNN.get(release.name, ()) and not _gives_float64(op):
         message = (
-            f'with oneDNN on, Paddle {release.name} fails on `{op.name}` with "{_ONEDNN_MESSAGE}"; '
+            f'{_WITH_ONEDNN}, Paddle {release.name} fails on `{op.name}` with "{_ONEDNN_MESSAGE}"; '
             f"{_ONEDNN_CURE}, or use Paddle 3.2"
         )
     elif op.name in _CRASH_AFTER_CONVOLUTION and release.name == "3.3" and _may_fuse_with_convolution(op):
         message = (
-            f"with oneDNN on, Paddle {release.name}'s predictor crashes on a `leaky_relu` that follows a "
+            f"{_WITH_ONEDNN}, Paddle {release.name}'s predictor crashes on a `leaky_relu` that follows a "
             f"convolution; {_ONEDNN_CURE}"
         )
     else:
         return []
     return [KNOWN_FAILURE.at(op, message)]
+
+
+def is_about_onednn(problem: Problem) -> bool:
+    return problem.rule == KNOWN_FAILURE.name and problem.message.startswith(_WITH_ONEDNN)
 
 
 def _gives_float64(op: Operation) -> bool:
