@@ -1,9 +1,11 @@
 """Types that Paddle itself declares wrongly, in programs that it runs."""
 
+from collections.abc import Sequence
+
 from pirls.analysis.facts import Facts
 from pirls.dialects.registry import ELEMENT_TYPES
 from pirls.ir.operations import Argument, Operation, Unresolved, Value
-from pirls.ir.types import DenseTensor
+from pirls.ir.types import DenseTensor, Dims
 
 _FARTHEST = 64  # ops to look back through, so that many findings do not take quadratic time
 
@@ -42,11 +44,30 @@ def may_not_be_float32(op: Operation) -> bool:
 
 def may_have_another_rank(op: Operation) -> bool:
     """oneDNN's passes leave types with fewer dims than the `perm` of a transposition that follows."""
+    return any(each.name.startswith("onednn_op.") for each in _upstream(op))
+
+
+def follows_a_misdeclared_grid(op: Operation) -> bool:
+    """With a computed size, `affine_grid` declares a volume's grid for an image, and later ops go by that."""
+    return any(
+        each.name == "pd_op.affine_grid"
+        and _dims(each.operands)[1:2] == (2,)
+        and len(_dims(each.results)) == 5
+        for each in _upstream(op)[1:]
+    )
+
+
+def _dims(values: Sequence[Value | None]) -> Dims:
+    """Of the first."""
+    first = values[0].type if values and values[0] else None
+    return first.dims if isinstance(first, DenseTensor) else ()
+
+
+def _upstream(op: Operation) -> list[Operation]:
+    """The op, and then the nearest that it is computed from."""
     reached = [op]
     for each in reached:
         for definer in filter(None, map(_definer, each.operands)):
-            if definer.name.startswith("onednn_op."):
-                return True
             if definer not in reached and len(reached) < _FARTHEST:
                 reached.append(definer)
-    return op.name.startswith("onednn_op.")
+    return reached

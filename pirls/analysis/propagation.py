@@ -5,6 +5,7 @@ from functools import cache, partial
 from heapq import heappop, heappush
 
 from pirls.analysis.facts import FactFinder, Facts
+from pirls.analysis.folding import Constant
 from pirls.analysis.own_dims import with_own_dims
 from pirls.analysis.results import UNTOLD, Types, results_of
 from pirls.analysis.shapes.inference import function_of
@@ -84,12 +85,18 @@ def _facts(op: Operation, values: Values, finder: FactFinder) -> Facts:
         for value, stated in zip(op.operands, facts.operands, strict=True)
     )
     constants = tuple(
-        values.constant_of(value) if literal is None else literal
+        _most_known(value, literal, values)
         for value, literal in zip(op.operands, facts.constants, strict=True)
     )
     if op.name == "pd_op.reshape" and len(constants) == 2:
         constants = (constants[0], with_own_dims(op, constants[1], values))
     return facts._replace(operands=operands, constants=constants)
+
+
+def _most_known(value: Value | None, literal: Constant | None, values: Values) -> Constant | None:
+    if isinstance(literal, tuple) and None in literal:  # a list of literals and computed sizes
+        return values.constant_of(value) or literal
+    return values.constant_of(value) if literal is None else literal
 
 
 class _Propagation:

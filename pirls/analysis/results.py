@@ -57,9 +57,10 @@ def _dims_read_when_run(facts: Facts) -> Dims:
         case "pd_op.linspace" | "pd_op.logspace", (_, _, _, *_):
             count = _number(facts.constants[2])
             return (count,) if type(count) is int and count > 0 else ()
-        case "pd_op.affine_grid", (DenseTensor(dims=(batch, _, _)), _):
+        case "pd_op.affine_grid", (DenseTensor(dims=(batch, rows, _)), _):
             size = facts.constants[1]
-            sides = size[2:] if isinstance(size, tuple) and len(size) in (4, 5) else ()
+            unknown = (None,) * rows if rows in (2, 3) else ()
+            sides = size[2:] if isinstance(size, tuple) and len(size) in (4, 5) else unknown
             return (batch, *(int(side or UNKNOWN) for side in sides), len(sides)) if sides else ()
         case "pd_op.expand_as", (_, DenseTensor(dims=dims)):
             target = facts.attributes.get("target_shape")

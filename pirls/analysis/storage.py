@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from pirls.analysis.values import SHAPE_OPS
 from pirls.dialects.effects import SHARING_OPS, changed_operands
 from pirls.dialects.op_table import OpTable
 from pirls.ir.editing import values_of
@@ -22,6 +23,20 @@ def overwritten_values(program: Program, table: OpTable) -> set[Value]:
                 sources[view].append(source)
                 views[source].append(view)
     return _reached(_reached(written, sources), views)
+
+
+def changing_values(program: Program, table: OpTable) -> set[Value]:
+    """The overwritten values, and all that are computed from their contents."""
+    changing = overwritten_values(program, table)
+    for op in program.walk():
+        if reads_any(op, changing):
+            changing.update(op.results)
+    return changing
+
+
+def reads_any(op: Operation, values: set[Value]) -> bool:
+    """Whether its results depend on the contents of one of these."""
+    return not (op.name in SHAPE_OPS or is_literal(op) or values.isdisjoint(op.operands))
 
 
 def is_literal(op: Operation) -> bool:

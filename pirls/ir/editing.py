@@ -104,6 +104,17 @@ class Rewiring:
         block.changing().remove(op)
         op.block = None
 
+    def hoist(self, op: Operation) -> None:
+        """Moves the first op of a block without arguments to the place before the op that holds it."""
+        source = self.require_op(op)
+        target = self.require_op(source.op)
+        assert source.order.before[op] is None and not source.arguments
+        self._note(op)
+        source.changing().remove(op)
+        op.block = target
+        target.changing().insert(op, source.op)
+        self.stale.add(op)
+
     def set_operand(self, op: Operation, index: int, value: Value | None) -> None:
         block = self.require_op(op)
         if value is not None:

@@ -4,7 +4,12 @@ from collections.abc import Iterable, Iterator
 
 from pirls.analysis.facts import FactFinder, Facts
 from pirls.analysis.folding import FOLDED_OPS
-from pirls.analysis.misdeclared import as_misread, may_have_another_rank, may_not_be_float32
+from pirls.analysis.misdeclared import (
+    as_misread,
+    follows_a_misdeclared_grid,
+    may_have_another_rank,
+    may_not_be_float32,
+)
 from pirls.base.caches import content_cache
 from pirls.base.pacing import paced
 from pirls.dialects.op_table import OpTable
@@ -122,6 +127,10 @@ class Checker:
                 self._problems[op] = problems
 
     def _is_paddles_slip(self, problem: FactProblem, op: Operation, facts: Facts) -> bool:
+        if problem.rule in (RESULT_TYPE_MISMATCH.name, SHAPE_CONFLICT.name) and follows_a_misdeclared_grid(
+            op
+        ):
+            return True
         if problem.rule == RESULT_TYPE_MISMATCH.name:
             return not fact_problems(as_misread(op, facts), self._table)
         if problem.rule == SHAPE_CONFLICT.name and "perm has" in problem.message:

@@ -4,13 +4,15 @@ from collections.abc import Iterator, Sequence
 
 from pirls.analysis.folding import Number
 from pirls.analysis.propagation import analyse
-from pirls.analysis.storage import is_literal, overwritten_values
-from pirls.analysis.values import SHAPE_OPS
+from pirls.analysis.storage import changing_values, reads_any
+from pirls.analysis.values import SHAPE_OPS, Values
 from pirls.dialects.effects import CONSTANT_OPS
 from pirls.dialects.registry import ELEMENT_TYPES
+from pirls.dialects.roles import role_of
 from pirls.ir.operations import Operation, Value
 from pirls.ir.types import DenseTensor, Type
 from pirls.transform.editor import Editor
+from pirls.transform.known_branches import inline_branches, known_branches
 from pirls.transform.leftovers import erase_with_leftovers
 
 _DTYPES: dict[Type, str] = {
@@ -20,8 +22,16 @@ _EXACT = 2**53  # attributes hold integers as doubles
 
 
 def fold_computed_shapes(editor: Editor) -> None:
-    editor.carry_types()
-    known = [*_known(editor)]
+    """A branch that shapes decide is inlined, since Paddle's predictor fails on an `if` of a constant."""
+    while True:
+        editor.carry_types()
+        values = analyse(editor.program, editor.table)
+        if not (branches := known_branches(editor, values)):
+            break
+        inline_branches(editor, branches)
+    known = [*_known(editor, values)]
+    kept = _behind_conditions(editor, {value for value, _, _ in known})
+    known = [each for each in known if each[0] not in kept]
     # All are inserted first, since inserting after a replacement would carry types each time.
     constants = [_constant(editor, value.op, type, numbers) for value, type, numbers in known]
     for (value, _, _), constant in zip(known, constants, strict=True):
@@ -30,14 +40,30 @@ def fold_computed_shapes(editor: Editor) -> None:
     erase_with_leftovers(editor, [op for op in folded if not any(value.uses for value in op.results)])
 
 
-def _known(editor: Editor) -> Iterator[tuple[Value, DenseTensor, list[Number]]]:
-    values = analyse(editor.program, editor.table)
-    changing = overwritten_values(editor.program, editor.table)  # and what is computed from them
+def _behind_conditions(editor: Editor, known: set[Value]) -> set[Value]:
+    """What an `if` that stays is computed from, if the predictor could then fold its condition."""
+    constant: set[Value | None] = {None, *known}
+    kept: list[Value] = []
+    for op in editor.program.walk():
+        if not constant.issuperset(op.operands) or role_of(op) == "input":
+            continue
+        if op.name == "pd_op.if":
+            kept += filter(None, op.operands)
+        elif not op.regions:
+            constant.update(op.results)
+    seen = {*kept}
+    for value in kept:
+        sources = {*filter(None, value.op.operands)} - seen if value.op.name not in SHAPE_OPS else set()
+        kept += sources
+        seen |= sources
+    return seen
+
+
+def _known(editor: Editor, values: Values) -> Iterator[tuple[Value, DenseTensor, list[Number]]]:
+    changing = changing_values(editor.program, editor.table)
     for op in editor.program.walk():
         is_shape = op.name in SHAPE_OPS
-        if not (is_shape or is_literal(op)) and not changing.isdisjoint(op.operands):
-            changing.update(op.results)
-        elif op.name not in CONSTANT_OPS and op not in values.conflicts:
+        if not (reads_any(op, changing) or op.name in CONSTANT_OPS or op in values.conflicts):
             for value in op.results:
                 type = values.type_of(value)
                 if value.uses and isinstance(type, DenseTensor) and type.dtype in _DTYPES:

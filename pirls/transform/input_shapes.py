@@ -11,10 +11,11 @@ from pirls.analysis.values import Values
 from pirls.base.findings import Error
 from pirls.base.wording import counted, shortened
 from pirls.dialects.roles import given_name, named_value, role_of
-from pirls.ir.operations import Value
+from pirls.ir.operations import Block, Operation, Value
 from pirls.ir.problems import Refusal
 from pirls.ir.types import DenseTensor, Dims
 from pirls.transform.editor import Editor
+from pirls.transform.known_branches import inline_branches, known_branches
 from pirls.transform.size_conflicts import Labels, explain_conflict, explain_ties
 
 _LARGEST = 2**63 - 1
@@ -22,17 +23,29 @@ _USUAL_SIZE = 224  # a multiple of the common strides and windows
 
 
 class Remarks(NamedTuple):
-    notes: list[str]  # one for each output that stays dynamic
+    notes: list[str]  # on each output that stays dynamic, and on inlined branches
     warnings: list[str]
 
 
 def set_input_shapes(
-    editor: Editor, shapes: Mapping[str, Sequence[int]], labels: Labels | None = None
+    editor: Editor,
+    shapes: Mapping[str, Sequence[int]],
+    labels: Labels | None = None,
+    *,
+    inlines: bool = False,
 ) -> Remarks:
-    """`Error` and `Refusal` leave the shapes as they were."""
+    """`Error` and `Refusal` leave the shapes as they were.
+
+    A branch that the shapes decide replaces its `if` if `inlines`, or else if the shapes do not fit an `if`.
+    """
     program, table, labels = editor.program, editor.table, labels or {}
     given = dict(_retyped(editor, name, dims) for name, dims in shapes.items())
     before, values = analyse(program, table), analyse(program, table, given)
+    inlined = 0
+    while branches := _to_inline(editor, values, inlines):
+        inline_branches(editor, branches)
+        inlined += len(branches)
+        values = analyse(program, table, given)
     if problems := explain_conflict(program, table, given, before, values, labels):
         raise Refusal(problems)
     warnings = explain_ties(program, before, values, labels)
@@ -40,6 +53,8 @@ def set_input_shapes(
     dynamic = {name: value for name, value in outputs.items() if value and _unknown_dims(value, values)}
     static = _with_static_inputs(editor, before, values) if dynamic else values
     notes = [_note(name, value, values, static, labels) for name, value in dynamic.items()]
+    if inlined:
+        notes.append(f"the shapes decide {counted(inlined, '`if` op')}, so only the branch taken is left")
     for value, type in given.items():
         if value.op.name == "pd_op.data":
             editor.set_attribute(value.op, "shape", list(type.dims))
@@ -47,6 +62,11 @@ def set_input_shapes(
         editor.rewiring.set_type(value, inferred)
     editor.rewiring.stale.clear()  # the analysis has been everywhere
     return Remarks(notes, warnings)
+
+
+def _to_inline(editor: Editor, values: Values, is_wanted: bool) -> dict[Operation, Block]:
+    is_needed = any(op.block is not editor.program.block for op in values.conflicts)
+    return known_branches(editor, values) if is_wanted or is_needed else {}
 
 
 def _retyped(editor: Editor, name: str, dims: Sequence[int]) -> tuple[Value, DenseTensor]:

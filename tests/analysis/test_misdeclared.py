@@ -63,3 +63,23 @@ def test_a_perm_that_is_too_long_is_excused_only_after_onednn():
 
     assert errors("relu") == ["3 error shape-conflict"]
     assert errors("onednn_op.relu") == []
+
+
+@pytest.mark.parametrize(("theta", "is_sound"), [("2x3", True), ("3x4", False)])
+def test_the_grid_of_an_image_may_be_declared_as_a_volumes(theta, is_sound):
+    grid, image = "%grid:-1x-1x-1x-1x3xf32", "%x:-1x4x-1x-1xf32"
+    lines = (
+        given(image),
+        given(f"%theta:-1x{theta}xf32"),
+        given("%size:-1xi64"),
+        op("affine_grid", grid, f"%theta:-1x{theta}xf32 %size:-1xi64", "align_corners:true"),
+        op(
+            "grid_sample",
+            "%y:-1x4x-1x-1x-1xf32",
+            f"{image} {grid}",
+            'align_corners:true,mode:"bilinear",padding_mode:"zeros"',
+        ),
+    )
+    assert [each for each in found(*lines) if "error" in each] == (
+        [] if is_sound else ["5 error shape-conflict"]
+    )

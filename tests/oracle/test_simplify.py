@@ -8,10 +8,11 @@ import pytest
 
 from pirls.project.opening import open_file
 from pirls.project.saving import save_model
+from pirls.transform.input_shapes import set_input_shapes
 from pirls.transform.simplify import simplify
 from tests.oracle.runtimes import disagreement, run_models
 
-NAMES = ("Dropouts", "Reshapes", "Loop", "Copies")
+NAMES = ("Dropouts", "Reshapes", "Loop", "Copies", "Branches")
 SHAPE = (2, 4, 5, 8)
 
 
@@ -32,7 +33,7 @@ def results(paddle, release, tmp_path_factory):
             model, path = open_file(str(original)).model(), folder / f"{name}_{form}.json"
             found.ops[name, "original"] = count_ops(model)
             if form == "static":
-                model.editor.set_attribute(model.editor.named("input")["x"], "shape", SHAPE)
+                set_input_shapes(model.editor, {"x": SHAPE})
             simplify(model.editor)
             save_model(model, str(path))
             found.findings += [each for each in model.findings() if each.severity == "error"]
@@ -63,3 +64,7 @@ def test_dropouts_and_the_reshape_of_a_bias_go(results):
     before, after = results.ops["Dropouts", "original"], results.ops["Dropouts", "dynamic"]
     assert (before["dropout"], before["reshape"]) == (2, 1)
     assert (after["dropout"], after["reshape"], after["scale"]) == (0, 0, 1)
+
+
+def test_a_branch_that_shapes_decide_takes_the_place_of_its_if(results):
+    assert [results.ops["Branches", form]["if"] for form in ("original", "dynamic", "static")] == [5, 5, 2]

@@ -86,3 +86,46 @@ def test_an_input_is_blamed_only_for_dims_that_its_size_would_settle(tmp_path, o
     pirls.save(program, tmp_path / "in.json")
     (note,) = pirls.edit(tmp_path / "in.json", tmp_path / "out.json", shape={"x": [-1, 2]}).notes
     assert note.endswith(f"because of {cause}")
+
+
+def test_a_list_of_a_computed_size_and_a_literal_is_worked_out(tmp_path):
+    def shape(program, x):
+        sizes = program.insert("shape64", [x]).results[0]
+        batch = program.insert("slice", [sizes, [0], [1]], {"axes": [0]}).results[0]
+        rest = program.insert("full", [], {"shape": [1], "value": -1, "dtype": "int64"}).results[0]
+        return [program.insert("scale", [batch, 2]).results[0], rest]
+
+    assert reshaped(tmp_path, [-1, 6], shape, [5, 6]) == (10, 3)
+
+
+BRANCHING = """// pir version=4 trainable=true
+{
+(%x) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[-1]} : () -> tensor<-1xf32>
+(%size) = "pd_op.shape64" (%x) {} : (tensor<-1xf32>) -> tensor<1xi64>
+(%six) = "pd_op.full" () {dtype:int64,place:Place(cpu),shape:[1],value:6} : () -> tensor<1xi64>
+(%fits) = "pd_op.equal" (%size, %six) {} : (tensor<1xi64>, tensor<1xi64>) -> tensor<1xb>
+(%y) = "pd_op.if" (%fits) {} -> tensor<-1xf32> {
+    (%t) = "pd_op.full" () {dtype:float32,place:Place(cpu),shape:[6],value:1} : () -> tensor<6xf32>
+    (%sum) = "pd_op.add" (%x, %t) {} : (tensor<-1xf32>, tensor<6xf32>) -> tensor<6xf32>
+    () = "cf.yield" (%sum) {} : (tensor<6xf32>) ->
+} else {
+    (%t) = "pd_op.relu" (%x) {} : (tensor<-1xf32>) -> tensor<-1xf32>
+    () = "cf.yield" (%t) {} : (tensor<-1xf32>) ->
+}
+(%t) = "pd_op.tanh" (%y) {} : (tensor<-1xf32>) -> tensor<-1xf32>
+(%out) = "pd_op.fetch" (%t) {col:0,name:"y"} : (tensor<-1xf32>) -> tensor<-1xf32>
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("size", "simplify", "left"),
+    [(6, False, {"if", "add", "relu"}), (6, True, {"add"}), (4, False, {"relu"}), (4, True, {"relu"})],
+)
+def test_a_branch_that_is_not_taken_need_not_fit_the_shape(tmp_path, size, simplify, left):
+    (tmp_path / "in.pir").write_text(BRANCHING)
+    pirls.edit(tmp_path / "in.pir", tmp_path / "out.pir", shape={"x": [size]}, simplify=simplify)
+    program = pirls.load(tmp_path / "out.pir")
+    assert {op.name.removeprefix("pd_op.") for op in program.walk()} & {"if", "add", "relu"} == left
+    assert program.outputs["y"].shape == (size,)
+    assert [each for each in pirls.check(tmp_path / "out.pir") if each.severity == "error"] == []

@@ -152,7 +152,7 @@ class _Application:
         from pirls.transform.input_shapes import set_input_shapes
 
         named = {given_name(op): dims for op, dims in shapes.items()}
-        notes, warnings = set_input_shapes(self._editor, named, self._labels)
+        notes, warnings = set_input_shapes(self._editor, named, self._labels, inlines=self._edits.simplify)
         self._warnings += warnings
         return notes
 

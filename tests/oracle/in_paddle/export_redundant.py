@@ -62,8 +62,31 @@ class Copies(nn.Layer):
         return y, y.clone(), changed * ones + paddle.ones([4]), x.clone()
 
 
+class Branches(nn.Layer):
+    """Shapes decide all but the last `if`, and pirls cannot work out the one before it."""
+
+    def __init__(self):
+        super().__init__()
+        self.conv = nn.Conv2D(4, 4, 1)
+
+    def forward(self, x):
+        y, same = self.conv(x), x
+        if x.shape[2] % 2 == 0:
+            y, same = y.reshape([0, 0, -1, 2, x.shape[3]]).sum(axis=3), x * 2
+        elif x.shape[0] > 1:
+            y = nn.functional.pad(y, [0, 0, 0, 1])
+        for step in range(x.shape[0]):
+            if x.shape[3] > 4:
+                y = y + step.astype("float32")
+        if paddle.sin(paddle.shape(x)[1].astype("float32") * paddle.shape(x)[2].astype("float32")) > 0:
+            y = y * 3
+        if y.mean() > 0:
+            y = paddle.tanh(y / 9)
+        return y, same
+
+
 paddle.seed(0)
-for kind in (Dropouts, Reshapes, Loop, Copies):
+for kind in (Dropouts, Reshapes, Loop, Copies, Branches):
     layer = kind()
     layer.eval()
     spec = [InputSpec([-1, 4, -1, -1], "float32", "x")]
