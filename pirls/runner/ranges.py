@@ -42,7 +42,9 @@ def range_of(value: Value, values: Values, table: OpTable, *, is_parameter: bool
         return 0, 2
     if not _is_float(type):
         computed = _uses(value, table, lambda _, result: not _is_float(values.type_of(result)))
-        return (0, 1) if any(_is_index(op, port) for op, port in computed) else (1, 3)
+        if any(_is_index(op, port) for op, port in computed):
+            return 0, 1
+        return (1, 256) if dtype_name(type.dtype) == "uint8" else (1, 3)  # bytes are an image's
     ports = {(short_name(op), port) for op, port in uses}
     if (
         any(port in ("variance", "scale") or name in _OF_POSITIVES for name, port in ports)
