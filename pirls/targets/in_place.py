@@ -3,7 +3,7 @@
 An op stays in place if its write could be seen in another way. No legacy reader takes it then.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from pirls.analysis.sharing import written_by
 from pirls.analysis.values import SHAPE_OPS
@@ -26,8 +26,8 @@ def overwritten_tensors(op: Operation) -> list[Value]:
     return [value for value in written if value and isinstance(value.type, DenseTensor)]
 
 
-def take_out_of_place(editor: Editor) -> None:
-    for op in [*editor.program.walk()]:
+def take_out_of_place(editor: Editor, ops: Iterable[Operation]) -> None:
+    for op in [*ops]:
         written, signature = overwritten_tensors(op), editor.table.signature(op.name)
         if len(written) != 1 or not signature or len(pairs := in_place_pairs(signature)) != 1:
             continue

@@ -48,8 +48,12 @@ def port(original: Program, target: Target) -> Ported:
     editor = Editor(clone.program)
     origins = {op: origin for op, origin in clone.origins.items() if isinstance(origin, Operation)}
     _drop_dead_ops(editor)
+    # Paddle may declare a grid with a dim too many.
+    editor.rewiring.stale.update(op for op in clone.program.walk() if op.name == "pd_op.affine_grid")
     if not target.release:
         _prepare_legacy(editor, target)
+    else:  # the rewrites are for plain ops
+        take_out_of_place(editor, (op for op, _ in json_refusals(clone.program, target)))
     first_refusals: dict[Operation, Unfaithful] = {}
     for remaining in reversed(range(_MOST_ROUNDS)):
         editor.carry_types()
@@ -90,7 +94,7 @@ def _drop_dead_ops(editor: Editor) -> None:
 
 
 def _prepare_legacy(editor: Editor, target: Target) -> None:
-    take_out_of_place(editor)
+    take_out_of_place(editor, editor.program.walk())
     store_each_name_once(editor)
     if target.name == "lite":
         store_bools_as_floats(editor)
@@ -130,4 +134,6 @@ def _for_release(program: Program, target: Target) -> tuple[Program, list[Proble
 
 def _problem(op: Operation, refusal: Unfaithful, target: Target) -> Problem:
     part = Part("attribute", refusal.attribute) if refusal.attribute in op.attributes else NAME
-    return UNSUPPORTED_OP.at(op, f"for {target.title}: `{op.name}` {refusal}", part)
+    is_dynamic = any(word in str(refusal) for word in ("computed", "dynamic"))
+    cure = "; setting the input shapes and simplifying may settle that" if is_dynamic else ""
+    return UNSUPPORTED_OP.at(op, f"for {target.title}: `{op.name}` {refusal}{cure}", part)

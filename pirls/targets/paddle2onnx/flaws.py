@@ -6,6 +6,7 @@ from math import inf
 from pirls.dialects.roles import FETCH, role_of
 from pirls.ir.operations import Operation, Value
 from pirls.targets.forms import Flaws, Form
+from pirls.targets.resizing import has_exact_scale, is_scaled_unevenly, shrinks_to_a_pixel
 from pirls.targets.rewriting import dims_of, dtype_of
 
 FLAWS = Flaws()
@@ -78,11 +79,11 @@ REDUCTIONS = "sum mean max min prod all any"
 _CONVOLUTIONS = "conv2d conv3d depthwise_conv2d"
 _TRANSPOSED = "conv2d_transpose conv3d_transpose depthwise_conv2d_transpose"
 _POOLS = "pool2d pool3d max_pool2d_with_index max_pool3d_with_index"
-_INTERPOLATIONS = "nearest_interp linear_interp bilinear_interp bicubic_interp trilinear_interp"
+_BLENDING = "linear_interp bilinear_interp bicubic_interp trilinear_interp"
 
 _flaw("dot hardshrink hardtanh index_put log_softmax logsigmoid", "")
 _flaw(
-    f"{_CONVOLUTIONS} {_TRANSPOSED} {_INTERPOLATIONS} pool2d pool3d "
+    f"{_CONVOLUTIONS} {_TRANSPOSED} {_BLENDING} nearest_interp pool2d pool3d "
     "batch_norm group_norm pixel_shuffle prelu",
     "with the channels last",
     lambda f: f["data_format"].endswith("C") and len(f.dims) > 2,
@@ -106,6 +107,12 @@ _flaw("group_norm", "on other than four dims", lambda f: len(f.dims) != 4)
 _flaw("group_norm", "with only one of a scale and a bias", lambda f: [*f.op.operands].count(None) == 1)
 _flaw("nearest_interp", "with `align_corners`", lambda f: f["align_corners"])
 _flaw("nearest_interp", "to a given size", lambda f: not (f["scale"] or f.op.operands[3]))
+_flaw(
+    "bilinear_interp",
+    "with a `scale` that may not give whole sizes",
+    lambda f: is_scaled_unevenly(f.op) and has_exact_scale(f.op),
+)
+_flaw(_BLENDING, "if a side comes out as one pixel", lambda f: shrinks_to_a_pixel(f.op))
 _flaw("rnn", "unless it is an LSTM or a GRU", lambda f: f["mode"] not in ("LSTM", "GRU"))
 _flaw("rnn", "with sequence lengths", lambda f: f.op.operands[3])
 _flaw("rnn", "with the last states of several layers in use", _has_wrong_states)
@@ -154,14 +161,16 @@ _flaw(
     ),
 )
 _flaw("flip", "along a dynamic axis", lambda f: any(f.dims[axis] < 0 for axis in f["axis"]))
-_flaw(
-    "repeat_interleave", "along a dynamic or negative axis", lambda f: f["axis"] < 0 or f.dims[f["axis"]] < 0
-)
+_flaw("repeat_interleave", "with dynamic dims or a negative axis", lambda f: f["axis"] < 0 or -1 in f.dims)
 _flaw("roll", "with a shift that may exceed the size", lambda f: not f["axis"] or _may_wrap_twice(f))
 _flaw("split", "with computed sections that may hold -1", Form.may_infer_a_section)
 _flaw("slice", "at an index that may be -1", Form.may_take_the_last)
 _flaw("masked_select", "with a mask that is broadcast", lambda f: f.dims != dims_of(f.op.operands[1]))
-_flaw("set_value set_value_with_tensor", "on other than one row", lambda f: not _writes_one_row(f))
+_flaw(
+    "set_value set_value_with_tensor",
+    "unless it sets all of `x[i]` to a tensor",
+    lambda f: not _writes_one_row(f),
+)
 _flaw(
     "if while",
     "with a region that gives one value twice, or one that it did not compute",

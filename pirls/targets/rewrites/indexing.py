@@ -1,5 +1,6 @@
 """Ops that read or write by indices or masks, in terms of commoner ones."""
 
+from pirls.analysis.values import Values
 from pirls.ir.operations import Operation, Value
 from pirls.targets.rewrites.arranging import broadcast, parts_of, shape_of, size_of
 from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, rewrites
@@ -136,3 +137,17 @@ def narrowed_constant(new: Rewriter, op: Operation) -> Value | None:
     if dtype_of(out) != "float64" or not is_narrowed:
         return None
     return new("assign_value", shape=dims_of(out), values=op.plain("values"), dtype="float32")
+
+
+@rewrites("sequence_mask")
+def sequence_mask(new: Rewriter, op: Operation) -> Value | None:
+    """A negative width stands for the greatest length."""
+    lengths, width = op.operands
+    given = Values().contents_of(width)
+    if not dims_of(lengths):
+        return None
+    lengths = new("cast", lengths, dtype="int64")
+    is_longest = given and given[0] is not None and given[0] < 0
+    end = new("max", lengths, [], keepdim=False) if is_longest else new("cast", width, dtype="int64")
+    mask = new("less_than", _counted(new, end), new("unsqueeze", lengths, [len(dims_of(lengths))]))
+    return new("cast", mask, dtype=dtype_of(op.results[0]))

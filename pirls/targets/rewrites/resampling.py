@@ -1,58 +1,14 @@
-"""Resizing, padding and shuffling, as ops that only move elements."""
+"""Padding and shuffling, as ops that only move elements."""
 
 from collections.abc import Sequence
 from itertools import product
 
 from pirls.analysis.values import Values
 from pirls.ir.operations import Operation, Value
-from pirls.targets.rewrites.arranging import parts_of, size_of
-from pirls.targets.rewrites.layers import channels_first, is_plain
+from pirls.targets.rewrites.layers import channels_first
 from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, is_channels_last, rewrites
 
 _END = 2**31 - 1
-
-rewrites("bilinear_interp bicubic_interp linear_interp trilinear_interp")(channels_first)
-
-
-@rewrites("nearest_interp")
-def nearest(new: Rewriter, op: Operation) -> Value | None:
-    """Gathers rows and columns, at places that are worked out in float32, as Paddle's are."""
-    x, whole, listed, computed_scale = op.operands
-    given = op.plain_attributes()
-    if not is_plain(op) or is_channels_last(op):
-        return channels_first(new, op)
-    scale = given["scale"]
-    is_exact = all(factor * 1024 % 1 == 0 for factor in scale)  # so that no release rounds a size otherwise
-    if computed_scale or not is_exact or (scale and (whole or listed)) or (listed and not parts_of(listed)):
-        return None
-    if given["data_format"] != "NCHW" or given["interp_method"] != "nearest":
-        return None
-    for at, name in enumerate(("out_h", "out_w")):
-        old = new("cast", size_of(new, x, 2 + at), dtype="float32")
-        if listed or whole:
-            size = parts_of(listed)[at] if listed else new("slice", whole, [at], [at + 1], axes=[0])
-            size = new("cast", new("reshape", size, []), dtype="float32")
-        else:
-            size = new("floor", new("scale", old, scale[at])) if scale else _number(new, given[name])
-        if given["align_corners"]:
-            gaps = new("clip", new("scale", size, 1.0, bias=-1.0), 1.0, float(_END))
-            step = _quotient(new, new("scale", old, 1.0, bias=-1.0), gaps)
-        else:
-            step = _number(new, 1 / scale[at]) if scale else _quotient(new, old, size)
-        places = new("multiply", new("arange", _number(new, 0), size, _number(new, 1), dtype="float32"), step)
-        places = new("scale", places, 1.0, bias=0.5) if given["align_corners"] else places
-        x = new("gather", x, new("cast", new("floor", places), dtype="int32"), 2 + at)
-    return x
-
-
-def _quotient(new: Rewriter, a: Value, b: Value) -> Value:
-    """Of two sizes. OpenVINO multiplies by the reciprocal, so only a small remainder is left to it."""
-    most = new("scale", new("floor", new("scale", new("divide", a, b), 4096.0)), 1 / 4096)
-    return new("add", most, new("divide", new("subtract", a, new("multiply", most, b)), b))
-
-
-def _number(new: Rewriter, value: float) -> Value:
-    return new("full", shape=[], value=float(value), dtype="float32")
 
 
 def _padded(new: Rewriter, x: Value | None, amounts: Sequence[int], fill: float | None) -> Value | None:

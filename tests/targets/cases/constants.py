@@ -82,6 +82,14 @@ def spaced(b, dtypes=FLOATS):
     ]
 
 
+@case("linspace", draws=2)
+def spaced_over_a_side(b):
+    """As a warp's grid is made. The count is int64, and the ends may be integers."""
+    side = b.op("slice", b.op("shape64", b.input([5, 2])), [0], [1], axes=[0], decrease_axis=[0])
+    ends = (b.op("full", shape=[1], value=n, dtype=b.pick("float32", "int64")) for n in (-1.0, 1.0))
+    return b.op("linspace", *ends, side, dtype="float32", place="cpu")
+
+
 @case("eye", draws=1)
 def identity(b, dtypes=NUMBERS):
     return [b.op("eye", rows, 4, dtype=dtype) for dtype in dtypes for rows in (3, size(b, 5))]

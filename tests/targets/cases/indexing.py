@@ -196,3 +196,10 @@ def puts_number(b):
     """As `x[x > 0] = 0.1` is exported."""
     x, number = data(b, [3, 4]), b.op("assign_value", shape=[1], values=[0.1], dtype="float64")
     return b.op(b.name, x, [b.op("greater_than", x, 0.0)], b.op("cast", number, dtype="float32"))
+
+
+@case("sequence_mask", draws=3)
+def sequence_mask(b):
+    lengths = b.input(b.pick([4], [2, 3], [4]), b.pick("int64", "int32"), 1, 6)
+    width = b.pick(-1, 7, b.input(np.array([4], "int32"), dynamic=()))
+    return b.op(b.name, lengths, width, out_dtype=b.pick("float32", "int64", "bool"))

@@ -50,6 +50,45 @@ def rounding(b):
     return b.op(b.name, x, None, sizes, None, **attributes)
 
 
+@case("nearest_interp bilinear_interp", draws=8)
+@case("bicubic_interp", draws=2)
+def uneven_scales(b):
+    """A side times its scale is not whole, and may be 1 or stay as it is."""
+    sides, scale = b.pick(
+        ([9, 11], [0.5, 0.5]), ([3, 3], [1.25, 1.25]), ([3, 7], [0.5, 1.5]), ([9, 11], [0.3, 0.3])
+    )
+    x = b.input([2, 3, *sides], dynamic=(0, 2, 3) if b.number < 3 else (0,))
+    modes = {"align_corners": b.number in (3, 6), "align_mode": int(b.number == 4)}
+    return b.op(
+        b.name, x, None, None, None, scale=scale, interp_method=b.name.removesuffix("_interp"), **modes
+    )
+
+
+@case("nearest_interp bilinear_interp bicubic_interp linear_interp trilinear_interp", draws=4)
+def one_pixel(b):
+    rank = RANKS.get(b.name, 2)
+    sizes = b.pick([1, 6, 3], [1, 6, 3], [1, 1, 1])[:rank]
+    x, listed, attributes = b.input([2, 3, *some(b, rank, 4, 7)], dynamic=(0, 2)), None, {}
+    if b.number % 2 and (b.name == "bilinear_interp" or b.number == 3):
+        listed = [b.input(np.array([size]), dynamic=()) for size in sizes]
+    else:
+        attributes = dict(zip(["out_d", "out_h", "out_w"][-rank:], sizes, strict=True))
+    attributes |= {
+        "interp_method": b.name.removesuffix("_interp"),
+        "align_corners": b.number == 3,
+        "align_mode": 0,
+    }
+    return b.op(b.name, x, None, listed, None, **attributes)
+
+
+@case("affine_grid", draws=3)
+def affine_grid(b):
+    image = b.input([2, 3, *some(b, 2, 2, 5, 8)], dynamic=(0, 2, 3))
+    shape = b.pick([2, 3, 4, 7], b.op("shape64", image), [2, 3, 1, 5])
+    grid = b.op(b.name, b.input([2, 2, 3], low=-1, high=1), shape, align_corners=b.number == 1)
+    return grid, b.op("grid_sample", image, grid, mode="bilinear", padding_mode="zeros")
+
+
 @case("grid_sample", draws=4)
 def grid_sample(b):
     rank = 3 if b.number % 7 == 6 else 2

@@ -126,6 +126,11 @@ def repeats(b):
     return b.op(b.name, data(b, shape), repeats=b.draw.randint(1, 3), axis=any_axis(b, len(shape)))
 
 
+@case("repeat_interleave", draws=1)
+def repeats_of_heads(b):
+    return b.op(b.name, b.input([2, 5, 2, 4], dynamic=(0, 1)), repeats=2, axis=2)
+
+
 @case("concat stack", draws=1)
 def joins(b):
     shape = b.shape()

@@ -72,7 +72,15 @@ def known_number(lowering: Lowering, value: Value | None) -> float | None:
     return constant[0] if isinstance(constant, tuple) else constant
 
 
-regular("meshgrid linspace")
+regular("meshgrid")
+
+
+@lowers("linspace")
+def linspace(lowering: Lowering, op: Operation) -> None:
+    dtype = lowering.variable(op.results[0]).dtype
+    start, stop, count = map(lowering.variable, op.operands)
+    typed = {"Start": (start, dtype), "Stop": (stop, dtype), "Num": (count, "int32")}
+    emit_regular(lowering, op, inputs={slot: lowering.cast(*each) for slot, each in typed.items()})
 
 
 @lowers("one_hot")

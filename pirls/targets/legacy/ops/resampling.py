@@ -6,7 +6,14 @@ from pirls.targets.legacy.lowering import Lowering, lowers
 from pirls.targets.legacy.ops.layers import emit_layer
 from pirls.targets.legacy.sizes import as_attribute, as_tensors, is_known, sizes_of
 from pirls.targets.refusal import Unfaithful
+from pirls.targets.resizing import is_scaled_unevenly, shrinks_to_a_pixel
 from pirls.targets.rewriting import dims_of
+
+_CENTRING = ("pd_op.linear_interp", "pd_op.trilinear_interp")  # for a lone pixel, in Paddle 3.3 but not 2.6
+_STEPPING_BY_SIZES = {
+    "lite": ("pd_op.bilinear_interp", "pd_op.nearest_interp"),
+    "openvino": ("pd_op.bilinear_interp",),  # only where a side comes out as 1
+}
 
 lowers("pad pixel_shuffle pixel_unshuffle channel_shuffle unfold")(emit_layer)
 
@@ -29,8 +36,7 @@ def interpolation(lowering: Lowering, op: Operation) -> None:
     if (listed or whole) and (computed_scale or given["scale"]):
         raise Unfaithful("has both sizes and a `scale`", "scale")
     sizes = sizes_of(lowering, listed or whole) if listed or whole else [given[name] for name in names]
-    if 1 in sizes and not scale and (lowering.target == "openvino" or rank == 3):
-        raise Unfaithful("resizes to one pixel, for which this target picks another")
+    _check_places(lowering, op)
     is_enlarged = scale and min(scale) >= 1 and not any(factor % 1 for factor in scale)
     if lowering.target == "openvino" and "nearest" in op.name and (given["align_corners"] or not is_enlarged):
         raise Unfaithful("picks other pixels there, unless it enlarges by a whole factor")
@@ -41,6 +47,15 @@ def interpolation(lowering: Lowering, op: Operation) -> None:
         handled=["out_size", "size_tensor"],
         **dict(zip(names, as_attribute(sizes), strict=True)),
     )
+
+
+def _check_places(lowering: Lowering, op: Operation) -> None:
+    if (lowering.target == "openvino" or op.name in _CENTRING) and shrinks_to_a_pixel(op):
+        raise Unfaithful("resizes to one pixel, for which this target picks another")
+    if op.name in _STEPPING_BY_SIZES.get(lowering.target, ()) and is_scaled_unevenly(op):
+        raise Unfaithful(
+            "has a `scale` that may not give whole sizes, which this target rounds otherwise", "scale"
+        )
 
 
 @lowers("grid_sample")
