@@ -22,6 +22,7 @@ from pirls.targets.onednn import can_copy
 from pirls.transform.building import Builder
 from pirls.transform.editor import Editor
 from pirls.transform.outputs import changes_later
+from pirls.transform.twin_outputs import separate_twin_outputs
 from pirls.weights.arrays import HeldWeight
 
 
@@ -118,6 +119,7 @@ class Parts:
         clone = Clone(outline)
         for value in cut:
             clone.values[value].type = self._values.type_of(value)
+        separate_twin_outputs(Editor(clone.program))
         return clone.program
 
     def _with_needs(self, ops: Iterable[Operation]) -> tuple[set[Operation], list[Value]]:

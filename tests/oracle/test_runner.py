@@ -213,6 +213,16 @@ def test_compare_finds_one_changed_attribute(pirls, large, tmp_path):
     assert pirls("compare", str(large), "changed.pir", "--atol", "1e9")[0] == 0
 
 
+def test_compare_finds_the_op_behind_values_that_are_computed_twice(pirls, tmp_path):
+    for name in ("tanh", "sin"):
+        saved(
+            tmp_path / f"{name}.pir", [8], lambda op, x, f=name: op(f, op("add", op("exp", x), op("exp", x)))
+        )
+    status, out, _ = pirls("compare", "tanh.pir", "sin.pir")
+    assert status == 1
+    assert re.search(r"whose result does not:\n  A: .*tanh\(.*\n  B: .*sin\(", out)
+
+
 def test_compare_sees_past_a_mask_and_feeds_a_square_negative_numbers(pirls, tmp_path):
     def masked(op, x):
         return op("concat", [x, op("full", shape=[4], value=-1e9, dtype="float32", place="cpu")], 0)
