@@ -20,6 +20,13 @@ const LEAKY = `// pir version=4
 }
 `;
 const TOO_STEEP = LEAKY.replace("0.123456789012", "1e+300");
+const UNFINISHED = `// pir version=4
+{
+    (%x) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2,3]} : () -> tensor<2x3xf32>
+    // first
+    // second
+}
+`;
 const LOG = example("passes.log");
 const MARKUP = "<img src=x><b>输入</b>&amp;";
 
@@ -36,6 +43,7 @@ const scenario = scenariosIn(session, async () => {
     "net.json": classifier()["inference.json"]!,
     "net.pdiparams": classifier()["inference.pdiparams"]!,
     "steep.pir": TOO_STEEP,
+    "unfinished.pir": UNFINISHED,
     "passes.log": LOG,
     "train.log": "epoch 1: loss 0.5\n",
     "issue.md": `It fails:\n\n\`\`\`\n${BROKEN}\`\`\`\n\nWhy?\n`,
@@ -79,6 +87,25 @@ scenario("hovering over an op says what it does", async () => {
   const editor = await code.open("model.pir");
   const hover = await editor.hover("matmul", /pd_op\.matmul/);
   assert.match(await hover.innerText(), /^Multiplies matrices/);
+});
+
+scenario("completion writes Paddle's default, or a field that is an error until it is filled in", async () => {
+  const editor = await code.open("unfinished.pir");
+  await editor.hover("data", /An input of the model.*%x: tensor<2x3xf32>.*1\.data/s);
+  for (const [line, op] of [["// first", "softmax"], ["// second", "fetch"]] as const) {
+    await editor.replace(line, `pd_op.${op}`);
+    await code.page.keyboard.press("Control+Space");
+    await code.page.locator(".suggest-widget .monaco-list-row.focused", { hasText: `pd_op.${op}` }).waitFor();
+    await code.page.keyboard.press("Enter");
+    await editor.element.locator(".view-line", { hasText: `"pd_op.${op}"` }).waitFor();
+    await code.page.keyboard.press("Escape");
+  }
+  const text = await editor.text();
+  assert.match(text, /"pd_op\.softmax" \(%x\) \{axis:-1\}/);
+  assert.match(text, /\{col:<#AttrNull>,name:<#AttrNull>\}/);
+  await editor.errors.first().waitFor();
+  await editor.replace("col:<#AttrNull>,name:<#AttrNull>", 'col:0,name:"out"');
+  await editor.errors.first().waitFor({ state: "detached" });
 });
 
 scenario("Export to JSON writes the unsaved text as the command line does", async () => {
