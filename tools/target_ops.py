@@ -5,9 +5,7 @@ from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 
-from pirls.ir.problems import Refusal
 from pirls.targets.known import TARGETS
-from pirls.targets.porting import port
 from pirls.targets.tables import reader
 
 PAGE = Path(__file__).parent.parent / "docs/reference/target-ops.md"
@@ -23,12 +21,12 @@ attributes, dtypes or shapes. `pirls check --target` judges the forms in your mo
 | --- | --- | --- | --- |"""
 
 
-def marks(outcomes: Iterable[tuple[str, bool]]) -> dict[str, str]:
-    """One target's column, from each case's op and whether it was converted."""
-    by_op = defaultdict(list)
-    for name, is_converted in outcomes:
-        by_op[name].append(is_converted)
-    return {name: "yes" if all(found) else "some" for name, found in by_op.items() if any(found)}
+def marks(outcomes: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """One target's column, from each case's op and mark."""
+    by_op = defaultdict(set)
+    for name, mark in outcomes:
+        by_op[name].add(mark)
+    return {name: "yes" if found == {"yes"} else "some" for name, found in by_op.items() if any(found)}
 
 
 def listed(target: str) -> dict[str, str]:
@@ -41,15 +39,12 @@ def listed(target: str) -> dict[str, str]:
 
 def _columns() -> dict[str, dict[str, str]]:
     building = import_module("tests.targets.building")  # the tests have no types
-    outcomes = defaultdict(list)
-    for case in map(building.Builder, building.all_cases()):
-        for target in TARGETS.values():
-            try:
-                port(case.program._model.program, target)
-                outcomes[target.name].append((case.name, True))
-            except Refusal:
-                outcomes[target.name].append((case.name, False))
-    return {target: marks(outcomes[target]) for target in TARGETS}
+    return {
+        name: marks(
+            (case.name, case.narrow_to(target)) for case in map(building.Builder, building.all_cases())
+        )
+        for name, target in TARGETS.items()
+    }
 
 
 def _page() -> str:

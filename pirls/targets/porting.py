@@ -15,6 +15,7 @@ from pirls.targets.in_place import take_out_of_place
 from pirls.targets.known import Target
 from pirls.targets.legacy.fusing import prepare_fusions
 from pirls.targets.legacy.lowering import Lowering
+from pirls.targets.legacy.ops.recurrent import detach_dropout_states
 from pirls.targets.legacy.ops.structure import store_bools_as_floats, store_each_name_once
 from pirls.targets.legacy.protobuf import encode
 from pirls.targets.legacy.tidying import tidy
@@ -47,6 +48,8 @@ def port(original: Program, target: Target) -> Ported:
     clone = Clone(original)
     editor = Editor(clone.program)
     origins = {op: origin for op, origin in clone.origins.items() if isinstance(origin, Operation)}
+    if not target.release:
+        detach_dropout_states(editor)
     _drop_dead_ops(editor)
     # Paddle may declare a grid with a dim too many.
     editor.rewiring.stale.update(op for op in clone.program.walk() if op.name == "pd_op.affine_grid")

@@ -1,4 +1,4 @@
-"""Every case that a target does not refuse runs there, and agrees with Paddle 3.
+"""Every output of a case that a target does not refuse is computed there, and agrees with Paddle 3.
 
 `PIRLS_CASES=REGEX` chooses cases by their op, function or file, and `-k` chooses targets.
 """
@@ -30,22 +30,20 @@ def cases(tmp_path_factory):
     expected = run_models(
         "paddle", [(folders[key] / "original.json", case.feed) for key, case in built.items()]
     )
-    return [(key, built[key], folders[key], outputs) for key, outputs in zip(built, expected, strict=True)]
+    return [(key, folders[key], outputs) for key, outputs in zip(built, expected, strict=True)]
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("target", TARGETS)
 def test_converted_ops_agree_with_paddle_3(cases, target):
     converted, outcomes = [], []
-    for key, case, folder, expected in cases:
-        path = folder / (target + TARGETS[target].suffix)
-        try:
+    for key, folder, expected in cases:
+        case, path = Builder(key), folder / (target + TARGETS[target].suffix)
+        if mark := case.narrow_to(TARGETS[target]):
             pirls.save(case.program, path, target=target)
-            converted.append((key, path, case.feed, expected))
-        except pirls.Error as error:
-            assert {finding.rule for finding in error.findings} == {"unsupported-op"}, f"{key}: {error}"
-            print(f"refused: {key}: {error.findings[0].message}")
-        outcomes.append((case.name, path.exists()))
+            kept = expected if mark == "yes" else {name: expected[name] for name in case.program.outputs}
+            converted.append((key, path, case.feed, kept))
+        outcomes.append((case.name, mark))
     assert converted
     found = run_models(target, [(path, feed) for _, path, feed, _ in converted])
     wrong = [

@@ -9,6 +9,9 @@ from pathlib import Path
 import numpy as np
 
 import pirls
+from pirls.analysis.needs import live_ops, needed_ops
+from pirls.ir.problems import Refusal
+from pirls.targets.porting import port
 
 EMPTY = "// pir version=4 trainable=true\n{\n}\n"
 _CASES = {}
@@ -43,6 +46,25 @@ class Builder:
             self.program.insert("fetch", [value], {"name": f"out_{index}"})
         if not self.program.parameters:
             self.parameter([1])  # the predictors want a weights file
+
+    def narrow_to(self, target):
+        """Drops the outputs that the target refuses, so that a refused form hides no other from the tests.
+
+        Gives "yes", "some", or "" if no use of the case's op is left.
+        """
+        editor = self.program._model.editor
+        try:
+            port(editor.program, target)
+            return "yes"
+        except Refusal as refusal:
+            assert {problem.rule for problem in refusal.problems} == {"unsupported-op"}
+            refused = {problem.op for problem in refusal.problems}
+        for fetch in [*editor.named("output").values()]:
+            if refused & needed_ops([fetch]):
+                editor.erase(fetch)
+        live = live_ops(editor.program, editor.table)
+        is_left = any(self.name in (op.name, op.name.removeprefix("pd_op.")) for op in live)
+        return "some" if is_left and not refused & live else ""
 
     def pick(self, *choices):
         """Each in turn over the draws, where `draw.choice` would leave it to chance."""

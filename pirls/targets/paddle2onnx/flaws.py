@@ -70,9 +70,8 @@ def _writes_an_outer_array(form: Form) -> bool:
 
 
 def _is_plain_nms(form: Form) -> bool:
-    is_limited = min(form["nms_top_k"], form["keep_top_k"]) > 0
     is_plain = form["nms_eta"] == 1 and form["background_label"] < 0
-    return is_limited and is_plain and len(dims_of(form.op.operands[1])) == 3
+    return form["keep_top_k"] > 0 and is_plain and len(dims_of(form.op.operands[1])) == 3
 
 
 REDUCTIONS = "sum mean max min prod all any"
@@ -126,7 +125,16 @@ _flaw("gelu", "with `approximate`", lambda f: f["approximate"])
 _flaw("mish", "with a threshold other than 20", lambda f: f["lambda"] != 20)
 _flaw("softplus", "with other than the default attributes", lambda f: (f["beta"], f["threshold"]) != (1, 20))
 _flaw("thresholded_relu", "with a `value`", lambda f: f["value"])
-_flaw("scale", "on integers, which it takes through float32", lambda f: "int" in f.dtype)
+_flaw(
+    "scale",
+    "on integers or float64, which it takes through float32",
+    lambda f: "int" in f.dtype or f.dtype == "float64",
+)
+_flaw(
+    "acos asin atan cosh sinh softsign tan hardswish hardsigmoid",
+    "on float64, for which ONNX Runtime has no kernel",
+    lambda f: f.dtype == "float64",
+)
 _flaw("logical_and logical_or logical_xor logical_not", "on numbers", lambda f: f.dtype != "bool")
 _flaw("where assign_value", "on bool", lambda f: dtype_of(f.op.results[0]) == "bool")
 _flaw("scale full_like one_hot tile", "on a tensor without dims", lambda f: not f.dims)
@@ -182,13 +190,23 @@ _flaw("fetch", "of an input, a parameter or another output", _has_another_name)
 
 _flaw(
     "multiclass_nms3",
-    "without both limits, or with `nms_eta`, a background or boxes for each class",
+    "without `keep_top_k`, or with `nms_eta`, a background or boxes for each class",
     lambda f: not _is_plain_nms(f),
 )
 _flaw(
     "multiclass_nms3 roi_align",
     "unless the batch is 1, which `pirls edit --shape` can set",
     lambda f: f.dims[0] != 1,
+)
+_flaw(
+    "multiclass_nms3",
+    "with a dynamic number of boxes or classes",
+    lambda f: -1 in dims_of(f.op.operands[1])[1:],
+)
+_flaw(
+    "multiclass_nms3",
+    "with more boxes than `nms_top_k`",
+    lambda f: f["nms_top_k"] < dims_of(f.op.operands[1])[2],
 )
 _flaw("roi_align", "without `aligned`", lambda f: not f["aligned"])
 _flaw("yolo_box", "with `iou_aware`", lambda f: f["iou_aware"])

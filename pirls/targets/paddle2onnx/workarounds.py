@@ -1,6 +1,6 @@
 """Other spellings of an op, for flaws that only Paddle2ONNX has. The shared rewrites cover the rest."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from pirls.analysis.values import Values
 from pirls.ir.operations import Operation, Value
@@ -74,6 +74,19 @@ def _element(new: Rewriter, op: Operation) -> Value:
     return new("gather", op.operands[0], index, op.plain("axes")[0])
 
 
+def _best_boxes_first(new: Rewriter, op: Operation) -> Sequence[Value] | None:
+    """Paddle applies `nms_top_k` before it suppresses, and ONNX afterwards. So lesser scores are lowered."""
+    (boxes, scores, _), limit = op.operands, op.plain("nms_top_k")
+    count = dims_of(scores)[-1]
+    if len(dims_of(scores)) != 3 or not limit or count <= max(limit, 0):
+        return None
+    if limit > 0:
+        least = new("min", new("topk", scores, limit, axis=2), [2], keepdim=True)
+        ignored = new("full_like", scores, op.plain("score_threshold") - 1, dtype=dtype_of(scores))
+        scores = new("where", new("greater_equal", scores, least), scores, ignored)
+    return new.again(boxes, scores, nms_top_k=count).op.results
+
+
 def _fetch(new: Rewriter, op: Operation) -> Value:
     new.editor.set_operand(op, 0, new("assign", op.operands[0]))
     return op.results[0]
@@ -101,6 +114,7 @@ WORKAROUNDS: Mapping[str, Rewrite] = {
     "pd_op.squeeze": _squeeze,
     "pd_op.unsqueeze": _unsqueeze,
     "pd_op.slice": _element,
+    "pd_op.multiclass_nms3": _best_boxes_first,
     "pd_op.fetch": _fetch,
     "pd_op.if": _with_own_results,
     "pd_op.while": _loop,

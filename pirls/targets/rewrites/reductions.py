@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from math import inf
 
+from pirls.analysis.values import Values
 from pirls.ir.operations import Operation, Value
+from pirls.targets.rewrites.arranging import size_of
 from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, rewrites
 
 
@@ -16,6 +18,23 @@ def _plain(op: Operation) -> dict[str, object]:
 def extreme(new: Rewriter, op: Operation) -> Value:
     axes, keep = op.plain("axis"), op.plain("keepdim")
     return new(op.name.replace(".a", "."), op.operands[0], [*axes], keepdim=keep)
+
+
+@rewrites("sum mean max min prod")
+def in_three_dims(new: Rewriter, op: Operation) -> Value | None:
+    """One axis at a time, between one dim for all before it and one for all after it."""
+    x, given = op.operands[0], Values().contents_of(op.operands[1])
+    if (rank := len(dims_of(x))) <= 4 or given is None or None in given:
+        return None
+    axes = {int(axis or 0) % rank for axis in given if not op.plain("reduce_all")} or {*range(rank)}
+    sizes: list[int | Value] = [size_of(new, x, at) if dim < 0 else dim for at, dim in enumerate(dims_of(x))]
+    more = {name: op.plain(name) for name in ("dtype", "reduce_all") if name in op.attributes}
+    for axis in sorted(axes, reverse=True):
+        x = new("flatten", new("reshape", x, [1, *sizes, 1]), start_axis=axis + 2, stop_axis=-1)
+        x = new("flatten", x, start_axis=0, stop_axis=axis)
+        x = new(op.name, x, [1], keepdim=True, **more)
+        sizes[axis : axis + 1] = [1] if op.plain("keepdim") else []
+    return new("reshape", x, sizes)
 
 
 @rewrites("mean_all")

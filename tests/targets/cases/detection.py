@@ -40,6 +40,20 @@ def suppressed(b):
     return [rows, counts, indexes]
 
 
+@case("multiclass_nms3", draws=4)
+def in_one_image(b):
+    """As PaddleDetection exports it."""
+    count, is_dynamic = b.draw.randint(20, 40), b.pick(False, False, True, False)
+    operands = (
+        b.input(boxes(b, [1, count]), dynamic=[1] * is_dynamic),
+        b.input(scores(b, [1, 3, count]), dynamic=[2] * is_dynamic),
+    )
+    limits = {"nms_top_k": b.pick(100, 9, 7, -1), "keep_top_k": b.pick(6, 100), "background_label": -1}
+    given = {"score_threshold": b.pick(0.3, 0.0), "nms_threshold": 0.4, "normalized": b.pick(True, False)}
+    rows, _, counts = b.results(b.name, *operands, None, types=[ROWS, INDEXES, COUNTS], **limits, **given)
+    return [rows, counts]
+
+
 @case("multiclass_nms3", draws=2)
 def boxes_for_each_class(b):
     counts, classes = b.array([b.pick(1, 3)], "int32", 4, 9), b.draw.randint(2, 4)

@@ -143,9 +143,13 @@ def best_integers(b):
     return best(b, ("int32", "int64"))
 
 
-@case("sum", draws=1)
-def five_dims(b):
-    return b.op("sum", b.input([2, 3, 2, 2, 3]), [3])
+@case("sum mean max min prod", draws=1)
+def many_dims(b):
+    """As in deformable attention, and in a detector's distribution of distances."""
+    five, six = b.input([2, 3, 2, 4, 3], dynamic=(0, 3)), b.input([2, 1, 3, 2, 2, 3], dynamic=())
+    choices = [(five, [3], False), (five, [-1, -2], True), (five, [0, 2], False), (six, [1, 3, 4], True)]
+    more = {"reduce_all": False} if b.name == "prod" else {}
+    return [b.op(b.name, x, axes, keepdim=keep, **more) for x, axes, keep in [*choices, (six, [], False)]]
 
 
 @case("argsort", draws=1)

@@ -83,7 +83,7 @@ def transposes(b):
 @case("flip", draws=1)
 def flips(b):
     shape = b.shape()
-    return b.op(b.name, data(b, shape), axis=some_axes(b, len(shape)))
+    return [b.op(b.name, data(b, shape, each), axis=some_axes(b, len(shape))) for each in ((0,), ())]
 
 
 @case("roll", draws=2)

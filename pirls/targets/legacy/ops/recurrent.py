@@ -9,10 +9,18 @@ from pirls.targets.legacy.model import Variable
 from pirls.targets.legacy.ops.control_flow import assign, repeated
 from pirls.targets.legacy.sizes import LARGEST, as_tensor, reshaped
 from pirls.targets.refusal import Unfaithful
+from pirls.transform.editor import Editor
 
 _Several = Sequence[Variable]
 _ATTRIBUTES = ("mode", "input_size", "hidden_size", "num_layers", "is_bidirec")
 _ACTIVATIONS = {"RNN_TANH": "tanh", "RNN_RELU": "relu"}
+
+
+def detach_dropout_states(editor: Editor) -> None:
+    """Paddle exports one for each recurrent layer, and only training reads it."""
+    for op in editor.program.walk():
+        if op.name in ("pd_op.rnn", "pd_op.rnn_"):
+            editor.rewiring.set_operand(op, len(op.operands) - 1, None)
 
 
 @lowers("rnn rnn_")

@@ -72,15 +72,10 @@ def store_bools_as_floats(editor: Editor) -> None:
             editor.replace_all_uses(value, cast.results[0], keep=[cast])
 
 
-def _is_dropout_state(parameter: Operation, user: Operation) -> bool:
-    """Paddle exports one for each recurrent layer, and only training reads it."""
-    return user.name in ("pd_op.rnn", "pd_op.rnn_") and user.operands[-1] is parameter.results[0]
-
-
 @lowers(PARAMETER)
 def parameter(lowering: Lowering, op: Operation) -> None:
     if not is_persistable(op) and given_name(op) not in map(given_name, _stored(lowering.program)):
-        if all(_is_dropout_state(op, user) for user in op.results[0].uses):
+        if not op.results[0].uses:
             return
         raise Unfaithful("is not persistable, so the weights file has no tensor for it", "persistable")
     variable = _named(lowering, op)
