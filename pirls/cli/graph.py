@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 from typing import TYPE_CHECKING
 
@@ -83,8 +84,13 @@ def _by_layer(document: Document, program: Program, depth: int | None) -> str:
 
 def _output_form(arguments: argparse.Namespace) -> str:
     from pirls.base.findings import Error
+    from pirls.project.files import WEIGHTS_SUFFIX, is_pir_file
 
     output = arguments.output.lower()
+    if os.path.isfile(arguments.output) and (
+        output.endswith((WEIGHTS_SUFFIX, ".pdmodel")) or is_pir_file(arguments.output)
+    ):
+        raise Error(f"cannot write {arguments.output}: it is part of a model; name a .dot or .svg file")
     if not arguments.to and output.endswith((".png", ".pdf", ".jpg", ".jpeg")):
         raise Error("pirls writes only DOT and SVG; for another format, pipe it into Graphviz: `| dot -Tpng`")
     return str(arguments.to or ("svg" if output.endswith(".svg") else "dot"))

@@ -78,8 +78,12 @@ def write_model(content: str | bytes, binding: Binding, path: str, *, makes_fold
         raise Error(f"cannot write {path}: it is not a file")
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     weights = binding.weights_to_save()
+    linked = _weights_of_linked_model(path, beside)
     if weights is None:
-        _require_fit(binding.program, path, beside)
+        for file in filter(None, (beside, linked)):
+            _require_fit(binding.program, path, file)
+    elif linked and not _holds(linked, weights):
+        raise Error(f"cannot write {path}: it is a link to the model that uses {linked}; choose another name")
     if makes_folder and (folder := os.path.dirname(path)):  # only now, so that bad weights leave none behind
         with reporting("write", folder):
             os.makedirs(folder, exist_ok=True)
@@ -113,6 +117,13 @@ def _require_fit(program: Program, path: str, beside: str) -> None:
             f"cannot write {path}: the program has no weights of its own, and those beside it "
             f"do not fit ({cause}); choose another name"
         )
+
+
+def _weights_of_linked_model(path: str, beside: str) -> str | None:
+    """A program is written through a link, but its weights go beside the link."""
+    other = weights_path(os.path.realpath(path))
+    is_apart = other and os.path.exists(other) and os.path.realpath(other) != os.path.realpath(beside)
+    return other if is_apart else None
 
 
 def _holds(path: str, weights: Sequence[Weight]) -> bool:

@@ -141,6 +141,14 @@ def test_a_link_shares_weights_too(folder, path):
         pirls.save(renamed(path), path)
 
 
+def test_a_model_behind_a_link_stays_with_its_weights(folder):
+    (folder / "latest.json").symlink_to("net.json")
+    before = files(folder)
+    with pytest.raises(pirls.Error, match=r"a link to the model that uses .*net\.pdiparams"):
+        pirls.save(renamed(), "latest.json")
+    assert files(folder) == before
+
+
 @pytest.mark.parametrize("is_done", [False, True])
 @pytest.mark.parametrize(("step", "call"), [("fsync", 1), ("fsync", 2), *(("replace", n) for n in (1, 2, 3))])
 def test_an_interrupted_save_leaves_one_whole_pair(folder, monkeypatch, step, call, is_done):

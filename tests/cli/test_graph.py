@@ -53,3 +53,12 @@ def test_a_lowered_op_goes_by_its_op_name(pirls):
     assert "= fetch out" in dot
     assert "_kernel" not in dot
     assert "= full" not in dot
+
+
+@pytest.mark.parametrize("name", ["model.json", "model.pir", "model.pdiparams"])
+def test_a_graph_replaces_no_part_of_a_model(pirls, tmp_path, name):
+    (tmp_path / "model.pdiparams").write_bytes(b"weights")
+    before = (tmp_path / name).read_bytes()
+    status, _, message = pirls("graph", "model.pir", "-o", name)
+    assert (status, (tmp_path / name).read_bytes()) == (2, before)
+    assert "it is part of a model" in message
