@@ -22,6 +22,7 @@ from pirls.lint.rules.saved_models import (
     check_version,
     constants_without_data,
 )
+from pirls.lint.rules.twin_outputs import check_twin_outputs
 
 # What a program came in: a model file, a text of its own, or a log of several.
 Medium = Literal["json", "text", "log"]
@@ -88,6 +89,7 @@ class Deployment:
         inputs, fetches, constants = (self._naming[name] for name in NAMING_OPS)
         if self._is_run and fetches:  # a training program has none, but thousands of inputs
             yield from check_output_names([*inputs, *fetches], self._table.release, self._target)
+            yield from check_twin_outputs(fetches, self._table)
         # Paddle prints constants in programs that are running, but a header marks a text as a model.
         if self._is_loaded or (self._is_run and self._program.origin == "exact"):
             yield from constants_without_data(constants, self._program)

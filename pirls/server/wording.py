@@ -9,6 +9,7 @@ _REWORDINGS = {
     r"run `pirls convert --paddle ([\d.]+) MODEL -o NEW\.json`": r"convert the model for Paddle \1",
     r"run `pirls convert --target (\w+) MODEL -o NEW\.\w+`": r"convert the model for the target \1",
     r"which `pirls edit --shape` can set": "which setting the input shapes can make it",
+    r"`pirls edit --simplify`": "simplifying the model",
     r"; `--fix` follows": "; the quick fix follows",
 }
 

@@ -1,4 +1,4 @@
-"""Paddle's predictor merges equal ops, and yet gives every output that `edit` writes."""
+"""Paddle's predictor merges equal ops. `check` foresees that, and `edit` keeps outputs apart."""
 
 import numpy as np
 
@@ -28,3 +28,25 @@ def test_outputs_that_are_computed_alike(release, tmp_path):
     results = run_models(release, [(report.path, {"x": X}) for report in edited])
     for names, found in zip(cases, results, strict=True):
         assert disagreement(dict.fromkeys(names, X + 1), found, release) is None
+
+
+def twins(between, last):
+    """Two outputs, of which the second ends in `last`."""
+    program = pirls.loads("// pir version=1 trainable=true\n{\n}")
+    x = program.insert("data", [], {"name": "x", "shape": [4], "dtype": "float32"}).results[0]
+    y = program.insert("add", [x, program.add_parameter("one", np.ones(4, "float32"))]).results[0]
+    y = program.insert(between, [y]).results[0]
+    for name, end in (("a", "sin"), ("b", last)):
+        scaled = program.insert("scale", [y, 2.0]).results[0]
+        program.insert("fetch", program.insert(end, [scaled]).results, {"name": name})
+    return program
+
+
+def test_check_warns_of_just_the_outputs_that_are_merged(release, tmp_path):
+    programs = [twins("tanh", "sin"), twins("tanh", "cos"), twins("tanh_", "sin")]
+    paths = [tmp_path / f"{index}.json" for index in range(len(programs))]
+    for program, path in zip(programs, paths, strict=True):
+        pirls.save(program, path)
+    fails = [isinstance(each, str) for each in run_models(release, [(path, {"x": X}) for path in paths])]
+    warned = [any("computed just as" in each.message for each in pirls.check(path)) for path in paths]
+    assert warned == fails == [True, False, False]

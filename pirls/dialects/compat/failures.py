@@ -34,6 +34,9 @@ _CAUSES = {
         "run `pirls convert --target onednn MODEL -o NEW.json`, call `config.disable_onednn()`, or use 3.2"
     ),
     r"More than one shadow output named": "an output has an input's name; rename it with `edit --outputs`",
+    r"The variable named \S+ is not found": (
+        "the predictor may have merged two outputs that are computed alike; `pirls check MODEL` names them"
+    ),
     r"key 'D' not found": "an attribute is NaN, which Paddle saves but cannot load; use another number",
     r"Invalid enum data type `\w+`": "an attribute names a dtype that Paddle cannot load; use another dtype",
     r"Unknown Attr a_layout": "Paddle 3.0 cannot load a layout attribute; use 3.1 or later",
