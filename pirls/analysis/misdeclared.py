@@ -8,6 +8,8 @@ from pirls.ir.operations import Argument, Operation, Unresolved, Value
 from pirls.ir.types import DenseTensor, Dims
 
 _FARTHEST = 64  # ops to look back through, so that many findings do not take quadratic time
+# Paddle works out their dims as if -1 were a size. So it does for a transposed convolution's padding.
+_COUNTING_ON_UNKNOWN_DIMS = ("pd_op.diag", "pd_op.fft_r2c", "pd_op.fft_c2r", "pd_op.overlap_add")
 
 
 def _definer(value: Value | None) -> Operation | None:
@@ -47,14 +49,22 @@ def may_have_another_rank(op: Operation) -> bool:
     return any(each.name.startswith("onednn_op.") for each in _upstream(op))
 
 
-def follows_a_misdeclared_grid(op: Operation) -> bool:
-    """With a computed size, `affine_grid` declares a volume's grid for an image, and later ops go by that."""
-    return any(
-        each.name == "pd_op.affine_grid"
-        and _dims(each.operands)[1:2] == (2,)
-        and len(_dims(each.results)) == 5
-        for each in _upstream(op)[1:]
-    )
+def misdeclares_dims(op: Operation) -> bool:
+    """Whether its result may have other dims than it declares. Later ops go by the declared ones."""
+    if op.name == "pd_op.affine_grid":  # with a computed size, an image gets a volume's grid
+        return _dims(op.operands)[1:2] == (2,) and len(_dims(op.results)) == 5
+    if op.name in _COUNTING_ON_UNKNOWN_DIMS or (op.name.endswith("d_transpose") and _pads_output(op)):
+        return _dims(op.results).count(-1) < _dims(op.operands).count(-1)
+    return False
+
+
+def follows_misdeclared_dims(op: Operation) -> bool:
+    return any(map(misdeclares_dims, _upstream(op)[1:]))
+
+
+def _pads_output(op: Operation) -> bool:
+    amounts = op.plain("output_padding")
+    return isinstance(amounts, Sequence) and any(amounts)
 
 
 def _dims(values: Sequence[Value | None]) -> Dims:

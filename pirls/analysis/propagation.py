@@ -6,6 +6,7 @@ from heapq import heappop, heappush
 
 from pirls.analysis.facts import FactFinder, Facts
 from pirls.analysis.folding import Constant
+from pirls.analysis.misdeclared import misdeclares_dims
 from pirls.analysis.own_dims import with_own_dims
 from pirls.analysis.results import UNTOLD, Types, results_of
 from pirls.analysis.shapes.inference import function_of
@@ -154,6 +155,9 @@ class _Propagation:
     def _plain(self, op: Operation) -> None:
         values = self.values
         values.conflicts.pop(op, None)
+        if misdeclares_dims(op):
+            self._reached.add(op)
+            self._retyped.add(op)
         if op not in self._reached and _is_placeholder(op):
             return
         declared = [best_type(value) for value in op.results]

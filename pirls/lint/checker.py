@@ -6,7 +6,7 @@ from pirls.analysis.facts import FactFinder, Facts
 from pirls.analysis.folding import FOLDED_OPS
 from pirls.analysis.misdeclared import (
     as_misread,
-    follows_a_misdeclared_grid,
+    follows_misdeclared_dims,
     may_have_another_rank,
     may_not_be_float32,
 )
@@ -127,9 +127,7 @@ class Checker:
                 self._problems[op] = problems
 
     def _is_paddles_slip(self, problem: FactProblem, op: Operation, facts: Facts) -> bool:
-        if problem.rule in (RESULT_TYPE_MISMATCH.name, SHAPE_CONFLICT.name) and follows_a_misdeclared_grid(
-            op
-        ):
+        if problem.rule in (RESULT_TYPE_MISMATCH.name, SHAPE_CONFLICT.name) and follows_misdeclared_dims(op):
             return True
         if problem.rule == RESULT_TYPE_MISMATCH.name:
             return not fact_problems(as_misread(op, facts), self._table)

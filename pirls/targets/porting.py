@@ -51,8 +51,7 @@ def port(original: Program, target: Target) -> Ported:
     if not target.release:
         detach_dropout_states(editor)
     _drop_dead_ops(editor)
-    # Paddle may declare a grid with a dim too many.
-    editor.rewiring.stale.update(op for op in clone.program.walk() if op.name == "pd_op.affine_grid")
+    editor.correct_declarations()
     if not target.release:
         _prepare_legacy(editor, target)
     else:  # the rewrites are for plain ops

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import count
 from typing import Any
 
+from pirls.analysis.misdeclared import misdeclares_dims
 from pirls.analysis.propagation import corrected_types
 from pirls.base.findings import Error
 from pirls.base.wording import counted, shortened
@@ -50,6 +51,11 @@ class Editor:
             for value, type in corrected_types(self.program, self.table, stale).items():
                 self.rewiring.set_type(value, type)
             stale.clear()
+
+    def correct_declarations(self) -> None:
+        """For whatever goes by the declared dims, which Paddle gets wrong for a few ops."""
+        self.rewiring.stale.update(filter(misdeclares_dims, self.program.walk()))
+        self.carry_types()
 
     def insert(
         self,

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import pirls
-from tests.lint.written import found, given, op
+from tests.lint.written import found, given, op, text_of
 
 TILE = """{
 (%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2,3]} : () -> tensor<2x3xf32>
@@ -83,3 +83,20 @@ def test_the_grid_of_an_image_may_be_declared_as_a_volumes(theta, is_sound):
     assert [each for each in found(*lines) if "error" in each] == (
         [] if is_sound else ["5 error shape-conflict"]
     )
+
+
+def test_a_transposed_convolution_may_pad_an_unknown_side(tmp_path):
+    """Paddle declares -1 + 1 for it, and goes on with that 0."""
+    x, w, y = "%x:1x2x-1x4xf32", "%w:2x2x3x3xf32", "%y:1x2x0x10xf32"
+    plain = 'data_format:"NCHW",dilations:[1,1],groups:1,padding_algorithm:"EXPLICIT",paddings:[0,0]'
+    lines = (
+        op("data", x, "", 'dtype:float32,name:"x",place:Place(cpu),shape:[1,2,-1,4]'),
+        op("data", w, "", 'dtype:float32,name:"w",place:Place(cpu),shape:[2,2,3,3]'),
+        op("full_int_array", "%size:0xi64", "", "dtype:int64,place:Place(cpu),value:[]"),
+        op("conv2d_transpose", y, f"{x} {w} %size:0xi64", f"{plain},output_padding:[1,1],strides:[2,2]"),
+        op("shape64", "%dims:4xi64", y),
+        op("fetch", "%out:4xi64", "%dims:4xi64", 'col:0,name:"dims"'),
+    )
+    (tmp_path / "m.pir").write_text(f"// pir version=4 trainable=true\n{text_of(*lines)}")
+    simplified = pirls.load(pirls.edit(tmp_path / "m.pir", tmp_path / "s.json", simplify=True).path)
+    assert simplified.outputs["dims"].op.operands[0].shape == (1, 2, -1, 10)

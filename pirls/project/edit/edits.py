@@ -108,6 +108,8 @@ class _Application:
     def run(self) -> Applied:
         editor, edits = self._editor, self._edits
         had_parameters = bool(editor.named("parameter"))
+        if edits.simplify or edits.inputs:
+            editor.correct_declarations()
         new_outputs = self._set_outputs()
         new_inputs = self._set_inputs()
         if edits.outputs or edits.inputs:

@@ -115,6 +115,8 @@ def _misread_by_lite(op: LegacyOp, readers: _Readers) -> Iterator[LegacyOp]:
         yield from (each for each in activations if any(third.type == "scale" for third in after(each)))
     elif op.type.startswith(("elementwise", "scale")) and any(each.type == "abs" for each in after(op)):
         yield op
+    elif op.type == "pad3d" and any(each.type == "squeeze2" for each in after(op)):
+        yield op  # it would become a `pad2d` that takes the rows' amounts for the columns'
     elif op.type in ("reshape2", "transpose2"):
         runs = (
             (op, second, third) for second in after(op) for third in after(second) if third.type == op.type

@@ -1,9 +1,11 @@
 """Seeded chains of common layers, since runtimes fuse neighbours. `PIRLS_CHAINS=N` tries more of them."""
 
 import os
+from math import prod
 
 from tests.targets.building import case
 
+DRAWS = int(os.environ.get("PIRLS_CHAINS", 12))
 ACTIVATIONS = "relu relu6 hardswish sigmoid tanh gelu silu abs"
 
 
@@ -65,12 +67,101 @@ STEPS = (
 )
 
 
-@case("conv2d", draws=int(os.environ.get("PIRLS_CHAINS", 12)))
+@case("conv2d", draws=DRAWS)
 def in_a_chain(b):
     outputs = []
     for _ in range(4):
         x = b.input([2, 4, 6, 8])
         for step in (b.draw.choice([convolution, convolution, dense, turned]), *b.draw.choices(STEPS, k=3)):
             x = step(b, x)
+        outputs.append(x)
+    return outputs
+
+
+def padded(b, x):
+    amounts, mode = b.draw.choices([0, 1], k=4), b.draw.choice(["constant", "reflect", "replicate"])
+    return b.op("squeeze", b.op("pad3d", b.op("unsqueeze", x, [2]), [*amounts, 0, 0], mode=mode), [2])
+
+
+def pooled(b, x):
+    given = {"pooling_type": b.draw.choice(["avg", "max"]), "strides": [1, 1], "paddings": [1, 1]}
+    return b.op("pool2d", x, [3, 3], data_format="NCHW", **given)
+
+
+def resized(b, x):
+    method = b.draw.choice(["nearest", "bilinear"])
+    given = {"scale": [2.0, 2.0], "interp_method": method, "align_corners": False, "align_mode": 0}
+    return b.op(f"{method}_interp", x, None, None, None, data_format="NCHW", **given)
+
+
+def regrouped(b, x):
+    """Through other ranks, as attention does with its heads and windows."""
+    _, *dims = x.shape
+    for _ in range(b.draw.randint(1, 2)):
+        halves = [
+            part for dim in dims for part in b.draw.choice([[dim], [dim] if dim % 2 else [2, dim // 2]])
+        ]
+        parts = b.draw.choice([halves if len(halves) < 6 else dims] * 2 + [[prod(dims[:2]), dims[2]]])
+        order = b.draw.sample(range(1, len(parts) + 1), len(parts))
+        x = b.op("transpose", b.op("reshape", x, [-1, *parts]), perm=[0, *order])
+    return b.op("reshape", x, [-1, *dims])
+
+
+def standardised(b, x):
+    name = b.draw.choice(["instance_norm", "group_norm", "layer_norm"])
+    size = x.shape[-1 if name == "layer_norm" else 1]
+    given = {"group_norm": {"groups": 1}, "layer_norm": {"begin_norm_axis": 3}}.get(name, {})
+    return b.op(name, x, b.parameter([size]), b.parameter([size]), epsilon=0.001, **given)
+
+
+def gated(b, x):
+    axes, name = b.draw.choice([[2, 3], [1], [-1]]), b.draw.choice(["mean", "max", "sum"])
+    gate = b.op(name, x, axes, keepdim=True)
+    return b.op(b.draw.choice(["add", "multiply"]), *b.draw.sample([x, gate], 2))
+
+
+def weighed(b, x):
+    return b.op("softmax", x, axis=b.draw.choice([1, 2, -1]))
+
+
+def attended(b, x):
+    keys = b.op("transpose", x, perm=[0, 1, 3, 2])
+    return b.op("matmul", weighed(b, scaled(b, b.op("matmul", x, keys))), x)
+
+
+def rejoined(b, x):
+    axis = b.draw.randint(1, 3)
+    front, back = (b.op("slice", x, [start], [end], axes=[axis]) for start, end in ((0, 1), (1, 99)))
+    return b.op("concat", [activated(b, back), front], axis)
+
+
+def masked(b, x):
+    is_above = b.op("greater_than", x, b.parameter(b.draw.choice([[1], [x.shape[1], 1, 1]])))
+    return b.op("multiply", b.op("cast", is_above, dtype="float32"), x)
+
+
+MORE_STEPS = [
+    padded,
+    pooled,
+    resized,
+    regrouped,
+    regrouped,
+    standardised,
+    gated,
+    weighed,
+    attended,
+    rejoined,
+    masked,
+]
+
+
+@case("fetch", draws=DRAWS // 2)
+def in_a_varied_chain(b):
+    outputs = []
+    for _ in range(4):
+        x = b.input([2, 4, 6, 8], dynamic=b.pick((0,), ()))
+        for _ in range(4):
+            if min(x.shape[1:]) > 1:
+                x = b.draw.choice(b.draw.choice([STEPS, MORE_STEPS, MORE_STEPS]))(b, x)
         outputs.append(x)
     return outputs

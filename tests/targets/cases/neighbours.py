@@ -92,11 +92,21 @@ def like_a_dense_layer(b):
     return b.op("relu", b.op("add", product, bias))
 
 
-@case("pad3d", draws=2)
+@case("pad3d", draws=1)
 def between_unsqueeze_and_squeeze(b):
-    axis, paddings = b.pick((2, [1, 2, 0, 1, 0, 0]), (4, [0, 0, 1, 2, 0, 1]))
-    volume = b.op("unsqueeze", b.input([2, 3, 4, 5]), [axis])
-    return b.op("squeeze", b.op("pad3d", volume, paddings, pad_value=0.5), [axis])
+    """As `F.pad` exports it."""
+
+    def padded(shape, axes, paddings, **more):
+        volume = b.op("unsqueeze", b.input(shape), axes)
+        return b.op("squeeze", b.op("pad3d", volume, paddings, **more), axes)
+
+    forms = [
+        ([2, 3, 4, 5], [2], [1, 2, 0, 1, 0, 0]),
+        ([2, 3, 4, 5], [4], [0, 0, 1, 2, 0, 1]),
+        ([2, 3, 4], [3, 4], [0, 0, 0, 0, 2, 1]),
+    ]
+    modes = [{}, {"pad_value": 0.5}, {"mode": "reflect"}, {"mode": "replicate"}]
+    return [padded(*form, **mode) for form in forms for mode in modes]
 
 
 @case("conv2d", draws=1)
