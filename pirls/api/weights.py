@@ -57,6 +57,9 @@ class WeightsByName(Mapping[str, Weights]):
             raise Error(f"`{shortened(name)}` is not persistable, so its weights would not be saved")
         self._model.editor.set_weight(parameter, weight_of(array))
 
+    def __delitem__(self, name: str) -> None:
+        raise Error("weights go with their parameter; erase its op, `program.parameters[name].op`")
+
     def __contains__(self, name: object) -> bool:
         return name in self._parameters()
 

@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from pirls.base.pacing import paced
-from pirls.dialects.effects import VECTOR_OPS, in_place_pairs, is_in_place
+from pirls.dialects.effects import RESHAPING_OPS, SHARING_OPS, VECTOR_OPS, in_place_pairs, is_in_place
 from pirls.dialects.op_table import table_of
 from pirls.diffing.likeness import Likeness
 from pirls.ir.operations import NO_ATTRIBUTES, Argument, Block, Operation, Unresolved, Value, type_is_stated
 from pirls.ir.program import Program
 
 _MOST_REFINEMENTS = 4
+_VIEWS = SHARING_OPS - {*RESHAPING_OPS}  # a reshape shares only what nothing else reads
 
 
 class Node:
@@ -129,6 +130,8 @@ class Graph:
                 seen = tuple([tuple([writes.get(t, 0) for t in tensors_of(s)]) for s in node.inputs])
                 if any(map(any, seen)):
                     yield node, seen
+            if node.name in _VIEWS and node.inputs:
+                storage[node, 0] = tensors_of(node.inputs[0])
             if is_in_place(node.name) and counts(node):
                 for result, operand in in_place_pairs(self._table.signature(node.name)):
                     for source in node.inputs[operand : operand + 1]:

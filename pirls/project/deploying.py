@@ -13,7 +13,7 @@ from pirls.ir.types import Type
 from pirls.lint.rules.targets import UNKNOWN_SUPPORT
 from pirls.project.binding import Binding
 from pirls.project.conversion import failure, refuse_unread_ops
-from pirls.project.files import weights_path
+from pirls.project.files import weights_path, write_bytes
 from pirls.project.model import Model
 from pirls.project.parameters import parameter_name, saved_parameters
 from pirls.project.saving import destination, write_model
@@ -52,9 +52,19 @@ def save_for(model: Model, path: str, target: Target, paddle: Release | None = N
         raise Error(f"{model.path} has no weights beside it, and {target.title} needs them in another form")
     write_model(content, Binding(program, None), file, makes_folder=file != path)
     advice, beside = None, weights_path(file) or ""
+    if target.name == "lite" and not model.binding.stored_ops():
+        advice = _add_empty_weights(beside)
     if not has_weights and model.binding.stored_ops() and not os.path.exists(beside):
         advice = f"{model.path} has no weights beside it; copy the model's .pdiparams file to {beside}"
     return Deployed(file, [*map(model.in_whole_file, warnings)], advice)
+
+
+def _add_empty_weights(path: str) -> str | None:
+    """Paddle Lite wants the file even without parameters, while Paddle 3 rejects an empty one."""
+    if os.path.exists(os.path.splitext(path)[0] + ".json"):
+        return "Paddle Lite needs a weights file even without parameters; give it an empty one"
+    write_bytes(path, b"")
+    return None
 
 
 def _stored_types(program: Program) -> dict[str, Type | None]:

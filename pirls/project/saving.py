@@ -1,22 +1,28 @@
 """Writes a model and its weights as a pair. The command line and the API both come here."""
 
 import os
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from pirls.base.findings import Error, Finding
 from pirls.dialects.releases import Release
 from pirls.ir.program import Program
+from pirls.ir.source import STRAY_BYTE
 from pirls.ir.weight import Weight
 from pirls.lint.rules.files import UNPORTABLE_WEIGHTS
 from pirls.project.binding import Binding
 from pirls.project.conversion import Converted, convert
+from pirls.project.decoding import decode
 from pirls.project.document import Form
 from pirls.project.files import (
     FORM_OF_SUFFIX,
     MODEL_NAME,
     MODEL_SUFFIXES,
     model_file,
+    read_bytes,
+    read_text,
     reporting,
     staged,
     weights_path,
@@ -31,12 +37,18 @@ from pirls.weights.reshaped import source_of
 from pirls.weights.stored import StoredWeight, WeightsFile
 from pirls.weights.writing import file_chunks
 
+# A comment other than the header, or a line that starts as no op, argument or brace does.
+_BESIDES_OPS = re.compile(r"(?:^|\s)//(?! pir )|^[ \t]*[^\s/({}^\"%]", re.MULTILINE)
+
 
 def save_model(model: Model, path: str, paddle: Release | None = None) -> list[Finding]:
     """`path` is JSON, text or a folder. Returns the warnings of the conversion."""
     file = destination(path)
     converted = _converted(model, FORM_OF_SUFFIX[Path(file).suffix.lower()], paddle)
-    write_model(converted.text, model.binding, file, makes_folder=file != path)
+    if converted.text is not model.text:
+        _refuse_to_lose_text(model, file)
+    content = _as_stored(model) if converted.text is model.text else converted.text
+    write_model(content, model.binding, file, makes_folder=file != path)
     return [*map(model.in_whole_file, converted.warnings)]
 
 
@@ -67,6 +79,24 @@ def _converted(model: Model, form: Form, paddle: Release | None) -> Converted:
     converted = convert(document, model.path, to=form, paddle=target)
     is_as_read &= target is not None and target.version == model.program.version
     return converted._replace(text=model.text) if is_as_read else converted
+
+
+def _as_stored(model: Model) -> bytes:
+    """With the mark, the encoding and the stray bytes of its file, if that is still as it was read."""
+    data = read_bytes(model.path) if os.path.isfile(model.path) else b""
+    with suppress(Error):
+        if decode(data, model.path) == model.text:
+            return data
+    return model.text.encode(
+        errors="surrogateescape" if STRAY_BYTE.search(model.text) else "backslashreplace"
+    )
+
+
+def _refuse_to_lose_text(model: Model, path: str) -> None:
+    """A program is printed anew, without the comments and the log around it."""
+    is_source = os.path.isfile(path) and os.path.isfile(model.path) and os.path.samefile(path, model.path)
+    if is_source and model.document().source.form == "text" and _BESIDES_OPS.search(read_text(path)):
+        raise Error(f"cannot write {path}: its comments and other text would be lost; choose another name")
 
 
 def write_model(content: str | bytes, binding: Binding, path: str, *, makes_folder: bool = False) -> None:

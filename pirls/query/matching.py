@@ -110,14 +110,13 @@ class Search:
     def _match_op(self, pattern: Op, place: _Place, state: _State) -> Iterator[_State]:
         op, wanted = place.op, len(pattern.operands)
         if op is None or pattern.name not in _names_of(op):
-            if state.progress:
-                actual = (
-                    f"comes from `{original_name(op)}`"
-                    if op
-                    else "comes from no op"
-                    if place.value
-                    else "is left out"
+            if not state.progress and op and f"{pattern.name}_" in _names_of(op):
+                self._missed(
+                    1, place, f"is `{pattern.name}_`, which works in place; name that in the pattern"
                 )
+            elif state.progress:
+                without_op = "comes from no op" if place.value else "is left out"
+                actual = f"comes from `{original_name(op)}`" if op else without_op
                 self._missed(state.progress, place, f"{actual}, but the pattern wants `{pattern.name}`")
         elif len(op.operands) < wanted or (pattern.is_complete and len(op.operands) > wanted):
             self._missed(

@@ -46,6 +46,10 @@ class Form:
         sections = self.contents(1)
         return sections == (None,) or {None, -1} <= {*sections}
 
+    def normalises_several_axes(self) -> bool:
+        """Of a `layer_norm`."""
+        return self["begin_norm_axis"] not in (-1, len(self.dims) - 1)
+
     def may_take_the_last(self) -> bool:
         """Of a `slice`. Paddle reads the range from -1 to 0 as that element."""
         is_element = len(self["axes"]) == 1 and bool(self["decrease_axis"])

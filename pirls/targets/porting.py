@@ -67,7 +67,7 @@ def port(original: Program, target: Target) -> Ported:
             if not (remaining and block and editor.rewiring.holds(op)):
                 continue
             previous = block.order.before[op]
-            if rewrite(editor, op, _workaround(op, editor, target)):
+            if rewrite(editor, op, _workaround(op, refusal, target)):
                 is_changed = True
                 while (previous := block.order.after[previous]) and previous not in origins:
                     origins[previous] = origin
@@ -83,9 +83,9 @@ def port(original: Program, target: Target) -> Ported:
     return Ported(program, attempt.pdmodel, placed)
 
 
-def _workaround(op: Operation, editor: Editor, target: Target) -> Rewrite | None:
+def _workaround(op: Operation, refusal: Unfaithful, target: Target) -> Rewrite | None:
     if target.name == "onednn":
-        return onednn.workaround(op, editor.table)
+        return onednn.workaround(op, refusal)
     return workarounds.WORKAROUNDS.get(op.name) if target.name == "paddle2onnx" else None
 
 

@@ -63,7 +63,7 @@ def rewrite(editor: Editor, op: Operation, workaround: Rewrite | None) -> bool:
     found = how(Rewriter(editor, op), op) if how else None
     if found is None:
         return False
-    if op.results and found is op.results[0]:  # it was mended where it stands
+    if found is op.results:  # it was mended where it stands
         return True
     for old, new in zip(op.results, [found] if isinstance(found, Value) else found, strict=False):
         editor.replace_all_uses(old, new)

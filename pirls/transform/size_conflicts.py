@@ -132,6 +132,9 @@ def _candidates(old: int, new: int, direction: int) -> list[int]:
 def _tying_constant(program: Program, conflicting: Operation, before: Values, after: Values) -> Value | None:
     """The nearest one that holds, or is shaped by, a size that the conflicting op no longer gets."""
     varying = varying_values(program)
+    shape = conflicting.operands[-1] if conflicting.name == "pd_op.reshape" else None
+    if shape in varying and after.contents_of(shape):  # it is computed in part, so the rest is at fault
+        return shape
     lost: set[int] = set()
     reached = [conflicting]
     for op in reached:

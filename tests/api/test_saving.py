@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 import tracemalloc
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -220,3 +221,22 @@ def test_convert_with_weights(folder, capsys):
     for output, words in (("-", "needs files"), ("none.json", "net.pdiparams was missing")):
         assert main(["convert", "net.json", "-o", output, "--with-weights"]) == 2
         assert words in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "data", [TEXT.encode("utf-8-sig"), TEXT.encode("utf-16"), f"{TEXT}\n// 你好".encode("gbk")]
+)
+def test_an_unchanged_text_keeps_its_encoding(folder, data):
+    (folder / "net.pir").write_bytes(data)
+    pirls.save(pirls.load("net.pir"), "copy.pir")
+    assert (folder / "copy.pir").read_bytes() == data
+
+
+@pytest.mark.parametrize("more", ["", "// CHECK: relu\n", "I1229 done\n"])
+def test_an_edit_replaces_no_text_that_it_does_not_keep(folder, more):
+    (folder / "net.txt").write_text(f"{TEXT}\n{more}")
+    program = pirls.load("net.txt")
+    program.insert("relu", [program.outputs["y"]])
+    with pytest.raises(pirls.Error, match="would be lost") if more else nullcontext():
+        pirls.save(program, "net.txt")
+    assert ("pd_op.relu" in (folder / "net.txt").read_text()) == (not more)

@@ -30,7 +30,7 @@ WRITING = [
     ["check", "--fix", "untidy.pir"],
     ["convert", "model.json", "-o", "untidy.pir"],
     ["format", "untidy.pir"],
-    ["graph", "model.json", "-o", "untidy.pir"],
+    ["graph", "model.json", "-o", "old.dot"],
 ]
 BUFFERED = {"PYTHONUNBUFFERED": ""}
 
@@ -48,6 +48,7 @@ TWO_GB = limited(resource.RLIMIT_AS, 2 * 10**9)
 
 @pytest.fixture(autouse=True)
 def untidy(pirls, tmp_path):
+    (tmp_path / "old.dot").write_text("digraph {}")
     path = tmp_path / "untidy.pir"
     path.write_text(
         (tmp_path / "model.pir").read_text().replace("    ", "\t").replace("transpose_x", "transpos_x")
@@ -104,16 +105,16 @@ def test_a_full_disk_leaves_the_folder_as_it_was(pirls, tmp_path, args):
     full = limited(resource.RLIMIT_FSIZE, 100)
     status, _, err = pirls(*args, preexec_fn=full, env={"PYTHONDONTWRITEBYTECODE": "1"})
     assert status == 2
-    assert "cannot write untidy.pir: File too large" in err
+    assert f"cannot write {args[-1]}: File too large" in err
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
 @pytest.mark.parametrize("args", WRITING, ids=first)
 @pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
-def test_a_signal_in_mid_write_leaves_the_file(tmp_path, untidy, args, name, status):
-    before = untidy.read_bytes()
+def test_a_signal_in_mid_write_leaves_the_file(tmp_path, args, name, status):
+    before = (file := tmp_path / args[-1]).read_bytes()
     ended = after(f"os.fsync = lambda _: signal.raise_signal(signal.{name})", args, tmp_path)
-    assert (ended.returncode, ended.stderr, untidy.read_bytes()) == (status, b"", before)
+    assert (ended.returncode, ended.stderr, file.read_bytes()) == (status, b"", before)
     assert name == "SIGKILL" or not list(tmp_path.glob(".pirls-*"))
 
 

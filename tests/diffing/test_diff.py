@@ -269,3 +269,11 @@ def test_a_vector_shares_its_tensors(written, is_equal):
 def test_combine_itself_reads_nothing():
     combine, write, read = op("v", "builtin.combine", "x y"), op("w", "relu_", "x"), op("s", "add_n", "v")
     assert diff([X, Y, combine, write, read], [X, Y, write, combine, read]).equal
+
+
+@pytest.mark.parametrize(
+    ("view", "is_equal"), [("share_data", False), ("view_shape", False), ("assign", True)]
+)
+def test_a_view_shares_its_tensor(view, is_equal):
+    start, write, read = [X, op("v", view, "x")], op("w", "tanh_", "v"), op("r", "sin", "x")
+    assert diff([*start, write, read], [*start, read, write]).equal == is_equal

@@ -56,6 +56,7 @@ def test_an_empty_product_is_no_conflict():
         (windows.unfold, (tensor(1, 1, -1, -1), (2, 2), (0, 1), (0,) * 4, (1, 1)), "`strides` must be"),
         (windows.fold, (tensor(1, 4, 8), (4, 4), (2, 2), (1, 1), (0,) * 4, (1, 1)), "has room for 9"),
         (norms.group_norm, (tensor(1, 6, 2), None, None, 1e-5, 4, "NCHW"), "do not divide into 4 groups"),
+        (norms.layer_norm, (tensor(5, 2), None, None, 0.01, 1), "`epsilon` must be from 0 to 0.001"),
         (norms.layer_norm, (tensor(5, 2), None, None, 1e-5, 2), "begin_norm_axis 2 is out of range"),
         (images.pad3d, (tensor(1, 1, 1, 4, 4), (-3, -3, 0, 0, 0, 0), "constant", 0, "NCDHW"), "would be -2"),
         (images.pixel_shuffle, (tensor(1, 4, 2, 2), -2, "NCHW"), "`upscale_factor` must be at least 1"),

@@ -6,12 +6,13 @@
 import os
 import re
 
+import numpy as np
 import pytest
 
 import pirls
 from pirls.targets.known import TARGETS
 from tests.oracle.runtimes import disagreement, run_models
-from tests.targets.building import Builder, all_cases
+from tests.targets.building import EMPTY, Builder, all_cases
 from tools import target_ops
 
 pytestmark = pytest.mark.xdist_group("targets")
@@ -55,3 +56,13 @@ def test_converted_ops_agree_with_paddle_3(cases, target):
         pytest.fail("\n".join(wrong), pytrace=False)
     if "PIRLS_CASES" not in os.environ:
         assert target_ops.listed(target) == target_ops.marks(outcomes), "run `python -m tools.target_ops`"
+
+
+def test_paddle_lite_takes_a_model_without_parameters(tmp_path):
+    program, x = pirls.loads(EMPTY), np.float32([-1, 2])
+    given = program.insert("data", [], {"name": "x", "shape": [2], "dtype": "float32"})
+    program.insert("fetch", program.insert("relu", given.results).results, {"name": "y"})
+    for _ in range(2):  # over the last, too
+        pirls.save(program, tmp_path / "m.pdmodel", target="lite")
+    [found] = run_models("lite", [(tmp_path / "m.pdmodel", {"x": x})])
+    assert disagreement({"y": x.clip(0)}, found, "lite") is None

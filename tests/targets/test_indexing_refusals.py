@@ -10,7 +10,7 @@ from tests.targets.building import EMPTY
         ("paddle2", "float32", "split", [[1, 2], -1], {}, "negative `axis`"),
         ("openvino", "float32", "take_along_axis", [[[0], [1]]], {"axis": -1}, "negative `axis`"),
         ("lite", "float32", "slice", [[2], [1]], {"axes": [1]}, "without elements"),
-        ("lite", "int64", "roll", [[1]], {"axis": [0]}, "works on int64"),
+        ("lite", "float64", "roll", [[1]], {"axis": [0]}, "works on float64"),
         ("lite", "float64", "transpose", [], {"perm": [1, 0]}, "works on float64"),
     ],
 )

@@ -37,6 +37,9 @@ _CAUSES = {
     r"The variable named \S+ is not found": (
         "the predictor may have merged two outputs that are computed alike; `pirls check MODEL` names them"
     ),
+    r"The size 0 of regions must be equal to 2": (
+        "the predictor fails on an `if` whose condition is a constant; `pirls edit --simplify` takes it out"
+    ),
     r"key 'D' not found": "an attribute is NaN, which Paddle saves but cannot load; use another number",
     r"Invalid enum data type `\w+`": "an attribute names a dtype that Paddle cannot load; use another dtype",
     r"Unknown Attr a_layout": "Paddle 3.0 cannot load a layout attribute; use 3.1 or later",

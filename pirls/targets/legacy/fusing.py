@@ -80,6 +80,9 @@ def _chain(op: LegacyOp, readers: _Readers) -> Iterator[LegacyOp]:
 
 
 def _is_folded_wrongly(op: LegacyOp, readers: _Readers) -> bool:
+    if op.type == "matmul_v2":  # Paddle 2 folds a `scale` into the weights, whoever else reads them
+        is_shared = any(each.is_parameter and len(readers[each]) > 1 for each in op.reads())
+        return is_shared and any(each.type == "scale" for each in readers[_result(op)])
     return op.type in _CONVOLUTIONS and any(_is_misread(each, readers) for each in _chain(op, readers))
 
 
@@ -160,9 +163,9 @@ def _fence(block: LegacyBlock, op: LegacyOp) -> LegacyOp:
     raw, unused = (replace(out, name=f"{out.name}.{suffix}") for suffix in ("unfused", "shape"))
     op.outputs = {slot: [raw] if each == [out] else each for slot, each in op.outputs.items()}
     block.variables.append(raw)
-    if op.type not in _CONVOLUTIONS:
+    if op.type not in (*_CONVOLUTIONS, "matmul_v2") or not out.dims:
         return LegacyOp("assign", {"X": [raw]}, {"Out": [out]}, {})
     block.variables.append(unused)  # Paddle 2 would drop an `assign`
     return LegacyOp(
-        "reshape2", {"X": [raw]}, {"Out": [out], "XShape": [unused]}, {"shape": ("ints", [0] * 4)}
+        "reshape2", {"X": [raw]}, {"Out": [out], "XShape": [unused]}, {"shape": ("ints", [0] * len(out.dims))}
     )

@@ -48,7 +48,7 @@ class Lowering:
                 if overwritten_tensors(op) and (cause := why_in_place(op)):
                     raise Unfaithful(cause)
                 if not (lower := lowers.get(op.name)):
-                    raise Unfaithful("has no legacy form that pirls can write")
+                    raise Unfaithful("has, in this form, no legacy op that pirls can write")
                 lower(self, op)
             except Unfaithful as refusal:
                 self.refused[op] = refusal

@@ -56,7 +56,7 @@ def emit_regular(
         if name := _named(spec.name, legacy, legacy.attributes):
             attributes.setdefault(name, plain)
         elif plain != spec.default:
-            raise Unfaithful(f"has a `{spec.name}`, which the legacy op `{type}` lacks", spec.name)
+            raise Unfaithful(f"sets `{spec.name}`, which the legacy op `{type}` lacks", spec.name)
     outputs = {}
     for port, result in zip(signature.results, op.results, strict=True):
         if name := _named(port.name, legacy, legacy.outputs):
@@ -77,4 +77,4 @@ def _computed(lowering: Lowering, port: Port, value: Value, legacy: LegacySignat
         if slot in legacy.inputs and ("duplicable" in legacy.inputs[slot]) == is_list:
             variables = lowering.variables(value)
             return {slot: [lowering.cast(v, "int32") if v.dtype == "int64" else v for v in variables]}
-    raise Unfaithful(f"has a `{port.name}` that is computed, which the legacy op cannot take")
+    raise Unfaithful(f"has a computed `{port.name}`, which the legacy op cannot take")

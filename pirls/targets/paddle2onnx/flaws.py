@@ -94,6 +94,9 @@ _flaw(
 )
 _flaw(_TRANSPOSED, "padded as SAME", lambda f: f["padding_algorithm"] == "SAME")
 _flaw(
+    _TRANSPOSED, "with an `output_size`", lambda f: f["output_size"] or (f.op.operands[2:] and f.contents(2))
+)
+_flaw(
     "deformable_conv",
     "with groups of offsets or no mask",
     lambda f: f["deformable_groups"] > 1 or not f.op.operands[3],
@@ -104,6 +107,7 @@ _flaw(_POOLS, "with its indices in use", lambda f: any(result.uses for result in
 _flaw("pool2d pool3d", "as an adaptive maximum", lambda f: f["adaptive"] and f["pooling_type"] == "max")
 _flaw("group_norm", "on other than four dims", lambda f: len(f.dims) != 4)
 _flaw("group_norm", "with only one of a scale and a bias", lambda f: [*f.op.operands].count(None) == 1)
+_flaw("layer_norm", "over several axes", Form.normalises_several_axes)
 _flaw("nearest_interp", "with `align_corners`", lambda f: f["align_corners"])
 _flaw("nearest_interp", "to a given size", lambda f: not (f["scale"] or f.op.operands[3]))
 _flaw(
@@ -155,6 +159,12 @@ _flaw(
     "with a list of sizes",
     lambda f: f.op.operands[1] and f.op.operands[1].op.name == "builtin.combine",
 )
+_flaw(
+    "pad3d",
+    "with a list of amounts",
+    lambda f: f.op.operands[1] and f.op.operands[1].op.name == "builtin.combine",
+)
+_flaw("tile", "with more repeats than dims", lambda f: len(f.dims) < len(f.result_dims))
 _flaw("expand_as", "to a dynamic shape", lambda f: -1 in f["target_shape"])
 _flaw(
     "squeeze",
@@ -172,6 +182,7 @@ _flaw("flip", "along a dynamic axis", lambda f: any(f.dims[axis] < 0 for axis in
 _flaw("repeat_interleave", "with dynamic dims or a negative axis", lambda f: f["axis"] < 0 or -1 in f.dims)
 _flaw("roll", "with a shift that may exceed the size", lambda f: not f["axis"] or _may_wrap_twice(f))
 _flaw("split", "with computed sections that may hold -1", Form.may_infer_a_section)
+_flaw("split", "with a -1 for a dynamic size", lambda f: -1 in f.contents(1) and -1 in f.dims)
 _flaw("slice", "at an index that may be -1", Form.may_take_the_last)
 _flaw("masked_select", "with a mask that is broadcast", lambda f: f.dims != dims_of(f.op.operands[1]))
 _flaw(

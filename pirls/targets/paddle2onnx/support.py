@@ -18,7 +18,6 @@ _STRUCTURE = ("pd_op.if", "pd_op.while", "cf.yield")
 _LISTED_AS = {
     "pd_op.assign_value_": "assign_value",
     "pd_op.batch_norm_": "batch_norm",
-    "pd_op.repeat_interleave_with_tensor_index": "repeat_interleave",
 }
 
 

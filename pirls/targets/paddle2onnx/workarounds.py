@@ -2,17 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from pirls.analysis.values import Values
 from pirls.ir.operations import Operation, Value
 from pirls.targets.paddle2onnx.flaws import REDUCTIONS, borrowed_results, starts_read_inside
-from pirls.targets.rewrites.arranging import parts_of
+from pirls.targets.rewrites.arranging import integers_of, parts_of
 from pirls.targets.rewrites.layers import channels_first
 from pirls.targets.rewriting import Rewrite, Rewriter, dims_of, dtype_of, is_channels_last
-
-
-def _numbers(value: Value | None) -> list[int] | None:
-    found = Values().contents_of(value)
-    return None if found is None or None in found else [int(each or 0) for each in found]
 
 
 def _joined(new: Rewriter, value: Value | None) -> Value | None:
@@ -39,8 +33,12 @@ def _with_one_dim(new: Rewriter, op: Operation) -> Value | None:
 
 
 def _tile(new: Rewriter, op: Operation) -> Value | None:
-    rank = len(dims_of(op.results[0]))
-    return new.again(new("reshape", op.operands[0], [1] * rank)) if rank else None
+    x, missing = op.operands[0], len(dims_of(op.results[0])) - len(dims_of(op.operands[0]))
+    if not missing:
+        return None
+    return new.again(
+        new("unsqueeze", x, [*range(missing)]) if dims_of(x) else new("reshape", x, [1] * missing)
+    )
 
 
 def _undilated(new: Rewriter, op: Operation) -> Value | None:
@@ -48,12 +46,12 @@ def _undilated(new: Rewriter, op: Operation) -> Value | None:
     return channels_first(new, op) if is_channels_last(op) else new.again(dilations=[1, 1])
 
 
-def _full(new: Rewriter, op: Operation) -> Value:
+def _with_joined_sizes(new: Rewriter, op: Operation) -> Value:
     return new.again(op.operands[0], _joined(new, op.operands[1]))
 
 
 def _squeeze(new: Rewriter, op: Operation) -> Value | None:
-    x, axes = op.operands[0], _numbers(op.operands[1])
+    x, axes = op.operands[0], integers_of(op.operands[1])
     if axes is None or (not axes and -1 in dims_of(x)):
         return None
     kept = [axis for axis in axes or range(len(dims_of(x))) if dims_of(x)[axis] in (1, -1)]
@@ -63,7 +61,7 @@ def _squeeze(new: Rewriter, op: Operation) -> Value | None:
 
 
 def _unsqueeze(new: Rewriter, op: Operation) -> Value | None:
-    x, axes = op.operands[0], _numbers(op.operands[1])
+    x, axes = op.operands[0], integers_of(op.operands[1])
     for axis in axes or ():
         x = new("unsqueeze", x, [axis])
     return x if axes else None
@@ -87,18 +85,18 @@ def _best_boxes_first(new: Rewriter, op: Operation) -> Sequence[Value] | None:
     return new.again(boxes, scores, nms_top_k=count).op.results
 
 
-def _fetch(new: Rewriter, op: Operation) -> Value:
+def _fetch(new: Rewriter, op: Operation) -> Sequence[Value]:
     new.editor.set_operand(op, 0, new("assign", op.operands[0]))
-    return op.results[0]
+    return op.results
 
 
-def _with_own_results(new: Rewriter, op: Operation) -> Value | None:
+def _with_own_results(new: Rewriter, op: Operation) -> Sequence[Value]:
     for end, index in [*borrowed_results(op)]:
         new.editor.set_operand(end, index, Rewriter(new.editor, end)("assign", end.operands[index]))
-    return next(iter(op.results), None)
+    return op.results
 
 
-def _loop(new: Rewriter, op: Operation) -> Value | None:
+def _loop(new: Rewriter, op: Operation) -> Sequence[Value]:
     for index in starts_read_inside(op):
         new.editor.set_operand(op, index, new("assign", op.operands[index]))
     return _with_own_results(new, op)
@@ -110,7 +108,8 @@ WORKAROUNDS: Mapping[str, Rewrite] = {
     "pd_op.tile": _tile,
     "pd_op.conv2d": _undilated,
     "pd_op.depthwise_conv2d": _undilated,
-    "pd_op.full_with_tensor": _full,
+    "pd_op.full_with_tensor": _with_joined_sizes,
+    "pd_op.pad3d": _with_joined_sizes,
     "pd_op.squeeze": _squeeze,
     "pd_op.unsqueeze": _unsqueeze,
     "pd_op.slice": _element,

@@ -2,9 +2,24 @@
 
 from collections.abc import Sequence
 from functools import reduce
+from itertools import pairwise
 
+from pirls.analysis.values import Values
 from pirls.ir.operations import Operation, Value
-from pirls.targets.rewriting import Rewriter, dims_of, rewrites
+from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, rewrites
+
+END = 2**31 - 1  # of any axis
+
+
+def integers_of(value: Value | None) -> list[int] | None:
+    """None unless all are known."""
+    found = Values().contents_of(value)
+    return None if found is None or None in found else [int(each or 0) for each in found]
+
+
+def counted(new: Rewriter, end: Value) -> Value:
+    start, step = (new("full", shape=[1], value=n, dtype="int64") for n in (0, 1))
+    return new("arange", start, end, step, dtype="int64")
 
 
 def shape_of(new: Rewriter, x: Value | None) -> list[int] | Value:
@@ -60,9 +75,55 @@ def repeat_interleave(new: Rewriter, op: Operation) -> Value | None:
     return new("flatten", repeated, start_axis=axis, stop_axis=axis + 1)
 
 
+@rewrites("repeat_interleave_with_tensor_index")
+def repeat_each(new: Rewriter, op: Operation) -> Value | None:
+    """A place of the result takes the element whose number is that of the runs that have ended by then."""
+    x, repeats = op.operands
+    if not dims_of(x) or len(dims_of(repeats)) != 1:
+        return None
+    counts = new("cast", repeats, dtype="int64")
+    places = new("unsqueeze", counted(new, new("sum", counts, [0], keepdim=True)), [1])
+    has_ended = new("cast", new("less_equal", new("cumsum", counts, 0), places), dtype="int64")
+    return new("gather", x, new("sum", has_ended, [1]), op.plain("axis") % len(dims_of(x)))
+
+
 @rewrites("roll")
 def roll(new: Rewriter, op: Operation) -> Value | None:
     x, shifts = op.operands
-    if op.plain("axis"):
+    if not op.plain("axis"):
+        return new("reshape", new("roll", new("reshape", x, [-1]), shifts, axis=[0]), shape_of(new, x))
+    if (amounts := integers_of(shifts)) is None:
         return None
-    return new("reshape", new("roll", new("reshape", x, [-1]), shifts, axis=[0]), shape_of(new, x))
+    for axis, amount in zip(op.plain("axis"), amounts, strict=True):
+        size = size_of(new, x, axis := axis % len(dims_of(x)))
+        ahead = new("multiply", size, abs(amount))  # so that no remainder is of a negative number
+        x = new(
+            "gather",
+            x,
+            new("remainder", new("add", counted(new, size), new("subtract", ahead, amount)), size),
+            axis,
+        )
+    return x
+
+
+@rewrites("flip")
+def flip(new: Rewriter, op: Operation) -> Value | None:
+    x = op.operands[0]
+    if dtype_of(x) not in ("float32", "int32", "int64"):
+        return None
+    for axis in op.plain("axis"):
+        size = size_of(new, x, axis := axis % len(dims_of(x)))
+        x = new("gather", x, new("subtract", new("subtract", size, 1), counted(new, size)), axis)
+    return x
+
+
+@rewrites("split")
+def split(new: Rewriter, op: Operation) -> Value | None:
+    """The sections after a -1 are counted from the end."""
+    x, sections, axes = op.operands[0], *map(integers_of, op.operands[1:])
+    if not (sections and axes and -1 in sections) or 0 in sections:
+        return None
+    rest = sections.index(-1)
+    starts = [sum(sections[:at]) if at <= rest else -sum(sections[at:]) for at in range(len(sections))]
+    bounds, axis = pairwise([*starts, END]), axes[0] % len(dims_of(x))
+    return new("builtin.combine", *(new("slice", x, [start], [end], axes=[axis]) for start, end in bounds))

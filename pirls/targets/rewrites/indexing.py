@@ -2,18 +2,13 @@
 
 from pirls.analysis.values import Values
 from pirls.ir.operations import Operation, Value
-from pirls.targets.rewrites.arranging import broadcast, parts_of, shape_of, size_of
+from pirls.targets.rewrites.arranging import broadcast, counted, parts_of, shape_of, size_of
 from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, rewrites
-
-
-def _counted(new: Rewriter, end: Value) -> Value:
-    start, step = (new("full", shape=[1], value=n, dtype="int64") for n in (0, 1))
-    return new("arange", start, end, step, dtype="int64")
 
 
 def _positions(new: Rewriter, x: Value | None) -> Value:
     """Each element's number, in the shape of `x`."""
-    return new("reshape", _counted(new, size_of(new, new("reshape", x, [-1]), 0)), shape_of(new, x))
+    return new("reshape", counted(new, size_of(new, new("reshape", x, [-1]), 0)), shape_of(new, x))
 
 
 def _written(new: Rewriter, x: Value | None, positions: Value, values: Value | None) -> Value:
@@ -22,7 +17,7 @@ def _written(new: Rewriter, x: Value | None, positions: Value, values: Value | N
         new("reshape", each, [-1]) for each in (x, new("expand", values, shape_of(new, positions)))
     )
     size, positions = size_of(new, flat, 0), new("reshape", positions, [-1, 1])
-    own, behind = (new("unsqueeze", _counted(new, size_of(new, each, 0)), [1]) for each in (flat, spread))
+    own, behind = (new("unsqueeze", counted(new, size_of(new, each, 0)), [1]) for each in (flat, spread))
     sources = new("scatter_nd_add", own, positions, new("subtract", new("add", behind, size), positions))
     return new("reshape", new("gather_nd", new("concat", [flat, spread], 0), sources), shape_of(new, x))
 
@@ -42,8 +37,8 @@ def _coordinates(new: Rewriter, index: Value | None, axis: int) -> Value:
     places = [new("cast", index, dtype="int64")] * rank
     for other in range(rank):
         if other != axis:
-            counted = _counted(new, size_of(new, index, other))
-            places[other] = new("expand", new("reshape", counted, [-1, *[1] * (rank - other - 1)]), shape)
+            numbers = counted(new, size_of(new, index, other))
+            places[other] = new("expand", new("reshape", numbers, [-1, *[1] * (rank - other - 1)]), shape)
     return new("stack", places, axis=rank)
 
 
@@ -149,5 +144,5 @@ def sequence_mask(new: Rewriter, op: Operation) -> Value | None:
     lengths = new("cast", lengths, dtype="int64")
     is_longest = given and given[0] is not None and given[0] < 0
     end = new("max", lengths, [], keepdim=False) if is_longest else new("cast", width, dtype="int64")
-    mask = new("less_than", _counted(new, end), new("unsqueeze", lengths, [len(dims_of(lengths))]))
+    mask = new("less_than", counted(new, end), new("unsqueeze", lengths, [len(dims_of(lengths))]))
     return new("cast", mask, dtype=dtype_of(op.results[0]))

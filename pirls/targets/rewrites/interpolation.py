@@ -5,11 +5,10 @@ from functools import reduce
 
 from pirls.ir.operations import Operation, Value
 from pirls.targets.resizing import has_exact_scale, is_scaled_unevenly, shrinks_to_a_pixel
-from pirls.targets.rewrites.arranging import parts_of, size_of
+from pirls.targets.rewrites.arranging import END, parts_of, size_of
 from pirls.targets.rewrites.layers import channels_first, is_plain
 from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, is_channels_last, rewrites
 
-_END = 2**31 - 1
 _LONGEST_SIDE = 2**23  # float32 holds it and the next
 # The weight of each pixel around a place, as a polynomial in how far that place is past the pixel 0.
 _LINEAR = {0: (-1.0, 1.0), 1: (1.0, 0.0)}
@@ -111,7 +110,7 @@ def _places(new: Rewriter, op: Operation, shift: float) -> list[Value]:
     for at, (old, size) in enumerate(zip(olds, sizes, strict=True)):
         gaps = new("scale", size, 1.0, bias=-1.0)
         if op.plain("align_corners"):
-            step = _quotient(new, new("scale", old, 1.0, bias=-1.0), new("clip", gaps, 1.0, float(_END)))
+            step = _quotient(new, new("scale", old, 1.0, bias=-1.0), new("clip", gaps, 1.0, float(END)))
         elif scale:
             step = _step_of_scale(new, scale, at, olds, sizes)
         else:
@@ -166,7 +165,7 @@ def affine_grid(new: Rewriter, op: Operation) -> Value | None:
         size = new("cast", new("reshape", side, []), dtype="float32")
         gaps = new("scale", size, 1.0, bias=-1.0)
         counted = _counted(new, size)
-        span = new("clip", gaps, 1.0, float(_END)) if op.plain("align_corners") else size
+        span = new("clip", gaps, 1.0, float(END)) if op.plain("align_corners") else size
         places = new("divide", new("subtract", new("scale", counted, 2.0), gaps), span)
         grid = new("add", grid, new("multiply", new("reshape", places, spread), column(at)))
     return grid
@@ -178,5 +177,5 @@ def linspace(new: Rewriter, op: Operation) -> Value | None:
         return None
     start, stop, count = (new("cast", new("reshape", each, []), dtype="float32") for each in op.operands)
     counted = _counted(new, count)
-    gaps = new("clip", new("scale", count, 1.0, bias=-1.0), 1.0, float(_END))
+    gaps = new("clip", new("scale", count, 1.0, bias=-1.0), 1.0, float(END))
     return new("add", new("multiply", counted, new("divide", new("subtract", stop, start), gaps)), start)

@@ -26,7 +26,16 @@ def channels_first(new: Rewriter, op: Operation) -> Value | None:
     return new("transpose", out, perm=[0, *range(2, last + 1), 1])
 
 
-@rewrites("batch_norm batch_norm_ layer_norm")
+@rewrites("layer_norm")
+def layer_norm(new: Rewriter, op: Operation) -> Value | None:
+    x, first = op.operands[0], op.plain("begin_norm_axis")
+    if not is_plain(op) or None in op.operands or first in (-1, len(dims_of(x)) - 1):
+        return with_scale_and_bias(new, op)
+    rows = new("flatten", x, start_axis=first, stop_axis=-1)
+    return new("reshape", new.again(rows, dims=dims_of(rows)), shape_of(new, x))
+
+
+@rewrites("batch_norm batch_norm_")
 def with_scale_and_bias(new: Rewriter, op: Operation) -> Value | None:
     if not is_plain(op) or None not in op.operands:
         return channels_first(new, op)

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from math import inf
 
-from pirls.analysis.values import Values
 from pirls.ir.operations import Operation, Value
-from pirls.targets.rewrites.arranging import size_of
+from pirls.targets.rewrites.arranging import integers_of, size_of
 from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, rewrites
 
 
@@ -23,10 +22,10 @@ def extreme(new: Rewriter, op: Operation) -> Value:
 @rewrites("sum mean max min prod")
 def in_three_dims(new: Rewriter, op: Operation) -> Value | None:
     """One axis at a time, between one dim for all before it and one for all after it."""
-    x, given = op.operands[0], Values().contents_of(op.operands[1])
-    if (rank := len(dims_of(x))) <= 4 or given is None or None in given:
+    x, given = op.operands[0], integers_of(op.operands[1])
+    if (rank := len(dims_of(x))) <= 4 or given is None:
         return None
-    axes = {int(axis or 0) % rank for axis in given if not op.plain("reduce_all")} or {*range(rank)}
+    axes = {axis % rank for axis in given if not op.plain("reduce_all")} or {*range(rank)}
     sizes: list[int | Value] = [size_of(new, x, at) if dim < 0 else dim for at, dim in enumerate(dims_of(x))]
     more = {name: op.plain(name) for name in ("dtype", "reduce_all") if name in op.attributes}
     for axis in sorted(axes, reverse=True):
@@ -105,3 +104,19 @@ def frobenius_norm(new: Rewriter, op: Operation) -> Value:
     squares = new("multiply", x, x)
     keep = op.plain("keep_dim")
     return new("sqrt", new("sum", squares, [] if op.plain("reduce_all") else axes, keepdim=keep))
+
+
+@rewrites("equal_all")
+def equal_all(new: Rewriter, op: Operation) -> Value | None:
+    """Tensors of other shapes are unequal, so only as many elements are compared as both have."""
+    x, y = op.operands
+    if not len(dims_of(x)) == len(dims_of(y)) > 0:
+        return None
+    flats = [new("reshape", each, [-1]) for each in (x, y)]
+    count = new("minimum", *(new("shape64", each) for each in flats))
+    pairs = (
+        [new("slice", each, [0], count, axes=[0]) for each in flats],
+        [new("shape64", x), new("shape64", y)],
+    )
+    elements, sizes = (new("all", new("equal", *pair), axis=[0], keepdim=True) for pair in pairs)
+    return new("reshape", new("logical_and", elements, sizes), [*dims_of(op.results[0])])

@@ -5,10 +5,9 @@ from itertools import product
 
 from pirls.analysis.values import Values
 from pirls.ir.operations import Operation, Value
+from pirls.targets.rewrites.arranging import END, counted, integers_of, parts_of, size_of
 from pirls.targets.rewrites.layers import channels_first
 from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, is_channels_last, rewrites
-
-_END = 2**31 - 1
 
 
 def _padded(new: Rewriter, x: Value | None, amounts: Sequence[int], fill: float | None) -> Value | None:
@@ -19,7 +18,7 @@ def _padded(new: Rewriter, x: Value | None, amounts: Sequence[int], fill: float 
         if not (before or after):
             continue
         if fill is None:
-            front = [new("slice", x, [-before], [_END], axes=[axis])] if before else []
+            front = [new("slice", x, [-before], [END], axes=[axis])] if before else []
             back = [new("slice", x, [0], [after], axes=[axis])] if after else []
         else:
             edge = new("full_like", new("slice", x, [0], [1], axes=[axis]), fill, dtype=dtype_of(x))
@@ -38,14 +37,48 @@ def pad(new: Rewriter, op: Operation) -> Value | None:
 
 @rewrites("pad3d")
 def pad3d(new: Rewriter, op: Operation) -> Value | None:
-    given = op.plain_attributes()
-    amounts = [int(each) for each in Values().contents_of(op.operands[1]) or () if each is not None]
+    given, amounts = op.plain_attributes(), integers_of(op.operands[1])
     if is_channels_last(op):
         return channels_first(new, op)
+    if amounts is None:
+        return _padded_by_computed_amounts(new, op)
     if len(amounts) != 6 or given["mode"] not in ("constant", "circular"):
         return None
     fill = given["pad_value"] if given["mode"] == "constant" else None
     return _padded(new, op.operands[0], [0] * 4 + amounts[4:] + amounts[2:4] + amounts[:2], fill)
+
+
+def _padded_by_computed_amounts(new: Rewriter, op: Operation) -> Value | None:
+    """By gathering, since an amount may be 0 and readers dislike empty tensors."""
+    (x, listed), mode = op.operands, op.plain("mode")
+    if mode == "circular" or dtype_of(x) != "float32" or len(parts_of(listed)) not in (0, 6):
+        return None
+    known = Values().contents_of(listed) or [None] * 6
+    for axis, at in ((2, 4), (3, 2), (4, 0)):
+        if [*known[at : at + 2]] == [0, 0]:
+            continue
+        ends = parts_of(listed)[at : at + 2] or [
+            new("slice", listed, [i], [i + 1], axes=[0]) for i in (at, at + 1)
+        ]
+        before, after = (new("cast", new("reshape", each, [1]), dtype="int64") for each in ends)
+        size = size_of(new, x, axis)
+        last = new("subtract", size, 1)
+        places = new("subtract", counted(new, new("add", new("add", before, after), size)), before)
+        if mode == "reflect":
+            index = new("subtract", last, new("abs", new("subtract", last, new("abs", places))))
+        else:
+            index = new("minimum", new("maximum", places, 0), last)
+        if mode == "constant":  # the filling goes behind the last element
+            edge = new(
+                "full_like", new("slice", x, [0], [1], axes=[axis]), op.plain("pad_value"), dtype="float32"
+            )
+            is_outside = new("cast", new("not_equal", index, places), dtype="int64")
+            x, index = (
+                new("concat", [x, edge], axis),
+                new("maximum", index, new("multiply", is_outside, size)),
+            )
+        x = new("gather", x, index, axis)
+    return x
 
 
 @rewrites("pixel_shuffle pixel_unshuffle channel_shuffle")
@@ -85,7 +118,7 @@ def unfold(new: Rewriter, op: Operation) -> Value | None:
     offsets = [range(0, k * d, d) for k, d in zip(given["kernel_sizes"], given["dilations"], strict=True)]
     slices = []
     for starts in product(*offsets):
-        ends = [start - each[-1] or _END for start, each in zip(starts, offsets, strict=True)]
+        ends = [start - each[-1] or END for start, each in zip(starts, offsets, strict=True)]
         slices.append(new("strided_slice", x, [*starts], ends, given["strides"], axes=[2, 3]))
     windows = new("flatten", new("stack", slices, axis=2), start_axis=3, stop_axis=4)
     return new("flatten", windows, start_axis=1, stop_axis=2)

@@ -1,6 +1,7 @@
 """Convolutions and pools, without the attributes that a reader gets wrong."""
 
 from pirls.ir.operations import Operation, Value
+from pirls.targets.rewrites.arranging import counted, size_of
 from pirls.targets.rewrites.layers import channels_first, is_plain
 from pirls.targets.rewriting import Rewriter, dims_of, is_channels_last, rewrites
 
@@ -28,20 +29,31 @@ def without_output_padding(new: Rewriter, op: Operation) -> Value | None:
 
 @rewrites("pool2d pool3d")
 def pool(new: Rewriter, op: Operation) -> Value | None:
-    """An adaptive pool gives two equal rows where it gave one."""
-    given, x = op.plain_attributes(), op.operands[0]
+    """An adaptive average, one axis at a time."""
+    x, sizes = op.operands[0], dims_of(op.results[0])[2:]
     if not is_plain(op) or is_channels_last(op):
         return channels_first(new, op)
-    batch, channels, *sizes = dims_of(op.results[0])
-    whole = [axis for axis, size in enumerate(sizes, 2) if size == 1]
-    if not (given["adaptive"] and given["pooling_type"] == "avg" and min(sizes) == 1 < max(sizes)):
+    if not (op.plain("adaptive") and op.plain("pooling_type") == "avg" and min(sizes) > 0):
         return None
-    x, doubled = new("mean", x, whole, keepdim=True), [max(size, 2) for size in sizes]
-    dims = [batch, channels, *doubled]
-    out = (
-        new.again(x, doubled, dims=dims) if len(sizes) == 2 else new.again(x, dims=dims, kernel_size=doubled)
-    )
-    return new("slice", out, [0] * len(whole), [1] * len(whole), axes=whole)
+    for axis, size in enumerate(sizes, 2):
+        if size == 1:
+            x = new("mean", x, [axis], keepdim=True)
+        elif size != dims_of(x)[axis]:
+            order = [*range(len(sizes) + 2)]
+            order[axis], order[-1] = order[-1], axis
+            shares = _shares(new, size_of(new, x, axis), size)
+            x = new("transpose", new("matmul", new("transpose", x, perm=order), shares), perm=order)
+    return x
+
+
+def _shares(new: Rewriter, old: Value, size: int) -> Value:
+    """How much each old element counts in each new one, whose window has all that its span touches."""
+    starts = new("unsqueeze", new("multiply", counted(new, old), size), [1])
+    windows = new("multiply", new("assign_value", shape=[size], values=[*range(size)], dtype="int64"), old)
+    gaps = new("subtract", starts, windows)
+    touches = new("logical_and", new("greater_than", gaps, -size), new("less_than", gaps, old))
+    ones = new("cast", touches, dtype="float32")
+    return new("divide", ones, new("sum", ones, [0], keepdim=True))
 
 
 @rewrites("max_pool2d_with_index max_pool3d_with_index")

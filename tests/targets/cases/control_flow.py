@@ -8,8 +8,7 @@ import numpy as np
 import pirls
 from tests.targets.building import case
 
-TYPES = {"T": "tensor<-1x3xf32>", "N": "tensor<1xi64>", "B": "tensor<1xb>"}
-TYPES |= {"A": "pd_op.tensor_array<f32>"}
+TYPES = {"N": "tensor<1xi64>", "B": "tensor<1xb>", "A": "pd_op.tensor_array<f32>"}
 
 
 def from_text(b, text, outputs):
@@ -18,16 +17,18 @@ def from_text(b, text, outputs):
     return [found[name] for name in outputs.split()]
 
 
-def written(b, count, body, outputs="%1 %2"):
+def written(b, count, body, outputs="%1 %2", shape=(-1, 3)):
     """The text may use %x and %y, the count %n, %zero and %one."""
-    b.feed = {"x": b.array([2, 3]), "y": b.array([2, 3]), "n": np.array([count])}
+    sizes, dims = [2 if dim < 0 else dim for dim in shape], str([*shape]).replace(" ", "")
+    b.feed = {"x": b.array(sizes), "y": b.array(sizes), "n": np.array([count])}
+    types = TYPES | {"T": f"tensor<{'x'.join(map(str, shape))}xf32>"}
     data = (
         '(%{0}) = "pd_op.data" () {{name:"{0}",shape:{1},dtype:{2},place:Place(undefined:0)}} : () -> {3}\n'
     )
     full = '(%{}) = "pd_op.full" () {{shape:[1],value:{},dtype:int64,place:Place(cpu)}} : () -> N\n'
-    text = data.format("x", "[-1,3]", "float32", "T") + data.format("y", "[-1,3]", "float32", "T")
+    text = data.format("x", dims, "float32", "T") + data.format("y", dims, "float32", "T")
     text += data.format("n", "[1]", "int64", "N") + full.format("zero", 0) + full.format("one", 1) + body
-    return from_text(b, re.sub(r"\b[TNBA]\b", lambda found: TYPES[found[0]], text), outputs)
+    return from_text(b, re.sub(r"\b[TNBA]\b", lambda found: types[found[0]], text), outputs)
 
 
 @case("if", draws=2)
@@ -106,3 +107,13 @@ def joined(b):
     attributes = f"axis:{axis},use_stack:{str(use_stack).lower()}"
     text = f'(%all, %sizes) = "pd_op.array_to_tensor" (%array) {{{attributes}}} : (A) -> {types}'
     return written(b, b.draw.randint(1, 3), filled_array() + text, "%all")
+
+
+@case("while", draws=1)
+def around_a_convolution(b):
+    """oneDNN leaves its result in a layout of its own."""
+    given = "dilations:[1,1],groups:1,paddings:[1,1],strides:[1,1],"
+    given += 'data_format:"NCHW",padding_algorithm:"EXPLICIT"'
+    body = f"""(%v) = "pd_op.conv2d" (%a, %y) {{{given}}} : (T, T) -> T
+            (%p) = "pd_op.tanh" (%v) {{}} : (T) -> T"""
+    return written(b, 2, loop(body).replace("%q", "%b"), "%1", shape=[3, 3, 3, 3])

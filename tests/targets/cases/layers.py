@@ -126,6 +126,13 @@ def adaptive(b):
     )
 
 
+@case("pool2d", draws=2)
+def as_a_pyramid(b):
+    x = b.input([2, 3, 7, 5], dynamic=b.pick((0, 2, 3), ()))
+    given = {"adaptive": True, "pooling_type": "avg", "data_format": "NCHW"}
+    return [_pooled(b, x, sizes, **given) for sizes in ([2, 2], [3, 6], [1, 3], [7, 1])]
+
+
 @case("max_pool2d_with_index max_pool3d_with_index", draws=3)
 def with_index(b):
     rank, form = int(b.name[8]), b.pick("indices", "adaptive", "values")

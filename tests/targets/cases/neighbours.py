@@ -144,3 +144,15 @@ def between_other_layers(b):
             [-1, 2, 3],
         ),
     ]
+
+
+@case("scale", draws=1)
+def that_leaves_an_input_as_it_is(b):
+    return b.op("relu", b.op("scale", b.input([2, 3]), 1.0))
+
+
+@case("matmul", draws=1)
+def with_tied_weights(b):
+    weights = b.parameter([4, 3])
+    first, second = (b.op("matmul", b.input([2, 4]), weights) for _ in range(2))
+    return [first, b.op("scale", second, 2.0)]

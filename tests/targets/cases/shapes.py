@@ -204,3 +204,46 @@ def other_dtypes(b):
 def image_bytes(b):
     image = b.op("unsqueeze", b.input([4, 5, 3], "uint8", 0, 256), [0])
     return b.op(b.name, image, perm=[0, 3, 1, 2])
+
+
+@case("split", draws=1)
+def around_an_inferred_section(b):
+    forms = [([1, -1, 2], (0, 1)), ([1, -1, 2], ()), ([-1, 3], (1,)), ([2, -1], (0,))]
+    vectors = [b.op(b.name, data(b, [2, 7, 3], dynamic), sections, 1) for sections, dynamic in forms]
+    return [part for vector in vectors for part in b.results("builtin.split", vector)]
+
+
+@case("roll", draws=1)
+def along_dynamic_axes(b):
+    inputs = (b.input([2, 3, 5, 2], dtype, -99, 99, (0, 1, 2)) for dtype in ("float32", "int64"))
+    return [b.op(b.name, x, [-4, 2], axis=[1, -2]) for x in inputs]
+
+
+@case("repeat_interleave_with_tensor_index", draws=2)
+def by_durations(b):
+    """As a speech synthesiser stretches its phonemes."""
+    repeats = b.input(np.array([2, 0, 1, 3], b.pick("int64", "int32")))
+    return b.op(b.name, data(b, [2, 4, 3], (0, 1)), repeats, axis=b.pick(1, -2))
+
+
+@case("pad3d", draws=3)
+def by_computed_amounts(b):
+    """As a Swin transformer fills its windows up."""
+    x, mode = data(b, [2, 3, 1, 4, 5], (0, 3, 4)), b.pick("constant", "reflect", "replicate")
+    amounts = [b.input(np.array(amount, "int64")) for amount in (0, 3, 2, 1)]
+    listed = b.input(np.array([1, 0, 0, 2, 0, 0], "int32"), dynamic=())
+    return [
+        b.op(b.name, x, each, mode=mode, pad_value=b.pick(1.5, 0.0)) for each in ([*amounts, 0, 0], listed)
+    ]
+
+
+@case("equal_all", draws=1)
+def wholly_equal(b):
+    x = b.array([2, 3], "int64")
+    others = [x, x + (np.arange(3) == 2), x.reshape(3, 2), x[:1]]
+    return [b.op(b.name, b.input(x), b.input(each, dynamic=(0, 1))) for each in others]
+
+
+@case("tile", draws=1)
+def to_more_dims(b):
+    return b.op(b.name, data(b, [2, 5]), [2, 1, 1, 3])

@@ -10,9 +10,12 @@ from pirls.analysis.shapes.tensors import (
     Ints,
     Result,
     Tensor,
+    axis_in,
     infers,
     product,
+    replaced,
     require_at_least,
+    takes_all,
 )
 
 
@@ -53,6 +56,14 @@ def int_array(value: tuple[int, ...], dtype: str) -> Result:
 @infers("CreateLikeInferMeta")
 def create_like(x: Tensor, dtype: str) -> Result:
     return x.typed(_known(dtype) or x.dtype)
+
+
+@infers("pd_op.full_batch_size_like")
+@takes_all
+def create_for_a_batch(
+    x: Tensor, shape: tuple[int, ...], dtype: str, value: object, source: int, target: int, place: object
+) -> Result:
+    return _made(tuple(replaced(shape, axis_in(target, len(shape)), x.dims[axis_in(source, x.rank)])), dtype)
 
 
 @infers("UniformRandomInferMeta", "GaussianInferMeta", "TruncatedGaussianRandomInferMeta")

@@ -44,6 +44,7 @@ def _shared_dtype(*tensors: Tensor) -> str | None:
     "UnchangedMultiInferMeta",
     "UnchangedVectorInferMeta",
     "IncrementInferMeta",
+    "ShareDataInferMeta",
 )
 def unchanged(x: Output, *_: object) -> Output:
     return x
@@ -73,6 +74,11 @@ def along_axis(x: Tensor, axis: int) -> One:
 @infers("ElementwiseInferMeta", "BitwiseShiftInferMeta")
 def elementwise(x: Tensor, y: Tensor, *_: object) -> One:
     return Result(_shared_dtype(x, y), _broadcast(x, y))
+
+
+@infers("Atan2InferMeta")
+def atan2(x: Tensor, y: Tensor) -> One:
+    return Result("float64" if "int" in x.dtype else x.dtype, x.dims if x.dims == y.dims else None)
 
 
 @infers("CompareInferMeta", "LogicalBinaryInferMeta")

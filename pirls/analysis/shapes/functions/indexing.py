@@ -29,7 +29,8 @@ def _slice_length(size: int, start: int | None, end: int | None, step: int | Non
     if size < 0 or start is None or end is None or not step:
         return UNKNOWN
     # Going backwards, releases disagree on empty ranges and on ends counted from the back.
-    if step < 0 and not (size and start >= -1 and (end < -size or 0 <= end < min(start, size - 1))):
+    first = size - 1 if start == -1 else min(start, size - 1)
+    if step < 0 and not (size and start >= -1 and (end < -size or 0 <= end < first)):
         return UNKNOWN
     return len(range(size)[start:end:step])
 

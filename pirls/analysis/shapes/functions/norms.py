@@ -13,6 +13,7 @@ from pirls.analysis.shapes.tensors import (
     product,
     require_at_least,
 )
+from pirls.ir.attributes import to_f32
 
 
 def _statistics_dtype(x: Tensor) -> str:
@@ -55,6 +56,8 @@ def batch_norm(
 def layer_norm(x: Tensor, scale: Tensor | None, bias: Tensor | None, epsilon: float, axis: int) -> Outputs:
     if axis >= x.rank or (axis <= 0 and x.rank > 1):
         raise Conflict(f"begin_norm_axis {axis} is out of range for {x.rank} dims", "begin_norm_axis")
+    if not 0 <= to_f32(epsilon) <= to_f32(0.001):
+        raise Conflict(f"`epsilon` must be from 0 to 0.001, not {epsilon:g}", "epsilon")
     if axis <= 0:
         return x
     _check_weights(product(x.dims[axis:]), f"values from dim {axis} on", scale=scale, bias=bias)

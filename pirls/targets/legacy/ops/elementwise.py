@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from pirls.dialects.roles import role_of
 from pirls.ir.attributes import to_f32
 from pirls.ir.operations import Operation
 from pirls.targets.legacy.lowering import Lowering, lowers
@@ -70,7 +71,7 @@ def cast(lowering: Lowering, op: Operation) -> None:
 def _held(number: float | None, dtype: str, name: str) -> float:
     """A number that the legacy op takes as a float32 attribute."""
     if number is None:
-        raise Unfaithful(f"has a `{name}` that is computed, which the legacy op cannot take")
+        raise Unfaithful(f"has a computed `{name}`, which the legacy op cannot take")
     if dtype != "float32" and (to_f32(number) != number or ("int" in dtype and number % 1)):
         raise Unfaithful(f"has the `{name}` {number}, which the legacy op cannot hold for {dtype}", name)
     return number
@@ -81,7 +82,11 @@ def scale(lowering: Lowering, op: Operation) -> None:
     x = lowering.variable(op.operands[0])
     factor = _held(known_number(lowering, op.operands[1]), x.dtype, "scale")
     bias = _held(op.plain("bias"), x.dtype, "bias")
-    emit_regular(lowering, op, handled=["scale"], scale=factor, bias=bias)
+    is_of_input = any(value and role_of(value.op) == "input" for value in op.operands[:1])
+    if lowering.target == "lite" and is_of_input and (factor, bias) == (1, 0):
+        lowering.emit("assign", {"X": x}, {"Out": op.results[0]})  # or the input would get the result's name
+    else:
+        emit_regular(lowering, op, handled=["scale"], scale=factor, bias=bias)
 
 
 @lowers("clip")

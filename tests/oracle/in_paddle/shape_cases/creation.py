@@ -34,6 +34,11 @@ CASES = {
     "full": lambda r: paddle.full(shape(r), 2, dtype(r)),
     "full_with_tensor": lambda r: paddle.full(shape(r), r.exact([]), dtype(r)),
     "full_like": lambda r: paddle.full_like(r.tensor(dtype=dtype(r)), 1, r.pick(None, dtype(r))),
+    "full_batch_size_like": lambda r: _C_ops.full_batch_size_like(
+        r.tensor(r.dims(2, 3)), [1, r.dim()], paddle.float32, 2.0, r.pick(0, 1), 0, paddle.CPUPlace()
+    ),
+    "share_data": lambda r: _C_ops.share_data(r.tensor()),
+    "atan2": lambda r: _C_ops.atan2(x := r.tensor(dtype=dtype(r)), x),
     "empty": lambda r: paddle.empty(shape(r), dtype(r)),
     "empty_like": lambda r: paddle.empty_like(r.tensor(), dtype(r)),
     "assign_value": lambda r: paddle.assign(numpy.ones(r.dims(), dtype(r))),
