@@ -56,6 +56,8 @@ def port(original: Program, target: Target) -> Ported:
         _prepare_legacy(editor, target)
     else:  # the rewrites are for plain ops
         take_out_of_place(editor, (op for op, _ in json_refusals(clone.program, target)))
+    # Paddle may declare a loop's variable with the dims that it has at the start.
+    editor.rewiring.stale.update(op for op in editor.program.walk() if op.regions)
     first_refusals: dict[Operation, Unfaithful] = {}
     for remaining in reversed(range(_MOST_ROUNDS)):
         editor.carry_types()
@@ -100,8 +102,6 @@ def _prepare_legacy(editor: Editor, target: Target) -> None:
     store_each_name_once(editor)
     if target.name == "lite":
         store_bools_as_floats(editor)
-    # Paddle may declare a loop's variable with the dims that it has at the start.
-    editor.rewiring.stale.update(op for op in editor.program.walk() if op.regions)
 
 
 def _attempt(program: Program, target: Target) -> _Attempt:

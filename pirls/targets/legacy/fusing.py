@@ -124,7 +124,7 @@ def _misread_by_lite(op: LegacyOp, readers: _Readers) -> Iterator[LegacyOp]:
         runs = (
             (op, second, third) for second in after(op) for third in after(second) if third.type == op.type
         )
-        yield from (run[1] for run in runs if _is_false_shuffle(*run) or _is_false_turn(*run))
+        yield from (run[1] for run in runs if _is_false_shuffle(*run) or _is_turned_softmax(*run))
 
 
 def _with_unflattened_biases(ops: Sequence[LegacyOp], readers: _Readers) -> list[LegacyOp]:
@@ -149,12 +149,9 @@ def _is_false_shuffle(split: LegacyOp, swap: LegacyOp, join: LegacyOp) -> bool:
     return not is_shuffle or min(groups, size, *plane) < 0
 
 
-def _is_false_turn(there: LegacyOp, softmax: LegacyOp, back: LegacyOp) -> bool:
-    """Paddle Lite drops the transposes around a softmax, whether or not the second undoes the first."""
-    if (there.type, softmax.type) != ("transpose2", "softmax"):
-        return False
-    first, second = (op.attributes["axis"][1] for op in (there, back))
-    return [first[axis] for axis in second] != sorted(first)
+def _is_turned_softmax(there: LegacyOp, softmax: LegacyOp, _back: LegacyOp) -> bool:
+    """Paddle Lite drops the transposes, cancelling or not, for its faulty softmax of an inner axis."""
+    return (there.type, softmax.type) == ("transpose2", "softmax")
 
 
 def _fence(block: LegacyBlock, op: LegacyOp) -> LegacyOp:

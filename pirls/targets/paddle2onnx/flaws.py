@@ -155,13 +155,8 @@ _flaw(
 _flaw("eye", "with a computed size", lambda f: None in f.contents(0) + f.contents(1))
 _flaw("linspace", "with a count that may be 1", lambda f: f.contents(2)[0] in (None, 1))
 _flaw(
-    "full_with_tensor",
+    "expand full_with_tensor pad3d",
     "with a list of sizes",
-    lambda f: f.op.operands[1] and f.op.operands[1].op.name == "builtin.combine",
-)
-_flaw(
-    "pad3d",
-    "with a list of amounts",
     lambda f: f.op.operands[1] and f.op.operands[1].op.name == "builtin.combine",
 )
 _flaw("tile", "with more repeats than dims", lambda f: len(f.dims) < len(f.result_dims))

@@ -65,6 +65,14 @@ def instance_norm(new: Rewriter, op: Operation) -> Value | None:
     return new("group_norm", *op.operands, groups=channels, epsilon=epsilon, data_format="NCHW")
 
 
+@rewrites("softmax")
+def shifted_softmax(new: Rewriter, op: Operation) -> Value | None:
+    x = op.operands[0]
+    if not (is_plain(op) and dims_of(x)):
+        return None
+    return new.again(new("subtract", x, new("max", x, [op.plain("axis")], keepdim=True)))
+
+
 @rewrites("log_softmax")
 def log_softmax(new: Rewriter, op: Operation) -> Value | None:
     x, axes = op.operands[0], [op.plain("axis")]

@@ -291,3 +291,14 @@ def number_over_a_tensor(b):
     x = b.input([3, 4], low=1)
     like = {"shape": [-1, 4], "dtype": "float32", "input_dim_idx": 0, "output_dim_idx": 0}
     return b.op("divide", b.op(b.name, x, value=2.5, types=[("float32", [-1, 4])], **like), x)
+
+
+@case("softmax", draws=1)
+def of_far_apart_pixels(b):
+    x, volume = (b.input(shape, low=-200, high=200) for shape in ([2, 3, 4, 5], [2, 3, 2, 4, 2]))
+    turned = b.op("softmax", b.op("transpose", x, perm=[0, 2, 3, 1]), axis=-1)
+    return [
+        b.op("softmax", x, axis=1),
+        b.op("softmax", volume, axis=-3),
+        b.op("transpose", turned, perm=[0, 3, 1, 2]),
+    ]

@@ -247,3 +247,8 @@ def wholly_equal(b):
 @case("tile", draws=1)
 def to_more_dims(b):
     return b.op(b.name, data(b, [2, 5]), [2, 1, 1, 3])
+
+
+@case("expand", draws=1)
+def to_a_list_of_sizes(b):
+    return b.op(b.name, data(b, [1, 3]), [b.input(np.array(2, "int64")), 4, -1])

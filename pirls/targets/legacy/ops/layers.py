@@ -32,11 +32,21 @@ def emit_layer(lowering: Lowering, op: Operation, type: str = "", /, **given: An
     emit_regular(lowering, op, type, **given)
 
 
-@lowers("softmax embedding")
+@lowers("embedding")
 def layer(lowering: Lowering, op: Operation) -> None:
     if not dims_of(op.operands[0]):
         raise Unfaithful("works on a tensor without dims")
     emit_layer(lowering, op)
+
+
+@lowers("softmax")
+def softmax(lowering: Lowering, op: Operation) -> None:
+    x, axis = op.operands[0], op.plain("axis")
+    shift = x.op.operands[1] if x and x.op.name == "pd_op.subtract" else None
+    is_shifted = shift and shift.op.name in ("pd_op.max", "pd_op.reshape")  # as the rewrite leaves it
+    if lowering.target == "lite" and dims_of(x) and axis not in (-1, len(dims_of(x)) - 1) and not is_shifted:
+        raise Unfaithful("is along an inner axis, for which this target subtracts the wrong maximum", "axis")
+    layer(lowering, op)
 
 
 @lowers("log_softmax")
