@@ -1,4 +1,4 @@
-"""Tables of the forms of ops that a reader of JSON gets wrong."""
+"""Tables of the forms of ops that a reader gets wrong."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -49,6 +49,18 @@ class Form:
     def normalises_several_axes(self) -> bool:
         """Of a `layer_norm`."""
         return self["begin_norm_axis"] not in (-1, len(self.dims) - 1)
+
+    def counts_uneven_padding(self) -> bool:
+        """Of a pool. Paddle takes the padding before an axis for that after it."""
+        amounts = self["paddings"]
+        is_uneven = len(amounts) == 2 * (len(self.dims) - 2) and amounts[::2] != amounts[1::2]
+        counts = self["pooling_type"] == "avg" and not (self["exclusive"] or self["adaptive"])
+        return counts and (is_uneven or self["padding_algorithm"] == "SAME")
+
+    def takes_nothing(self) -> bool:
+        """Of a `slice`, whatever the dims."""
+        bounds = zip(self.contents(1), self.contents(2), strict=False)
+        return any(None not in (start, end) and 0 <= end <= start for start, end in bounds)
 
     def may_take_the_last(self) -> bool:
         """Of a `slice`. Paddle reads the range from -1 to 0 as that element."""

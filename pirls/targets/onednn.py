@@ -137,7 +137,7 @@ def _may_start_outside(form: Form) -> bool:
 
 def _looks_like_a_bias(form: Form) -> bool:
     x, y = form.op.operands
-    return bool(x and "conv" in x.op.name and len(dims_of(y)) == 1 and dims_of(y) != (1,))
+    return bool(x and "conv" in x.op.name and len(dims_of(y)) == 1)
 
 
 def _widens_a_product(form: Form) -> bool:
@@ -161,8 +161,13 @@ _FLAWS.add("pool2d", "as an adaptive maximum", lambda f: f["adaptive"] and f["po
 _FLAWS.add(
     "pool2d", "as an average with `ceil_mode`", lambda f: f["ceil_mode"] and f["pooling_type"] == "avg"
 )
+_FLAWS.add("pool2d", "as an average that counts uneven padding", Form.counts_uneven_padding)
+_FLAWS.add(
+    "pool2d", "with `ceil_mode` and unequal padding", lambda f: f["ceil_mode"] and len({*f["paddings"]}) > 1
+)
 _FLAWS.add("pad3d pool2d prelu", "with the channels last", lambda f: f["data_format"] in ("NHWC", "NDHWC"))
 _FLAWS.add("slice", "with a start that may lie before the tensor", _may_start_outside)
+_FLAWS.add("slice", "with a range that is empty", Form.takes_nothing)
 _FLAWS.add("slice", "at an index that may be -1", Form.may_take_the_last)
 _FLAWS.add("softplus", "with a threshold other than 20", lambda f: f["threshold"] != 20)
 _FLAWS.add("split", "with computed sections that may hold -1", Form.may_infer_a_section)

@@ -104,6 +104,7 @@ _flaw(
 _flaw(_POOLS, "with windows that may differ in size", _has_uneven_windows)
 _flaw(_POOLS, "with a last window that may overhang", _may_overhang)
 _flaw(_POOLS, "with its indices in use", lambda f: any(result.uses for result in f.op.results[1:]))
+_flaw("pool2d pool3d", "as an average that counts uneven padding", Form.counts_uneven_padding)
 _flaw("pool2d pool3d", "as an adaptive maximum", lambda f: f["adaptive"] and f["pooling_type"] == "max")
 _flaw("group_norm", "on other than four dims", lambda f: len(f.dims) != 4)
 _flaw("group_norm", "with only one of a scale and a bias", lambda f: [*f.op.operands].count(None) == 1)

@@ -203,3 +203,13 @@ def sequence_mask(b):
     lengths = b.input(b.pick([4], [2, 3], [4]), b.pick("int64", "int32"), 1, 6)
     width = b.pick(-1, 7, b.input(np.array([4], "int32"), dynamic=()))
     return b.op(b.name, lengths, width, out_dtype=b.pick("float32", "int64", "bool"))
+
+
+@case("take_along_axis", draws=1)
+def from_a_part(b):
+    return b.op(b.name, b.input([2, 4, 5]), b.input([2, 3, 5], "int64", 0, 5), axis=2)
+
+
+@case("slice", draws=1)
+def backwards_and_so_empty(b):
+    return b.op(b.name, b.input([2, 5], dynamic=(1,)), [3], [1], axes=[1])

@@ -302,3 +302,14 @@ def of_far_apart_pixels(b):
         b.op("softmax", volume, axis=-3),
         b.op("transpose", turned, perm=[0, 3, 1, 2]),
     ]
+
+
+@case("pool2d", draws=1)
+def with_unequal_padding(b):
+    x = b.input([1, 2, 7, 8], dynamic=(2, 3))
+    average = {"pooling_type": "avg", "exclusive": False, "strides": [1, 2], "data_format": "NCHW"}
+    return [
+        _pooled(b, x, [4, 3], paddings=[0, 1, 1, 2], **average),
+        _pooled(b, x, [4, 3], padding_algorithm="SAME", **average),
+        _pooled(b, x, [3, 3], paddings=[1, 0], ceil_mode=True, **average | {"pooling_type": "max"}),
+    ]

@@ -156,3 +156,13 @@ def with_tied_weights(b):
     weights = b.parameter([4, 3])
     first, second = (b.op("matmul", b.input([2, 4]), weights) for _ in range(2))
     return [first, b.op("scale", second, 2.0)]
+
+
+@case("add", draws=1)
+def of_an_odd_bias(b):
+    convolved = b.op("conv2d", b.input([2, 4, 4, 4]), b.parameter([4, 4, 3, 3]))
+    dense, batched = (b.op("matmul", b.input([3, 4]), b.parameter(shape)) for shape in ([4, 5], [2, 4, 5]))
+    return [
+        b.op("add", x, b.parameter(shape))
+        for x, shape in ((convolved, [1]), (dense, [1, 1, 5]), (batched, [5]))
+    ]

@@ -98,4 +98,9 @@ def scatter(lowering: Lowering, op: Operation) -> None:
 def take_along_axis(lowering: Lowering, op: Operation) -> None:
     if (axis := op.plain("axis")) < 0:
         raise Unfaithful("has a negative `axis`, which Paddle 3 itself misreads", "axis")
+    pairs = [
+        (at, *pair) for at, pair in enumerate(zip(*map(dims_of, op.operands), strict=False)) if at != axis
+    ]
+    if any(whole != listed or (at and whole < 0) for at, whole, listed in pairs):
+        raise Unfaithful("has indices that may cover only a part of the other axes")
     emit_regular(lowering, op, inputs={"Index": _along(lowering, op, axis)})

@@ -64,6 +64,11 @@ def matmul(lowering: Lowering, op: Operation) -> None:
     is_broadcast = [dim == 1 for dim in x[:-2]] != [dim == 1 for dim in y[:-2]]
     if lowering.target == "lite" and min(len(x), len(y)) > 2 and is_broadcast:
         raise Unfaithful("broadcasts one batch of matrices to another")
+    if lowering.target == "openvino" and len(x) == 2 < len(y):
+        raise Unfaithful("broadcasts one matrix to a batch of them")
+    ranks = (len(dims_of(user.results[0])) for user in op.results[0].uses if user.name == "pd_op.add")
+    if lowering.target == "openvino" and len(y) == 2 and max(ranks, default=0) > len(x):
+        raise Unfaithful("is followed by a bias of more dims, which this target drops")
     if lowering.target == "openvino" and len(y) == 2 < len(x) and _meets_numbers_by_channel(op.results[0]):
         raise Unfaithful(
             "is followed by numbers for each channel, which this target applies to the last axis"

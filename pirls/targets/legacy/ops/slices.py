@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from pirls.analysis.values import Values
 from pirls.ir.operations import Operation, Value
+from pirls.targets.forms import Form
 from pirls.targets.legacy.lowering import Lowering, lowers
 from pirls.targets.legacy.model import Variable
 from pirls.targets.legacy.ops.shapes import from_front
@@ -75,6 +77,8 @@ def _end_of_element(lowering: Lowering, end: Size) -> Size:
 @lowers("slice")
 def slice_(lowering: Lowering, op: Operation) -> None:
     starts, ends = (_bounds(lowering, value) for value in op.operands[1:])
+    if lowering.target != "openvino" and Form(op, Values()).takes_nothing():
+        raise Unfaithful("gives a tensor without elements")
     axes, dropped = _axes(op, "axes"), _axes(op, "decrease_axis")
     ends = [
         _end_of_element(lowering, e) if axis in dropped else e for axis, e in zip(axes, ends, strict=True)

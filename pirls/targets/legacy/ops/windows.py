@@ -1,6 +1,8 @@
 """Convolutions and pools."""
 
+from pirls.analysis.values import Values
 from pirls.ir.operations import Operation
+from pirls.targets.forms import Form
 from pirls.targets.legacy.lowering import Lowering, lowers
 from pirls.targets.legacy.ops.layers import emit_layer
 from pirls.targets.legacy.sizes import known_sizes
@@ -42,8 +44,8 @@ def pool(lowering: Lowering, op: Operation) -> None:
     is_average, is_adaptive = given["pooling_type"] == "avg", given["adaptive"]
     if not is_average and (is_adaptive or given["pooling_type"] != "max"):
         raise Unfaithful("is neither an average nor a maximum over fixed windows", "pooling_type")
-    is_uneven = given["padding_algorithm"] == "SAME" or (given["ceil_mode"] and any(given["paddings"]))
-    if lowering.target == "openvino" and is_average and is_uneven and not given["exclusive"]:
+    overhangs = is_average and not given["exclusive"] and given["ceil_mode"] and any(given["paddings"])
+    if lowering.target == "openvino" and (overhangs or Form(op, Values()).counts_uneven_padding()):
         raise Unfaithful("counts padding into its averages, and this target pads otherwise", "exclusive")
     _check_adaptive(lowering, op, kernel)
     emit_layer(lowering, op)
