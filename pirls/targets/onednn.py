@@ -7,7 +7,7 @@ from functools import partial
 from pirls.analysis.numbering import Numbering
 from pirls.analysis.values import Values
 from pirls.dialects.compat.porting import obstacles
-from pirls.dialects.effects import PICKING_OPS, RESHAPING_OPS, SHARING_OPS
+from pirls.dialects.effects import PICKING_OPS, RESHAPING_OPS, SHARING_OPS, VECTOR_OPS
 from pirls.dialects.op_table import OpTable, op_table
 from pirls.dialects.registry import dtype_name
 from pirls.dialects.releases import Release, release_of_version
@@ -103,7 +103,8 @@ def _is_convolved(value: Value, table: OpTable) -> bool:
     for op in reached:
         if op.name in _CONVOLUTIONS:
             return True
-        if op.name not in (*RESHAPING_OPS, "pd_op.matmul") and _runs_in_onednn(op, table):
+        keeps_layout = op.name not in (*RESHAPING_OPS, "pd_op.matmul") and _runs_in_onednn(op, table)
+        if keeps_layout or op.name in VECTOR_OPS:
             reached += {x.op for x in op.operands if x} - {*reached}
     return False
 

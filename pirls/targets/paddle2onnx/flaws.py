@@ -29,6 +29,13 @@ def _may_overhang(form: Form) -> bool:
     return counts_padding or any(size is None or padding + stride > size for size, stride in windows)
 
 
+def _pads_gaps(form: Form) -> bool:
+    windows = zip(form["kernel_size"] or form.contents(1), form["strides"], strict=False)
+    return form["padding_algorithm"] == "SAME" and any(
+        size is None or stride > size for size, stride in windows
+    )
+
+
 def _may_wrap_twice(form: Form) -> bool:
     shifts = zip(form.contents(1), form["axis"], strict=False)
     return any(shift is None or abs(shift) > form.dims[axis] for shift, axis in shifts)
@@ -106,6 +113,12 @@ _flaw(_POOLS, "with a last window that may overhang", _may_overhang)
 _flaw(_POOLS, "with its indices in use", lambda f: any(result.uses for result in f.op.results[1:]))
 _flaw("pool2d pool3d", "as an average that counts uneven padding", Form.counts_uneven_padding)
 _flaw("pool2d pool3d", "as an adaptive maximum", lambda f: f["adaptive"] and f["pooling_type"] == "max")
+_flaw("pool2d pool3d", "padded as SAME, with gaps between its windows", _pads_gaps)
+_flaw(
+    "grid_sample",
+    "at the nearest pixel of a reflection",
+    lambda f: (f["mode"], f["padding_mode"]) == ("nearest", "reflection"),
+)
 _flaw("group_norm", "on other than four dims", lambda f: len(f.dims) != 4)
 _flaw("group_norm", "with only one of a scale and a bias", lambda f: [*f.op.operands].count(None) == 1)
 _flaw("layer_norm", "over several axes", Form.normalises_several_axes)
@@ -180,6 +193,7 @@ _flaw("roll", "with a shift that may exceed the size", lambda f: not f["axis"] o
 _flaw("split", "with computed sections that may hold -1", Form.may_infer_a_section)
 _flaw("split", "with a -1 for a dynamic size", lambda f: -1 in f.contents(1) and -1 in f.dims)
 _flaw("slice", "at an index that may be -1", Form.may_take_the_last)
+_flaw("gather", "with a column of indices", lambda f: len(dims_of(f.op.operands[1])) == 2)
 _flaw("masked_select", "with a mask that is broadcast", lambda f: f.dims != dims_of(f.op.operands[1]))
 _flaw(
     "set_value set_value_with_tensor",

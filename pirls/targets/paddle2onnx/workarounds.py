@@ -67,6 +67,11 @@ def _unsqueeze(new: Rewriter, op: Operation) -> Value | None:
     return x if axes else None
 
 
+def _flat_indices(new: Rewriter, op: Operation) -> Value | None:
+    x, index, _ = op.operands
+    return new.again(x, new("reshape", index, [-1])) if dims_of(index)[1:] == (1,) else None
+
+
 def _element(new: Rewriter, op: Operation) -> Value:
     index = new("reshape", _joined(new, op.operands[1]), [])
     return new("gather", op.operands[0], index, op.plain("axes")[0])
@@ -111,6 +116,7 @@ WORKAROUNDS: Mapping[str, Rewrite] = {
     **{f"pd_op.{name}": _with_joined_sizes for name in ("expand", "full_with_tensor", "pad3d")},
     "pd_op.squeeze": _squeeze,
     "pd_op.unsqueeze": _unsqueeze,
+    "pd_op.gather": _flat_indices,
     "pd_op.slice": _element,
     "pd_op.multiclass_nms3": _best_boxes_first,
     "pd_op.fetch": _fetch,

@@ -213,3 +213,9 @@ def from_a_part(b):
 @case("slice", draws=1)
 def backwards_and_so_empty(b):
     return b.op(b.name, b.input([2, 5], dynamic=(1,)), [3], [1], axes=[1])
+
+
+@case("gather", draws=1)
+def by_a_column(b):
+    """As `nonzero` gives them."""
+    return [b.op(b.name, b.input([4, 3]), b.input([2, 1], "int64", 0, 3), axis) for axis in (0, 1, -2)]

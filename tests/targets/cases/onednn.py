@@ -40,8 +40,8 @@ def between_transpositions(b):
 @case("matmul", draws=1)
 def of_feature_maps(b):
     x = b.op("conv2d", b.input([2, 4, 6, 8]), b.parameter([4, 4, 3, 3]))
-    weights = b.op("matmul", x, b.op("transpose", x, perm=[0, 1, 3, 2]))
-    return b.op("matmul", b.op("softmax", b.op("scale", weights, 0.01), axis=-1), x)
+    first, second = b.results("builtin.split", b.op("split_with_num", x, 1, num=2))
+    return [b.op("matmul", u, b.op("transpose", v, perm=[0, 1, 3, 2])) for u, v in ((x, x), (first, second))]
 
 
 @case("layer_norm", draws=1)
