@@ -107,11 +107,12 @@ def _misread_by_lite(op: LegacyOp, readers: _Readers) -> Iterator[LegacyOp]:
     if op.type in _CONVOLUTIONS:
         *_, last = chain = [*_chain(op, readers)]
         convolutions = [each for each in chain if each.type in _CONVOLUTIONS]
-        norms = [each for each in chain if each.type == "batch_norm"]
+        layers = [each for each in chain if each.type in (*_CONVOLUTIONS, "batch_norm")]
+        second_norms = [b for a, b in pairwise(layers) if a.type == b.type == "batch_norm"]
         for first, second in pairwise(chain):
             is_bias_first = second.type == "scale" and not second.attributes["bias_after_scale"][1]
             is_strided = second in convolutions and max(second.attributes["strides"][1]) > 1
-            if is_bias_first or is_strided or second in (*convolutions[2:], *norms[1:]):
+            if is_bias_first or is_strided or second in (*convolutions[2:], *second_norms):
                 yield first
         # It folds an activation into the convolution, and then a `scale` behind that into the weights.
         activations = (each for each in after(last) if each.type in _FUSED_ACTIVATIONS)

@@ -121,6 +121,7 @@ def before_what_folds_into_it(b):
         b.op("scale", convolved(x), -2, bias=0.3, bias_after_scale=False),
         convolved(convolved(x), 1, stride=2),
         chains.normalised(b, chains.normalised(b, convolved(x))),
+        chains.normalised(b, convolved(chains.normalised(b, convolved(x)), 1)),
         b.op("add", b.op("conv2d", x, b.parameter([4, 4, 3, 3])), b.parameter([1, 4, 1, 1])),
         convolved(convolved(convolved(x), 1), 1),
         b.op("matmul", convolved(x), b.parameter([6, 5])),
