@@ -49,6 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.project.logs.contents import choose
     from pirls.project.opening import open_file
 
+    _refuse_to_replace_a_model(arguments.output)
     form = _output_form(arguments)
     document, name, _ = open_file(arguments.input, options_for)
     program = choose(document, name, arguments.program)
@@ -82,15 +83,18 @@ def _by_layer(document: Document, program: Program, depth: int | None) -> str:
     return layers_as_dot(picture, depth or DEFAULT_DEPTH)
 
 
-def _output_form(arguments: argparse.Namespace) -> str:
+def _refuse_to_replace_a_model(path: str) -> None:
     from pirls.base.findings import Error
     from pirls.project.files import WEIGHTS_SUFFIX, is_pir_file
 
+    if os.path.isfile(path) and (path.lower().endswith((WEIGHTS_SUFFIX, ".pdmodel")) or is_pir_file(path)):
+        raise Error(f"cannot write {path}: it is part of a model; name a .dot or .svg file")
+
+
+def _output_form(arguments: argparse.Namespace) -> str:
+    from pirls.base.findings import Error
+
     output = arguments.output.lower()
-    if os.path.isfile(arguments.output) and (
-        output.endswith((WEIGHTS_SUFFIX, ".pdmodel")) or is_pir_file(arguments.output)
-    ):
-        raise Error(f"cannot write {arguments.output}: it is part of a model; name a .dot or .svg file")
     if not arguments.to and output.endswith((".png", ".pdf", ".jpg", ".jpeg")):
         raise Error("pirls writes only DOT and SVG; for another format, pipe it into Graphviz: `| dot -Tpng`")
     return str(arguments.to or ("svg" if output.endswith(".svg") else "dot"))

@@ -52,9 +52,10 @@ def save_for(model: Model, path: str, target: Target, paddle: Release | None = N
         raise Error(f"{model.path} has no weights beside it, and {target.title} needs them in another form")
     write_model(content, Binding(program, None), file, makes_folder=file != path)
     advice, beside = None, weights_path(file) or ""
-    if target.name == "lite" and not model.binding.stored_ops():
+    has_parameters = bool(model.binding.stored_ops())
+    if target.name == "lite" and not has_parameters:
         advice = _add_empty_weights(beside)
-    if not has_weights and model.binding.stored_ops() and not os.path.exists(beside):
+    elif has_parameters and not has_weights and not os.path.exists(beside):
         advice = f"{model.path} has no weights beside it; copy the model's .pdiparams file to {beside}"
     return Deployed(file, [*map(model.in_whole_file, warnings)], advice)
 

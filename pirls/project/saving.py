@@ -45,9 +45,11 @@ def save_model(model: Model, path: str, paddle: Release | None = None) -> list[F
     """`path` is JSON, text or a folder. Returns the warnings of the conversion."""
     file = destination(path)
     converted = _converted(model, FORM_OF_SUFFIX[Path(file).suffix.lower()], paddle)
-    if converted.text is not model.text:
+    content: str | bytes = converted.text
+    if content is model.text:
+        content = _as_stored(model)
+    else:
         _refuse_to_lose_text(model, file)
-    content = _as_stored(model) if converted.text is model.text else converted.text
     write_model(content, model.binding, file, makes_folder=file != path)
     return [*map(model.in_whole_file, converted.warnings)]
 

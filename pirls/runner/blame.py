@@ -65,9 +65,8 @@ def cure(trial: Trial, failure: Failure, op: Operation | None) -> str | None:
                 return problem.message
         if conflict := trial.values.conflicts.get(op):
             return f"the input shapes do not suit this op: {conflict}; choose others with --shape"
-    made_up = (name for name, each in trial.feed.items() if not each.file)
-    is_sized_here = any(-1 in trial.subject.inputs[name].dims for name in made_up)
-    if op and op.name == "pd_op.embedding" and is_sized_here:
+    made_up = (trial.subject.inputs[name] for name, each in trial.feed.items() if not each.file)
+    if op and op.name == "pd_op.embedding" and any(-1 in type.dims for type in made_up):
         return "a made-up input may be longer than this table allows; choose a length with --shape"
     return known_cause(failure.text)
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from pirls.targets.known import TARGETS
 from tools.target_ops import listed
 
 NEEDED = {
@@ -21,6 +22,6 @@ NEEDED = {
 }
 
 
-@pytest.mark.parametrize("target", ["paddle2", "lite", "openvino", "paddle2onnx", "onednn"])
+@pytest.mark.parametrize("target", TARGETS)
 def test_each_target_takes_the_ops_of_common_models(target):
     assert NEEDED - {*listed(target)} == set()

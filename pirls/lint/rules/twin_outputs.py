@@ -18,6 +18,8 @@ _DEPTH = 8  # ops to look back through, since this runs after each edit
 
 
 def check_twin_outputs(fetches: Collection[Operation], table: OpTable) -> Iterator[Problem]:
+    if len(fetches) < 2:
+        return
     numbers: dict[Hashable, int] = {}
 
     @cache
@@ -33,7 +35,7 @@ def check_twin_outputs(fetches: Collection[Operation], table: OpTable) -> Iterat
         return numbers.setdefault(key, len(numbers))
 
     alike: dict[int, list[Operation]] = {}
-    for fetch in fetches if len(fetches) > 1 else ():
+    for fetch in fetches:
         if fetch.operands and fetch.operands[0]:
             alike.setdefault(number(fetch.operands[0], _DEPTH), []).append(fetch)
     for twins in alike.values():

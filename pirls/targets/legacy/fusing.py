@@ -125,7 +125,7 @@ def _misread_by_lite(op: LegacyOp, readers: _Readers) -> Iterator[LegacyOp]:
         runs = (
             (op, second, third) for second in after(op) for third in after(second) if third.type == op.type
         )
-        yield from (run[1] for run in runs if _is_false_shuffle(*run) or _is_turned_softmax(*run))
+        yield from (run[1] for run in runs if _is_false_shuffle(*run) or _is_turned_softmax(op, run[1]))
 
 
 def _with_unflattened_biases(ops: Sequence[LegacyOp], readers: _Readers) -> list[LegacyOp]:
@@ -150,7 +150,7 @@ def _is_false_shuffle(split: LegacyOp, swap: LegacyOp, join: LegacyOp) -> bool:
     return not is_shuffle or min(groups, size, *plane) < 0
 
 
-def _is_turned_softmax(there: LegacyOp, softmax: LegacyOp, _back: LegacyOp) -> bool:
+def _is_turned_softmax(there: LegacyOp, softmax: LegacyOp) -> bool:
     """Paddle Lite drops the transposes, cancelling or not, for its faulty softmax of an inner axis."""
     return (there.type, softmax.type) == ("transpose2", "softmax")
 

@@ -19,21 +19,18 @@ def _has_uneven_windows(form: Form) -> bool:
     return form["adaptive"] and not is_global and any(min(old, new) < 0 or old % new for old, new in sizes)
 
 
+def _leaves_gaps(form: Form, padding: int = 0) -> bool:
+    """Whether a pool's stride, with this padding, may reach beyond its window."""
+    windows = zip(form["kernel_size"] or form.contents(1), form["strides"], strict=False)
+    return any(size is None or padding + stride > size for size, stride in windows)
+
+
 def _may_overhang(form: Form) -> bool:
     """ONNX drops a last window that starts in the padding, and counts an overhang differently."""
     if not form["ceil_mode"] or form["adaptive"] or form["global_pooling"]:
         return False
-    kernel, padding = form["kernel_size"] or form.contents(1), max(form["paddings"])
     counts_padding = form["pooling_type"] == "avg" and not form["exclusive"]
-    windows = zip(kernel, form["strides"], strict=False)
-    return counts_padding or any(size is None or padding + stride > size for size, stride in windows)
-
-
-def _pads_gaps(form: Form) -> bool:
-    windows = zip(form["kernel_size"] or form.contents(1), form["strides"], strict=False)
-    return form["padding_algorithm"] == "SAME" and any(
-        size is None or stride > size for size, stride in windows
-    )
+    return counts_padding or _leaves_gaps(form, max(form["paddings"]))
 
 
 def _may_wrap_twice(form: Form) -> bool:
@@ -113,7 +110,11 @@ _flaw(_POOLS, "with a last window that may overhang", _may_overhang)
 _flaw(_POOLS, "with its indices in use", lambda f: any(result.uses for result in f.op.results[1:]))
 _flaw("pool2d pool3d", "as an average that counts uneven padding", Form.counts_uneven_padding)
 _flaw("pool2d pool3d", "as an adaptive maximum", lambda f: f["adaptive"] and f["pooling_type"] == "max")
-_flaw("pool2d pool3d", "padded as SAME, with gaps between its windows", _pads_gaps)
+_flaw(
+    "pool2d pool3d",
+    "padded as SAME, with gaps between its windows",
+    lambda f: f["padding_algorithm"] == "SAME" and _leaves_gaps(f),
+)
 _flaw(
     "grid_sample",
     "at the nearest pixel of a reflection",

@@ -36,6 +36,12 @@ def parts_of(vector: Value | None) -> list[Value]:
     return [part for part in vector.op.operands if part] if vector and is_listed else []
 
 
+def element_of(new: Rewriter, sizes: Value | None, at: int) -> Value:
+    """Of a list or a tensor."""
+    parts = parts_of(sizes)
+    return parts[at] if parts else new("slice", sizes, [at], [at + 1], axes=[0])
+
+
 def broadcast(new: Rewriter, parts: Sequence[Value]) -> list[Value]:
     if len(parts) == 1 or (len({*map(dims_of, parts)}) == 1 and -1 not in dims_of(parts[0])):
         return [*parts]

@@ -5,7 +5,7 @@ from functools import reduce
 
 from pirls.ir.operations import Operation, Value
 from pirls.targets.resizing import has_exact_scale, is_scaled_unevenly, shrinks_to_a_pixel
-from pirls.targets.rewrites.arranging import END, parts_of, size_of
+from pirls.targets.rewrites.arranging import END, element_of, parts_of, size_of
 from pirls.targets.rewrites.layers import channels_first, is_plain
 from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, is_channels_last, rewrites
 
@@ -94,7 +94,7 @@ def _old_side(new: Rewriter, op: Operation, axis: int) -> Value:
 def _new_side(new: Rewriter, op: Operation, axis: int) -> Value:
     (_, whole, listed, _), at, scale = op.operands, axis - 2, op.plain("scale")
     if listed or whole:
-        size = parts_of(listed)[at] if listed else new("slice", whole, [at], [at + 1], axes=[0])
+        size = element_of(new, listed or whole, at)
         return new("cast", new("reshape", size, []), dtype="float32")
     if not scale:
         return _number(new, op.plain(("out_h", "out_w")[at]))
@@ -161,7 +161,7 @@ def affine_grid(new: Rewriter, op: Operation) -> Value | None:
 
     grid = column(2)
     for at, axis, spread in ((0, 3, [1, 1, -1, 1]), (1, 2, [1, -1, 1, 1])):
-        side = parts_of(shape)[axis] if parts_of(shape) else new("slice", shape, [axis], [axis + 1], axes=[0])
+        side = element_of(new, shape, axis)
         size = new("cast", new("reshape", side, []), dtype="float32")
         gaps = new("scale", size, 1.0, bias=-1.0)
         counted = _counted(new, size)

@@ -65,12 +65,15 @@ def instance_norm(new: Rewriter, op: Operation) -> Value | None:
     return new("group_norm", *op.operands, groups=channels, epsilon=epsilon, data_format="NCHW")
 
 
+def _shifted(new: Rewriter, op: Operation) -> Value:
+    """A softmax's operand, less its maximum along the axis."""
+    x = op.operands[0]
+    return new("subtract", x, new("max", x, [op.plain("axis")], keepdim=True))
+
+
 @rewrites("softmax")
 def shifted_softmax(new: Rewriter, op: Operation) -> Value | None:
-    x = op.operands[0]
-    if not (is_plain(op) and dims_of(x)):
-        return None
-    return new.again(new("subtract", x, new("max", x, [op.plain("axis")], keepdim=True)))
+    return new.again(_shifted(new, op)) if is_plain(op) and dims_of(op.operands[0]) else None
 
 
 @rewrites("log_softmax")
@@ -78,7 +81,7 @@ def log_softmax(new: Rewriter, op: Operation) -> Value | None:
     x, axes = op.operands[0], [op.plain("axis")]
     if not (is_plain(op) and dims_of(x)):
         return None
-    shifted = new("clip", new("subtract", x, new("max", x, axes, keepdim=True)), _LEAST_EXPONENT, inf)
+    shifted = new("clip", _shifted(new, op), _LEAST_EXPONENT, inf)
     return new("subtract", shifted, new("log", new("sum", new("exp", shifted), axes, keepdim=True)))
 
 

@@ -5,7 +5,7 @@ from itertools import product
 
 from pirls.analysis.values import Values
 from pirls.ir.operations import Operation, Value
-from pirls.targets.rewrites.arranging import END, counted, integers_of, parts_of, size_of
+from pirls.targets.rewrites.arranging import END, counted, element_of, integers_of, parts_of, size_of
 from pirls.targets.rewrites.layers import channels_first
 from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, is_channels_last, rewrites
 
@@ -57,9 +57,7 @@ def _padded_by_computed_amounts(new: Rewriter, op: Operation) -> Value | None:
     for axis, at in ((2, 4), (3, 2), (4, 0)):
         if [*known[at : at + 2]] == [0, 0]:
             continue
-        ends = parts_of(listed)[at : at + 2] or [
-            new("slice", listed, [i], [i + 1], axes=[0]) for i in (at, at + 1)
-        ]
+        ends = [element_of(new, listed, each) for each in (at, at + 1)]
         before, after = (new("cast", new("reshape", each, [1]), dtype="int64") for each in ends)
         size = size_of(new, x, axis)
         last = new("subtract", size, 1)
