@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from dev import ROOT
-from pirls.project.document import Document
+from pirls.documents.document import Document
 from tools.fuzz.targets import TARGETS, program
 
 MODEL = (ROOT / "examples/model.json").read_text()

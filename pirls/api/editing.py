@@ -10,10 +10,10 @@ from pirls.api.functions import Path, _path, _release
 from pirls.base.findings import Error
 from pirls.base.wording import shortened
 from pirls.dialects.plain_values import is_list
-from pirls.project.edit.command import edit_file
-from pirls.project.edit.edits import Edits
-from pirls.project.edit.report import Report
-from pirls.project.opening import open_file
+from pirls.models.edit.command import edit_file
+from pirls.models.edit.edits import Edits
+from pirls.models.edit.report import Report
+from pirls.models.opening import open_file
 
 Values = str | int | Sequence[str | int] | Mapping[str, str | int]
 

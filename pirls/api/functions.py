@@ -10,15 +10,15 @@ from typing import Literal, get_args
 from pirls.api.views import Program
 from pirls.base.findings import Error, Finding
 from pirls.dialects.releases import RELEASES, Release, release_named
-from pirls.project.checking import check_file
-from pirls.project.config.configuration import options_for_checking
-from pirls.project.conversion import Style, convert, sole_program
-from pirls.project.decoding import refuse_impostor, refuse_text_impostor
-from pirls.project.discovery import discover
-from pirls.project.document import Document, Form
-from pirls.project.files import read_text
-from pirls.project.model import Model
-from pirls.project.opening import Opened, open_file
+from pirls.documents.config.configuration import options_for_checking
+from pirls.documents.conversion import Style, convert, sole_program
+from pirls.documents.decoding import refuse_impostor, refuse_text_impostor
+from pirls.documents.document import Document, Form
+from pirls.documents.files import read_text
+from pirls.models.checking import check_file
+from pirls.models.discovery import discover
+from pirls.models.model import Model
+from pirls.models.opening import Opened, open_file
 from pirls.serial.impostors import HEAD_SIZE
 from pirls.targets.known import TARGETS, target_for
 
@@ -104,11 +104,11 @@ def save(program: Program, path: Path, *, paddle: str | None = None, target: str
         raise Error(f"expected a Program from load() or loads(), but got {type(program).__name__}")
     file, release = _path(path), _release(paddle, "paddle")
     if runtime := target_for(_target_name(target), file):
-        from pirls.project.deploying import save_for
+        from pirls.models.deploying import save_for
 
         found = save_for(program._model, file, runtime, release).warnings
     else:
-        from pirls.project.saving import save_model
+        from pirls.models.saving import save_model
 
         found = save_model(program._model, file, release)
     for warning in found:

@@ -11,12 +11,12 @@ from pirls.api.functions import Path, as_program, read_document
 from pirls.api.views import Operation, Program
 from pirls.base.findings import Error
 from pirls.dialects.op_table import table_of
-from pirls.project.document import Document
-from pirls.project.dump import Dump
-from pirls.project.logs.contents import Run, runs_of, some_dumps
-from pirls.project.logs.excerpts import model_of
-from pirls.project.logs.passes import has_changed
-from pirls.project.summary import as_plain, summarise
+from pirls.documents.document import Document
+from pirls.documents.dump import Dump
+from pirls.documents.logs.contents import Run, runs_of, some_dumps
+from pirls.documents.logs.passes import has_changed
+from pirls.documents.summary import as_plain, summarise
+from pirls.models.excerpts import model_of
 
 
 @dataclass(frozen=True)

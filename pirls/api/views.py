@@ -18,7 +18,7 @@ from pirls.dialects.roles import Role, given_name, named_value, role_of
 from pirls.ir import operations
 from pirls.ir.editing import position_of
 from pirls.ir.types import ShapedType, tensor_of
-from pirls.project.model import Model
+from pirls.models.model import Model
 
 
 class Program:

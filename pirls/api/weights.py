@@ -10,7 +10,7 @@ from pirls.dialects.registry import dtype_name
 from pirls.dialects.roles import is_persistable
 from pirls.ir.operations import Operation
 from pirls.ir.weight import Weight
-from pirls.project.model import Model
+from pirls.models.model import Model
 from pirls.weights.arrays import array_from, weight_from
 
 

@@ -87,7 +87,7 @@ def _expanded(path: str) -> list[str]:
 
 def input_files(arguments: argparse.Namespace) -> list[str]:
     """The files that the arguments of `add_paths` stand for."""
-    from pirls.project.discovery import discover, is_wanted
+    from pirls.models.discovery import discover, is_wanted
 
     files = []
     for path in (match for given in arguments.paths for match in _expanded(given)):
@@ -101,27 +101,27 @@ def input_files(arguments: argparse.Namespace) -> list[str]:
 
 
 def input_name(path: str) -> str:
-    from pirls.project.files import STDIN_NAME
+    from pirls.documents.files import STDIN_NAME
 
     return STDIN_NAME if path == "-" else path
 
 
 def input_bytes(path: str) -> bytes:
-    from pirls.project.files import read_bytes, read_stdin
+    from pirls.documents.files import read_bytes, read_stdin
 
     return read_stdin() if path == "-" else read_bytes(path)
 
 
 def read_input(path: str) -> str:
-    from pirls.project.decoding import decode
+    from pirls.documents.decoding import decode
 
     return decode(input_bytes(path), input_name(path))
 
 
 def write_back(path: str, data: bytes) -> None:
     """Replaces an input's content. That of standard input goes to standard output."""
-    from pirls.project.decoding import decode
-    from pirls.project.files import write_bytes
+    from pirls.documents.decoding import decode
+    from pirls.documents.files import write_bytes
 
     if path != "-":
         write_bytes(path, data)

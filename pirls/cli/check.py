@@ -17,7 +17,7 @@ from pirls.cli.reports import FORMATS
 
 if TYPE_CHECKING:
     from pirls.cli.outcome import Job, Outcome
-    from pirls.project.checking import Checked
+    from pirls.models.checking import Checked
 
 _FOR_SCRIPTS = ("concise", "json")  # these get no summary, unless files may have changed
 
@@ -67,12 +67,12 @@ def run(arguments: argparse.Namespace) -> int:
 def _jobs(arguments: argparse.Namespace) -> list[Job]:
     """All are made first, so that a bad configuration is reported once, before any file changes."""
     from pirls.cli.outcome import Job
-    from pirls.project.config.configuration import options_for_checking
-    from pirls.project.config.selection import rule_flags
+    from pirls.documents.config.configuration import options_for_checking
+    from pirls.documents.config.selection import rule_flags
     from pirls.targets.known import TARGETS
 
     if target := TARGETS.get(arguments.target):
-        from pirls.project.deploying import require_release
+        from pirls.models.deploying import require_release
 
         for release in arguments.paddle or ():
             require_release(target, release)

@@ -14,8 +14,8 @@ from pirls.cli.reports import full
 
 if TYPE_CHECKING:
     from pirls.base.findings import Error, Finding
+    from pirls.documents.document import Form
     from pirls.ir.program import Program
-    from pirls.project.document import Form
     from pirls.targets.known import Target
 
 _MOST_ERRORS_SHOWN = 20
@@ -63,12 +63,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from pirls.base.findings import Error
-    from pirls.project.config.configuration import options_for
-    from pirls.project.conversion import convert
-    from pirls.project.document import Document
-    from pirls.project.files import MODEL_NAME, model_file
-    from pirls.project.logs.contents import choose_dump
-    from pirls.project.replacing import parameter_change
+    from pirls.documents.config.configuration import options_for
+    from pirls.documents.conversion import convert
+    from pirls.documents.document import Document
+    from pirls.documents.files import MODEL_NAME, model_file
+    from pirls.documents.logs.contents import choose_dump
+    from pirls.models.replacing import parameter_change
     from pirls.targets.known import target_for
 
     arguments.input = model_file(arguments.input)
@@ -76,7 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
         return _deploy(arguments, target)
     name, given = input_name(arguments.input), arguments.output
     if arguments.with_weights and given != "-":
-        from pirls.project.saving import destination
+        from pirls.models.saving import destination
 
         arguments.output = destination(given)
     if arguments.output != "-" and os.path.isdir(arguments.output):
@@ -143,8 +143,8 @@ def _refuse(name: str, error: Error, lines: Sequence[str], most: int = _MOST_ERR
 
 def _deploy(arguments: argparse.Namespace, target: Target) -> int:
     from pirls.base.findings import Error
-    from pirls.project.deploying import save_for
-    from pirls.project.opening import open_file, untargeted
+    from pirls.models.deploying import save_for
+    from pirls.models.opening import open_file, untargeted
 
     conflicts = {
         f"--to {arguments.to}": arguments.to and f".{arguments.to}" != target.suffix,
@@ -175,9 +175,9 @@ def _deploy(arguments: argparse.Namespace, target: Target) -> int:
 
 
 def _write_with_weights(program: Program, text: str, source: str, output: str, *, is_in_folder: bool) -> None:
-    from pirls.project.binding import Binding
-    from pirls.project.replacing import parameter_change
-    from pirls.project.saving import write_model
+    from pirls.models.binding import Binding
+    from pirls.models.replacing import parameter_change
+    from pirls.models.saving import write_model
 
     binding = Binding(program, source)
     for op in binding.stored_ops():
@@ -191,7 +191,7 @@ def _write_with_weights(program: Program, text: str, source: str, output: str, *
 
 def _weights_advice(program: Program, source: str, output: str) -> str | None:
     """Paddle finds a model's weights by the model's name and folder."""
-    from pirls.project.parameters import saved_variables
+    from pirls.models.parameters import saved_variables
 
     old, new = (os.path.splitext(path)[0] + ".pdiparams" for path in (source, output))
     if os.path.realpath(old) == os.path.realpath(new) or not saved_variables(program):
@@ -201,7 +201,7 @@ def _weights_advice(program: Program, source: str, output: str) -> str | None:
 
 
 def _asked_form(arguments: argparse.Namespace) -> Form | None:
-    from pirls.project.files import FORM_OF_SUFFIX
+    from pirls.documents.files import FORM_OF_SUFFIX
 
     return arguments.to or FORM_OF_SUFFIX.get(os.path.splitext(arguments.output)[1].lower())
 
@@ -231,13 +231,13 @@ def _require_readers_file(arguments: argparse.Namespace) -> None:
 
 
 def _show(name: str, findings: list[Finding], lines: Sequence[str]) -> None:
-    from pirls.project.checking import Checked
+    from pirls.models.checking import Checked
 
     sys.stderr.writelines(full([Checked(name, findings, lines)], painter(sys.stderr)))
 
 
 def _write(path: str, text: str) -> None:
-    from pirls.project.files import write_text
+    from pirls.documents.files import write_text
 
     if path != "-":
         write_text(path, text)

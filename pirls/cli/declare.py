@@ -12,11 +12,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.project.config.configuration import configuration_of
-    from pirls.project.config.inferred_declarations import draft
-    from pirls.project.conversion import all_programs
-    from pirls.project.files import model_file
-    from pirls.project.opening import open_file
+    from pirls.documents.config.configuration import configuration_of
+    from pirls.documents.config.inferred_declarations import draft
+    from pirls.documents.conversion import all_programs
+    from pirls.documents.files import model_file
+    from pirls.models.opening import open_file
 
     arguments.model = model_file(arguments.model)
     configuration = configuration_of(arguments.model)

@@ -11,8 +11,8 @@ from pirls.cli.arguments import input_name
 from pirls.cli.console import USAGE_ERROR, complain, painter
 
 if TYPE_CHECKING:
+    from pirls.documents.document import Document
     from pirls.ir.program import Program
-    from pirls.project.document import Document
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -74,10 +74,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _inputs(arguments: argparse.Namespace) -> list[tuple[Document, Program]]:
     from pirls.base.findings import Error
-    from pirls.project.config.configuration import options_for
-    from pirls.project.files import model_file
-    from pirls.project.logs.contents import choose
-    from pirls.project.opening import open_file
+    from pirls.documents.config.configuration import options_for
+    from pirls.documents.files import model_file
+    from pirls.documents.logs.contents import choose
+    from pirls.models.opening import open_file
 
     selectors = arguments.program
     if len(selectors) > 2:

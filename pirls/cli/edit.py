@@ -57,10 +57,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from pirls.base.findings import Error
-    from pirls.project.checking import Checked
-    from pirls.project.edit.command import edit_file
-    from pirls.project.edit.edits import Edits
-    from pirls.project.opening import open_file
+    from pirls.models.checking import Checked
+    from pirls.models.edit.command import edit_file
+    from pirls.models.edit.edits import Edits
+    from pirls.models.opening import open_file
 
     if arguments.output == "-":
         raise Error("cannot write a model and its weights to standard output; name a file or a folder")

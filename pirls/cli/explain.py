@@ -22,9 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from pirls.dialects.op_table import op_table
     from pirls.dialects.releases import NEWEST
+    from pirls.documents.config.configuration import options_for
     from pirls.ide.description import as_plain_text
     from pirls.ide.explanation import explain
-    from pirls.project.config.configuration import options_for
 
     options = options_for(None, paddle=arguments.paddle)
     description = explain(arguments.name, op_table(options.paddle or NEWEST, options.declarations))

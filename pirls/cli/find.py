@@ -28,9 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.project.logs.contents import choose_dump, some_dumps
-    from pirls.project.opening import open_file
-    from pirls.project.places import Places
+    from pirls.documents.logs.contents import choose_dump, some_dumps
+    from pirls.documents.places import Places
+    from pirls.models.opening import open_file
     from pirls.query.matching import Search, require_known_ops
     from pirls.query.patterns import parse
 

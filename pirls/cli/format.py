@@ -39,9 +39,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _format(path: str, check: bool) -> str:
     """Returns what became of the file."""
-    from pirls.project.config.configuration import options_for
-    from pirls.project.decoding import decode, encoded_like
-    from pirls.project.document import form_of
+    from pirls.documents.config.configuration import options_for
+    from pirls.documents.decoding import decode, encoded_like
+    from pirls.documents.document import form_of
 
     name = input_name(path)
     before = after = input_bytes(path)

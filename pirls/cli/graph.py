@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from pirls.cli.arguments import add_program, whole_number
 
 if TYPE_CHECKING:
+    from pirls.documents.document import Document
     from pirls.ir.operations import Operation
     from pirls.ir.program import Program
-    from pirls.project.document import Document
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,12 +42,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from pirls.documents.config.configuration import options_for
+    from pirls.documents.files import write_text
+    from pirls.documents.logs.contents import choose
     from pirls.graph.dot import as_dot
     from pirls.graph.nodes import neighbourhood, whole
-    from pirls.project.config.configuration import options_for
-    from pirls.project.files import write_text
-    from pirls.project.logs.contents import choose
-    from pirls.project.opening import open_file
+    from pirls.models.opening import open_file
 
     _refuse_to_replace_a_model(arguments.output)
     form = _output_form(arguments)
@@ -73,9 +73,9 @@ def run(arguments: argparse.Namespace) -> int:
 def _by_layer(document: Document, program: Program, depth: int | None) -> str:
     from pirls.analysis.layers import DEFAULT_DEPTH
     from pirls.base.findings import Error
+    from pirls.documents.labels import labels_of
     from pirls.graph.layers_dot import layers_as_dot
     from pirls.graph.picture import picture_of
-    from pirls.project.labels import labels_of
 
     if depth == 0:
         raise Error("--layers needs a --depth of 1 or more")
@@ -85,7 +85,7 @@ def _by_layer(document: Document, program: Program, depth: int | None) -> str:
 
 def _refuse_to_replace_a_model(path: str) -> None:
     from pirls.base.findings import Error
-    from pirls.project.files import WEIGHTS_SUFFIX, is_pir_file
+    from pirls.documents.files import WEIGHTS_SUFFIX, is_pir_file
 
     if os.path.isfile(path) and (path.lower().endswith((WEIGHTS_SUFFIX, ".pdmodel")) or is_pir_file(path)):
         raise Error(f"cannot write {path}: it is part of a model; name a .dot or .svg file")

@@ -12,7 +12,7 @@ from pirls.cli.arguments import named_shape, whole_number
 from pirls.cli.console import complain
 
 if TYPE_CHECKING:
-    from pirls.project.summary import Named, Parameters, Summary
+    from pirls.documents.summary import Named, Parameters, Summary
 
 _LABEL_WIDTH = len("Format version") + 2
 
@@ -47,8 +47,8 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.analysis.layers import DEFAULT_DEPTH
     from pirls.base.findings import Error
     from pirls.cli.layer_table import layer_table
-    from pirls.project.opening import open_file
-    from pirls.project.summary import as_plain, summarise
+    from pirls.documents.summary import as_plain, summarise
+    from pirls.models.opening import open_file
 
     shapes = dict(arguments.shape)
     for port, dims in arguments.shape:

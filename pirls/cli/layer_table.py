@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pirls.base.wording import visible
-from pirls.project.summary import Summary
+from pirls.documents.summary import Summary
 
 _HEADINGS = ("Layer", "Output shape", "Parameters", "Multiply-adds")
 

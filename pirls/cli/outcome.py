@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from pirls.base.findings import Error
 from pirls.cli.arguments import input_bytes, input_name, read_input
+from pirls.documents.decoding import decode, encoded_like
+from pirls.documents.document import Document, Options
 from pirls.lint.rules.usage import UNUSED_PARAMETER
-from pirls.project.checking import Checked, findings_of
-from pirls.project.decoding import decode, encoded_like
-from pirls.project.document import Document, Options
+from pirls.models.checking import Checked, findings_of
 
 
 class Job(NamedTuple):
@@ -46,7 +46,7 @@ def _outcome(job: Job, name: str) -> Outcome:
             notes=_verdict(document, name),
             unused_bytes=_unused_bytes(document, checked),
         )
-    from pirls.project.fixing import fixed
+    from pirls.documents.fixing import fixed
 
     content = input_bytes(job.path)
     before = decode(content, name)
@@ -83,7 +83,7 @@ def _unused_bytes(document: Document, checked: Checked) -> int:
     programs = document.source.programs
     if len(programs) != 1 or all(finding.rule != UNUSED_PARAMETER.name for finding in checked.findings):
         return 0
-    from pirls.project.summary import unused_parameters
+    from pirls.documents.summary import unused_parameters
 
     return unused_parameters(programs[0], document.table(programs[0])).bytes or 0
 

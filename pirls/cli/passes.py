@@ -12,9 +12,9 @@ from pirls.base.wording import visible
 from pirls.cli.console import complain, painter
 
 if TYPE_CHECKING:
-    from pirls.project.document import Document
-    from pirls.project.logs.contents import Run
-    from pirls.project.logs.passes import BrokenDump
+    from pirls.documents.document import Document
+    from pirls.documents.logs.contents import Run
+    from pirls.documents.logs.passes import BrokenDump
 
 
 class _Row(NamedTuple):
@@ -39,9 +39,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from pirls.base.findings import Error
-    from pirls.project.conversion import all_programs
-    from pirls.project.logs.contents import choose_run, runs_of
-    from pirls.project.opening import open_file
+    from pirls.documents.conversion import all_programs
+    from pirls.documents.logs.contents import choose_run, runs_of
+    from pirls.models.opening import open_file
 
     if arguments.diff is not None and arguments.output_format == "json":
         raise Error("--diff has no JSON form; leave out --output-format")
@@ -64,8 +64,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _list(document: Document, name: str, runs: Sequence[Run], *, as_json: bool) -> int:
-    from pirls.project.logs.contents import op_count
-    from pirls.project.logs.passes import broken_dumps, first_breaking_run, has_changed
+    from pirls.documents.logs.contents import op_count
+    from pirls.documents.logs.passes import broken_dumps, first_breaking_run, has_changed
 
     rows = [
         _Row(
@@ -132,7 +132,7 @@ def _first_error(name: str, broken: BrokenDump) -> str:
 def _show_diff(document: Document, name: str, run: Run) -> None:
     from pirls.diffing.comparison import compare
     from pirls.diffing.report import render, tally
-    from pirls.project.logs.contents import both_dumps
+    from pirls.documents.logs.contents import both_dumps
 
     before, after = both_dumps(document, name, run)
     comparison = compare(before.program, after.program)

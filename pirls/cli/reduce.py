@@ -82,7 +82,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _case(arguments: argparse.Namespace, folder: Path, stack: ExitStack) -> Case:
     from pirls.base.findings import Error
-    from pirls.project.files import model_file
+    from pirls.documents.files import model_file
     from pirls.runner.reducing import case_of_command, case_of_runtime
     from pirls.runner.runtime import started
     from pirls.runner.subject import Subject

@@ -13,7 +13,7 @@ from pirls.cli.excerpt import excerpt
 
 if TYPE_CHECKING:
     from pirls.base.findings import Finding
-    from pirls.project.checking import Checked
+    from pirls.models.checking import Checked
 
 
 def _headline(finding: Finding, paint: Paint) -> str:

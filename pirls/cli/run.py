@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from pirls.base.findings import Error
-    from pirls.project.files import write_bytes
+    from pirls.documents.files import write_bytes
     from pirls.runner.failure import Failure
     from pirls.runner.processes import scratch_folder
     from pirls.runner.runtime import started

@@ -10,10 +10,10 @@ from pirls.base.findings import Diagnostic
 from pirls.base.spans import Edit, Span
 from pirls.base.wording import shortened
 from pirls.dialects.spelling import spell_entries
+from pirls.documents.document import Document
+from pirls.documents.fixing import edits_for
 from pirls.ir.operations import Block, Operation
 from pirls.ir.problems import AddAttributes, Part, Problem, Rename, Retype, SetAttributes
-from pirls.project.document import Document
-from pirls.project.fixing import edits_for
 from pirls.text.edits.renumbering import renumbering
 
 if TYPE_CHECKING:

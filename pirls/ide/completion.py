@@ -11,12 +11,12 @@ from pirls.dialects.pd_op import DTYPES, LAYOUTS, UNDEFINED_DTYPE
 from pirls.dialects.registry import TYPE_KINDS
 from pirls.dialects.signatures import AttributeSpec
 from pirls.dialects.spelling import spell_type
+from pirls.documents.document import Document
 from pirls.ide import candidates
 from pirls.ide.cursor import Cursor, Place, cursor_at
 from pirls.ide.op_lines import FIELD, OpLines, field, initial_value
 from pirls.ir.operations import Value, best_type
 from pirls.ir.types import compatible
-from pirls.project.document import Document
 
 _VALUE_NAME = r"[\w@$.#-]*"
 _VALUES_OF_KIND = {

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from pirls.base.spans import Span
 from pirls.dialects.op_table import OpTable, op_table
 from pirls.dialects.releases import NEWEST
-from pirls.project.document import Document
+from pirls.documents.document import Document
 from pirls.text.parsing.grammar import QUOTED
 
 if TYPE_CHECKING:

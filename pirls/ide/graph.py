@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from pirls.base.spans import Span
+from pirls.documents.document import Document
 from pirls.graph.dot import as_dot, node_id
 from pirls.graph.nodes import neighbourhood
 from pirls.ide.navigation import mention_at, program_of
 from pirls.ir.operations import Operation
 from pirls.ir.problems import NAME
-from pirls.project.document import Document
 
 _DEPTH = 3
 

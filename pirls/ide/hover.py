@@ -8,6 +8,7 @@ from pirls.analysis.folding import spell_constant
 from pirls.analysis.values import Values
 from pirls.base.spans import Span
 from pirls.base.wording import counted
+from pirls.documents.document import Document
 from pirls.ide.constants import describe_constant, meaning_of
 from pirls.ide.description import Code, Description, bullets, literal
 from pirls.ide.json_nodes import PARAMETER_SLOTS, describe_key, describe_node
@@ -16,7 +17,6 @@ from pirls.ide.ops import describe_attribute_name, describe_op, describe_value
 from pirls.ir.attributes import Attribute
 from pirls.ir.operations import Operation, Unresolved, Value
 from pirls.ir.problems import Part
-from pirls.project.document import Document
 from pirls.serial.omissions import unsaved_attributes
 
 if TYPE_CHECKING:

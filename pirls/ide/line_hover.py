@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from pirls.dialects.spelling import spell_type
+from pirls.documents.document import Document, Options
 from pirls.ide.description import Code, literal
 from pirls.ide.hover import Hover, hover_at
 from pirls.ide.navigation import mention_at, program_of
 from pirls.ide.ops import describe_value
-from pirls.project.document import Document, Options
 
 _CAVEAT = "From this line alone: the file is being read."
 _LONGEST_LINE = 10_000  # a longer one may itself be slow to read

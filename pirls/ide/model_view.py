@@ -9,14 +9,14 @@ from pirls.analysis.liveness import holds_weight
 from pirls.base.findings import Diagnostic, Error
 from pirls.base.pacing import paced
 from pirls.base.wording import counted, counted_bytes
+from pirls.documents.document import Document
+from pirls.documents.labels import labels_of
+from pirls.documents.summary import as_plain, summarise
 from pirls.graph.inlining import Inlining, own_name
 from pirls.graph.picture import op_keys, picture_of
 from pirls.ir.operations import Operation
 from pirls.ir.program import Program
-from pirls.project.document import Document
-from pirls.project.labels import labels_of
-from pirls.project.parameters import saved_parameters
-from pirls.project.summary import as_plain, summarise
+from pirls.models.parameters import saved_parameters
 
 _GRAVITY = ("error", "warning", "hint")
 _OF_WEIGHTS = "weights"  # is in the name of each rule about them
@@ -89,7 +89,7 @@ def weights_in_words(program: Program, weights: str | None, found: Iterable[Diag
             "severity": "hint",
             "text": f"No weights were checked: there is no {name or 'file'} beside it.",
         }
-    from pirls.project.weights import weights_misfit
+    from pirls.models.misfits import weights_misfit
 
     if weights_misfit(program, weights):  # its rule is turned off, or the program could not be read whole
         return {"severity": "hint", "text": f"{name} was not found to fit it."}

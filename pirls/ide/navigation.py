@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from pirls.base.pacing import paced
 from pirls.base.spans import Span
+from pirls.documents.document import Document
 from pirls.ir.operations import Argument, Operation, Unresolved, Value
 from pirls.ir.problems import Part
 from pirls.ir.program import Program
-from pirls.project.document import Document
 
 
 class Mention(NamedTuple):

@@ -12,6 +12,8 @@ from pirls.base.wording import shortened
 from pirls.dialects.explanations import op_explanation
 from pirls.dialects.roles import PARAMETER
 from pirls.dialects.spelling import spell_attribute
+from pirls.documents.document import Document
+from pirls.documents.labels import labels_of
 from pirls.graph.brief import is_bookkeeping, settings
 from pirls.graph.inlining import Inlining, operand_ports, own_name, short_type_of
 from pirls.graph.picture import op_keys, title_of
@@ -20,9 +22,7 @@ from pirls.ir.operations import Operation, Unresolved, Value, best_type
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor
 from pirls.ir.weight import Weight
-from pirls.project.binding import Binding
-from pirls.project.document import Document
-from pirls.project.labels import labels_of
+from pirls.models.binding import Binding
 
 _MOST_LISTED = 50
 _LONGEST_VALUE = 300

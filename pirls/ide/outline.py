@@ -9,10 +9,10 @@ from pirls.base.pacing import paced
 from pirls.base.spans import Span
 from pirls.base.wording import counted, shortened
 from pirls.dialects.roles import NAMED_OPS
+from pirls.documents.dump import Dump
+from pirls.documents.logs.contents import Run, dumps_of
 from pirls.ir.operations import Block, Operation, Value, best_type
 from pirls.ir.problems import NAME
-from pirls.project.dump import Dump
-from pirls.project.logs.contents import Run, dumps_of
 from pirls.text.linking.linker import Unit
 from pirls.text.parsing.statements import Statement
 from pirls.text.source import TextSource

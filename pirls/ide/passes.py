@@ -6,8 +6,8 @@ from pirls.base.findings import Error
 from pirls.base.pacing import paced
 from pirls.base.spans import Span
 from pirls.base.wording import shortened
-from pirls.project.document import Document
-from pirls.project.logs.contents import Run, both_dumps, op_count, runs_of
+from pirls.documents.document import Document
+from pirls.documents.logs.contents import Run, both_dumps, op_count, runs_of
 
 
 class Lens(NamedTuple):
@@ -25,7 +25,7 @@ class PassDiff(NamedTuple):
 def changing_runs(document: Document) -> list[Run]:
     if len(document.source.programs) < 2:
         return []
-    from pirls.project.logs.passes import has_changed
+    from pirls.documents.logs.passes import has_changed
 
     return [run for run in paced(runs_of(document.source)) if has_changed(document, run)]
 

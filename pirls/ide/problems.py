@@ -7,9 +7,9 @@ from pirls.base.findings import Diagnostic
 from pirls.base.pacing import paced
 from pirls.base.spans import START
 from pirls.base.wording import counted
+from pirls.documents.document import Document, without_echoes
 from pirls.ir.problems import Problem
 from pirls.lint.deployment import once_for_a_log
-from pirls.project.document import Document, without_echoes
 
 if TYPE_CHECKING:
     from pirls.text.source import TextSource

@@ -4,10 +4,10 @@ import re
 
 from pirls.base.spans import Edit
 from pirls.base.wording import shortened
+from pirls.documents.document import Document
 from pirls.ide.navigation import Mention, definition_of, mention_at, mentions_of, program_of
 from pirls.ir.operations import Argument, Block, Unresolved, Value
 from pirls.ir.problems import Part
-from pirls.project.document import Document
 from pirls.text.parsing.heads import PLAIN_VALUE, keyword_in
 
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from pirls.documents.document import Document
 from pirls.ide.cursor import cursor_at
 from pirls.ide.ops import spell_port
-from pirls.project.document import Document
 
 
 class SignatureHelp(NamedTuple):

@@ -10,10 +10,10 @@ from pirls.base.suggestions import suggest
 from pirls.dialects.op_table import table_of
 from pirls.dialects.registry import dtype_name
 from pirls.dialects.roles import given_name, role_of
+from pirls.documents.files import reporting
 from pirls.ir.operations import Value, best_type
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor, Dims, dims_compatible
-from pirls.project.files import reporting
 from pirls.runner.failure import Failure
 from pirls.runner.pdmodel import Types
 from pirls.runner.ranges import Range, plain_range, range_of

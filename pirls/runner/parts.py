@@ -17,7 +17,7 @@ from pirls.ir.editing import position_of, values_of
 from pirls.ir.operations import Argument, Block, Operation, Unresolved, Value, best_type
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor
-from pirls.project.parameters import saved_parameters
+from pirls.models.parameters import saved_parameters
 from pirls.targets.onednn import can_copy
 from pirls.transform.building import Builder
 from pirls.transform.editor import Editor

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from pirls.base.findings import Error
 from pirls.base.suggestions import Suggestion, alike
+from pirls.documents.conversion import failure, sole_program
+from pirls.documents.document import Document
 from pirls.ir.problems import Refusal
-from pirls.project.conversion import failure, sole_program
-from pirls.project.document import Document
-from pirls.project.parameters import parameter_name, saved_parameters
+from pirls.models.parameters import parameter_name, saved_parameters
 from pirls.runner.parts import with_weights
 from pirls.runner.runtime import Runtime
 from pirls.runner.subject import Subject

@@ -5,8 +5,8 @@ from typing import Any
 
 from pirls.base.findings import Error
 from pirls.dialects.registry import ELEMENT_TYPES
+from pirls.documents.files import read_bytes
 from pirls.ir.types import DenseTensor
-from pirls.project.files import read_bytes
 from pirls.serial.impostors import HEAD_SIZE, impostor
 from pirls.targets.legacy.model import DTYPE_NUMBERS
 

@@ -12,14 +12,14 @@ from typing import NamedTuple
 from pirls.base.findings import Error
 from pirls.dialects.op_table import table_of
 from pirls.dialects.roles import role_of
+from pirls.documents.files import weights_path
 from pirls.ir.cloning import Clone
 from pirls.ir.operations import Operation, Value
 from pirls.ir.problems import Refusal
 from pirls.ir.program import Program
 from pirls.ir.types import compatible
-from pirls.project.binding import Binding
-from pirls.project.files import weights_path
-from pirls.project.saving import destination, write_model
+from pirls.models.binding import Binding
+from pirls.models.saving import destination, write_model
 from pirls.runner import processes
 from pirls.runner.blame import failure_of
 from pirls.runner.failure import Failure, hung, status_words

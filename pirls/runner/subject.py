@@ -10,16 +10,16 @@ from pirls.base.wording import counted
 from pirls.dialects.op_table import table_of
 from pirls.dialects.releases import Release
 from pirls.dialects.roles import given_name, role_of
+from pirls.documents.conversion import failure, refuse_unread_ops, sole_program
+from pirls.documents.files import model_file, weights_path
+from pirls.documents.places import Places
 from pirls.ir.operations import Operation, best_type
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor
 from pirls.ir.weight import Weight
-from pirls.project.conversion import failure, refuse_unread_ops, sole_program
-from pirls.project.files import model_file, weights_path
-from pirls.project.model import Model
-from pirls.project.opening import open_file, untargeted
-from pirls.project.parameters import parameter_name, saved_parameters
-from pirls.project.places import Places
+from pirls.models.model import Model
+from pirls.models.opening import open_file, untargeted
+from pirls.models.parameters import parameter_name, saved_parameters
 from pirls.runner.pdmodel import Types, inputs_and_parameters
 from pirls.runner.ranges import Range, plain_range, range_of
 from pirls.runner.seeded import SeededWeight

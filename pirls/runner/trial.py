@@ -9,13 +9,13 @@ from pirls.analysis.values import Values
 from pirls.base.findings import Error
 from pirls.dialects.op_table import table_of
 from pirls.dialects.roles import FETCH
+from pirls.documents.conversion import failure
+from pirls.documents.files import reporting, weights_path
 from pirls.ir.problems import Refusal
 from pirls.ir.program import Program
 from pirls.ir.types import Dims
 from pirls.ir.weight import Weight
-from pirls.project.conversion import failure
-from pirls.project.files import reporting, weights_path
-from pirls.project.parameters import saved_parameters
+from pirls.models.parameters import saved_parameters
 from pirls.runner.feed import Feed, Wishes, analysed, as_data, choose_feed, made_up
 from pirls.runner.parts import Parts, with_weights, working_ops
 from pirls.runner.runtime import Runtime

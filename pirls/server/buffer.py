@@ -10,10 +10,10 @@ from lsprotocol import types as lsp
 from pirls.base.findings import Finding
 from pirls.base.pacing import paced
 from pirls.base.spans import Edit, Span, spliced, split_lines
-from pirls.project.checking import check_file
-from pirls.project.decoding import decode
-from pirls.project.document import Document, Form, Options, form_of
-from pirls.project.files import is_meant_as_model
+from pirls.documents.decoding import decode
+from pirls.documents.document import Document, Form, Options, form_of
+from pirls.documents.files import is_meant_as_model
+from pirls.models.checking import check_file
 from pirls.serial.sniff import is_pir
 from pirls.server.configuration import Settings
 from pirls.server.positions import Encoding, Point

@@ -12,10 +12,10 @@ from pygls.uris import to_fs_path
 from pirls.base.findings import Error
 from pirls.base.wording import shortened
 from pirls.dialects.releases import RELEASES, Release, release_named
-from pirls.project.conversion import convert, sole_program
-from pirls.project.document import Document, Form
-from pirls.project.model import Model
-from pirls.project.replacing import parameter_change
+from pirls.documents.conversion import convert, sole_program
+from pirls.documents.document import Document, Form
+from pirls.models.model import Model
+from pirls.models.replacing import parameter_change
 from pirls.server.buffer import Buffer
 from pirls.server.diagnostics import refuse_damaged
 from pirls.server.files import OpenFile
@@ -117,7 +117,7 @@ def _convert_for(
     buffer: Buffer, name: str, target: Target, source: str | None, output: str | None
 ) -> dict[str, Any]:
     """The server does the writing, since weights are too large for a message."""
-    from pirls.project.deploying import converted_for, save_for
+    from pirls.models.deploying import converted_for, save_for
 
     document = read_anew(buffer, name, None)
     with failing_the_request():

@@ -9,8 +9,8 @@ from lsprotocol import types as lsp
 from pygls.uris import to_fs_path
 from pygls.workspace import Workspace
 
-from pirls.project.config.configuration import FILE_NAMES, configuration_in, configuration_of
-from pirls.project.document import Options
+from pirls.documents.config.configuration import FILE_NAMES, configuration_in, configuration_of
+from pirls.documents.document import Options
 
 
 class Settings(NamedTuple):

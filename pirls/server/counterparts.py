@@ -8,9 +8,9 @@ from typing import Any
 from lsprotocol import types as lsp
 
 from pirls.base.pacing import paced
+from pirls.documents.document import Document
 from pirls.ir.operations import Operation
 from pirls.ir.problems import NAME
-from pirls.project.document import Document
 from pirls.server.buffer import Buffer
 from pirls.server.feature import Feature
 from pirls.server.wire import malformed, position_in

@@ -7,11 +7,11 @@ from pygls.exceptions import JsonRpcException
 
 from pirls.base.findings import Diagnostic, Error, Finding
 from pirls.base.spans import START, Span
+from pirls.documents.conversion import failure
+from pirls.documents.files import read_text
 from pirls.ide.problems import shown
 from pirls.lint.rules.usage import UNUSED_RULES
-from pirls.project.checking import check_weights
-from pirls.project.conversion import failure
-from pirls.project.files import read_text
+from pirls.models.checking import check_weights
 from pirls.server.buffer import Buffer
 from pirls.server.wording import without_flags
 

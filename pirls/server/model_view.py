@@ -6,11 +6,11 @@ from typing import Any
 from lsprotocol import types as lsp
 
 from pirls.base.findings import Diagnostic
+from pirls.documents.document import Document
+from pirls.documents.files import weights_path
 from pirls.ir.operations import Operation
 from pirls.ir.problems import NAME
 from pirls.ir.program import Program
-from pirls.project.document import Document
-from pirls.project.files import weights_path
 from pirls.server.buffer import Buffer
 from pirls.server.commands import failing_the_request, name_of, read_anew
 from pirls.server.diagnostics import found_in
@@ -45,9 +45,9 @@ def graph(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> object:
 
 
 def overview(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> object:
+    from pirls.documents.conversion import no_program
+    from pirls.documents.logs.contents import dumps_of
     from pirls.ide.model_view import problem_data, summary_data, weights_in_words
-    from pirls.project.conversion import no_program
-    from pirls.project.logs.contents import dumps_of
 
     document, found = buffer.document(), found_in(buffer)
     if document is None and not found:
@@ -75,7 +75,7 @@ def overview(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> object:
 
 def _of_weights(document: Document, path: str | None) -> list[Diagnostic]:
     """`edit` and `convert` take the weights beside a text too, if there are any."""
-    from pirls.project.weights import weights_diagnostics
+    from pirls.models.misfits import weights_diagnostics
 
     return weights_diagnostics(document, path) if path and os.path.lexists(path) else []
 
@@ -125,9 +125,9 @@ def node_at(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> object:
 
 def edit(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> object:
     """What `pirls edit` does, from the text as it is in the editor."""
-    from pirls.project.edit.command import edit_file
-    from pirls.project.edit.edits import Edits
-    from pirls.project.opening import Opened
+    from pirls.models.edit.command import edit_file
+    from pirls.models.edit.edits import Edits
+    from pirls.models.opening import Opened
 
     uri = params.textDocument.uri
     name = name_of(uri)

@@ -7,8 +7,8 @@ import pytest
 import pirls
 from pirls.analysis.propagation import analyse, corrected_types
 from pirls.dialects.op_table import table_of
-from pirls.project.document import Options
-from pirls.project.fixing import fixed
+from pirls.documents.document import Options
+from pirls.documents.fixing import fixed
 
 CASES = Path(__file__).parents[1] / "data" / "cases"
 

@@ -9,7 +9,7 @@ import pytest
 
 import pirls
 from pirls.cli.main import main
-from tests.project.test_weights import header
+from tests.models.test_weights import header
 
 TEXT = """// pir version=4 trainable=true
 {

@@ -9,7 +9,7 @@ import xmlschema
 from dev import ROOT
 from pirls.base.findings import Finding
 from pirls.cli.reports import FORMATS
-from pirls.project.checking import Checked
+from pirls.models.checking import Checked
 
 SCHEMAS = ROOT / "tests/data/schemas"
 PATH = "模型 a,b:100%\n.pir"

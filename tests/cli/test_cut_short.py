@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from dev import ROOT
-from pirls.project.files import LARGEST_FILE
+from pirls.documents.files import LARGEST_FILE
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits, signals and devices")
 resource = pytest.importorskip("resource")

@@ -19,7 +19,7 @@ def test_runs_as_a_module_and_loads_little_to_do_so():
     command = [sys.executable, "-X", "importtime", "-m", "pirls", "--help"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "convert" in result.stdout
-    assert not [name for name in ("lark", "pygls", "pirls.project") if name in result.stderr]
+    assert not [name for name in ("lark", "pygls", "pirls.documents") if name in result.stderr]
 
 
 @pytest.mark.parametrize(

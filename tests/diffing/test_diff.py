@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from pirls.diffing.comparison import aligned_texts, compare
-from pirls.project.document import Document
+from pirls.documents.document import Document
 
 PAIRS = Path(__file__).parents[1] / "data" / "pairs"
 SAVED = sorted(path for path in PAIRS.glob("*/*.json") if path.with_suffix(".pir").exists())

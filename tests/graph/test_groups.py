@@ -8,9 +8,9 @@ import pytest
 import pirls
 from dev import ROOT
 from pirls.dialects.op_table import table_of
+from pirls.documents.document import Document
 from pirls.graph.inlining import Inlining
 from pirls.graph.picture import picture_of
-from pirls.project.document import Document
 from tests.targets.building import EMPTY
 
 CLASSIFIER = ROOT / "examples" / "classifier" / "inference.json"

@@ -1,8 +1,8 @@
 import pytest
 
 from pirls.base.spans import Span, apply_edits
+from pirls.documents.document import Document
 from pirls.ide.actions import actions_in
-from pirls.project.document import Document
 from tests.ide.marked import marked
 
 

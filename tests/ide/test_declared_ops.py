@@ -5,11 +5,11 @@ import pytest
 from dev import ROOT
 from pirls.dialects.op_table import op_table
 from pirls.dialects.releases import NEWEST
+from pirls.documents.config.configuration import options_for
+from pirls.documents.document import Document
 from pirls.ide.completion import completions_at
 from pirls.ide.op_lines import as_plain
 from pirls.ide.ops import describe_op
-from pirls.project.config.configuration import options_for
-from pirls.project.document import Document
 
 CLIP = (
     '(%1, %2) = "custom_op.soft_clip" (%0, <<NULL VALUE>>, %v) {dims:[1],limit:6,seed:7}'

@@ -6,14 +6,14 @@ import sys
 import pytest
 
 from pirls.base.spans import Span
+from pirls.documents.conversion import convert
+from pirls.documents.document import Document, Options
+from pirls.documents.fixing import fixed
 from pirls.graph.dot import as_dot
 from pirls.graph.nodes import whole
 from pirls.ide.actions import actions_in
 from pirls.ide.hints import hints_in
 from pirls.ide.navigation import mentions_at
-from pirls.project.conversion import convert
-from pirls.project.document import Document, Options
-from pirls.project.fixing import fixed
 
 RIGHT, WRONG = "tensor<2xf32>", "tensor<3xf32>"
 START = f"""{{

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from pirls.documents.document import Document
 from pirls.ide.description import Code, as_markdown
 from pirls.ide.hover import hover_at
-from pirls.project.document import Document
 from tests.ide.marked import marked
 
 PAIRS = Path(__file__).parents[1] / "data" / "pairs" / "3.3.1"

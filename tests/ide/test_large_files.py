@@ -1,11 +1,11 @@
 """What keeps answers short and cheap when a file has a great deal of something."""
 
 from pirls.base.spans import Span
+from pirls.documents.document import Document
 from pirls.ide import problems
 from pirls.ide.completion import completions_at
 from pirls.ide.description import as_plain_text
 from pirls.ide.hover import hover_at
-from pirls.project.document import Document
 
 DATA = '(%x) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2]} : () -> tensor<2xf32>\n'
 

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from pirls.documents.document import Document, Options
 from pirls.ide.hover import hover_at
 from pirls.ide.line_hover import hover_in_line
 from pirls.ide.navigation import mention_at
-from pirls.project.document import Document, Options
 
 DATA = Path(__file__).parents[1] / "data"
 FULL = '(%0) = "pd_op.full" () {dtype:float32,place:Place(cpu),shape:[],value:1} : () -> tensor<f32>'

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from pirls.base.spans import Span, apply_edits
+from pirls.documents.document import Document
 from pirls.ide.description import as_markdown
 from pirls.ide.hints import hints_in
 from pirls.ide.hover import hover_at
@@ -11,7 +12,6 @@ from pirls.ide.navigation import definition_at, definition_of, mentions_at
 from pirls.ide.outline import folds, outline
 from pirls.ide.rename import CannotRename, rename_at
 from pirls.ide.tokens import tokens_in
-from pirls.project.document import Document
 from tests.ide.marked import marked
 
 PAIRS = Path(__file__).parents[1] / "data/pairs/3.1.1"

@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 
 from pirls.base.spans import Span
+from pirls.documents.document import Document
 from pirls.ide.hints import hints_in
 from pirls.ide.outline import folds, outline
 from pirls.ide.passes import changing_runs
-from pirls.project.document import Document
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PARAMETER = '(%w{0}) = "builtin.parameter" () {{parameter_name:"fc.w_{0}"}} : () -> tensor<3xf32>\n'

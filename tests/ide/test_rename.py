@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from pirls.base.spans import apply_edits
+from pirls.documents.document import Document
 from pirls.ide.navigation import definition_of
 from pirls.ide.rename import CannotRename, rename_at
-from pirls.project.document import Document
 from tests.ide.marked import marked
 
 LOOPS = """

@@ -6,7 +6,7 @@ import pytest
 
 from pirls.base.spans import Span
 from pirls.dialects.releases import release_named
-from pirls.project.document import Document, Options
+from pirls.documents.document import Document, Options
 from tests.lint.written import given, op, text_of
 
 X = given("%0:2xf32")

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from pirls.dialects.op_table import ANNOTATIONS, BOOKKEEPING, RESULT_ATTRIBUTES
-from pirls.project.document import Document
+from pirls.documents.document import Document
 
 PAIRS = Path(__file__).parents[1] / "data" / "pairs"
 TRIALS = 40

@@ -5,8 +5,8 @@ import pytest
 import pirls
 from dev import ROOT
 from pirls.base.spans import Span
-from pirls.project.conversion import convert
-from pirls.project.document import Document
+from pirls.documents.conversion import convert
+from pirls.documents.document import Document
 from tests.lint.written import found, given, op, text_of
 
 CASES = ROOT / "tests" / "data" / "cases"

@@ -3,8 +3,8 @@ from random import Random
 import pytest
 
 from pirls.base.spans import Span
-from pirls.project.document import Document
-from pirls.project.fixing import fixed
+from pirls.documents.document import Document
+from pirls.documents.fixing import fixed
 from tests.lint.written import OPTIONS, found, given, op, text_of
 
 C, CS, X, WIDE, INT = VALUES = "%c:b", "%cs:2xb", "%x:2x3xf32", "%wide:4x3xf32", "%int:2x3xi64"

@@ -8,10 +8,10 @@ import pytest
 import pirls
 from dev import ROOT
 from pirls.dialects.releases import release_named
+from pirls.documents.conversion import convert
+from pirls.documents.document import Document
 from pirls.lint.catalog import all_rules
 from pirls.lint.rules.reading import CONVERSION_RULES
-from pirls.project.conversion import convert
-from pirls.project.document import Document
 from tools.generate_docs import DOCS, PAGES
 
 

@@ -6,9 +6,9 @@ from pirls.dialects import catalog
 from pirls.dialects.enumerations import is_allowed
 from pirls.dialects.releases import NEWEST, RELEASES, release_named
 from pirls.dialects.signatures import AttributeSpec, Port, Signature
+from pirls.documents.document import Document, Options
 from pirls.ir.attributes import Attribute
 from pirls.ir.problems import AddAttributes, Rename
-from pirls.project.document import Document, Options
 
 LENET = (Path(__file__).parents[1] / "data/pairs/3.3.1/lenet.json").read_text(encoding="utf-8")
 T = "tensor<1x4x2x2xf32>"

@@ -1,8 +1,8 @@
 import pytest
 
 from pirls.dialects.signatures import Port, Signature
-from pirls.project.document import Document
-from pirls.project.fixing import fixed
+from pirls.documents.document import Document
+from pirls.documents.fixing import fixed
 from tests.lint.written import OPTIONS, found, given, op, text_of
 
 PAIR = "vec[tensor<2xf32>,tensor<3xf32>]"

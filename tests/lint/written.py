@@ -1,7 +1,7 @@
 """Short ways to write the programs that rule tests need."""
 
 from pirls.dialects.releases import NEWEST
-from pirls.project.document import Document, Options
+from pirls.documents.document import Document, Options
 
 OPTIONS = Options(from_paddle=NEWEST)
 

@@ -4,7 +4,7 @@ import json
 
 from pirls.dialects.compat.behavior import changed_behaviors
 from pirls.dialects.releases import release_named
-from pirls.project.document import Document
+from pirls.documents.document import Document
 from tests.lint.written import given, op, text_of
 
 OLD, NEW = "3.0.0", "3.3.1"

@@ -5,7 +5,7 @@ import json
 from pirls.dialects import catalog
 from pirls.dialects.defaults import default_of
 from pirls.dialects.releases import release_named
-from pirls.project.document import Document
+from pirls.documents.document import Document
 
 
 def test_defaults_are_those_of_the_python_api(paddle, release, tmp_path):

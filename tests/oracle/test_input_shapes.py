@@ -6,8 +6,8 @@ import pytest
 from pirls.analysis.dynamism import cause_of_dynamism, is_dynamic
 from pirls.analysis.values import Values
 from pirls.ir.types import DenseTensor
-from pirls.project.opening import open_file
-from pirls.project.saving import save_model
+from pirls.models.opening import open_file
+from pirls.models.saving import save_model
 from pirls.transform.input_shapes import set_input_shapes
 from pirls.transform.twin_outputs import separate_twin_outputs
 from tests.oracle.runtimes import run_models

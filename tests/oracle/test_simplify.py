@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from pirls.project.opening import open_file
-from pirls.project.saving import save_model
+from pirls.models.opening import open_file
+from pirls.models.saving import save_model
 from pirls.transform.input_shapes import set_input_shapes
 from pirls.transform.simplify import simplify
 from tests.oracle.runtimes import disagreement, run_models

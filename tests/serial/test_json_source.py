@@ -7,8 +7,8 @@ import pytest
 from pirls.base.spans import Span
 from pirls.dialects.op_table import op_table
 from pirls.dialects.releases import NEWEST
+from pirls.documents.document import Document
 from pirls.ir.problems import NAME, Part, Refusal
-from pirls.project.document import Document
 from pirls.serial.sniff import is_pir
 from pirls.serial.source import JsonSource
 from pirls.serial.writer import write_json

@@ -16,7 +16,7 @@ from tests.server.conftest import SERVE, Editor
 LINE = '() = "custom_op.a" (%0) {name:"猫😀"} : (tensor<f32>) -> '
 TEXT = "{\n" + LINE + "\n}"
 FAULTY = """
-from pirls.project.document import Document
+from pirls.documents.document import Document
 from pirls.server import hover, main
 
 def fail(*_):

@@ -15,7 +15,7 @@ from tests.server.test_sessions import TEXT, session
 ENDLESS = """
 import gc, itertools, threading
 from pirls.base.pacing import paced
-from pirls.project.document import Document
+from pirls.documents.document import Document
 from pirls.server import commands, hover, main, memory, reading
 
 def endless(*_):

@@ -6,10 +6,10 @@ from threading import Event, current_thread
 import pytest
 
 from pirls.base.pacing import paced, stopping_at
+from pirls.documents.document import Document
 from pirls.ide.hover import hover_at
 from pirls.ide.outline import folds, outline
 from pirls.ide.tokens import tokens_in
-from pirls.project.document import Document
 from pirls.server.worker import Outdated, Rank, Worker
 from pirls.text.edits.formatting import format_edits
 

@@ -7,8 +7,8 @@ import pytest
 from pirls.base.findings import Error
 from pirls.base.spans import Span
 from pirls.dialects.releases import NEWEST
-from pirls.project.conversion import convert
-from pirls.project.document import Document, Options
+from pirls.documents.conversion import convert
+from pirls.documents.document import Document, Options
 from pirls.text import source
 
 PAIRS = Path(__file__).parents[1] / "data" / "pairs" / "3.3.1"
@@ -285,6 +285,6 @@ def test_editing_a_definition_leaves_its_users_alone():
 def test_text_around_a_program_leaves_it_linked_and_checked(line, typed, monkeypatch):
     document = Document(text_of("lenet"), OPTIONS)
     before = document.source.programs, document.diagnostics()
-    monkeypatch.delattr("pirls.project.document.Checker")
+    monkeypatch.delattr("pirls.documents.document.Checker")
     document.edit(Span(line, 0, line, 0), typed)
     assert (document.source.programs, document.diagnostics()) == before

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from pirls.project.document import Document
+from pirls.documents.document import Document
 
 PAIRS = Path(__file__).parents[1] / "data" / "pairs" / "3.3.1"
 DATA = '(%0) = "my.input" () {} : () -> tensor<4xf32>'

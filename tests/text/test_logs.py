@@ -7,13 +7,13 @@ import pytest
 
 from pirls.base.findings import Error
 from pirls.base.spans import apply_edits
+from pirls.documents.conversion import convert
+from pirls.documents.document import Document
+from pirls.documents.summary import summarise
 from pirls.ide.completion import completions_at
 from pirls.ide.hover import hover_at
 from pirls.ide.navigation import definition_at
 from pirls.ide.rename import rename_at
-from pirls.project.conversion import convert
-from pirls.project.document import Document
-from pirls.project.summary import summarise
 from pirls.text.edits.formatting import format_edits
 
 LOGS = Path(__file__).parents[1] / "data" / "logs"

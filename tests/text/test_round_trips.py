@@ -8,8 +8,8 @@ import pytest
 from pirls.dialects.op_table import op_table
 from pirls.dialects.registry import ATTRIBUTE_KINDS, TYPE_KINDS
 from pirls.dialects.releases import release_named, release_of_version
-from pirls.project.conversion import convert
-from pirls.project.document import Document, Options
+from pirls.documents.conversion import convert
+from pirls.documents.document import Document, Options
 from pirls.serial.writer import write_json
 from pirls.text.parsing.fast_path import quick_statement
 from pirls.text.parsing.statements import parse_statement

@@ -1,7 +1,7 @@
 import pytest
 
-from pirls.project.conversion import convert
-from pirls.project.document import Document
+from pirls.documents.conversion import convert
+from pirls.documents.document import Document
 from pirls.text.parsing.fast_path import quick_statement
 from pirls.text.parsing.parts import parsed_parts
 from pirls.text.parsing.statements import parse_statement

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from pirls.base.spans import Span, apply_edits
+from pirls.documents.conversion import convert
+from pirls.documents.document import Document
+from pirls.documents.logs.contents import runs_of
 from pirls.ide.rename import CannotRename, rename_at
-from pirls.project.conversion import convert
-from pirls.project.document import Document
-from pirls.project.logs.contents import runs_of
 from pirls.text.edits.formatting import format_edits
 from pirls.text.edits.renumbering import renumbering
 

@@ -11,9 +11,9 @@ from pirls.dialects import catalog
 from pirls.dialects.compat.changes import change_of, name_in
 from pirls.dialects.releases import RELEASES, release_named
 from pirls.dialects.spelling import spell_attribute
+from pirls.documents.conversion import convert
+from pirls.documents.document import Document
 from pirls.ir.attributes import from_plain
-from pirls.project.conversion import convert
-from pirls.project.document import Document
 
 PAIRS = ROOT / "tests/data/pairs"
 SAMPLES = {"bool": False, "i32": 1, "i64": 1, "f32": 0.5, "f64": 0.5, "str": "", "dtype": "float16"}

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import pirls
-from pirls.project.opening import open_file
-from pirls.project.saving import save_model
+from pirls.models.opening import open_file
+from pirls.models.saving import save_model
 from pirls.transform.computed_shapes import fold_computed_shapes
 from pirls.transform.equal_constants import merge_equal_constants
 from pirls.transform.no_ops import remove_no_ops

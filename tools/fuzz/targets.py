@@ -13,18 +13,18 @@ from pirls.base.findings import Error
 from pirls.base.spans import apply_edits
 from pirls.dialects.releases import RELEASES
 from pirls.diffing.comparison import compare
+from pirls.documents.conversion import Style, convert
+from pirls.documents.decoding import decode
+from pirls.documents.document import Document, Options
+from pirls.documents.fixing import fixed
+from pirls.documents.logs.contents import dumps_of, runs_of
+from pirls.documents.logs.passes import broken_dumps, first_breaking_run, has_changed
+from pirls.documents.summary import summarise
 from pirls.graph.dot import as_dot
 from pirls.graph.nodes import whole
 from pirls.ide.description import as_markdown
 from pirls.ide.hover import hover_at
-from pirls.project.checking import findings_of
-from pirls.project.conversion import Style, convert
-from pirls.project.decoding import decode
-from pirls.project.document import Document, Options
-from pirls.project.fixing import fixed
-from pirls.project.logs.contents import dumps_of, runs_of
-from pirls.project.logs.passes import broken_dumps, first_breaking_run, has_changed
-from pirls.project.summary import summarise
+from pirls.models.checking import findings_of
 from pirls.text.edits.formatting import format_edits, obstacles
 from pirls.text.source import TextSource
 from pirls.weights.headers import BadWeights, stored_tensors

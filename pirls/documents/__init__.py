@@ -1,0 +1,1 @@
+"""A file's text, its programs and its findings."""

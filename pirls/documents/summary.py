@@ -1,0 +1,282 @@
+"""What a program takes, gives, stores and needs."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, cast
+
+from pirls.analysis.costs import is_uncounted, multiply_adds
+from pirls.analysis.facts import facts_of
+from pirls.analysis.layers import DEFAULT_DEPTH, Cost, Layer, layers_of, total
+from pirls.analysis.needs import live_ops
+from pirls.analysis.propagation import analyse
+from pirls.analysis.values import Values
+from pirls.base.collector import collection_paused
+from pirls.dialects.compat.fit import release_of_op
+from pirls.dialects.compat.porting import obstacles
+from pirls.dialects.op_table import OpTable
+from pirls.dialects.registry import TYPE_KINDS, dtype_name
+from pirls.dialects.releases import RELEASES, Release
+from pirls.dialects.roles import given_name, named_value, role_of
+from pirls.documents.config.inferred_declarations import USERS_DIALECTS
+from pirls.documents.conversion import all_programs, failure
+from pirls.documents.document import Document
+from pirls.ir.lowering import original_name
+from pirls.ir.operations import Operation, best_type
+from pirls.ir.problems import Refusal, labelled
+from pirls.ir.program import Program
+from pirls.ir.types import DenseTensor, OpaqueType, ShapedType, SimpleType, Type, tensor_of
+from pirls.lint.checker import Checker
+from pirls.lint.rules.compatibility import check_compatibility
+from pirls.lint.rules.known_failures import check_loading, check_running
+from pirls.lint.rules.saved_models import check_output_names, constants_without_data
+from pirls.serial.writer import write_json
+
+# A lowered tensor is opaque, since it has no JSON form, but its text states the dims and the dtype.
+_LOWERED_TENSOR = re.compile(r"\w+_tensor<((?:-?[0-9]{1,19}x)*)(\w+)>")
+
+
+class Named(NamedTuple):
+    """An input, an output or a parameter. What is no tensor has no dtype and no shape."""
+
+    name: str
+    dtype: str | None
+    shape: tuple[int, ...] | None
+
+
+class Parameters(NamedTuple):
+    """A total is None if a parameter's type does not tell its share."""
+
+    tensors: int
+    elements: int | None
+    bytes: int | None
+
+
+class Summary(NamedTuple):
+    """The keys of `pirls info`'s JSON. From `version` on, they describe the last program."""
+
+    programs: int
+    ops: int
+    op_counts: dict[str, int]
+    custom_ops: list[str]
+    version: int | None  # None for a fragment
+    loads_on: list[str]
+    converts_to: list[str]
+    inputs: list[Named]
+    outputs: list[Named]
+    parameters: Parameters
+    unused_parameters: Parameters
+    macs: int | None
+    macs_in_regions: int | None  # of `macs`; a loop may run them many times, and a branch not at all
+    uncounted_ops: list[str]
+    layers: list[Layer]
+    targets: dict[str, dict[str, Any]]
+    fails_with_onednn: tuple[str, ...] = ()  # of `loads_on`
+
+
+def as_plain(summary: Summary) -> dict[str, Any]:
+    """In dictionaries and lists, as JSON has it."""
+    keys: dict[str, Any] = summary._asdict()
+    for key in ("parameters", "unused_parameters"):
+        keys[key] = keys[key]._asdict()
+    for key in ("inputs", "outputs", "layers"):
+        keys[key] = [p._asdict() | {"shape": None if p.shape is None else [*p.shape]} for p in keys[key]]
+    if failing := keys.pop("fails_with_onednn"):
+        keys["fails_with_onednn"] = [*failing]
+    return keys
+
+
+def summarise(
+    document: Document,
+    path: str,
+    shapes: Mapping[str, Sequence[int]] | None = None,
+    depth: int = DEFAULT_DEPTH,
+    *,
+    only: Program | None = None,
+    with_targets: bool = True,
+) -> Summary:
+    """`path` only names the document in the `Error` that is raised if it has no program that can be read."""
+    from pirls.targets.verdicts import verdicts  # late, since `check` needs only the rest of this module
+
+    programs = document.source.programs
+    if len(programs) < 2:  # in a log, one broken dump leaves the others worth counting
+        programs = all_programs(document, path)
+    programs = [only] if only else programs
+    last = programs[-1]
+    counts = _op_counts(programs)
+    loads_on, converts_to = _releases(document, last)
+    table = document.table(last)
+    shaped = _with_shapes(document, path, last, shapes) if shapes else last
+    inputs = _ports(shaped, "input")
+    is_static = all(-1 not in (port.shape or ()) for port in inputs)
+    costs = _costs(shaped, table, Values())
+    if is_static and not last.fragment and any(cost.macs is None for cost in costs):
+        costs = _costs(shaped, table, analyse(shaped, table))  # Paddle declares fewer dims than can be told
+    return Summary(
+        programs=len(programs),
+        ops=sum(counts.values()),
+        op_counts=counts,
+        custom_ops=sorted(name for name in counts if name.startswith(USERS_DIALECTS)),
+        version=None if last.fragment else 0 if last.is_unversioned else last.version,
+        loads_on=loads_on,
+        converts_to=converts_to,
+        inputs=inputs,
+        outputs=_ports(shaped, "output"),
+        parameters=_totals(_parameters(last).values()),
+        unused_parameters=unused_parameters(last, table),
+        macs=total(cost.macs for cost in costs),
+        macs_in_regions=total(cost.macs for cost in costs if cost.op.block is not shaped.block),
+        uncounted_ops=sorted(filter(is_uncounted, {original_name(cost.op) for cost in costs})),
+        layers=layers_of(costs, depth),
+        targets=verdicts(shaped) if with_targets else {},
+        fails_with_onednn=tuple(
+            release.name
+            for release in RELEASES
+            if release.name in loads_on and any(any(check_running(op, release)) for op in last.walk())
+        ),
+    )
+
+
+def unused_parameters(program: Program, table: OpTable) -> Parameters:
+    """Those that pruning drops."""
+    if program.fragment or any(op.broken for op in program.walk()):
+        return _totals(())
+    used = {given_name(op) for op in live_ops(program, table) if role_of(op) == "parameter"}
+    return _totals([tensor for name, tensor in _parameters(program).items() if name not in used])
+
+
+def _with_shapes(
+    document: Document, path: str, program: Program, shapes: Mapping[str, Sequence[int]]
+) -> Program:
+    from pirls.ir.cloning import Clone
+    from pirls.text.printer import printed_names
+    from pirls.transform.editor import Editor
+    from pirls.transform.input_shapes import set_input_shapes
+
+    clone = Clone(program)
+    editor = Editor(clone.program)
+    labels = printed_names(clone.program, editor.table) if document.source.form == "json" else {}
+    try:
+        set_input_shapes(editor, shapes, labels)
+    except Refusal as refusal:
+        problems = (
+            labelled(p, labels)._replace(op=cast(Operation, clone.origins[p.op])) for p in refusal.problems
+        )
+        raise failure(path, map(document.place, problems)) from None
+    return clone.program
+
+
+def _costs(program: Program, table: OpTable, values: Values) -> list[Cost]:
+    """A parameter counts for the first op that needs it."""
+    live, unclaimed, costs = live_ops(program, table), _parameters(program), []
+    for op in program.walk():
+        if op.broken:
+            continue
+        read = (value.op for value in op.operands if value and op in live)
+        names = [given_name(each) for each in read if role_of(each) == "parameter"]
+        claimed = [unclaimed.pop(name) for name in names if name in unclaimed]
+        result = _tensor(values.type_of(op.results[0])) if op.results else None
+        elements = _totals(claimed).elements if claimed else 0
+        costs.append(Cost(op, result.dims if result else None, elements, multiply_adds(op, values)))
+    return costs
+
+
+def _releases(document: Document, program: Program) -> tuple[list[str], list[str]]:
+    """Those that load the program's JSON as it is, and those that it can be converted for."""
+    table = document.table(program)
+    if program.fragment or any(op.broken for op in program.walk()) or not _has_json_form(program, table):
+        return [], []
+    targets = [
+        target.name
+        for target in RELEASES
+        if not any(any(obstacles(op, table.release, target)) for op in program.walk())
+    ]
+    return [target.name for target in _loading(program, table)], targets
+
+
+def _loading(program: Program, table: OpTable) -> list[Release]:
+    """Asks the rules themselves, since turning one off does not make Paddle more lenient."""
+    ops = [*program.walk()]
+    if any(constants_without_data(ops, program)):
+        return []
+    targets = [
+        target
+        for target in RELEASES
+        if not any(_is_rejected(op, table, target) for op in ops)
+        and not any(check_output_names(program.block.ops, table.release, target))
+    ]
+    # An op is sound or not whatever the target is, unless it is newer than its file.
+    if any(release_of_op(op, table.release) != table.release for op in ops):
+        return [target for target in targets if _is_sound(program, table, target)]
+    return targets if targets and _is_sound(program, table, targets[0]) else []
+
+
+def _is_sound(program: Program, table: OpTable, target: Release) -> bool:
+    with collection_paused():
+        return not any(problem.severity == "error" for problem in Checker(program, table, target).problems())
+
+
+def _is_rejected(op: Operation, table: OpTable, target: Release) -> bool:
+    if op.name.startswith("custom_op."):  # loads with its library, and `custom_ops` asks for that
+        return False
+    if any(check_loading(facts_of(op), target, table)):
+        return True
+    problems = check_compatibility(op, table.release, target) if target != table.release else ()
+    return any(problem.severity == "error" for problem in problems)
+
+
+def _has_json_form(program: Program, table: OpTable) -> bool:
+    try:
+        with collection_paused():
+            write_json(program, table)
+    except Refusal:
+        return False
+    return True
+
+
+def _op_counts(programs: Iterable[Program]) -> dict[str, int]:
+    """The most frequent first, then by name."""
+    counts = Counter(original_name(op) for program in programs for op in program.walk() if not op.broken)
+    return dict(sorted(counts.items(), key=lambda entry: (-entry[1], entry[0])))
+
+
+def _ports(program: Program, role: str) -> list[Named]:
+    """The inputs or the outputs, in order."""
+    return [
+        Named(name, dtype_name(tensor.dtype), tensor.dims) if tensor else Named(name, None, None)
+        for name, tensor in _named(program, role)
+    ]
+
+
+def _parameters(program: Program) -> dict[str, ShapedType | None]:
+    """Ops of one name share one tensor."""
+    return dict(_named(program, "parameter"))
+
+
+def _totals(tensors: Collection[ShapedType | None]) -> Parameters:
+    known = [tensor for tensor in tensors if tensor and min(tensor.dims, default=0) >= 0]
+    if len(known) < len(tensors):
+        return Parameters(len(tensors), None, None)
+    elements = [math.prod(tensor.dims) for tensor in known]
+    sizes = [kind.size if (kind := TYPE_KINDS.get(tensor.dtype.kind)) else 0 for tensor in known]
+    held = sum(count * size for count, size in zip(elements, sizes, strict=True)) if all(sizes) else None
+    return Parameters(len(tensors), sum(elements), held)
+
+
+def _named(program: Program, role: str) -> Iterator[tuple[str, ShapedType | None]]:
+    if role == "input":
+        for argument in program.block.arguments:
+            yield argument.keyword or argument.label, _tensor(best_type(argument))
+    for op in program.block.ops:
+        if role_of(op) == role:
+            value = named_value(op)
+            yield given_name(op), _tensor(best_type(value) if value else None)
+
+
+def _tensor(type: Type | None) -> ShapedType | None:
+    if isinstance(type, OpaqueType) and (lowered := _LOWERED_TENSOR.fullmatch(type.text)):
+        dtypes = (SimpleType(name) for name, kind in TYPE_KINDS.items() if kind.dtype)
+        dtype = next((each for each in dtypes if str(each) == lowered[2]), OpaqueType(lowered[2]))
+        return DenseTensor(dtype, tuple(map(int, lowered[1].split("x")[:-1])))
+    return tensor_of(type)

@@ -1,0 +1,53 @@
+"""Checks one file, for the command line and the API."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from pirls.base.findings import Diagnostic, Error, Finding, in_file
+from pirls.documents.conversion import no_program
+from pirls.documents.document import Document, Options
+from pirls.documents.files import weights_beside
+
+
+class Checked(NamedTuple):
+    path: str
+    findings: list[Finding]
+    lines: Sequence[str] = ()  # none if the file is not text
+
+
+def findings_of(document: Document, path: str, of_weights: list[Diagnostic] | None = None) -> list[Finding]:
+    """`of_weights` takes the place of a comparison with the file beside `path`."""
+    diagnostics = document.diagnostics()
+    if not diagnostics and not document.source.programs:
+        diagnostics = [no_program(document)]
+    if document.source.form == "json":
+        of_weights = check_weights(document, path) if of_weights is None else of_weights
+        diagnostics = sorted([*diagnostics, *of_weights])
+    return [in_file(path, diagnostic) for diagnostic in diagnostics]
+
+
+def check_weights(document: Document, model: str) -> list[Diagnostic]:
+    """Compares the document with the weights that Paddle would load for the JSON at the path `model`."""
+    if not (weights := weights_beside(model) or _usual_weights(model)):
+        return []
+    from pirls.models.misfits import weights_diagnostics
+
+    return weights_diagnostics(document, weights)
+
+
+def _usual_weights(path: str) -> str | None:
+    """A file of this name is a model to deploy, so it needs weights even if it has none."""
+    return path.removesuffix("json") + "pdiparams" if os.path.basename(path) == "inference.json" else None
+
+
+def check_file(path: str, read: Callable[[], str], options: Options) -> Checked:
+    """Raises `Error` only if the path cannot be read."""
+    try:
+        text = read()
+    except Error as error:
+        if not error.findings:
+            raise
+        return Checked(path, error.findings)
+    document = Document(text, options)
+    return Checked(path, findings_of(document, path), document.source.lines)

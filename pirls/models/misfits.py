@@ -1,0 +1,139 @@
+"""Compares a model's parameters with the weights file beside it."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import BinaryIO, NamedTuple
+
+from pirls.base.findings import Diagnostic
+from pirls.base.spans import START
+from pirls.base.wording import counted, shortened
+from pirls.documents.document import Document
+from pirls.ir.operations import Operation
+from pirls.ir.problems import Part
+from pirls.ir.program import Program
+from pirls.ir.types import DenseTensor, dims_compatible
+from pirls.lint.rule import Rule
+from pirls.lint.rules.files import DAMAGED_WEIGHTS, MISSING_WEIGHTS, UNPORTABLE_WEIGHTS, WEIGHTS_MISMATCH
+from pirls.models.parameters import parameter_name, saved_parameters, saved_variables
+from pirls.serial.impostors import HEAD_SIZE, impostor
+from pirls.weights.headers import BadWeights, StoredTensor, Truncated, stored_tensors
+
+_Fields = tuple[Rule, str, Operation | None]
+_PARTIAL_LOAD = '"Not allowed to load partial data via load_combine_op"'
+
+
+class Misfit(NamedTuple):
+    rule: Rule
+    message: str  # follows the name of the weights file
+    op: Operation | None
+
+
+def weights_diagnostics(document: Document, path: str) -> list[Diagnostic]:
+    """The first thing that is wrong with the weights at a path, if anything is."""
+    source = document.source
+    if not source.programs or any(error.severity == "error" for error in source.errors()):
+        return []  # some parameters may not have been read
+    misfit = weights_misfit(source.programs[0], path)
+    if misfit is None:
+        return []
+    rule, message, op = misfit
+    if rule is DAMAGED_WEIGHTS and "; " not in message:
+        message += "; download or export it again"
+    span = source.locate(op, Part("result_type", 0)) if op else START
+    return document.adjusted(
+        [Diagnostic(span, rule.severity, rule.name, f"{os.path.basename(path)} {message}")]
+    )
+
+
+def weights_misfit(program: Program, path: str) -> Misfit | None:
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):
+            raise OSError("it is not a file")
+        with open(path, "rb") as stream:
+            misfit = _misfit(stream, saved_parameters(program), saved_variables(program))
+    except FileNotFoundError:
+        count = counted(len(parameters := saved_parameters(program)), "parameter")
+        misfit = (MISSING_WEIGHTS, f"is missing, and the model has {count}", None) if parameters else None
+    except OSError as error:
+        misfit = DAMAGED_WEIGHTS, f"cannot be read: {error.strerror or error}", None
+    return Misfit(*misfit) if misfit else None
+
+
+def _misfit(stream: BinaryIO, parameters: list[Operation], variables: list[Operation]) -> _Fields | None:
+    head = stream.read(HEAD_SIZE)
+    if not variables:
+        return None  # Paddle does not read the file
+    if not head:
+        return DAMAGED_WEIGHTS, f"is empty, but should hold {counted(len(variables), 'tensor')}", None
+    if any(head[:4]) and (what := impostor(head)):
+        return DAMAGED_WEIGHTS, f"is {what}", None
+    misfit = _difference(stream, parameters)
+    if misfit is None or variables == parameters:
+        return misfit
+    # Paddle's two loaders disagree about this model, and Python's is the one that matches its exporter.
+    return _difference(stream, variables) or _unportable(parameters, variables)
+
+
+def _unportable(parameters: list[Operation], variables: list[Operation]) -> _Fields:
+    if inputs := [op for op in variables if op.name == "pd_op.data"]:
+        op, cause = inputs[0], f"holds a tensor for the persistable input {_named(inputs[0])}"
+    else:
+        kept = set(variables)
+        op = next(op for op in parameters if op not in kept)
+        cause = f"holds one tensor for several parameters named {_named(op)}"
+    return UNPORTABLE_WEIGHTS, f"{cause}; `load_inference_model` accepts that, but the predictor does not", op
+
+
+def _difference(stream: BinaryIO, expected: Sequence[Operation]) -> _Fields | None:
+    size = stream.seek(0, os.SEEK_END)
+    tensors = stored_tensors(stream)
+    end = 0
+    for count, op in enumerate(expected):
+        place = f"{_named(op)} (tensor {count + 1:,} of {len(expected):,})"
+        try:
+            tensor = next(tensors, None)
+        except Truncated as error:
+            return DAMAGED_WEIGHTS, f"is truncated: it ends at byte {size:,}, {error} of {place}", op
+        except BadWeights as error:
+            if not count:
+                return DAMAGED_WEIGHTS, f"is corrupt or holds no Paddle weights: its start {error}", None
+            return DAMAGED_WEIGHTS, f"is corrupt: at byte {error.start:,}, what should be {place} {error}", op
+        if tensor is None:
+            counts = f"it holds {counted(count, 'tensor')}, but the model needs {len(expected):,}"
+            return (
+                WEIGHTS_MISMATCH,
+                f"is truncated or another model's: {counts}; the first missing is {_named(op)}",
+                op,
+            )
+        if not _fits(tensor, op):
+            stored = DenseTensor(tensor.dtype, tensor.dims)
+            message = f"holds {stored} for {place}, but the model needs {op.results[0].type}"
+            rest = _count(tensors)
+            if rest is not None and (total := count + 1 + rest) != len(expected):
+                message += f"; the file has {counted(total, 'tensor')} in all"
+            return WEIGHTS_MISMATCH, message, op
+        end = tensor.end
+    if end == size:
+        return None
+    rest = _count(tensors)
+    extra = counted(size - end, "more byte") if rest is None else counted(rest, "more tensor")
+    message = f"is too long: it has {extra} after the {counted(len(expected), 'tensor')} that the model needs"
+    return WEIGHTS_MISMATCH, f"{message}; Paddle says {_PARTIAL_LOAD}", None
+
+
+def _count(tensors: Iterator[StoredTensor]) -> int | None:
+    try:
+        return sum(1 for _ in tensors)
+    except BadWeights:
+        return None
+
+
+def _fits(tensor: StoredTensor, op: Operation) -> bool:
+    wanted = op.results[0].type if op.results else None
+    if not isinstance(wanted, DenseTensor):
+        return True  # a distributed tensor may be stored whole or as a shard
+    return wanted.dtype is tensor.dtype and dims_compatible(wanted.dims, tensor.dims)
+
+
+def _named(op: Operation) -> str:
+    return f"`{shortened(parameter_name(op))}`"

@@ -1,0 +1,39 @@
+"""Opens the model that a user names, for the commands and the API."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from pirls.documents.config.configuration import options_for
+from pirls.documents.decoding import decode
+from pirls.documents.document import Document, Options
+from pirls.documents.files import STDIN_NAME, model_file, read_stdin, read_text
+from pirls.models.model import Model
+
+
+class Opened(NamedTuple):
+    document: Document  # of any number of programs
+    name: str  # for messages: the file's path, or `STDIN_NAME`
+    text: str
+
+    def model(self, selector: str | None = None) -> Model:
+        """The only program, or a log's by its number or its pass."""
+        from pirls.documents.logs.contents import choose_dump
+        from pirls.models.excerpts import model_of
+
+        dump = choose_dump(self.document, self.name, selector)
+        if len(self.document.source.programs) > 1:
+            return model_of(self.document, self.name, dump)
+        return Model(self.document, dump.program, self.name, self.text)
+
+
+def untargeted(path: str) -> Options:
+    """The configured target says where a model should run, not what it is."""
+    return options_for(path)._replace(paddle=None)
+
+
+def open_file(path: str, options: Callable[[str], Options] = untargeted, *, stdin: bool = True) -> Opened:
+    """A file, a model's folder, or `-` for standard input. `options` is given the file that was found."""
+    path = model_file(path)
+    is_piped = stdin and path == "-"
+    text = decode(read_stdin(), STDIN_NAME) if is_piped else read_text(path)
+    return Opened(Document(text, options(path)), STDIN_NAME if is_piped else path, text)

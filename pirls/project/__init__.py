@@ -1,1 +1,0 @@
-"""Files, documents and the Python API."""
