@@ -1,20 +1,21 @@
 """Moves a program to another Paddle release."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pirls.base.wording import counted
+from pirls.base.wording import counted, shortened
 from pirls.dialects.compat.behavior import changed_behaviors
 from pirls.dialects.compat.changes import change_of
 from pirls.dialects.compat.fit import release_of_op
 from pirls.dialects.compat.interpolation import LARGEST_SIZE, rescaled
-from pirls.dialects.compat.porting import obstacles, ported_attributes
+from pirls.dialects.compat.porting import Obstacle, obstacles, ported_attributes
 from pirls.dialects.op_table import op_table
 from pirls.dialects.releases import Release, release_of_version
 from pirls.ir.cloning import Blueprint, Clone
 from pirls.ir.operations import Argument, Operation
 from pirls.ir.problems import Part, Problem, Refusal
 from pirls.ir.program import Program
+from pirls.lint.rules.attributes import lists_all_attributes, unknown_attributes
 from pirls.lint.rules.migration import CANNOT_MIGRATE, CHANGED_BEHAVIOR, NARROWED_FLOAT
 from pirls.lint.rules.saved_models import check_output_names
 
@@ -47,10 +48,26 @@ def refuse_obstacles(program: Program, target: Release) -> None:
     refused = [
         CANNOT_MIGRATE.at(op, f"`{op.name}` {obstacle.reason}", obstacle.part)
         for op in program.walk()
-        for obstacle in obstacles(op, source, target)
+        for obstacle in (*obstacles(op, source, target), *_doubtful_defaults(op, source, target))
     ]
     if refused:
         raise Refusal(grouped(refused))
+
+
+def _doubtful_defaults(op: Operation, source: Release, target: Release) -> Iterator[Obstacle]:
+    """An attribute that neither release knows may be meant as one that the target adds."""
+    source = release_of_op(op, source)
+    change = change_of(op.name, source, target)
+    if change is None or not lists_all_attributes(op.name, change.before):
+        return
+    if added := [spec.name for spec in change.added if spec.name not in op.attributes]:
+        unknown = unknown_attributes(op.name, op.attributes, op_table(source))
+        for name in unknown_attributes(change.after.name, unknown, op_table(target)):
+            reason = (
+                f"needs `{'`, `'.join(added)}` in Paddle {target.name}, and a default may be wrong, "
+                f"since the op has the unknown `{shortened(name)}`; rename or remove that"
+            )
+            yield Obstacle(reason, Part("attribute_name", name))
 
 
 def grouped(problems: Iterable[Problem]) -> list[Problem]:

@@ -115,3 +115,39 @@ def test_a_person_may_pick_what_is_not_applied_unasked():
     assert fixed(text, Options()).text == text
     action, *_ = actions_in(document, errors(document)[0].span, asked=False)
     assert (action.is_safe, apply_edits(text, action.edits)) == (False, BRANCH)
+
+
+def applying(name, attributes):
+    return "// pir version=4 trainable=true\n" + BRANCH.replace(
+        'exp" (%arg_0) {}', f'{name}" (%arg_0) {{{attributes}}}'
+    )
+
+
+@pytest.mark.parametrize("form", ["text", "json"])
+@pytest.mark.parametrize(
+    ("name", "attributes", "titles"),
+    [
+        ("leaky_relu", "alpha:0.125", ["Change to negative_slope", "Add negative_slope:0.01"]),
+        ("leaky_relu", 'mode:"steep"', ["Add negative_slope:0.01"]),
+        ("softmax", "dim:0", ["Change to axis", "Add axis:-1"]),
+        ("hardtanh", "t_m:2.0", ["Change to t_min", "Change to t_max", "Add t_max:1"]),
+    ],
+)
+def test_beside_an_unknown_attribute_a_default_is_only_offered(form, name, attributes, titles):
+    text = in_form(applying(name, attributes), form)
+    document = Document(text)
+    assert fixed(text, Options()).text == text
+    actions = actions_in(document, errors(document)[0].span, asked=False)
+    assert [(action.title, action.is_safe) for action in actions] == [(title, False) for title in titles]
+
+
+def test_the_offered_name_keeps_the_value():
+    document = Document(text := applying("leaky_relu", "alpha:0.125"))
+    action, _ = actions_in(document, errors(document)[0].span, asked=False)
+    assert apply_edits(text, action.edits) == applying("leaky_relu", "negative_slope:0.125")
+
+
+@pytest.mark.parametrize("others", ['struct_name:"/a/",stop_gradient:[false],chunk_id:0', "t_mni:-2.0"])
+def test_bookkeeping_and_slips_do_not_hold_a_default_back(others):
+    text, document, *_ = fixed(applying("hardtanh", others), Options())
+    assert ("t_max:1" in text, errors(document)) == (True, [])

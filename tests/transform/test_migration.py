@@ -72,6 +72,14 @@ def refusal(text, target):
     return [finding.message for finding in failure.value.findings]
 
 
+def test_no_default_is_added_beside_an_unknown_attribute():
+    [message] = refusal(program("repeat_interleave", "3.0", size="2"), "3.3")
+    assert "needs `output_size`" in message
+    assert "the unknown `size`" in message
+    for harmless in ({"struct_name": '"/a/"'}, {"output_size": "(Int64)2", "size": "2"}):
+        assert "output_size:" in moved(program("repeat_interleave", "3.0", **harmless), "3.3").text
+
+
 def complaints(text):
     # A bug of the target release is no fault of the program.
     return {finding.rule for finding in pirls.check(pirls.loads(text))} - {"known-failure"}

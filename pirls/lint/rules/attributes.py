@@ -1,6 +1,6 @@
 """Attributes that are missing, unknown, of the wrong type, or outside their enumeration."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from pirls.base.caches import content_cache
 from pirls.base.suggestions import Suggestion, suggest
@@ -32,7 +32,8 @@ MISSING_ATTRIBUTE = Rule(
     "error",
     "An op lacks an attribute of its signature. Paddle fills in defaults when it builds an op, "
     "but not when it loads one. `--fix` adds those that have a default in Paddle, and leaves the "
-    "error for the others.",
+    "error for the others. It adds none to an op that has an unknown attribute, since that may hold the "
+    "value under another name. An editor then offers the defaults, and a new name where one fits.",
     failing=_example("log_softmax", ""),
     passing=_example("log_softmax", "axis:-1"),
 )
@@ -92,30 +93,44 @@ def check_attributes(
     return tuple(_problems(op_name, dict(zip(names, values, strict=True)), signature, table))
 
 
+def unknown_attributes(op_name: str, names: Iterable[str], table: OpTable) -> list[str]:
+    """The names that are neither the op's own nor the bookkeeping that Paddle puts on any op."""
+    known = table.attribute_kinds(op_name)
+    return [name for name in names if name not in known and name != "op_dist_attr"]
+
+
+def lists_all_attributes(op_name: str, signature: Signature) -> bool:
+    return signature.described and not op_name.startswith(_WITH_UNLISTED_ATTRIBUTES)
+
+
 def _problems(
     op_name: str, attributes: dict[str, Attribute], signature: Signature, table: OpTable
 ) -> Iterator[FactProblem]:
     specs = required_attributes(signature)
     missing = {spec.name: spec for spec in specs if spec.name not in attributes}
-    known = table.attribute_kinds(op_name)
-    for name in attributes:
-        if name in known or name == "op_dist_attr":
-            continue
+    unexplained = []
+    for name in unknown_attributes(op_name, attributes, table):
         part = Part("attribute_name", name)
         message = f"`{op_name}` has no attribute `{shortened(name)}`"
         elsewhere = _releases_with(op_name, name)
         meant = suggest(name, missing, cutoff=0.6) if missing else Suggestion()
         if meant.names and not elsewhere:
-            sure = len(meant.names) == 1 and (meant.close or _fits(missing[meant.names[0]], attributes[name]))
-            del missing[meant.names[0]]
-            fix = Rename(meant.names[0]) if sure else None
-            yield MISSPELLED_ATTRIBUTE.problem(message + meant.advice(), part, fix)
-        elif signature.described and not op_name.startswith(_WITH_UNLISTED_ATTRIBUTES):
+            spec = missing.pop(meant.names[0])
+            problem = MISSPELLED_ATTRIBUTE.problem(message + meant.advice(), part)
+            if len(meant.names) == 1 and (meant.close or _fits(spec, attributes[name])):
+                yield problem._replace(fix=Rename(spec.name))
+                continue
+            yield problem.offering(*map(Rename, meant.names))
+        elif lists_all_attributes(op_name, signature):
             where = f" in Paddle {table.release.name}; it is in {', '.join(elsewhere)}" if elsewhere else ""
-            lacking = suggest(name, sorted(known.keys() - attributes.keys()), cutoff=0.85)
-            yield UNKNOWN_ATTRIBUTE.problem(message + (where or lacking.advice()), part)
+            heirs = tuple(spec.name for spec in missing.values() if _could_hold(spec, attributes[name]))
+            absent = sorted(table.attribute_kinds(op_name).keys() - attributes.keys())
+            meant = Suggestion(heirs) if len(heirs) == 1 else suggest(name, absent, cutoff=0.85)
+            problem = UNKNOWN_ATTRIBUTE.problem(message + (where or meant.advice()), part)
+            yield problem.offering(*map(Rename, meant.names))
+        unexplained.append(name)
     if missing:
-        yield _missing(op_name, [*missing.values()], table)
+        yield _missing(op_name, [*missing.values()], unexplained, table)
     for spec in specs:
         if spec.name in attributes:
             yield from _check_value(op_name, spec, attributes[spec.name])
@@ -144,7 +159,9 @@ def _releases_with(op_name: str, attribute: str) -> list[str]:
     ]
 
 
-def _missing(op_name: str, specs: Sequence[AttributeSpec], table: OpTable) -> FactProblem:
+def _missing(
+    op_name: str, specs: Sequence[AttributeSpec], unknown: Sequence[str], table: OpTable
+) -> FactProblem:
     defaults = {spec.name: default for spec in specs if (default := default_of(op_name, spec))}
     listed = ", ".join(
         f"`{spec.name}`"
@@ -155,9 +172,11 @@ def _missing(op_name: str, specs: Sequence[AttributeSpec], table: OpTable) -> Fa
     having = {release for spec in specs for release in _releases_with(op_name, spec.name)}
     if 0 < len(having) < len(RELEASES):
         message += f", which Paddle {table.release.name} needs"
-    return MISSING_ATTRIBUTE.problem(
-        message, NAME, AddAttributes(tuple(defaults.items())) if defaults else None
-    )
+    fix = AddAttributes(tuple(defaults.items())) if defaults else None
+    if fix and unknown:
+        message += f"; a default may be wrong, since the op has the unknown `{shortened(unknown[0])}`"
+        return MISSING_ATTRIBUTE.problem(message).offering(fix)
+    return MISSING_ATTRIBUTE.problem(message, NAME, fix)
 
 
 def _check_value(op_name: str, spec: AttributeSpec, attribute: Attribute) -> Iterator[FactProblem]:
@@ -182,6 +201,16 @@ def _fits(spec: AttributeSpec, attribute: Attribute) -> bool:
     if spec.is_scalar or spec.kind == "scalar":
         return attribute.kind in _NUMBERS
     return spec.kind in ("", attribute.kind)
+
+
+def _could_hold(spec: AttributeSpec, attribute: Attribute) -> bool:
+    """Whether the value fits, widths aside: without a signature, text gave its numbers the narrow kinds."""
+    if spec.kind.endswith("[]") or spec.kind == "intarray":
+        element = spec._replace(kind="i64" if spec.kind == "intarray" else spec.kind[:-2])
+        if attribute.kind == "array":
+            return all(_could_hold(element, each) for each in attribute.value)
+    widened = {"i32": ("i64", "f32", "f64"), "f32": ("f64",)}.get(attribute.kind, ())
+    return spec.kind in widened or _fits(spec, attribute)
 
 
 def _kind_name(kind: str) -> str:

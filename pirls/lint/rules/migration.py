@@ -20,7 +20,8 @@ CANNOT_MIGRATE = Rule(
     "error",
     "An op would not mean the same in the target release, so `convert --paddle` writes nothing. The target "
     "lacks the op, lacks an attribute that is not at its default, needs another operand, or cannot hold a "
-    "number. Export the model again with the target release.",
+    "number. Export the model again with the target release. An op that gains an attribute is also refused "
+    "while it has an unknown one, which may hold that value under another name.",
     failing=_applying("repeat_interleave", "axis:0,output_size:2,repeats:1"),
     passing=_applying("repeat_interleave", "axis:0,output_size:-1,repeats:1"),
 )
