@@ -30,6 +30,33 @@ def test_outputs_that_are_computed_alike(release, tmp_path):
         assert disagreement(dict.fromkeys(names, X + 1), found, release) is None
 
 
+def test_many_outputs_that_look_alike_keep_their_own_numbers(release, tmp_path):
+    program = pirls.loads("// pir version=1 trainable=true\n{\n}")
+    expected = {}
+
+    def insert(name, /, *operands, **attributes):
+        return program.insert(name, operands, attributes).results[0]
+
+    def fetch(value, numbers):
+        expected[name := f"out{len(expected)}"] = numbers
+        insert("fetch", value, name=name)
+
+    x = insert("data", name="x", shape=[4], dtype="float32")
+    one = program.add_parameter("one", np.ones(4, "float32"))
+    changing = insert("add", x, one)
+    for _ in range(30):
+        fetch(insert("subtract", x, one), X - 1)
+        fetch(insert("subtract", one, x), 1 - X)
+        fetch(insert("assign", insert("subtract", x, one)), X - 1)
+        fetch(insert("abs", changing), abs(X + 1))
+    doubled = insert("scale_", changing, 2.0)
+    fetch(insert("abs", doubled), abs(2 * X + 2))
+    pirls.save(program, tmp_path / "model.json")
+    path = pirls.edit(tmp_path / "model.json", tmp_path / "out", simplify=True).path
+    [found] = run_models(release, [(path, {"x": X})])
+    assert disagreement(expected, found, release) is None
+
+
 def twins(between, last):
     """Two outputs, of which the second ends in `last`."""
     program = pirls.loads("// pir version=1 trainable=true\n{\n}")

@@ -8,6 +8,7 @@ from pirls.transform.computed_shapes import fold_computed_shapes
 from pirls.transform.equal_constants import merge_equal_constants
 from pirls.transform.no_ops import remove_no_ops
 from pirls.transform.simplify import simplify
+from pirls.transform.twin_outputs import separate_twin_outputs
 
 
 class Draft:
@@ -132,6 +133,37 @@ def test_outputs_that_become_alike_are_kept_apart(draft):
     ]
     for program in (draft.after(simplify, *outputs), transformed(draft.path, simplify)):
         assert [value.op.name for value in program.outputs.values()] == ["pd_op.tanh", "pd_op.assign"]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda draft: draft.y,
+        lambda draft: draft.op("tanh", draft.y),
+        lambda draft: draft.op("add", draft.op("sin", draft.y), draft.ones()),
+        lambda draft: draft.op("dropout", draft.y, None, 0.5, is_test=True),
+    ],
+)
+def test_each_further_equal_output_costs_one_copy(tmp_path, make):
+    def simplified(count):
+        draft = Draft(tmp_path)
+        return draft.after(simplify, *(make(draft) for _ in range(count)))
+
+    few, many = simplified(2), simplified(40)
+    assert names(many).count("assign") - names(few).count("assign") == 38
+    assert len({value.op for value in many.outputs.values()}) == 40
+
+
+def test_an_output_is_no_copy_of_one_from_before_an_overwrite(draft):
+    before = draft.op("tanh", draft.y)
+    draft.op("scale_", draft.y, 2.0)
+    after = draft.op("tanh", draft.y)
+    assert names(draft.after(separate_twin_outputs, before, after)).count("tanh") == 2
+
+
+def test_random_outputs_are_no_copies_of_each_other(draft):
+    outputs = [draft.op("uniform", [2], 0.0, 1.0) for _ in range(3)]
+    assert names(draft.after(simplify, *outputs)).count("uniform") == 3
 
 
 def test_a_parameter_takes_the_shape_of_its_reshapes_even_in_its_own_file(draft):
