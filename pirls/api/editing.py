@@ -1,7 +1,6 @@
 """`edit`, for `import pirls`."""
 
 import operator
-import os
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -44,9 +43,7 @@ def edit(
     if outputs is not None and not edits.outputs:
         raise Error("outputs is empty, but a model needs at least one")
     path, target = _path(model), _release(paddle, "paddle")
-    report = edit_file(
-        open_file(path, stdin=False), _path(output), edits, target, is_folder=os.path.isdir(path)
-    )
+    report = edit_file(open_file(path, stdin=False).sole_model(), _path(output), edits, target)
     for warning in report.warnings:
         warnings.warn(warning, stacklevel=2)
     return report

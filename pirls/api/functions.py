@@ -11,13 +11,12 @@ from pirls.api.views import Program
 from pirls.base.findings import Error, Finding
 from pirls.dialects.releases import RELEASES, Release, release_named
 from pirls.documents.config.configuration import options_for_checking
-from pirls.documents.conversion import Style, convert, sole_program
+from pirls.documents.conversion import Style, convert
 from pirls.documents.decoding import refuse_impostor, refuse_text_impostor
 from pirls.documents.document import Document, Form
 from pirls.documents.files import read_text
 from pirls.models.checking import check_file
 from pirls.models.discovery import discover
-from pirls.models.model import Model
 from pirls.models.opening import Opened, open_file
 from pirls.serial.impostors import HEAD_SIZE
 from pirls.targets.known import TARGETS, target_for
@@ -64,13 +63,12 @@ def as_program(given: Program | Path | object) -> Program:
 
 def read_document(path: Path) -> tuple[Document, str]:
     """Of any number of programs. The configured target says where a model should run, not what it is."""
-    document, name, _ = open_file(_path(path), stdin=False)
+    document, name, *_ = open_file(_path(path), stdin=False)
     return document, name
 
 
 def _program(opened: Opened) -> Program:
-    document, path, text = opened
-    return Program(Model(document, sole_program(document, path), path, text))
+    return Program(opened.sole_model())
 
 
 def dumps(
@@ -103,15 +101,12 @@ def save(program: Program, path: Path, *, paddle: str | None = None, target: str
     if not isinstance(program, Program):
         raise Error(f"expected a Program from load() or loads(), but got {type(program).__name__}")
     file, release = _path(path), _release(paddle, "paddle")
-    if runtime := target_for(_target_name(target), file):
-        from pirls.models.deploying import save_for
+    from pirls.models import saving
+    from pirls.models.contents import Format
 
-        found = save_for(program._model, file, runtime, release).warnings
-    else:
-        from pirls.models.saving import save_model
-
-        found = save_model(program._model, file, release)
-    for warning in found:
+    format = Format(release, target_for(_target_name(target), file))
+    saved = saving.save(program._model, file, format, may_mean_source=True)
+    for warning in (*saved.warnings, *filter(None, [saved.lack])):
         warnings.warn(str(warning), stacklevel=2)
 
 

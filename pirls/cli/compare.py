@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import math
 from contextlib import ExitStack
+from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
 from pirls.base.wording import counted, visible
-from pirls.cli.console import status_line
+from pirls.cli.console import complain, status_line
 from pirls.cli.running import (
     MODEL_HELP,
     add_running,
@@ -20,16 +22,25 @@ from pirls.cli.running import (
 )
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from pathlib import Path
 
+    from pirls.ir.types import Dims
     from pirls.runner.comparing import Comparer, Gap
+    from pirls.runner.feed import Feed, Wishes
+    from pirls.runner.pdmodel import Types
+    from pirls.runner.rounds import Outcome
+    from pirls.runner.subject import Say
     from pirls.runner.trial import Trial
 
 _T = TypeVar("_T")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "Give --python and --runtime once for both sides, or twice: for A and then for B."
+    parser.epilog = (
+        "Give --python and --runtime once for both sides, or twice: for A and then for B. "
+        "A dynamic dim is run at two sizes. --shape keeps it to one; give an input two to choose both."
+    )
     parser.add_argument("first", metavar="A", help=MODEL_HELP)
     parser.add_argument("second", metavar="B", nargs="?", help="another model (default: A)")
     add_running(parser, "append")
@@ -43,43 +54,83 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--atol",
         type=not_negative,
         metavar="X",
-        help="the absolute one (default: the relative one, of the mean size)",
+        help="the absolute one (default: the relative one, of the mean size in a column)",
     )
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.base.findings import Error
-    from pirls.runner.comparing import Comparer, Tolerance, paired
-    from pirls.runner.failure import Failure
+    from pirls.runner.calibrating import calibrate
+    from pirls.runner.comparing import Comparer, Tolerance
+    from pirls.runner.feed import free_dims, second_types, types_of
     from pirls.runner.processes import scratch_folder
+    from pirls.runner.rounds import Rounds, Stopped
 
+    say = cache(note)  # a model is run several times, and each would say the same
+    wishes, second_shapes = _wishes(arguments)
     with scratch_folder() as folder, ExitStack() as stack:
-        trials = _trials(arguments, folder, stack)
-        comparer, outputs = Comparer(*trials, Tolerance(arguments.atol, arguments.rtol), folder), []
-        for trial, result in zip(trials, comparer.results, strict=True):
-            try:
-                outputs.append({output.name: output for output in trial.run(result, note)})
-            except Failure as failure:
-                report_failure(trial, failure)
-                return 1
-        first, second = outputs
-        if not (names := paired([*first], [*second], "output", note)):
-            raise Error(f"there is no output to compare: A gives {[*first]}, and B {[*second]}")
+        trials, declared = _trials(arguments, wishes, folder, stack, say)
+        second = second_types(types_of(trials[0].feeds[0]), declared, second_shapes, say)
+        calibrate(trials)
+        comparer = Comparer(trials[0], Tolerance(arguments.atol, arguments.rtol), folder)
         try:
-            gaps = comparer.gaps([(first[old], second[name]) for name, old in names.items()])
-        except Failure as failure:
-            raise Error(f"cannot compare the outputs: {failure.cause}") from None
-        for side, trial in zip("AB", trials, strict=True):
-            print(visible(f"{side}: {trial.subject.path} on {trial.runtime.title}"))
-        lone = [(first[name], "A") for name in first if name not in names.values()]
-        lone += [(second[name], "B") for name in second if name not in names]
-        rows = [[gap.first.name, spell_type(gap.first), _verdict(gap)] for gap in gaps]
-        print_table(rows + [[output.name, spell_type(output), f"only in {side}"] for output, side in lone])
+            outcome = Rounds(comparer, trials, say).run(free_dims(declared, wishes), second)
+        except Stopped as stopped:
+            when = " at the second size" if _is_resized(stopped.trial.feeds) else ""
+            report_failure(stopped.trial, stopped.failure, when)
+            return 1
+        return _report(comparer, trials, outcome)
+
+
+def _wishes(arguments: argparse.Namespace) -> tuple[Wishes, dict[str, Dims]]:
+    """With the shapes that were given second."""
+    from pirls.base.findings import Error
+
+    first: dict[str, Dims] = {}
+    second: dict[str, Dims] = {}
+    for name, dims in arguments.shape:
+        if name in second or (name in first and arguments.feed):
+            raise Error(f'too many --shape for "{name}": it takes two, or one with --feed')
+        (second if name in first else first)[name] = dims
+    return wishes_of(arguments)._replace(shapes=first), second
+
+
+def _is_resized(feeds: Sequence[Feed]) -> bool:
+    from pirls.runner.feed import types_of
+
+    return types_of(feeds[0]) != types_of(feeds[-1])
+
+
+def _report(comparer: Comparer, trials: Sequence[Trial], outcome: Outcome) -> int:
+    for side, trial in zip("AB", trials, strict=True):
+        print(visible(f"{side}: {trial.subject.path} on {trial.runtime.title}"))
+    missing, added = outcome.lone
+    lone = [[output.name, spell_type(output), "MISSING in B"] for output in missing]
+    lone += [[output.name, spell_type(output), "only in B"] for output in added]
+    for is_resized in (False, True):
+        if rounds := [each.gaps for each in outcome.rounds if _is_resized(each.feeds) == is_resized]:
+            worst = [max(gaps, key=_badness) for gaps in zip(*rounds, strict=True)]
+            rows = [[gap.first.name, spell_type(gap.first), _verdict(gap)] for gap in worst]
+            if is_resized and rows:
+                print("At the second size:")
+            print_table(rows if is_resized else rows + lone)
+    for feeds, gaps in outcome.rounds:
         if differing := [gap.first.name for gap in gaps if gap.is_too_wide]:
             if all(trial.subject.model for trial in trials):
-                _print_parting(comparer, trials, differing)
+                _print_parting(comparer, [trial.fed(feeds) for trial in trials], differing)
             return 1
-    return 0
+    if outcome.is_deaf:
+        outputs = [gap.first for gap in outcome.rounds[0].gaps]
+        are_nan = any(each.nans for each in outputs) and not any(each.bounds for each in outputs)
+        cause = "all are NaN on" if are_nan else "none follows"
+        complain(
+            f"these outputs show nothing, since {cause} the made-up inputs; "
+            "real inputs would show something, so give them with --feed"
+        )
+    return int(bool(missing) or outcome.is_deaf)
+
+
+def _badness(gap: Gap) -> tuple[bool, bool, float]:
+    return gap.is_too_wide, gap.is_reordered, math.inf if gap.largest is None else gap.largest
 
 
 def _both(given: list[_T] | None, default: _T, option: str) -> tuple[_T, _T]:
@@ -90,7 +141,10 @@ def _both(given: list[_T] | None, default: _T, option: str) -> tuple[_T, _T]:
     return (given[0], given[-1]) if given else (default, default)
 
 
-def _trials(arguments: argparse.Namespace, folder: Path, stack: ExitStack) -> tuple[Trial, Trial]:
+def _trials(
+    arguments: argparse.Namespace, wishes: Wishes, folder: Path, stack: ExitStack, say: Say
+) -> tuple[list[Trial], Types]:
+    """With the types that suit the inputs of both."""
     from pirls.base.findings import Error
     from pirls.runner.comparing import shared_inputs
     from pirls.runner.feed import choose_feed
@@ -117,18 +171,20 @@ def _trials(arguments: argparse.Namespace, folder: Path, stack: ExitStack) -> tu
     first, second = subjects = [
         Subject(path, each.release) for path, each in zip(paths, runtimes, strict=True)
     ]
-    supply_weights(subjects, arguments.seed, note)
-    types, aliases = shared_inputs(first, second, note)
-    feed = choose_feed(subjects, types, runtimes[0], wishes_of(arguments), note)
-    return Trial(first, runtimes[0], feed, arguments.seed), Trial(
-        second, runtimes[1], feed, arguments.seed, aliases
-    )
+    supply_weights(subjects, wishes.seed, say)
+    types, aliases = shared_inputs(first, second, say)
+    feeds = [choose_feed(subjects, types, runtimes[0], wishes, say)]
+    return [
+        Trial(first, runtimes[0], feeds, wishes.seed),
+        Trial(second, runtimes[1], feeds, wishes.seed, aliases),
+    ], types
 
 
 def _verdict(gap: Gap) -> str:
     if gap.largest is None:
         return f"DIFFERS: B gives {spell_type(gap.second)}"
-    remarks = [f"B gives {gap.second.dtype}"] * (gap.first.dtype != gap.second.dtype)
+    remarks = ["B gives the boxes in another order"] * gap.is_reordered
+    remarks += [f"B gives {gap.second.dtype}"] * (gap.first.dtype != gap.second.dtype)
     remarks += [
         f"{side} has {each.nans:,} NaN" for side, each in zip("AB", gap[:2], strict=True) if each.nans
     ]
@@ -137,17 +193,24 @@ def _verdict(gap: Gap) -> str:
             f"DIFFERS by up to {gap.largest:.3g}, with {counted(gap.excess, 'element')} past the tolerance"
         )
     else:
-        verdict = f"agrees within {gap.largest:.3g}" if gap.largest else "identical"
+        verdict = (
+            f"agrees within {gap.largest:.3g}"
+            if gap.largest
+            else "agrees"
+            if gap.is_reordered
+            else "identical"
+        )
     return "; ".join([verdict, *remarks])
 
 
-def _print_parting(comparer: Comparer, trials: tuple[Trial, Trial], outputs: list[str]) -> None:
+def _print_parting(comparer: Comparer, trials: Sequence[Trial], outputs: list[str]) -> None:
     from pirls.ir.problems import Refusal
     from pirls.runner.failure import Failure
+    from pirls.runner.parting import other_weights, parting_of
 
     try:
         with status_line("Looking for the op..."):
-            parting = comparer.parting(outputs)
+            parting = parting_of(comparer, trials, outputs)
     except (Failure, Refusal) as error:
         cause = error.cause if isinstance(error, Failure) else error.problems[0].message
         note(f"the op could not be found, since a part of a model does not run: {cause}")
@@ -158,8 +221,9 @@ def _print_parting(comparer: Comparer, trials: tuple[Trial, Trial], outputs: lis
     print("\nThe first op whose inputs agree and whose result does not:")
     for side, trial, op in zip("AB", trials, parting[:2], strict=True):
         print(f"  {side}: {trial.subject.places.of(op)}")
-    print(f"  Its result {_verdict(parting.gap).replace('DIFFERS', 'differs')}.")
-    for name in comparer.other_weights(parting):
+    subject = f"In turn {parting.turn} of its loop, its" if parting.turn else "Its"
+    print(f"  {subject} result {_verdict(parting.gap).replace('DIFFERS', 'differs')}.")
+    for name in other_weights(trials, parting):
         print(visible(f"  The parameter {name} holds other numbers in B."))
     if parting.is_fused:
         print("  It agrees when the values before it are outputs too, so a fusion may end here.")

@@ -12,7 +12,7 @@ from pirls.base.wording import visible
 
 USAGE_ERROR = 2
 Paint = Callable[[str, str], str]  # (text, role) to text
-_COLOURS = {"error": "1;31", "warning": "1;33", "hint": "1;36", "margin": "34", "path": "1"}
+_COLOURS = {"error": "1;31", "warning": "1;33", "hint": "1;36", "note": "1", "margin": "34", "path": "1"}
 _COLOURS |= {"removed": "31", "added": "32", "changed": "33"}
 
 
@@ -51,6 +51,8 @@ def complain(message: str, severity: str = "error") -> None:
 
 def hint_compare(original: str, written: str, *options: str) -> None:
     """Names the command that shows whether a written model gives what the original does."""
-    if original != "-" and os.path.realpath(original) != os.path.realpath(written):
+    from pirls.documents.files import is_same_file
+
+    if original != "-" and not is_same_file(original, written):
         command = shlex.join(["pirls", "compare", original, written, *options])
         complain(f"to make sure that it gives the same outputs, run `{command}`", "hint")

@@ -8,14 +8,13 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from pirls.cli.arguments import add_program, add_runtime, add_target, input_name, read_input, release
+from pirls.cli.arguments import add_program, add_runtime, add_target, input_name, release
 from pirls.cli.console import complain, hint_compare, painter, write_document
 from pirls.cli.reports import full
 
 if TYPE_CHECKING:
     from pirls.base.findings import Error, Finding
     from pirls.documents.document import Form
-    from pirls.ir.program import Program
     from pirls.targets.known import Target
 
 _MOST_ERRORS_SHOWN = 20
@@ -34,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--output",
         metavar="OUT",
         default="-",
-        help="the file to write, or a folder if weights go with it (default: standard output)",
+        help="the file or the folder to write (default: standard output)",
     )
     parser.add_argument(
         "--to",
@@ -58,80 +57,61 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "(default: exact)",
     )
     parser.add_argument("--indent", action="store_true", help="for JSON: indent it as Paddle's readable form")
-    parser.add_argument("--with-weights", action="store_true", help="also write IN's weights beside OUT")
+    parser.add_argument(
+        "--with-weights",
+        action="store_true",
+        help="write the weights beside a text too, and fail if there are none",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
     from pirls.base.findings import Error
     from pirls.documents.config.configuration import options_for
-    from pirls.documents.conversion import convert
-    from pirls.documents.document import Document
-    from pirls.documents.files import MODEL_NAME, model_file
-    from pirls.documents.logs.contents import choose_dump
-    from pirls.models.replacing import parameter_change
+    from pirls.documents.files import model_file
+    from pirls.models.contents import Format, printed
+    from pirls.models.opening import open_file
+    from pirls.models.saving import lack_beside_stream, save
     from pirls.targets.known import target_for
 
     arguments.input = model_file(arguments.input)
-    if target := target_for(arguments.target, arguments.output):
-        return _deploy(arguments, target)
-    name, given = input_name(arguments.input), arguments.output
-    if arguments.with_weights and given != "-":
-        from pirls.models.saving import destination
-
-        arguments.output = destination(given)
-    if arguments.output != "-" and os.path.isdir(arguments.output):
-        example = os.path.join(arguments.output, MODEL_NAME)
-        raise Error(f"cannot write {arguments.output}: it is a folder; name a file, such as {example}")
-    if arguments.with_weights and "-" in (arguments.input, arguments.output):
-        raise Error("--with-weights needs files, since weights lie beside a model; name IN and -o OUT")
+    name, target = input_name(arguments.input), target_for(arguments.target, arguments.output)
+    _refuse_conflicts(arguments, target)
     options = options_for(arguments.input, paddle=arguments.paddle, from_paddle=arguments.from_paddle)
     lines: Sequence[str] = ()
     try:
-        document = Document(read_input(arguments.input), options)
-        lines = document.source.lines
-        to = _output_form(arguments, document.source.form)
-        dump = choose_dump(document, name, arguments.program)
-        converted = convert(
-            document,
-            name,
-            to=to,
-            paddle=options.paddle,
-            style=arguments.style,
-            indent=arguments.indent,
-            dump=dump,
-            destination=arguments.output,
+        opened = open_file(arguments.input, lambda _: options._replace(paddle=None) if target else options)
+        lines = opened.document.source.lines
+        form = None if target else _output_form(arguments, opened.document.source.form)
+        format = Format(
+            arguments.paddle, target, form, arguments.style, arguments.indent, True, arguments.with_weights
         )
+        model = opened.model(arguments.program)
+        if arguments.output == "-":
+            text, warnings = printed(model, format)
+            _show(name, warnings, lines)
+            _write_out(text)
+            lack = lack_beside_stream(model) if form == "json" else None
+        else:
+            saved = save(model, arguments.output, format)
+            _show(name, saved.warnings, lines)
+            lack = saved.lack
+            for note in saved.notes():
+                complain(note, "note")
     except Error as error:
-        return _refuse(name, error, lines)
-    _show(name, converted.warnings, lines)
-    replaces_model = to == "json" and arguments.output != "-" and not arguments.with_weights
-    if replaces_model and (change := parameter_change(dump.program, arguments.output)):
-        complain(f"{arguments.output}: {change}", "warning")
-    if arguments.with_weights:
-        _write_with_weights(
-            dump.program,
-            converted.text,
-            arguments.input,
-            arguments.output,
-            is_in_folder=given != arguments.output,
-        )
-        if arguments.paddle:
-            pythons = ("--python", "PYTHON", "--python", f"PYTHON_WITH_PADDLE_{arguments.paddle.name}")
-            hint_compare(arguments.input, arguments.output, *pythons)
-    else:
-        _write(arguments.output, converted.text)
-    if (
-        replaces_model
-        and options.paddle
-        and (advice := _weights_advice(dump.program, name, arguments.output))
-    ):
-        complain(advice, "hint")
-    if arguments.paddle and to == "text" and not _asked_form(arguments) and arguments.style == "exact":
+        return _refuse(name, error, lines, len(error.findings) if target else _MOST_ERRORS_SHOWN)
+    if lack:
+        complain(lack, "warning")
+    if target:
+        hint_compare(arguments.input, saved.path, *_COMPARE_OPTIONS.get(target.name, "").split())
+    elif arguments.paddle and arguments.output != "-" and format.brings_weights and not lack:
+        pythons = ("--python", "PYTHON", "--python", f"PYTHON_WITH_PADDLE_{arguments.paddle.name}")
+        hint_compare(arguments.input, saved.path, *pythons)
+    elif arguments.paddle and form == "text" and not _asked_form(arguments) and arguments.style == "exact":
         complain("this is text, which Paddle cannot load; for a model, use -o NAME.json or --to json", "hint")
     return 0
 
 
-def _refuse(name: str, error: Error, lines: Sequence[str], most: int = _MOST_ERRORS_SHOWN) -> int:
+def _refuse(name: str, error: Error, lines: Sequence[str], most: int) -> int:
     if not error.findings:
         raise error
     _show(name, error.findings[:most], lines)
@@ -141,11 +121,13 @@ def _refuse(name: str, error: Error, lines: Sequence[str], most: int = _MOST_ERR
     return 1
 
 
-def _deploy(arguments: argparse.Namespace, target: Target) -> int:
+def _refuse_conflicts(arguments: argparse.Namespace, target: Target | None) -> None:
     from pirls.base.findings import Error
-    from pirls.models.deploying import save_for
-    from pirls.models.opening import open_file, untargeted
 
+    if arguments.with_weights and not target and "-" in (arguments.input, arguments.output):
+        raise Error("--with-weights needs files, since weights lie beside a model; name IN and -o OUT")
+    if not target:
+        return
     conflicts = {
         f"--to {arguments.to}": arguments.to and f".{arguments.to}" != target.suffix,
         f"--style {arguments.style}": arguments.style != "exact",
@@ -157,47 +139,6 @@ def _deploy(arguments: argparse.Namespace, target: Target) -> int:
         raise Error(
             f"--target writes a model and its weights, so it needs -o NAME{target.suffix} or a folder"
         )
-    name = input_name(arguments.input)
-    lines: Sequence[str] = ()
-    try:
-        opened = open_file(
-            arguments.input, lambda path: untargeted(path)._replace(from_paddle=arguments.from_paddle)
-        )
-        lines = opened.document.source.lines
-        deployed = save_for(opened.model(arguments.program), arguments.output, target, arguments.paddle)
-    except Error as error:
-        return _refuse(name, error, lines, len(error.findings))
-    _show(name, deployed.warnings, lines)
-    if deployed.advice:
-        complain(deployed.advice, "warning")
-    hint_compare(arguments.input, deployed.path, *_COMPARE_OPTIONS.get(target.name, "").split())
-    return 0
-
-
-def _write_with_weights(program: Program, text: str, source: str, output: str, *, is_in_folder: bool) -> None:
-    from pirls.models.binding import Binding
-    from pirls.models.replacing import parameter_change
-    from pirls.models.saving import write_model
-
-    binding = Binding(program, source)
-    for op in binding.stored_ops():
-        binding.weight_of(op)  # they were asked for, so a model without them is an error
-    # The JSON beside a text is the only witness to a parameter that was renamed by hand.
-    exported = os.path.splitext(source)[0] + ".json"
-    if exported != source and (change := parameter_change(program, exported)):
-        complain(f"{source}: {change}", "warning")
-    write_model(text, binding, output, makes_folder=is_in_folder)
-
-
-def _weights_advice(program: Program, source: str, output: str) -> str | None:
-    """Paddle finds a model's weights by the model's name and folder."""
-    from pirls.models.parameters import saved_variables
-
-    old, new = (os.path.splitext(path)[0] + ".pdiparams" for path in (source, output))
-    if os.path.realpath(old) == os.path.realpath(new) or not saved_variables(program):
-        return None
-    weights = old if os.path.exists(old) else "the model's .pdiparams file"
-    return f"the weights are unchanged; copy {weights} to {new}"
 
 
 def _asked_form(arguments: argparse.Namespace) -> Form | None:
@@ -208,8 +149,12 @@ def _asked_form(arguments: argparse.Namespace) -> Form | None:
 
 def _output_form(arguments: argparse.Namespace, source: Form) -> Form:
     from pirls.base.findings import Error
+    from pirls.models.destinations import names_folder
 
-    other: Form = "text" if source == "json" else "json"
+    output = arguments.output
+    is_folder = output != "-" and names_folder(output)
+    is_folder &= arguments.with_weights or os.path.isdir(output) or not os.path.basename(output)
+    other: Form = "text" if source == "json" and not is_folder else "json"
     if arguments.style == "brief":
         _require_readers_file(arguments)
         other = "text"
@@ -236,12 +181,7 @@ def _show(name: str, findings: list[Finding], lines: Sequence[str]) -> None:
     sys.stderr.writelines(full([Checked(name, findings, lines)], painter(sys.stderr)))
 
 
-def _write(path: str, text: str) -> None:
-    from pirls.documents.files import write_text
-
-    if path != "-":
-        write_text(path, text)
-        return
+def _write_out(text: str) -> None:
     write_document(text)
     if sys.stdout.isatty() and not text.endswith("\n"):  # Paddle's JSON ends without one
         print()

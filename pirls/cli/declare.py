@@ -20,7 +20,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     arguments.model = model_file(arguments.model)
     configuration = configuration_of(arguments.model)
-    document, name, _ = open_file(arguments.model, lambda _: configuration.options)
+    document, name, *_ = open_file(arguments.model, lambda _: configuration.options)
     all_programs(document, name)  # a draft from half a model would mislead
     is_shared = configuration.path is not None and configuration.path.name == "pyproject.toml"
     toml, warnings = draft(document, "tool.pirls." if is_shared else "")

@@ -1,7 +1,6 @@
 """Fix a model's shapes, cut it, rename its parts or slim it, and write it with its weights."""
 
 import argparse
-import os
 import sys
 
 from pirls.cli.arguments import add_target, named_shape
@@ -67,9 +66,7 @@ def run(arguments: argparse.Namespace) -> int:
     edits = Edits(*(getattr(arguments, option) for option in Edits._fields))
     opened = open_file(arguments.model)
     try:
-        report = edit_file(
-            opened, arguments.output, edits, arguments.paddle, is_folder=os.path.isdir(arguments.model)
-        )
+        report = edit_file(opened.sole_model(), arguments.output, edits, arguments.paddle)
     except Error as error:
         if not error.findings:
             raise

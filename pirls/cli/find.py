@@ -35,7 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.query.patterns import parse
 
     pattern = parse(arguments.pattern)
-    document, path, _ = open_file(arguments.file)
+    document, path, *_ = open_file(arguments.file)
     dumps = (
         [choose_dump(document, path, arguments.program)] if arguments.program else some_dumps(document, path)
     )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import os
 import sys
 from typing import TYPE_CHECKING
 
@@ -47,11 +46,12 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.documents.logs.contents import choose
     from pirls.graph.dot import as_dot
     from pirls.graph.nodes import neighbourhood, whole
+    from pirls.models.destinations import refuse_to_replace_a_model
     from pirls.models.opening import open_file
 
-    _refuse_to_replace_a_model(arguments.output)
+    refuse_to_replace_a_model(arguments.output, "name a .dot or .svg file")
     form = _output_form(arguments)
-    document, name, _ = open_file(arguments.input, options_for)
+    document, name, *_ = open_file(arguments.input, options_for)
     program = choose(document, name, arguments.program)
     if arguments.layers:
         text = _by_layer(document, program, arguments.depth)
@@ -81,14 +81,6 @@ def _by_layer(document: Document, program: Program, depth: int | None) -> str:
         raise Error("--layers needs a --depth of 1 or more")
     picture = picture_of(program, document.table(program), labels_of(document, program))
     return layers_as_dot(picture, depth or DEFAULT_DEPTH)
-
-
-def _refuse_to_replace_a_model(path: str) -> None:
-    from pirls.base.findings import Error
-    from pirls.documents.files import WEIGHTS_SUFFIX, is_pir_file
-
-    if os.path.isfile(path) and (path.lower().endswith((WEIGHTS_SUFFIX, ".pdmodel")) or is_pir_file(path)):
-        raise Error(f"cannot write {path}: it is part of a model; name a .dot or .svg file")
 
 
 def _output_form(arguments: argparse.Namespace) -> str:

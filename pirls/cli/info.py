@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
     for port, dims in arguments.shape:
         if shapes[port] != dims:
             raise Error(f'--shape gives "{port}" two shapes')
-    document, name, _ = open_file(arguments.model)
+    document, name, *_ = open_file(arguments.model)
     summary = summarise(document, name, shapes, arguments.depth or DEFAULT_DEPTH)
     for found in document.source.errors():
         if found.rule == "syntax-error":

@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     if arguments.diff is not None and arguments.output_format == "json":
         raise Error("--diff has no JSON form; leave out --output-format")
-    document, name, _ = open_file(arguments.log)
+    document, name, *_ = open_file(arguments.log)
     runs = runs_of(document.source)
     if not runs and not document.source.programs:
         all_programs(document, name)  # raises, with the reason

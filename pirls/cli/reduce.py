@@ -47,8 +47,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from pirls.base.findings import Error
+    from pirls.models.saving import write
     from pirls.runner.processes import scratch_folder
-    from pirls.runner.reducing import Reduction, result_path, save
+    from pirls.runner.reducing import Reduction, contents_of, result_path
 
     with scratch_folder() as folder, ExitStack() as stack:
         subject, types, test, run_whole = _case(arguments, folder, stack)
@@ -74,7 +75,8 @@ def run(arguments: argparse.Namespace) -> int:
             raise Error(
                 f"no part of {subject.path} fails in the same way, so the fault is in the file as a whole"
             )
-        save(reduction.smallest, file)
+        assert subject.model
+        write(subject.model, contents_of(reduction.smallest, file), file, makes_folder=True)
     best = " (interrupted, so there may be a smaller one)" if status else ""
     print(visible(f"Wrote {file}: {_size(reduction.smallest)}, of {_size(subject.program)}{best}."))
     return status
@@ -83,10 +85,10 @@ def run(arguments: argparse.Namespace) -> int:
 def _case(arguments: argparse.Namespace, folder: Path, stack: ExitStack) -> Case:
     from pirls.base.findings import Error
     from pirls.documents.files import model_file
+    from pirls.runner.preparing import trial_of
     from pirls.runner.reducing import case_of_command, case_of_runtime
     from pirls.runner.runtime import started
     from pirls.runner.subject import Subject
-    from pirls.runner.trial import trial_of
 
     if model_file(arguments.model).lower().endswith(".pdmodel"):
         raise Error(

@@ -30,9 +30,9 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.base.findings import Error
     from pirls.documents.files import write_bytes
     from pirls.runner.failure import Failure
+    from pirls.runner.preparing import trial_of
     from pirls.runner.processes import scratch_folder
     from pirls.runner.runtime import started
-    from pirls.runner.trial import trial_of
 
     if arguments.output and not arguments.output.lower().endswith(".npz"):
         raise Error(f"cannot write {arguments.output}: name a .npz file")
@@ -49,6 +49,9 @@ def run(arguments: argparse.Namespace) -> int:
         print_table([[output.name, spell_type(output), _contents(output)] for output in outputs])
         if result:
             write_bytes(arguments.output, result.read_bytes())
+            for output in outputs:
+                if output.member != output.name:
+                    note(f'{arguments.output} holds "{output.name}" as "{output.member}"')
         if names := [output.name for output in outputs if output.nans]:
             _report_nan(trial, names)
     return 0

@@ -99,10 +99,10 @@ def print_table(rows: list[list[str]]) -> None:
     sys.stdout.flush()
 
 
-def report_failure(trial: Trial, failure: Failure) -> None:
+def report_failure(trial: Trial, failure: Failure, when: str = "") -> None:
     from pirls.runner.blame import cure, failing_op
 
-    complain(f"{trial.subject.path} fails on {trial.runtime.title}: {failure.cause}")
+    complain(f"{trial.subject.path} fails on {trial.runtime.title}{when}: {failure.cause}")
     with status_line("Looking for the op..."):
         op = failing_op(trial, failure) if trial.subject.model else None
     if op or failure.op_name:

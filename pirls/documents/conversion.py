@@ -1,7 +1,7 @@
 """Writes a document's program as text or JSON. The command line, the server and the API all come here."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from pirls.base.collector import collection_paused
 from pirls.base.findings import Diagnostic, Error, Finding, in_file
@@ -9,13 +9,10 @@ from pirls.base.spans import START
 from pirls.base.wording import counted
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.releases import Release
+from pirls.dialects.roles import PARAMETER
 from pirls.documents.document import Document, Form
-from pirls.documents.foreign_formats import refuse_foreign_format
 from pirls.ir.problems import NAME, Problem, Refusal
 from pirls.ir.program import Program
-
-if TYPE_CHECKING:
-    from pirls.documents.dump import Dump
 
 Style = Literal["exact", "paddle", "brief"]
 
@@ -66,24 +63,15 @@ def convert(
     paddle: Release | None = None,
     style: Style = "exact",
     indent: bool = False,
-    dump: "Dump | None" = None,
-    destination: str | None = None,
 ) -> Converted:
-    """`path` only names the document in findings. Lint findings never stop a conversion.
-
-    `destination` is the file to which the caller will write the text.
-    """
-    if destination:
-        refuse_foreign_format(destination)
+    """`path` only names the document in findings. Lint findings never stop a conversion."""
     source = document.source
-    program = dump.program if dump else sole_program(document, path)
+    program = sole_program(document, path)
     warnings = source.errors()
     refuse_unread_ops(document, program, warnings, path)
     # Paddle's print leaves out whatever reading a print had to assume.
     if (source.form, to, style) != ("text", "text", "paddle") and style != "brief":
         warnings = [*warnings, *document.assumptions(program)]
-    if dump and len(source.programs) > 1:
-        warnings = [warning for warning in warnings if warning.span.line in dump.lines]
     try:
         with collection_paused():
             text, problems = _written_for(document, program, paddle, _Output(to, style, indent))
@@ -92,7 +80,23 @@ def convert(
     warnings = document.adjusted([*warnings, *map(document.place, problems)])
     if errors := [warning for warning in warnings if warning.severity == "error"]:
         raise failure(path, errors)
+    if (to, style) == ("text", "exact"):
+        text += _record_line(document, program)
     return Converted(text, [in_file(path, warning) for warning in sorted(warnings)])
+
+
+def _record_line(document: Document, program: Program) -> str:
+    """A text's own record stays, since it describes a weights file that converting leaves as it is."""
+    from pirls.documents.weights_record import find_record_line, record_line, record_of
+    from pirls.text.printer import printed_names
+
+    if program.fragment or not any(op.name == PARAMETER for op in program.walk()):
+        return ""
+    line = find_record_line(document.source.lines) if document.source.form == "text" else None
+    if not line:
+        record = record_of(program, printed_names(program, document.table(program)).__getitem__)
+        line = record_line(record) if record.marks else ""
+    return line and line + "\n"
 
 
 def refuse_unread_ops(document: Document, program: Program, found: list[Diagnostic], path: str) -> None:

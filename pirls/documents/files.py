@@ -82,13 +82,26 @@ def write_text(path: str, text: str) -> None:
     write_bytes(path, text.encode(errors="backslashreplace"))
 
 
+def is_stream(path: str) -> bool:
+    """Whether this is a device or a pipe, which cannot be replaced."""
+    return os.path.abspath(path).startswith(_OPEN_STREAMS) or (
+        os.path.exists(path) and not os.path.isfile(path)
+    )
+
+
+def is_same_file(one: str | Path, other: str | Path) -> bool:
+    """False if either is missing."""
+    try:
+        return os.path.samefile(one, other)
+    except (OSError, ValueError):
+        return False
+
+
 def write_bytes(path: str, data: bytes) -> None:
     """Replace a file all at once, or leave it as it was."""
     with reporting("write", path):
-        if os.path.abspath(path).startswith(_OPEN_STREAMS) or (
-            os.path.exists(path) and not os.path.isfile(path)
-        ):
-            with open(path, "ab") as stream:  # a device or a pipe cannot be replaced
+        if is_stream(path):
+            with open(path, "ab") as stream:
                 stream.write(data)
         elif not os.path.basename(path):
             raise OSError("there is no file name")

@@ -22,7 +22,7 @@ _ADVICE = {
         (
             ".pdiparams .pdparams .pdopt .safetensors .ckpt .npz .npy",
             "a file of weights",
-            f"{_WRITE_JSON}, and copy the model's .pdiparams file beside it",
+            f"{_WRITE_JSON}, and the weights go beside it",
         ),
         (
             ".nb",

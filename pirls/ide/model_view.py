@@ -16,7 +16,7 @@ from pirls.graph.inlining import Inlining, own_name
 from pirls.graph.picture import op_keys, picture_of
 from pirls.ir.operations import Operation
 from pirls.ir.program import Program
-from pirls.models.parameters import saved_parameters
+from pirls.weights.parameters import saved_parameters
 
 _GRAVITY = ("error", "warning", "hint")
 _OF_WEIGHTS = "weights"  # is in the name of each rule about them

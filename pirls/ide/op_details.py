@@ -22,7 +22,7 @@ from pirls.ir.operations import Operation, Unresolved, Value, best_type
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor
 from pirls.ir.weight import Weight
-from pirls.models.binding import Binding
+from pirls.models.binding import Binding, weights_file_of
 
 _MOST_LISTED = 50
 _LONGEST_VALUE = 300
@@ -82,16 +82,18 @@ def op_details(document: Document, program: Program, op: Operation, model: str |
         "operands": operands,
         "results": results,
         "attributes": attributes,
-        "weights": [*_weights([*filter(holds_weight, dict.fromkeys([op, *read]))], program, keys, model)],
+        "weights": [
+            *_weights([*filter(holds_weight, dict.fromkeys([op, *read]))], document, program, keys, model)
+        ],
     }
 
 
 def _weights(
-    ops: list[Operation], program: Program, keys: dict[Operation, str], model: str | None
+    ops: list[Operation], document: Document, program: Program, keys: dict[Operation, str], model: str | None
 ) -> Iterator[dict[str, str]]:
     bound = copy(program)  # the file may change, so the open document keeps no pointer into it
     bound.weights = {}
-    binding = Binding(bound, model)
+    binding = Binding(document, bound, model or "", weights_file_of(model))
     for op in (op for op in ops if op.name == PARAMETER and op in keys):
         try:
             text = _numbers(binding.weight_of(op))

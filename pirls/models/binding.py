@@ -2,53 +2,75 @@
 
 import os
 
-from pirls.base.findings import Error
+from pirls.base.findings import Diagnostic, Error
+from pirls.base.spans import START
 from pirls.base.wording import shortened
+from pirls.documents.conversion import failure
+from pirls.documents.document import Document
 from pirls.documents.files import weights_path
 from pirls.ir.operations import Operation
+from pirls.ir.problems import Part
 from pirls.ir.program import Program
 from pirls.ir.weight import Weight
-from pirls.lint.rules.files import UNPORTABLE_WEIGHTS
-from pirls.models.misfits import weights_misfit
-from pirls.models.parameters import parameter_name, saved_parameters, saved_variables
+from pirls.lint.rules.files import DAMAGED_WEIGHTS, UNPORTABLE_WEIGHTS
+from pirls.models.misfits import Misfit, weights_misfit
+from pirls.weights.parameters import parameter_name, saved_parameters, saved_variables
 from pirls.weights.stored import WeightsFile
 
 
-class Binding:
-    """Fills `program.weights`. Tensors bind by the names as read, so `bind` must precede the first edit."""
+def weights_file_of(model: str | None) -> WeightsFile | None:
+    """The weights beside a model's file, as they are now."""
+    path = weights_path(model) if model else None
+    return WeightsFile(path) if path and os.path.lexists(path) else None
 
-    def __init__(self, program: Program, model: str | None) -> None:
+
+class Binding:
+    """Fills `program.weights`. Tensors bind to the program as it was read, so `bind` must precede an edit."""
+
+    def __init__(self, document: Document, program: Program, model: str, file: WeightsFile | None) -> None:
         self.program = program
-        self.had_weights = False
-        self._weights_path = weights_path(model) if model else None
-        is_there = self._weights_path and os.path.lexists(self._weights_path)
-        self._file = WeightsFile(self._weights_path) if self._weights_path and is_there else None
-        self._is_bound = False
-        self._error: str | None = None
+        self.file = file
+        self.is_as_exported = document.source.form == "json"  # not a text, nor JSON with unsaved edits
+        self.is_rearranged = False  # the parameters no longer take the file's tensors in its order
+        self._document, self._model = document, model
+        self._had_weights = self._is_bound = False
+        self._faults: dict[Operation | None, Error] = {}  # None stands for every parameter
         self._in_file_order = saved_parameters
 
     def bind(self) -> None:
-        """An error is kept for whoever needs the weights, since editing the program does not."""
-        if self._file and not self._is_bound:
+        """A fault is kept for whoever needs the weights, since editing the program does not."""
+        if self.file and not self._is_bound:
             self._is_bound = True
             try:
-                self._read(self._file)
+                self._read(self.file)
             except Error as error:
-                self._error = str(error)
+                self._faults[None] = error
 
     def _read(self, file: WeightsFile) -> None:
-        misfit = weights_misfit(self.program, file.path)
+        if not self.is_as_exported:
+            from pirls.models.rebinding import rebinding
+
+            if found := rebinding(self._document, self.program, file):
+                self.program.weights.update(found.weights)
+                self._had_weights = self.is_rearranged = True
+                for misfit in found.misfits:
+                    self._faults[misfit.op if found.weights else None] = self._error(misfit, file)
+                return
+        whole = weights_misfit(self.program, file.path)
         file.require_unchanged()
-        if misfit and misfit.rule is not UNPORTABLE_WEIGHTS:
-            raise Error(f"{file.name} {misfit.message}")
-        if misfit:
+        if whole and whole.rule is not UNPORTABLE_WEIGHTS:
+            raise self._error(whole, file)
+        if whole:
             self._in_file_order = saved_variables
         if ops := self._in_file_order(self.program):
             own = dict(zip(ops, file.weights(), strict=False))
             by_name = {parameter_name(op): weight for op, weight in own.items()}
             namesakes = {op: by_name[parameter_name(op)] for op in saved_parameters(self.program)}
             self.program.weights.update(namesakes | own)
-            self.had_weights = True
+            self._had_weights = True
+
+    def _error(self, misfit: Misfit, file: WeightsFile) -> Error:
+        return failure(self._model, [_placed(misfit, self._document, file.name)])
 
     def stored_ops(self) -> list[Operation]:
         """The ops that need a tensor in the weights file, in that file's order."""
@@ -64,12 +86,12 @@ class Binding:
         self.bind()
         if op in self.program.weights:
             return self.program.weights[op]
-        if self._error:
-            cause = self._error
-        elif self._file:
-            cause = f"it was not persistable, so {self._file.name} holds none for it"
-        elif self._weights_path:
-            cause = f"{self._weights_path} was missing when the model was loaded"
+        if fault := self._faults.get(op) or self._faults.get(None):
+            raise Error(str(fault), fault.findings)
+        if self.file:
+            cause = f"it was not persistable, so {self.file.name} holds none for it"
+        elif expected := weights_path(self._model):
+            cause = f"{expected} was missing when the model was loaded"
         else:
             cause = "the program was not loaded from a model's file"
         raise Error(f"`{shortened(parameter_name(op))}` has no weights: {cause}")
@@ -77,6 +99,28 @@ class Binding:
     def weights_to_save(self) -> list[Weight] | None:
         """None for a model without weights. Raises `Error` if some are bad or missing."""
         ops = self.stored_ops()
-        if not (self.had_weights or self.program.weights or (ops and self._file)):
+        if not (self._had_weights or self.program.weights or (ops and self.file)):
             return None
         return [*map(self.weight_of, ops)]
+
+
+def weights_diagnostics(document: Document, path: str) -> list[Diagnostic]:
+    """The first fault of the weights file at a path, or else each parameter that it has nothing for."""
+    source = document.source
+    if not source.programs or any(error.severity == "error" for error in source.errors()):
+        return []  # some parameters may not have been read
+    found = None
+    if source.form == "text" and os.path.lexists(path):
+        from pirls.models.rebinding import rebinding
+
+        found = rebinding(document, source.programs[0], WeightsFile(path))
+    misfits = found.misfits if found else filter(None, [weights_misfit(source.programs[0], path)])
+    return document.adjusted(_placed(misfit, document, path) for misfit in misfits)
+
+
+def _placed(misfit: Misfit, document: Document, path: str) -> Diagnostic:
+    rule, message, op = misfit
+    if rule is DAMAGED_WEIGHTS and "; " not in message:
+        message += "; download or export it again"
+    span = document.source.locate(op, Part("result_type", 0)) if op else START
+    return Diagnostic(span, rule.severity, rule.name, f"{os.path.basename(path)} {message}")

@@ -31,7 +31,7 @@ def check_weights(document: Document, model: str) -> list[Diagnostic]:
     """Compares the document with the weights that Paddle would load for the JSON at the path `model`."""
     if not (weights := weights_beside(model) or _usual_weights(model)):
         return []
-    from pirls.models.misfits import weights_diagnostics
+    from pirls.models.binding import weights_diagnostics
 
     return weights_diagnostics(document, weights)
 

@@ -4,19 +4,15 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO, NamedTuple
 
-from pirls.base.findings import Diagnostic
-from pirls.base.spans import START
 from pirls.base.wording import counted, shortened
-from pirls.documents.document import Document
 from pirls.ir.operations import Operation
-from pirls.ir.problems import Part
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor, dims_compatible
 from pirls.lint.rule import Rule
 from pirls.lint.rules.files import DAMAGED_WEIGHTS, MISSING_WEIGHTS, UNPORTABLE_WEIGHTS, WEIGHTS_MISMATCH
-from pirls.models.parameters import parameter_name, saved_parameters, saved_variables
 from pirls.serial.impostors import HEAD_SIZE, impostor
 from pirls.weights.headers import BadWeights, StoredTensor, Truncated, stored_tensors
+from pirls.weights.parameters import parameter_name, saved_parameters, saved_variables
 
 _Fields = tuple[Rule, str, Operation | None]
 _PARTIAL_LOAD = '"Not allowed to load partial data via load_combine_op"'
@@ -26,23 +22,6 @@ class Misfit(NamedTuple):
     rule: Rule
     message: str  # follows the name of the weights file
     op: Operation | None
-
-
-def weights_diagnostics(document: Document, path: str) -> list[Diagnostic]:
-    """The first thing that is wrong with the weights at a path, if anything is."""
-    source = document.source
-    if not source.programs or any(error.severity == "error" for error in source.errors()):
-        return []  # some parameters may not have been read
-    misfit = weights_misfit(source.programs[0], path)
-    if misfit is None:
-        return []
-    rule, message, op = misfit
-    if rule is DAMAGED_WEIGHTS and "; " not in message:
-        message += "; download or export it again"
-    span = source.locate(op, Part("result_type", 0)) if op else START
-    return document.adjusted(
-        [Diagnostic(span, rule.severity, rule.name, f"{os.path.basename(path)} {message}")]
-    )
 
 
 def weights_misfit(program: Program, path: str) -> Misfit | None:
@@ -105,7 +84,7 @@ def _difference(stream: BinaryIO, expected: Sequence[Operation]) -> _Fields | No
                 f"is truncated or another model's: {counts}; the first missing is {_named(op)}",
                 op,
             )
-        if not _fits(tensor, op):
+        if not fits(tensor, op):
             stored = DenseTensor(tensor.dtype, tensor.dims)
             message = f"holds {stored} for {place}, but the model needs {op.results[0].type}"
             rest = _count(tensors)
@@ -128,7 +107,7 @@ def _count(tensors: Iterator[StoredTensor]) -> int | None:
         return None
 
 
-def _fits(tensor: StoredTensor, op: Operation) -> bool:
+def fits(tensor: StoredTensor, op: Operation) -> bool:
     wanted = op.results[0].type if op.results else None
     if not isinstance(wanted, DenseTensor):
         return True  # a distributed tensor may be stored whole or as a shard

@@ -1,30 +1,35 @@
 """One program that was read from a file, and may since have been edited."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from pirls.base.findings import Diagnostic, Finding
+from pirls.base.findings import Diagnostic, Error, Finding
 from pirls.dialects.releases import Release
 from pirls.documents.document import Document
 from pirls.ir.operations import Operation, Value, best_type
 from pirls.ir.problems import NAME
 from pirls.ir.program import Program
 from pirls.ir.types import Type
-from pirls.models.binding import Binding
+from pirls.models.binding import Binding, weights_file_of
 from pirls.models.checking import check_weights, findings_of
 from pirls.targets.known import Target
+from pirls.weights.stored import WeightsFile
 
 if TYPE_CHECKING:
     from pirls.transform.editor import Editor
 
 
 class Model:
-    def __init__(self, document: Document, program: Program, path: str, text: str) -> None:
+    def __init__(
+        self, document: Document, program: Program, path: str, text: str, weights: WeightsFile | None = None
+    ) -> None:
+        """`weights` is the file beside `path` as it was before the text was read, if that is known."""
         self.program = program
         self.path = path
         self.text = text  # as it was read
         self.lines_above = 0  # in the file, if the text is only a part of it
-        self.binding = Binding(program, path)
+        self.binding = Binding(document, program, path, weights or weights_file_of(path))
         self._document = document
         self._editor: Editor | None = None
         self._assumptions: list[Diagnostic] = []
@@ -80,3 +85,13 @@ class Model:
         return finding._replace(
             line=finding.line + self.lines_above, end_line=finding.end_line + self.lines_above
         )
+
+    @contextmanager
+    def in_whole_file_terms(self) -> Iterator[None]:
+        """Makes the findings of an `Error` count their lines from the start of the file."""
+        try:
+            yield
+        except Error as error:
+            if not (self.lines_above and error.findings):
+                raise
+            raise Error(str(error), [*map(self.in_whole_file, error.findings)]) from None

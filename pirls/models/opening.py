@@ -4,16 +4,20 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from pirls.documents.config.configuration import options_for
+from pirls.documents.conversion import sole_program
 from pirls.documents.decoding import decode
 from pirls.documents.document import Document, Options
 from pirls.documents.files import STDIN_NAME, model_file, read_stdin, read_text
+from pirls.models.binding import weights_file_of
 from pirls.models.model import Model
+from pirls.weights.stored import WeightsFile
 
 
 class Opened(NamedTuple):
     document: Document  # of any number of programs
     name: str  # for messages: the file's path, or `STDIN_NAME`
     text: str
+    weights: WeightsFile | None = None  # as they were before the text was read, so that no save comes between
 
     def model(self, selector: str | None = None) -> Model:
         """The only program, or a log's by its number or its pass."""
@@ -23,7 +27,12 @@ class Opened(NamedTuple):
         dump = choose_dump(self.document, self.name, selector)
         if len(self.document.source.programs) > 1:
             return model_of(self.document, self.name, dump)
-        return Model(self.document, dump.program, self.name, self.text)
+        return Model(self.document, dump.program, self.name, self.text, self.weights)
+
+    def sole_model(self) -> Model:
+        return Model(
+            self.document, sole_program(self.document, self.name), self.name, self.text, self.weights
+        )
 
 
 def untargeted(path: str) -> Options:
@@ -35,5 +44,6 @@ def open_file(path: str, options: Callable[[str], Options] = untargeted, *, stdi
     """A file, a model's folder, or `-` for standard input. `options` is given the file that was found."""
     path = model_file(path)
     is_piped = stdin and path == "-"
+    weights = weights_file_of(path)
     text = decode(read_stdin(), STDIN_NAME) if is_piped else read_text(path)
-    return Opened(Document(text, options(path)), STDIN_NAME if is_piped else path, text)
+    return Opened(Document(text, options(path)), STDIN_NAME if is_piped else path, text, weights)

@@ -1,217 +1,158 @@
-"""Writes a model and its weights as a pair. The command line and the API both come here."""
+"""The one way to save. It writes the right weights or nothing, and replaces only what was named."""
 
 import os
-import re
-from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext
 from pathlib import Path
+from typing import NamedTuple
 
 from pirls.base.findings import Error, Finding
-from pirls.dialects.releases import Release
-from pirls.documents.conversion import Converted, convert
-from pirls.documents.decoding import decode
-from pirls.documents.document import Form
-from pirls.documents.files import (
-    FORM_OF_SUFFIX,
-    MODEL_NAME,
-    MODEL_SUFFIXES,
-    model_file,
-    read_bytes,
-    read_text,
-    reporting,
-    staged,
-    weights_path,
-    write_bytes,
-)
+from pirls.base.wording import shortened
+from pirls.documents.files import FORM_OF_SUFFIX, is_same_file, is_stream, weights_path, write_text
 from pirls.documents.foreign_formats import refuse_foreign_format
-from pirls.ir.program import Program
-from pirls.ir.source import STRAY_BYTE
-from pirls.ir.weight import Weight
-from pirls.lint.rules.files import UNPORTABLE_WEIGHTS
-from pirls.models.binding import Binding
-from pirls.models.misfits import weights_misfit
+from pirls.models.binding import Binding, weights_file_of
+from pirls.models.companions import companions
+from pirls.models.contents import Contents, Format, contents_of, printed, refuse_to_lose_text
+from pirls.models.destinations import (
+    destination,
+    refuse_to_replace_a_model,
+    require_own_weights,
+    weights_behind_link,
+)
 from pirls.models.model import Model
-from pirls.models.parameters import saved_variables
-from pirls.models.replacing import parameter_change
-from pirls.weights.reshaped import source_of
-from pirls.weights.stored import StoredWeight, WeightsFile
-from pirls.weights.writing import file_chunks
-
-# A comment other than the header, or a line that starts as no op, argument or brace does.
-_BESIDES_OPS = re.compile(r"(?:^|\s)//(?! pir )|^[ \t]*[^\s/({}^\"%]", re.MULTILINE)
+from pirls.models.writing import holds, locked, made, write_files
 
 
-def save_model(model: Model, path: str, paddle: Release | None = None) -> list[Finding]:
-    """`path` is JSON, text or a folder. Returns the warnings of the conversion."""
-    file = destination(path)
-    converted = _converted(model, FORM_OF_SUFFIX[Path(file).suffix.lower()], paddle)
-    content: str | bytes = converted.text
-    if content is model.text:
-        content = _as_stored(model)
+class Saved(NamedTuple):
+    path: str  # of the model's file
+    warnings: list[Finding]  # of the conversion
+    lack: str | None  # says that the model has parameters, but no weights
+    copied: list[str]  # the companions that came along
+
+    def notes(self) -> list[str]:
+        return [f"copied {shortened(', '.join(self.copied), 200)}"] if self.copied else []
+
+
+def save(model: Model, path: str, format: Format, *, may_mean_source: bool = False) -> Saved:
+    """Writes a model to a file or a folder. If this raises `Error`, nothing was written.
+
+    With `may_mean_source`, the model's own folder stands for the file that it was read from.
+    """
+    file = _file_for(path, format, model.path if may_mean_source else None)
+    if not format.form:
+        format = format._replace(form="json" if format.target else FORM_OF_SUFFIX[Path(file).suffix.lower()])
+    if format.form == "text" and not file.lower().endswith(".pir"):
+        refuse_to_replace_a_model(file, "for text, name a .pir file")
+    if format.style == "brief" or (format.is_plain and (is_stream(file) or not weights_path(file))):
+        return _write_bare(model, file, format)
+    if format.brings_weights:
+        _adopt_weights(model, file)
+    for op in model.binding.stored_ops() if format.needs_weights else ():
+        model.binding.weight_of(op)
+    if format.target:
+        from pirls.models.deploying import contents_for
+
+        contents = contents_for(model, format.target, format.paddle)
     else:
-        _refuse_to_lose_text(model, file)
-    write_model(content, model.binding, file, makes_folder=file != path)
-    return [*map(model.in_whole_file, converted.warnings)]
+        contents = contents_of(model, file, format)
+    return write(model, contents, file, makes_folder=file != path)
 
 
-def destination(path: str) -> str:
-    """The model's file. A path without an extension is a folder, which need not exist."""
-    if os.path.isdir(path):
-        has_model = any(Path(path).glob("*.pdiparams")) and any(Path(path).glob("*.json"))
-        found = model_file(path) if has_model else ""
-        return found if found.lower().endswith(".json") else os.path.join(path, MODEL_NAME)
-    refuse_foreign_format(path)
-    suffix = os.path.splitext(path)[1].lower()
-    if path and not suffix and not os.path.exists(path):
-        return os.path.join(path, MODEL_NAME)
-    if suffix not in FORM_OF_SUFFIX:
-        advice = f", such as {os.path.join(path, '')}" if path and not os.path.exists(path) else ""
-        raise Error(f"cannot write {path or repr(path)}: name a .json file, a .pir file or a folder{advice}")
-    return path
-
-
-def _converted(model: Model, form: Form, paddle: Release | None) -> Converted:
-    document = model.document([paddle] if paddle else [])
-    target = document.options.paddle
-    # A text's release is only fixed by the header that converting gives it.
-    is_as_read = not model.is_edited and form == document.source.form
-    is_as_read &= form == "json" or not (target or document.options.from_paddle)
-    if is_as_read and not target:
-        return Converted(model.text, [])
-    converted = convert(document, model.path, to=form, paddle=target)
-    is_as_read &= target is not None and target.version == model.program.version
-    return converted._replace(text=model.text) if is_as_read else converted
-
-
-def _as_stored(model: Model) -> bytes:
-    """With the mark, the encoding and the stray bytes of its file, if that is still as it was read."""
-    data = read_bytes(model.path) if os.path.isfile(model.path) else b""
-    with suppress(Error):
-        if decode(data, model.path) == model.text:
-            return data
-    return model.text.encode(
-        errors="surrogateescape" if STRAY_BYTE.search(model.text) else "backslashreplace"
+def _file_for(path: str, format: Format, source: str | None) -> str:
+    if format.is_plain and not (os.path.isdir(path) or path.endswith(("/", os.sep))):
+        refuse_foreign_format(path)
+        return path
+    return destination(
+        path, format.target, suffix=".pir" if format.form == "text" else ".json", source=source
     )
 
 
-def _refuse_to_lose_text(model: Model, path: str) -> None:
-    """A program is printed anew, without the comments and the log around it."""
-    is_source = os.path.isfile(path) and os.path.isfile(model.path) and os.path.samefile(path, model.path)
-    if is_source and model.document().source.form == "text" and _BESIDES_OPS.search(read_text(path)):
-        raise Error(f"cannot write {path}: its comments and other text would be lost; choose another name")
+def _write_bare(model: Model, file: str, format: Format) -> Saved:
+    """To where no weights can go with the program."""
+    text, warnings = printed(model, format)
+    refuse_to_lose_text(model, file)
+    write_text(file, text)
+    return Saved(file, warnings, lack_beside_stream(model) if format.form == "json" else None, [])
 
 
-def write_model(content: str | bytes, binding: Binding, path: str, *, makes_folder: bool = False) -> None:
-    """Writes the program to `path` and its weights beside it, or neither."""
-    beside = weights_path(path)
-    if beside is None:
-        raise Error(f"cannot write weights beside {path}: name a .json or .pir file")
-    if os.path.exists(path) and not os.path.isfile(path):
-        raise Error(f"cannot write {path}: it is not a file")
-    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
-    weights = binding.weights_to_save()
-    linked = _weights_of_linked_model(path, beside)
-    if weights is None:
-        for file in filter(None, (beside, linked)):
-            _require_fit(binding.program, path, file)
-    elif linked and not _holds(linked, weights):
-        raise Error(f"cannot write {path}: it is a link to the model that uses {linked}; choose another name")
-    if makes_folder and (folder := os.path.dirname(path)):  # only now, so that bad weights leave none behind
-        with reporting("write", folder):
-            os.makedirs(folder, exist_ok=True)
-    if weights is None or _holds(beside, weights):
-        write_bytes(path, data)
-        return
-    if os.path.exists(beside) and not os.path.isfile(beside):
-        raise Error(f"cannot write {beside}: it is not a file")
-    if sharer := _other_model(path, beside):
-        name = Path(path)
-        raise Error(
-            f"cannot write {path}: it needs other weights than {beside}, which {sharer} uses too; "
-            f"choose another name, such as {name.with_stem(name.stem + '_new')}"
-        )
-    _replace_pair(path, data, beside, weights)
-    _follow(weights, WeightsFile(beside))
-
-
-def _require_fit(program: Program, path: str, beside: str) -> None:
-    if not os.path.exists(beside):
-        return
-    misfit = weights_misfit(program, beside)
-    if misfit and misfit.rule is not UNPORTABLE_WEIGHTS:
-        cause: str | None = f"{beside} {misfit.message}"
-    elif not saved_variables(program):
-        cause = f"it has no parameters for {beside}" if os.path.getsize(beside) else None
-    else:
-        cause = parameter_change(program, str(Path(path).with_suffix(".json")))
-    if cause:
-        raise Error(
-            f"cannot write {path}: the program has no weights of its own, and those beside it "
-            f"do not fit ({cause}); choose another name"
-        )
-
-
-def _weights_of_linked_model(path: str, beside: str) -> str | None:
-    """A program is written through a link, but its weights go beside the link."""
-    other = weights_path(os.path.realpath(path))
-    is_apart = other and os.path.exists(other) and os.path.realpath(other) != os.path.realpath(beside)
-    return other if is_apart else None
-
-
-def _holds(path: str, weights: Sequence[Weight]) -> bool:
-    if not os.path.isfile(path):
-        return not weights
-    with reporting("read", path), open(path, "rb") as stream:
-        return all(stream.read(len(chunk)) == chunk for chunk in file_chunks(weights)) and not stream.read(1)
-
-
-def _other_model(path: str, beside: str) -> str | None:
-    """A model file that reads these weights: by its name, or through a link to or from this folder."""
-    if not os.path.exists(beside):
+def lack_beside_stream(model: Model) -> str | None:
+    """For JSON that no weights go with, if it would misread those that the model came with."""
+    binding = model.binding
+    if binding.is_as_exported:
         return None
-    real = Path(os.path.realpath(beside))
-    links = [file for file in Path(beside).parent.glob("*.pdiparams") if os.path.realpath(file) == str(real)]
-    models = (file.with_suffix(suffix) for file in (Path(beside), *links, real) for suffix in MODEL_SUFFIXES)
-    others = (file for file in models if file.is_file() and os.path.realpath(file) != os.path.realpath(path))
-    return next(map(str, others), None)
+    from pirls.models.misreading import reordering
+    from pirls.models.rebinding import exported_record, record_in
+
+    then = (binding.file and exported_record(binding.file)) or record_in(model.document())
+    change = then and reordering(model, then)
+    cure = (
+        "name a .json file, to get new ones" if binding.file else "put them beside the text and convert again"
+    )
+    return change and f"the model's old weights no longer fit it ({change}); {cure}"
 
 
-def _replace_pair(path: str, data: bytes, beside: str, weights: Sequence[Weight]) -> None:
-    """No system replaces two files at once, so the old weights step aside before the model changes.
+def _adopt_weights(model: Model, file: str) -> None:
+    """A text without weights that replaces the very model that it came from takes that model's."""
+    if model.binding.file or model.binding.is_as_exported or model.is_edited:
+        return
+    from pirls.models.rebinding import exported_record, record_in
 
-    A model thus never lies beside another's weights, even if the process is killed between the renames.
-    """
-    model, target = Path(os.path.realpath(path)), Path(os.path.realpath(beside))
-    with (
-        reporting("write", path),
-        staged(model, [data]) as new_model,
-        reporting("write", beside),
-        staged(target, file_chunks(weights)) as new_weights,
-    ):
-        old_weights = new_weights.with_suffix(".old")
-        try:
-            if target.exists():
-                os.replace(target, old_weights)
-            with reporting("write", path):
-                os.replace(new_model, model)
-            if weights:  # Paddle rejects an empty file
-                os.replace(new_weights, target)
-        finally:
-            if new_model.exists():
-                if old_weights.exists():
-                    os.replace(old_weights, target)
-            elif weights and new_weights.exists():
-                os.replace(new_weights, target)
-            old_weights.unlink(missing_ok=True)
+    weights, record = weights_file_of(file), record_in(model.document())
+    exported = weights and record and exported_record(weights)
+    if record and exported and exported.marks == record.marks:
+        model.binding = Binding(model.document(), model.program, model.path, weights)
 
 
-def _follow(weights: Sequence[Weight], file: WeightsFile) -> None:
-    """Weights that pointed into the file that was replaced now point into the new one."""
-    moving = {
-        index: weight
-        for index, weight in enumerate(map(source_of, weights))
-        if isinstance(weight, StoredWeight) and weight.file.path == file.path
-    }
-    written = file.weights() if moving else []
-    for index, weight in moving.items():
-        weight.file, weight.tensor = file, written[index].tensor
+def write(model: Model, contents: Contents, file: str, *, makes_folder: bool = False) -> Saved:
+    """Puts what was made of `model` in place, after seeing that nothing else comes to harm."""
+    beside, folder = weights_path(file), Path(file).parent
+    assert beside
+    if os.path.exists(file) and not os.path.isfile(file):
+        raise Error(f"cannot write {file}: it is not a file")
+    if not (makes_folder or folder.is_dir()):
+        raise Error(f"cannot write {file}: its folder does not exist; create that first")
+    with made(folder) if makes_folder else nullcontext(), locked(file):
+        if linked := weights_behind_link(file):
+            _require_fit(model, contents, file, linked)
+        weights = contents.weights if contents.brings_weights else None
+        if weights is None:
+            _require_fit(model, contents, file, beside)
+        elif holds(beside, weights):
+            weights = None
+        else:
+            require_own_weights(file, beside, model.path if contents.is_as_bound else None)
+        following = companions(model.path, file) if contents.brings_weights else {}
+        copies = {copy: original for copy, original in following.items() if not os.path.lexists(copy)}
+        # Paddle rejects an empty weights file, while Paddle Lite demands one.
+        replacement = (beside, weights if weights or contents.needs_weights_file else None)
+        write_files(file, [contents.program], None if weights is None else replacement, copies)
+    return Saved(file, contents.warnings, _lack(model, contents, beside), [copy.name for copy in copies])
+
+
+def _require_fit(model: Model, contents: Contents, file: str, weights: str) -> None:
+    """For weights that stay as they are, and that the new file would be loaded with."""
+    from pirls.models.misreading import misreading
+
+    is_own = bool(model.binding.file and is_same_file(model.binding.file.path, weights))
+    if not os.path.exists(weights) or (is_own and contents.keeps_record):
+        return
+    if contents.weights is None:
+        if cause := misreading(model, weights):
+            own = weights_path(model.path)
+            cure = f"put its own weights in {own}, or " if own and not model.binding.file else ""
+            raise Error(
+                f"cannot write {file}: the program has no weights of its own, and those beside it "
+                f"do not fit ({cause}); {cure}choose another name"
+            )
+    elif not holds(weights, contents.weights):
+        link = "it is a link to the model that uses" if contents.brings_weights else "it would be read with"
+        raise Error(f"cannot write {file}: {link} {weights}, which holds other weights; choose another name")
+
+
+def _lack(model: Model, contents: Contents, beside: str) -> str | None:
+    if contents.weights is not None or not contents.brings_weights or not model.binding.stored_ops():
+        return None
+    source = weights_path(model.path)
+    missing = f"{source} is missing" if source else f"{model.path} has no weights"
+    if os.path.exists(beside):
+        return f"{missing}, so the result goes with the old {beside}"
+    return "; ".join(filter(None, [f"{missing}, so the result has no weights", lack_beside_stream(model)]))

@@ -33,7 +33,7 @@ def failure_of(trial: Trial, part: Program) -> Failure | None:
 
 def failing_op(trial: Trial, failure: Failure) -> Operation | None:
     """The end of the shortest start of the program that fails in the same way. A crash names no op."""
-    ops = working_ops(trial.subject.program.block)
+    ops = working_ops(trial.program.block)
 
     def fails(last: int) -> bool:
         found = failure_of(trial, trial.parts.of(ops[: last + 1]))
@@ -92,7 +92,7 @@ def batches(trial: Trial, values: Sequence[Value]) -> Iterator[slice]:
 def probe(trial: Trial, values: Sequence[Value], result: Path | None = None) -> list[Output]:
     """Runs the program as far as these values, and gives one output for each."""
     last = max(position_of(value.op) for value in values)
-    ops = [op for op in working_ops(trial.subject.program.block) if position_of(op) <= last]
+    ops = [op for op in working_ops(trial.program.block) if position_of(op) <= last]
     names = [trial.parts.name_of(value, "out") for value in values]
     outputs = trial.run_part(trial.parts.of(ops, dict(zip(names, values, strict=True))), result)
     by_name = {output.name: output for output in outputs}
@@ -101,7 +101,7 @@ def probe(trial: Trial, values: Sequence[Value], result: Path | None = None) -> 
 
 def first_nan(trial: Trial, outputs: Sequence[str]) -> Operation | None:
     """Raises `Failure` or `Refusal`."""
-    found = values_behind(trial.subject.program, outputs)
+    found = values_behind(trial.program, outputs)
     values = [value for _, value in found]
     for batch in batches(trial, values):
         for (op, _), output in zip(found[batch], probe(trial, values[batch]), strict=True):

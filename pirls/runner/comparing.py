@@ -1,22 +1,23 @@
-"""Compares what two trials give, and finds the op at which they part."""
+"""Pairs the inputs and outputs of two trials, and says how far the outputs differ."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from pirls.analysis.needs import needed_ops
 from pirls.base.findings import Error
 from pirls.dialects.registry import dtype_name
 from pirls.dialects.roles import given_name, role_of
-from pirls.diffing.comparison import compare
-from pirls.ir.editing import position_of
-from pirls.ir.operations import Operation, Value
+from pirls.ir.program import Program
 from pirls.ir.types import dims_compatible
-from pirls.runner.blame import batches, probe, values_behind
-from pirls.runner.parts import tensors_of, working_ops
+from pirls.runner.failure import Failure
 from pirls.runner.pdmodel import Types
 from pirls.runner.subject import Say, Subject
 from pirls.runner.trial import Output, Trial
+
+_SUPPRESSING_OPS = {
+    f"pd_op.{name}" for name in ("generate_proposals", "matrix_nms", "multiclass_nms3", "nms")
+}
 
 
 class Tolerance(NamedTuple):
@@ -31,17 +32,11 @@ class Gap(NamedTuple):
     second: Output
     largest: float | None  # None if the shapes differ
     excess: int = 0  # the number of elements past the tolerance
+    is_reordered: bool = False  # they are detections, which B gives in another order
 
     @property
     def is_too_wide(self) -> bool:
         return self.largest is None or self.excess > 0
-
-
-class Parting(NamedTuple):
-    first: Operation
-    second: Operation
-    gap: Gap
-    is_fused: bool = False  # it differs only when the values before it are not given out
 
 
 def paired(first: Sequence[str], second: Sequence[str], noun: str, say: Say) -> dict[str, str]:
@@ -72,53 +67,36 @@ def shared_inputs(first: Subject, second: Subject, say: Say) -> tuple[Types, dic
 
 
 class Comparer:
-    def __init__(self, first: Trial, second: Trial, tolerance: Tolerance, folder: Path) -> None:
-        self._trials, self._tolerance = (first, second), tolerance
-        self.results = folder / "first.npz", folder / "second.npz"
+    """Compares outputs that runs have saved. The first trial's runtime does the arithmetic."""
 
-    def gaps(self, pairs: Sequence[tuple[Output, Output]]) -> list[Gap]:
-        """Of outputs in the files of `results`."""
-        names = [[first.name, second.name] for first, second in pairs]
-        files = [*map(str, self.results)]
-        found = self._trials[0].runtime.do(
-            "arrays.differences", files=files, pairs=names, **self._tolerance._asdict()
-        )
+    def __init__(self, first: Trial, tolerance: Tolerance, folder: Path) -> None:
+        self._runtime, self._tolerance, self._folder = first.runtime, tolerance, folder
+        self._boxes = _box_outputs(first.program) if first.subject.model else set()
+
+    def files(self, name: str) -> tuple[Path, Path]:
+        """For the outputs of one run on each side."""
+        return self._folder / f"{name}_a.npz", self._folder / f"{name}_b.npz"
+
+    def gaps(self, files: Sequence[Path], pairs: Sequence[tuple[Output, Output]]) -> list[Gap]:
+        members = [[first.member, second.member] for first, second in pairs]
+        boxes = [first.member for first, _ in pairs if first.name in self._boxes]
+        found = self._do("between", files, pairs=members, boxes=boxes, **self._tolerance._asdict())
         return [Gap(*pair, *(each or [None])) for pair, each in zip(pairs, found, strict=True)]
 
-    def parting(self, outputs: Sequence[str]) -> Parting | None:
-        """Among the ops that these outputs of the first depend on. Raises `Failure` or `Refusal`."""
-        first, second = (trial.subject.program for trial in self._trials)
-        theirs = {value: op for op in working_ops(second.block) for value in tensors_of(op)}
-        namesakes = {old: new for new, old in compare(first, second).namesakes.items() if new in theirs}
-        ours = {value: op for op, value in values_behind(first, outputs) if value in namesakes}
-        values = [*ours]
+    def moves(self, files: Sequence[Path], outputs: Sequence[Output]) -> bool:
+        """Whether any output differs among these runs of one side."""
+        return bool(self._do("moves", files, members=[output.member for output in outputs]))
 
-        def first_of(chosen: Sequence[Value], is_fused: bool = False) -> Parting | None:
-            sides = zip(
-                self._trials, (chosen, [namesakes[value] for value in chosen]), self.results, strict=True
-            )
-            for value, gap in zip(
-                chosen, self.gaps([*zip(*(probe(*side) for side in sides), strict=True)]), strict=True
-            ):
-                if gap.is_too_wide:
-                    return Parting(ours[value], theirs[namesakes[value]], gap, is_fused)
-            return None
+    def _do(self, job: str, files: Sequence[Path], **arguments: Any) -> Any:
+        try:
+            return self._runtime.do(f"differences.{job}", files=[*map(str, files)], **arguments)
+        except Failure as failure:
+            raise Error(f"cannot compare the outputs: {failure.cause}") from None
 
-        def after(last: int) -> Parting | None:
-            """Gives out only what later ops take, so that the runtime fuses as it does in the whole."""
-            end = position_of(values[last].op)
-            live = [value for value in values[:last] if any(position_of(user) > end for user in value.uses)]
-            return first_of([*live, values[last]], is_fused=True)
 
-        for batch in batches(self._trials[0], values):
-            if found := first_of(values[batch]):
-                return found
-        last = bisect_left(range(len(values)), True, key=lambda at: after(at) is not None)
-        return after(last) if last < len(values) else None
-
-    def other_weights(self, parting: Parting) -> list[str]:
-        """The names of the op's parameters whose numbers differ between the models."""
-        first, second = (trial.subject.weights for trial in self._trials)
-        sources = [value.op for value in parting.first.operands if value]
-        names = [given_name(op) for op in sources if role_of(op) == "parameter" and given_name(op) in second]
-        return [name for name in names if b"".join(first[name].chunks()) != b"".join(second[name].chunks())]
+def _box_outputs(program: Program) -> set[str]:
+    """The outputs that come from a non-maximum suppression."""
+    if not any(op.name in _SUPPRESSING_OPS for op in program.walk()):
+        return set()
+    ends = (op for op in program.block.ops if role_of(op) == "output")
+    return {given_name(end) for end in ends if any(op.name in _SUPPRESSING_OPS for op in needed_ops([end]))}

@@ -1,6 +1,7 @@
 """The inputs of a run: those that the user gives, and shapes and ranges for the rest."""
 
 from collections.abc import Mapping, Sequence
+from math import prod
 from typing import Any, NamedTuple
 
 from pirls.analysis.propagation import analyse
@@ -18,9 +19,12 @@ from pirls.runner.failure import Failure
 from pirls.runner.pdmodel import Types
 from pirls.runner.ranges import Range, plain_range, range_of
 from pirls.runner.runtime import Runtime
+from pirls.runner.second_size import Dim
 from pirls.runner.subject import Say, Subject
 
 _SIZES = (64, 224, 32, 16, 8, 4, 2, 1)  # for dynamic dims, the first that the model's shapes allow
+_SCALE_FACTOR = (1, 2)  # unequal, so that a swap shows, and exact to divide by
+_USUAL_SIDE = 640  # of an image that is no input
 
 
 class Wishes(NamedTuple):
@@ -33,6 +37,8 @@ class Input(NamedTuple):
     type: DenseTensor
     range: Range
     file: str | None = None
+    row: tuple[float, ...] = ()  # what each row holds, in place of random numbers
+    draw: int = 0  # another gives other numbers
 
 
 Feed = Mapping[str, Input]
@@ -40,10 +46,64 @@ Feed = Mapping[str, Input]
 
 def as_data(feed: Feed, seed: int, aliases: Mapping[str, str]) -> list[Any]:
     """For the job that makes the arrays. An input's numbers follow from the seed and its alias or name."""
-    return [
-        [name, dtype_name(type.dtype), type.dims, *range, f"{seed} {aliases.get(name, name)}", file]
-        for name, (type, range, file) in feed.items()
-    ]
+    data = []
+    for name, (type, range, file, row, draw) in feed.items():
+        key = f"{seed} {aliases.get(name, name)}" + (f" {draw}" if draw else "")
+        data.append([name, dtype_name(type.dtype), type.dims, *((row, row) if row else range), key, file])
+    return data
+
+
+def types_of(feed: Feed) -> Types:
+    return {name: each.type for name, each in feed.items()}
+
+
+def with_types(feed: Feed, types: Types) -> Feed:
+    return _suiting_the_image({name: each._replace(type=types[name]) for name, each in feed.items()})
+
+
+def redrawn(feed: Feed, draw: int) -> Feed:
+    """From the third draw on, floats keep to a part of their range, since pooling evens out plain noise."""
+
+    def narrowed(each: Input) -> Range:
+        low, high = each.range
+        if draw < 2 or "float" not in dtype_name(each.type.dtype):
+            return low, high
+        width = (high - low) / (1 + draw // 2)
+        return (low, low + width) if draw % 2 else (high - width, high)
+
+    return {name: each._replace(range=narrowed(each), draw=draw) for name, each in feed.items()}
+
+
+def is_mostly_made_up(feed: Feed) -> bool:
+    """Whether the largest input is: beside a real image, a made-up mask need not matter."""
+    drawn = [prod(each.type.dims) for each in feed.values() if not (each.file or each.row)]
+    return max(drawn, default=0) > max((prod(e.type.dims) for e in feed.values() if e.file), default=0)
+
+
+def free_dims(declared: Types, wishes: Wishes) -> list[Dim]:
+    """The dynamic dims that the user has left open. Inputs tend to share an axis, such as the batch."""
+    dynamic = [(name, at) for name, type in declared.items() for at, dim in enumerate(type.dims) if dim < 0]
+    given = {
+        at
+        for name, at in dynamic
+        if name in wishes.files or (name in wishes.shapes and wishes.shapes[name][at] >= 0)
+    }
+    return [(name, at) for name, at in dynamic if at not in given]
+
+
+def second_types(first: Types, declared: Types, shapes: Mapping[str, Dims], say: Say) -> Types:
+    """`first` with the user's second `shapes`. A dynamic dim that equalled one of theirs follows it."""
+    given = {}
+    for name, dims in shapes.items():
+        _reshaped(name, declared[name], dims, "--shape", say)  # which checks them
+        given[name] = tuple(new if new >= 0 else old for new, old in zip(dims, first[name].dims, strict=True))
+    moves = {(at, first[name].dims[at]): new for name, dims in given.items() for at, new in enumerate(dims)}
+
+    def following(name: str) -> Dims:
+        pairs = enumerate(zip(first[name].dims, declared[name].dims, strict=True))
+        return tuple(moves.get((at, dim), dim) if stated < 0 else dim for at, (dim, stated) in pairs)
+
+    return {name: type._replace(dims=given.get(name) or following(name)) for name, type in first.items()}
 
 
 def choose_feed(
@@ -62,31 +122,62 @@ def choose_feed(
         if not dims_compatible(wishes.shapes.get(name, types[name].dims), types[name].dims):
             raise Error(f'--shape gives "{name}" another shape than {file} has: {[*types[name].dims]}')
     programs = [subject.program for subject in subjects if subject.model]
-    types = _fitting(types, programs)
+    types = _fitting(types, declared, programs)
     feed = {name: Input(type, plain_range(type, is_parameter=False)) for name, type in types.items()}
     for program in reversed(programs):
         feed |= made_up(program, types)
-    for name, (type, (low, high), _) in feed.items():
+    chosen = _suiting_the_image(
+        {name: each._replace(file=wishes.files.get(name)) for name, each in feed.items()}
+    )
+    for name, (type, (low, high), _, row, _) in chosen.items():
         if name not in wishes.files:
             dtype = dtype_name(type.dtype)
             high = high if "float" in dtype or "complex" in dtype else high - 1
-            say(f'made up "{name}": {dtype} {[*type.dims]} from {low:g} to {high:g} (seed {wishes.seed})')
-    return {name: each._replace(file=wishes.files.get(name)) for name, each in feed.items()}
+            numbers = f"with rows of {[*row]}" if row else f"from {low:g} to {high:g} (seed {wishes.seed})"
+            say(f'made up "{name}": {dtype} {[*type.dims]} {numbers}')
+    return chosen
 
 
-def _fitting(types: Types, programs: Sequence[Program]) -> Types:
-    choices = [{name: _sized(type, size) for name, type in types.items()} for size in _SIZES]
-    if choices[0] == choices[1]:
+def _suiting_the_image(feed: Feed) -> Feed:
+    """A detector clips and scales its boxes by these inputs, so random numbers would leave it none."""
+    images = [each.type.dims for each in feed.values() if len(each.type.dims) == 4]
+    sides = [dims[2:] if dims[1] <= 4 else dims[1:3] for dims in images if min(dims[1], dims[3]) <= 4]
+    size = max(sides, key=prod, default=(_USUAL_SIDE, _USUAL_SIDE))
+    rows = {"im_shape": size, "im_size": size, "im_info": (*size, 1), "scale_factor": _SCALE_FACTOR}
+    return {
+        name: each._replace(row=rows[name])
+        if name in rows and not each.file and each.type.dims[-1:] == (len(rows[name]),)
+        else each
+        for name, each in feed.items()
+    }
+
+
+def _fitting(types: Types, declared: Types, programs: Sequence[Program]) -> Types:
+    """A dynamic dim first tries the size that the user gave another input on that axis."""
+    given = {
+        at: dim
+        for name, type in types.items()
+        for at, dim in enumerate(type.dims)
+        if declared[name].dims[at] < 0 <= dim
+    }
+    has_batch = any(len(type.dims) > 1 for type in types.values())  # a lone vector is a sequence
+    choices: list[Types] = []
+    for known in (given, {}):
+        for size in _SIZES:
+            sizes = known if has_batch else {0: size} | known
+            if (choice := {name: _sized(type, size, sizes) for name, type in types.items()}) not in choices:
+                choices.append(choice)
+    if len(choices) == 1:
         return choices[0]
     return next(
         (each for each in choices if not any(analysed(p, each).conflicts for p in programs)), choices[0]
     )
 
 
-def _sized(type: DenseTensor, size: int) -> DenseTensor:
-    """The first dim is taken for the batch."""
+def _sized(type: DenseTensor, size: int, known: Mapping[int, int]) -> DenseTensor:
+    """The first dim is taken for the batch. `known` has sizes by axis."""
     return type._replace(
-        dims=tuple(dim if dim >= 0 else size if at else 1 for at, dim in enumerate(type.dims))
+        dims=tuple(dim if dim >= 0 else known.get(at, size if at else 1) for at, dim in enumerate(type.dims))
     )
 
 
@@ -104,7 +195,7 @@ def made_up(program: Program, known: Types) -> dict[str, Input]:
     for name, value in inputs.items():
         type = best_type(value)
         assert isinstance(type, DenseTensor)
-        types[name] = known.get(name) or _sized(type, _SIZES[0])
+        types[name] = known.get(name) or _sized(type, _SIZES[0], {})
     values, table = analysed(program, types), table_of(program)
     return {
         name: Input(types[name], range_of(value, values, table, is_parameter=False))

@@ -17,13 +17,13 @@ from pirls.ir.editing import position_of, values_of
 from pirls.ir.operations import Argument, Block, Operation, Unresolved, Value, best_type
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor
-from pirls.models.parameters import saved_parameters
 from pirls.targets.onednn import can_copy
 from pirls.transform.building import Builder
 from pirls.transform.editor import Editor
 from pirls.transform.outputs import changes_later
 from pirls.transform.twin_outputs import separate_twin_outputs
 from pirls.weights.arrays import HeldWeight
+from pirls.weights.parameters import saved_parameters
 
 
 def working_ops(block: Block) -> list[Operation]:

@@ -8,13 +8,13 @@ from pirls.base.suggestions import Suggestion, alike
 from pirls.documents.conversion import failure, sole_program
 from pirls.documents.document import Document
 from pirls.ir.problems import Refusal
-from pirls.models.parameters import parameter_name, saved_parameters
 from pirls.runner.parts import with_weights
 from pirls.runner.runtime import Runtime
 from pirls.runner.subject import Subject
 from pirls.runner.trial import write_files
 from pirls.text.printer import print_program
 from pirls.transform.building import ordered
+from pirls.weights.parameters import parameter_name, saved_parameters
 
 # They need a place, which only the predictor can give them.
 _OF_THE_PREDICTOR = {"constant_folding_pass", "auto_mixed_precision_pass"}

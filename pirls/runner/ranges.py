@@ -18,7 +18,7 @@ _MOVERS = (
 _MOVING_OPS = {*VECTOR_OPS, *RESHAPING_OPS, *(f"pd_op.{name}" for name in _MOVERS.split())}
 _OF_POSITIVES = ("log", "log2", "log10", "log1p", "sqrt", "rsqrt", "reciprocal")
 _NEAR_ONE: Range = (0.9, 1.1)
-_GAIN = 1.3  # with less a deep network ignores its input, and with more it saturates
+_GAIN = 1.3  # for the weights that `calibrating.py` cannot measure, such as those of a loop
 
 
 def plain_range(type: DenseTensor, *, is_parameter: bool) -> Range:
@@ -46,17 +46,30 @@ def range_of(value: Value, values: Values, table: OpTable, *, is_parameter: bool
             return 0, 1
         return (1, 256) if dtype_name(type.dtype) == "uint8" else (1, 3)  # bytes are an image's
     ports = {(short_name(op), port) for op, port in uses}
+    if is_parameter and any(port == "zero_point" for _, port in ports):
+        return 0, 0
     if (
         any(port in ("variance", "scale") or name in _OF_POSITIVES for name, port in ports)
         or ("divide", "y") in ports
         or any(_is_root(op, values) for op, _ in uses)
     ):
         return _NEAR_ONE if is_parameter else (0.5, 1.5)
+    if is_parameter and any(_scales_distances(op, values) for op, _ in uses):
+        return 0.5, 1.5
     if is_parameter and ("matmul", "y") in ports and type.dims:
         return _summed_over(type.dims[-2:][0])
     if is_parameter and len(type.dims) < 2 and not any(name == "multiply" for name, _ in ports):
         return -0.2, 0.2
     return plain_range(type, is_parameter=is_parameter)
+
+
+def _scales_distances(op: Operation, values: Values) -> bool:
+    """A detector's bins and strides are positive. Runtimes disagree on boxes that are inside out."""
+    types = [values.type_of(result) for result in op.results]
+    if short_name(op) == "multiply":
+        return any(isinstance(type, DenseTensor) and type.dims[2:] in ((2,), (4,)) for type in types)
+    source = op.operands[0] if short_name(op) in ("conv2d", "matmul") else None
+    return bool(source and short_name(source.op) == "softmax")
 
 
 def _is_root(op: Operation, values: Values) -> bool:

@@ -12,14 +12,15 @@ from typing import NamedTuple
 from pirls.base.findings import Error
 from pirls.dialects.op_table import table_of
 from pirls.dialects.roles import role_of
-from pirls.documents.files import weights_path
+from pirls.documents.files import WEIGHTS_SUFFIX, is_same_file, weights_path
 from pirls.ir.cloning import Clone
 from pirls.ir.operations import Operation, Value
 from pirls.ir.problems import Refusal
 from pirls.ir.program import Program
 from pirls.ir.types import compatible
-from pirls.models.binding import Binding
-from pirls.models.saving import destination, write_model
+from pirls.models.contents import Contents
+from pirls.models.destinations import destination
+from pirls.models.writing import write_files
 from pirls.runner import processes
 from pirls.runner.blame import failure_of
 from pirls.runner.failure import Failure, hung, status_words
@@ -31,6 +32,7 @@ from pirls.runner.trial import Trial
 from pirls.serial.writer import write_json
 from pirls.text.printer import print_program
 from pirls.transform.editor import Editor
+from pirls.weights.parameters import saved_parameters
 
 
 class Case(NamedTuple):
@@ -126,8 +128,8 @@ def _bypassed(program: Program, result: Value, operand: Value) -> Program:
 def result_path(subject: Subject, output: str) -> str:
     """Refuses now what saving would refuse after minutes of work."""
     file = destination(output)
-    own = {os.path.realpath(each) for each in (subject.path, weights_path(subject.path)) if each}
-    if any(os.path.realpath(each) in own for each in (file, weights_path(file)) if each):
+    own = [each for each in (subject.path, weights_path(subject.path)) if each]
+    if any(is_same_file(new, old) for new in (file, weights_path(file)) if new for old in own):
         raise Error(
             f"cannot write {output}: that would replace {subject.path} or its weights; choose another name"
         )
@@ -136,14 +138,15 @@ def result_path(subject: Subject, output: str) -> str:
     return file
 
 
-def save(program: Program, file: str) -> None:
+def contents_of(program: Program, file: str) -> Contents:
     table = table_of(program)
-    content = (
+    text = (
         write_json(program, table)
         if file.lower().endswith(".json")
         else print_program(program, table, exact=True)
     )
-    write_model(content, Binding(program, None), file, makes_folder=True)
+    weights = [program.weights[op] for op in saved_parameters(program)] if program.weights else None
+    return Contents(text.encode(errors="backslashreplace"), weights, [])
 
 
 def case_of_runtime(trial: Trial, say: Say) -> Case:
@@ -166,7 +169,9 @@ def case_of_command(subject: Subject, command: str, folder: Path, seconds: float
 
     def try_part(program: Program) -> Failure | None:
         shutil.rmtree(candidate.parent, ignore_errors=True)  # with whatever the command wrote there
-        save(program, str(candidate))
+        candidate.parent.mkdir()
+        text, weights, *_ = contents_of(program, candidate.name)
+        write_files(str(candidate), [text], (str(candidate.with_suffix(WEIGHTS_SUFFIX)), weights or None), {})
         with log.open("wb") as stream:
             line = command.replace("{}", quoted)
             process = processes.start(

@@ -23,6 +23,9 @@ class SeededWeight(NamedTuple):
     range: Range
     seed: int
 
+    def scaled(self, gain: float) -> "SeededWeight":
+        return self._replace(range=(self.range[0] * gain, self.range[1] * gain))
+
     def chunks(self) -> Iterator[bytes]:
         dtype, count = dtype_name(self.type.dtype), prod(self.type.dims)
         if dtype not in _CODES or min(self.type.dims, default=0) < 0:

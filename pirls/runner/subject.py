@@ -1,7 +1,7 @@
 """A model that is to be run, with weights of its own or made-up ones."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 from pirls.analysis.values import Values
@@ -19,11 +19,11 @@ from pirls.ir.types import DenseTensor
 from pirls.ir.weight import Weight
 from pirls.models.model import Model
 from pirls.models.opening import open_file, untargeted
-from pirls.models.parameters import parameter_name, saved_parameters
 from pirls.runner.pdmodel import Types, inputs_and_parameters
 from pirls.runner.ranges import Range, plain_range, range_of
 from pirls.runner.seeded import SeededWeight
 from pirls.targets.known import LEGACY_SUFFIX
+from pirls.weights.parameters import parameter_name, saved_parameters
 
 Say = Callable[[str], None]  # tells the user what was assumed
 
@@ -42,12 +42,12 @@ class Subject:
             self._read(release)
 
     def _read(self, release: Release | None) -> None:
-        document, self.path, text = open_file(
+        document, self.path, text, weights = open_file(
             self.path, lambda path: untargeted(path)._replace(paddle=release)
         )
         program = sole_program(document, self.path)
         refuse_unread_ops(document, program, document.source.errors(), self.path)
-        self.model = Model(document, program, self.path, text)
+        self.model = Model(document, program, self.path, text, weights)
         if undefined := [each for each in document.problems(program) if each.rule == "undefined-value"]:
             raise failure(self.path, map(document.place, undefined))
         self.has_weights = self.model.binding.weights_to_save() is not None
@@ -64,6 +64,12 @@ class Subject:
                 )
             types[given_name(op)] = type
         return types
+
+    def use_weights(self, weights: Mapping[str, Weight]) -> None:
+        self.weights.update(weights)
+        for op in saved_parameters(self.program) if self.model else ():
+            if (name := parameter_name(op)) in weights:
+                self.program.weights[op] = weights[name]
 
     @property
     def program(self) -> Program:
@@ -92,16 +98,13 @@ def supply_weights(subjects: Sequence[Subject], seed: int, say: Say) -> None:
         }
         if lender and not lent:
             raise Error(f"{lender.path} has weights, but {subject.path} has none and cannot share them")
-        subject.weights = {
+        weights = {
             name: lent.get(name)
             or SeededWeight(name, type, ranges.get(name) or plain_range(type, is_parameter=True), seed)
             for name, type in subject.parameters.items()
         }
+        subject.use_weights(weights)
         sources = [f"those of {lender.path}"] if lender else []
         if missing := len(subject.weights) - len(lent):
             sources.append(f"made-up ones for {counted(missing, 'parameter')} (seed {seed})")
         say(f"{subject.path} has no weights; using {', and '.join(sources)}")
-        if subject.model:
-            subject.program.weights.update(
-                {op: subject.weights[parameter_name(op)] for op in saved_parameters(subject.program)}
-            )

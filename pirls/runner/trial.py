@@ -1,6 +1,6 @@
 """Runs one model, or a part of it, in one runtime."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -15,14 +15,14 @@ from pirls.ir.problems import Refusal
 from pirls.ir.program import Program
 from pirls.ir.types import Dims
 from pirls.ir.weight import Weight
-from pirls.models.parameters import saved_parameters
-from pirls.runner.feed import Feed, Wishes, analysed, as_data, choose_feed, made_up
+from pirls.runner.feed import Feed, analysed, as_data, made_up, types_of
 from pirls.runner.parts import Parts, with_weights, working_ops
 from pirls.runner.runtime import Runtime
-from pirls.runner.subject import Say, Subject, supply_weights
+from pirls.runner.subject import Say, Subject
 from pirls.serial.writer import write_json
 from pirls.targets.porting import port
 from pirls.transform.migration import migrate
+from pirls.weights.parameters import saved_parameters
 from pirls.weights.writing import file_chunks
 
 
@@ -32,37 +32,57 @@ class Output(NamedTuple):
     dims: Dims
     bounds: tuple[float, float] | None  # None if it holds no number
     nans: int
+    member: str  # its name in the `.npz` file
 
 
 class Trial:
-    """`aliases` gives the name by which each input is known in `feed`, where that is another."""
+    """One predictor takes the `feeds` in turn. `aliases` has the inputs that they name otherwise."""
 
     def __init__(
         self,
         subject: Subject,
         runtime: Runtime,
-        feed: Feed,
+        feeds: Sequence[Feed],
         seed: int,
         aliases: Mapping[str, str] | None = None,
+        program: Program | None = None,
     ) -> None:
-        self.subject, self.runtime, self.seed = subject, runtime, seed
-        self._aliases = aliases or {}
-        self.feed = {name: feed[self._aliases.get(name, name)] for name in subject.inputs}
-        self.types = {name: each.type for name, each in self.feed.items()}
+        self.subject, self.runtime, self.feeds, self.seed = subject, runtime, feeds, seed
+        self._aliases, self._program = aliases or {}, program
+        self._own_feeds = [
+            {name: feed[self._aliases.get(name, name)] for name in subject.inputs} for feed in feeds
+        ]
+        self.feed = self._own_feeds[-1]
+        self.types = types_of(self.feed)
+
+    def fed(self, feeds: Sequence[Feed]) -> "Trial":
+        return Trial(self.subject, self.runtime, feeds, self.seed, self._aliases, self._program)
+
+    def of(self, program: Program) -> "Trial":
+        """Its parts are those of `program`, which was made from the subject's."""
+        return Trial(self.subject, self.runtime, self.feeds, self.seed, self._aliases, program)
+
+    @property
+    def program(self) -> Program:
+        return self._program or self.subject.program
 
     @cached_property
     def values(self) -> Values:
-        return analysed(self.subject.program, self.types)
+        return analysed(self.program, self.types)
 
     @cached_property
     def parts(self) -> Parts:
-        return Parts(self.subject.program, self.values, is_for_onednn=self.runtime.name == "onednn")
+        return Parts(self.program, self.values, is_for_onednn=self.runtime.name == "onednn")
 
     def run(self, result: Path | None, say: Say) -> list[Output]:
-        """Raises `Failure`. `result` becomes an `.npz` file."""
+        """The outputs of the last feed. Raises `Failure`. `result` becomes an `.npz` file."""
+        return self.run_each([result], say)[-1]
+
+    def run_each(self, results: Sequence[Path | None], say: Say) -> list[list[Output]]:
+        """`results` are those of the last feeds."""
         subject, model = self.subject, self.subject.model
         if not model:
-            return self._run(self._as_it_is(), self.feed, result)
+            return self._run(self._as_it_is(), self._own_feeds, results)
         program, source = model.program, model.document().source
         if not any(op.name == FETCH for op in program.block.ops):
             if not (ops := working_ops(program.block)):
@@ -75,11 +95,13 @@ class Trial:
             and not self.runtime.target
             and Path(subject.path).is_file()
         ):
-            return self._run(self._as_it_is(), self.feed, result)
+            return self._run(self._as_it_is(), self._own_feeds, results)
         if self.runtime.target:
             say(f"converting {subject.path} for {self.runtime.title}")
         try:
-            return self._run(write_files(with_weights(program), subject, self.runtime), self.feed, result)
+            return self._run(
+                write_files(with_weights(program), subject, self.runtime), self._own_feeds, results
+            )
         except Refusal as refusal:
             if program is not model.program:
                 raise Error(f"cannot run {subject.path}: {refusal.problems[0].message}") from None
@@ -87,8 +109,9 @@ class Trial:
 
     def run_part(self, part: Program, result: Path | None = None) -> list[Output]:
         """Raises `Failure`, or `Refusal` if the part cannot be converted for the runtime."""
-        feed = {name: self.feed.get(name, each) for name, each in made_up(part, self.types).items()}
-        return self._run(write_files(with_weights(part), self.subject, self.runtime), feed, result)
+        inputs = made_up(part, self.types)
+        feeds = [{name: feed.get(name, each) for name, each in inputs.items()} for feed in self._own_feeds]
+        return self._run(write_files(with_weights(part), self.subject, self.runtime), feeds, [result])[-1]
 
     def _as_it_is(self) -> tuple[str, str]:
         """The user's own files, so that the runtime meets what it would in their program."""
@@ -99,12 +122,19 @@ class Trial:
             content = Path(subject.path).read_bytes()
         return _written(self.runtime, Path(subject.path).suffix, content, subject.weights.values())
 
-    def _run(self, files: tuple[str, str], feed: Feed, result: Path | None) -> list[Output]:
-        inputs = as_data(feed, self.seed, self._aliases)
-        found = self.runtime.do(
-            "arrays.run", model=files[0], weights=files[1], inputs=inputs, result=result and str(result)
+    def _run(
+        self, files: tuple[str, str], feeds: Sequence[Feed], results: Sequence[Path | None]
+    ) -> list[list[Output]]:
+        paths = [None] * (len(feeds) - len(results)) + [each and str(each) for each in results]
+        (inputs, result), *later = zip(
+            (as_data(each, self.seed, self._aliases) for each in feeds), paths, strict=True
         )
-        return [Output(name, dtype, tuple(dims), bounds, nans) for name, dtype, dims, bounds, nans in found]
+        found = self.runtime.do(
+            "arrays.run", model=files[0], weights=files[1], inputs=inputs, result=result, later=later
+        )
+        return [
+            [Output(name, dtype, tuple(dims), *rest) for name, dtype, dims, *rest in run] for run in found
+        ]
 
 
 def write_files(program: Program, subject: Subject, runtime: Runtime) -> tuple[str, str]:
@@ -133,9 +163,3 @@ def _written(runtime: Runtime, suffix: str, content: bytes, weights: Iterable[We
         model.write_bytes(content)
         stream.writelines(file_chunks(weights))
     return str(model), str(beside)
-
-
-def trial_of(path: str, runtime: Runtime, wishes: Wishes, say: Say) -> Trial:
-    subject = Subject(path, runtime.release)
-    supply_weights([subject], wishes.seed, say)
-    return Trial(subject, runtime, choose_feed([subject], subject.inputs, runtime, wishes, say), wishes.seed)

@@ -1,5 +1,6 @@
-"""`pirls.convertToJson`, `pirls.convertToText` and `pirls.convertForTarget`."""
+"""The commands that convert an open file, and those that save it as a model."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -14,27 +15,31 @@ from pirls.base.wording import shortened
 from pirls.dialects.releases import RELEASES, Release, release_named
 from pirls.documents.conversion import convert, sole_program
 from pirls.documents.document import Document, Form
+from pirls.documents.files import weights_path
+from pirls.documents.foreign_formats import refuse_foreign_format
+from pirls.models.contents import Format
 from pirls.models.model import Model
-from pirls.models.replacing import parameter_change
 from pirls.server.buffer import Buffer
 from pirls.server.diagnostics import refuse_damaged
 from pirls.server.files import OpenFile
+from pirls.server.models import file_of
 from pirls.server.wording import without_flags
-from pirls.targets.known import TARGETS, Target
+from pirls.targets.known import TARGETS
 
 _FORMS: dict[str, Form] = {"pirls.convertToJson": "json", "pirls.convertToText": "text"}
 _FOR_TARGET = "pirls.convertForTarget"
-COMMANDS = (*_FORMS, _FOR_TARGET)
+_EXPORT = "pirls.export"
+COMMANDS = (*_FORMS, _FOR_TARGET, _EXPORT)
 
 
 async def execute(params: lsp.ExecuteCommandParams, files: Mapping[str, OpenFile]) -> dict[str, Any]:
     if params.command not in COMMANDS:
         known = ", ".join(COMMANDS)
         raise JsonRpcInvalidParams(f"there is no command {shortened(params.command)}; pirls has {known}")
-    if params.command == _FOR_TARGET:
-        uri, target, source, output = _read_target_arguments(params.arguments or ())
+    if params.command in (_FOR_TARGET, _EXPORT):
+        uri, format, source, output = _read_saving_arguments(params.command, params.arguments or ())
         return await _open(uri, files).on_a_copy(
-            lambda buffer: _convert_for(buffer, name_of(uri), target, source, output)
+            lambda buffer: _save(buffer, name_of(uri), format, source, output)
         )
     uri, paddle, replaces = _read_arguments(params.command, params.arguments or ())
     to = _FORMS[params.command]
@@ -53,18 +58,30 @@ def name_of(uri: str) -> str:
     return unquote(urlsplit(uri).path).rpartition("/")[2]
 
 
-def _read_target_arguments(arguments: Sequence[Any]) -> tuple[str, Target, str | None, str | None]:
-    match arguments:
-        case [{"uri": str(uri), "target": str(name), **rest}] if rest.keys() <= {"source", "output"}:
-            if name not in TARGETS:
-                known = ", ".join(TARGETS)
-                raise JsonRpcInvalidParams(f"`target` must be one of {known}, not {shortened(repr(name))}")
-            source, output = rest.get("source") or uri, rest.get("output")
-            if output is not None and not _path(output):
-                raise JsonRpcInvalidParams(f"`output` must be a file URI, not {shortened(repr(output))}")
-            return uri, TARGETS[name], _path(source), _path(output)
-    example = '{"uri": "file:///model.json", "target": "lite", "output": "file:///model.pdmodel"}'
-    raise JsonRpcInvalidParams(f"{_FOR_TARGET} takes one argument, such as {example}")
+def _read_saving_arguments(
+    command: str, arguments: Sequence[Any]
+) -> tuple[str, Format, str | None, str | None]:
+    given = arguments[0] if len(arguments) == 1 and isinstance(arguments[0], dict) else {}
+    needed, optional = ("target", "output") if command == _FOR_TARGET else ("output", "paddle")
+    uri, output = given.get("uri"), given.get("output")
+    is_whole = isinstance(uri, str) and isinstance(given.get(needed), str)
+    if not (uri and is_whole and given.keys() <= {"uri", "source", needed, optional}):
+        example = {
+            "uri": "file:///model.pir",
+            "output": "file:///new",
+            needed: "lite" if needed == "target" else "file:///new.json",
+        }
+        raise JsonRpcInvalidParams(f"{command} takes one argument, such as {json.dumps(example)}")
+    if output is not None and not _path(output):
+        raise JsonRpcInvalidParams(f"`output` must be a file URI, not {shortened(repr(output))}")
+    if command == _EXPORT:
+        format = Format(_release(given.get("paddle")), form="json", is_conversion=True)
+    elif given["target"] in TARGETS:
+        format = Format(target=TARGETS[given["target"]])
+    else:
+        wrong = shortened(repr(given["target"]))
+        raise JsonRpcInvalidParams(f"`target` must be one of {', '.join(TARGETS)}, not {wrong}")
+    return uri, format, _path(given.get("source")) or file_of(uri), _path(output)
 
 
 def _path(uri: object) -> str | None:
@@ -113,21 +130,32 @@ def failing_the_request() -> Iterator[None]:
         ) from None
 
 
-def _convert_for(
-    buffer: Buffer, name: str, target: Target, source: str | None, output: str | None
+def model_in(buffer: Buffer, name: str, source: str | None, paddle: Release | None = None) -> Model:
+    """The text as it is in the editor, with the weights that lie beside `source`."""
+    document = read_anew(buffer, name, paddle)
+    model = Model(document, sole_program(document, name), source or f"<{name}>", buffer.text())
+    model.binding.is_as_exported = False
+    return model
+
+
+def _save(
+    buffer: Buffer, name: str, format: Format, source: str | None, output: str | None
 ) -> dict[str, Any]:
     """The server does the writing, since weights are too large for a message."""
-    from pirls.models.deploying import converted_for, save_for
+    from pirls.models.deploying import contents_for
+    from pirls.models.saving import save
 
-    document = read_anew(buffer, name, None)
     with failing_the_request():
-        model = Model(document, sole_program(document, name), source or f"<{name}>", buffer.text())
+        model = model_in(
+            buffer, name, source, None if format.target else format.paddle or buffer.settings.options.paddle
+        )
         if output:
-            _, warnings, advice = save_for(model, output, target)
+            _, warnings, lack, _ = save(model, output, format)
         else:
-            warnings, advice = converted_for(model, target)[2], None
-    lines = [without_flags(str(warning)) for warning in warnings]
-    return {"warnings": [*lines, advice] if advice else lines}
+            assert format.target
+            warnings, lack = contents_for(model, format.target).warnings, None
+    lines = [*map(str, warnings), *filter(None, [lack])]
+    return {"warnings": [*map(without_flags, lines)]}
 
 
 def _convert(
@@ -136,14 +164,18 @@ def _convert(
     paddle = paddle or buffer.settings.options.paddle
     document = read_anew(buffer, name, paddle)
     with failing_the_request():
-        text, warnings = convert(document, name, to=to, paddle=paddle, destination=replaces)
+        refuse_foreign_format(replaces or "")
+        text, warnings = convert(document, name, to=to, paddle=paddle)
     result = {"text": text, "warnings": [without_flags(str(warning)) for warning in warnings]}
     if not replaces:
         return result
+    from pirls.models.misreading import misreading
+
     # A conversion for a release cures some errors, so only the outcome can tell which remain.
     written = Document(text, document.options, to) if paddle else document
     if errors := [found.message for found in written.diagnostics() if found.severity == "error"]:
         result["errors"] = list(map(without_flags, errors))
-    if change := parameter_change(document.source.programs[0], replaces):
+    model = Model(document, document.source.programs[0], f"<{name}>", buffer.text())
+    if change := misreading(model, weights_path(replaces) or ""):
         result["parameterChange"] = change
     return result

@@ -12,7 +12,7 @@ from pirls.ir.operations import Operation
 from pirls.ir.problems import NAME
 from pirls.ir.program import Program
 from pirls.server.buffer import Buffer
-from pirls.server.commands import failing_the_request, name_of, read_anew
+from pirls.server.commands import failing_the_request, model_in, name_of
 from pirls.server.diagnostics import found_in
 from pirls.server.feature import Feature
 from pirls.server.models import file_of
@@ -75,7 +75,7 @@ def overview(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> object:
 
 def _of_weights(document: Document, path: str | None) -> list[Diagnostic]:
     """`edit` and `convert` take the weights beside a text too, if there are any."""
-    from pirls.models.misfits import weights_diagnostics
+    from pirls.models.binding import weights_diagnostics
 
     return weights_diagnostics(document, path) if path and os.path.lexists(path) else []
 
@@ -127,13 +127,11 @@ def edit(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> object:
     """What `pirls edit` does, from the text as it is in the editor."""
     from pirls.models.edit.command import edit_file
     from pirls.models.edit.edits import Edits
-    from pirls.models.opening import Opened
 
     uri = params.textDocument.uri
-    name = name_of(uri)
-    opened = Opened(read_anew(buffer, name, None), file_of(uri) or f"<{name}>", buffer.text())
     with failing_the_request():
-        report = edit_file(opened, file_of(params.output) or "", Edits(**params.edits._asdict()))
+        model = model_in(buffer, name_of(uri), file_of(uri))
+        report = edit_file(model, file_of(params.output) or "", Edits(**params.edits._asdict()))
     sizes = {"before": report.before.ops, "after": report.after.ops}
     warnings = [*map(without_flags, report.warnings)]
     return {"path": report.path, "report": str(report), "ops": sizes, "warnings": warnings}

@@ -19,12 +19,12 @@ class WeightsFile:
         self.name = path  # as the user knows it
         self.path = os.path.realpath(path)
         try:
-            self._version: tuple[int, ...] | None = _version(os.stat(self.path))
+            self.version: tuple[int, ...] | None = _version(os.stat(self.path))
         except OSError:
-            self._version = None
+            self.version = None
 
     def require_unchanged(self) -> None:
-        if WeightsFile(self.path)._version != self._version:
+        if WeightsFile(self.path).version != self.version:
             raise Error(f"{self.name} has changed or gone since its model was loaded; load the model again")
 
     @contextmanager

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 
 import pytest
 
@@ -10,7 +11,8 @@ PAIRS = ROOT / "tests/data/pairs"
 
 def test_json_comes_back_through_files(pirls, tmp_path):
     assert pirls("convert", "model.json", "-o", "out.pir") == (0, "", "")
-    assert pirls("convert", "out.pir", "-o", "out.json") == (0, "", "")
+    lack = "warning: out.pdiparams is missing, so the result has no weights\n"
+    assert pirls("convert", "out.pir", "-o", "out.json") == (0, "", lack)
     assert (tmp_path / "out.json").read_bytes() == (tmp_path / "model.json").read_bytes()
 
 
@@ -51,19 +53,14 @@ def test_the_release_of_a_print_can_be_named(pirls, flag):
     assert (status, json.loads(out)["base_code"]["version"]) == (0, 2)
 
 
-@pytest.mark.parametrize(
-    ("output", "weights"), [("old.json", "old.pdiparams"), ("old/lenet.json", "old/lenet.pdiparams")]
-)
-def test_a_model_for_another_release_is_told_its_weights(pirls, tmp_path, output, weights):
-    (tmp_path / "old").mkdir()
-    (tmp_path / "lenet.json").write_bytes((PAIRS / "3.3.1/lenet.json").read_bytes())
-    (tmp_path / "lenet.pdiparams").write_bytes(b"weights")
-    status, _, err = pirls("convert", "lenet.json", "--paddle", "3.0", "-o", output)
-    assert (status, err.strip()) == (0, f"hint: the weights are unchanged; copy lenet.pdiparams to {weights}")
-    assert json.loads((tmp_path / output).read_bytes())["base_code"]["version"] == 1
-    assert not (tmp_path / weights).exists()
-    assert pirls("convert", "lenet.json", "--paddle", "3.0", "-o", "./lenet.json") == (0, "", "")
-    assert (tmp_path / "lenet.pdiparams").read_bytes() == b"weights"
+@pytest.mark.parametrize("output", ["old.json", "old/", "net/inference.json"])
+def test_a_model_for_another_release_gets_its_weights(pirls, tmp_path, output):
+    shutil.copytree(ROOT / "examples/classifier", tmp_path / "net")
+    assert pirls("convert", "net", "--paddle", "3.0", "-o", output)[0] == 0
+    written = tmp_path / output.replace("old/", "old/inference.json")
+    assert json.loads(written.read_bytes())["base_code"]["version"] == 1
+    weights = ROOT / "examples/classifier/inference.pdiparams"
+    assert written.with_suffix(".pdiparams").read_bytes() == weights.read_bytes()
 
 
 def test_a_target_does_not_change_the_default_form(pirls):
@@ -117,14 +114,13 @@ def test_dev_stdout_is_written_to_and_not_replaced(pirls, tmp_path):
     assert (tmp_path / "log").read_text() == "earlier\n" + expected
 
 
-def test_replacing_a_model_warns_when_its_weights_would_bind_differently(pirls, tmp_path):
-    assert "weights" not in pirls("convert", "model.pir", "-o", "model.json")[2]
-    text = (tmp_path / "model.pir").read_text("utf-8")
-    (tmp_path / "renamed.pir").write_text(text.replace('parameter_name:"', 'parameter_name:"z', 1), "utf-8")
-    status, _, messages = pirls("convert", "renamed.pir", "-o", "model.json")
-    assert (status, "now gets the weights of" in messages) == (0, True)
-    (tmp_path / "empty.pir").write_text("{\n}\n")
-    assert "its weights file no longer fits" in pirls("convert", "empty.pir", "-o", "model.json")[2]
+@pytest.mark.parametrize("output", ["-", "new.json"])
+def test_json_without_weights_says_when_the_old_ones_no_longer_fit(pirls, tmp_path, output):
+    text = pirls("convert", "model.json")[1]
+    for name, is_told in (("linear_0.b_0", False), ("linear_0.c_0", False), ("z", True)):
+        (tmp_path / "edited.pir").write_text(text.replace("linear_0.b_0", name), "utf-8")
+        status, _, messages = pirls("convert", "edited.pir", "-o", output)
+        assert (status, "old weights no longer fit" in messages) == (0, is_told)
 
 
 def test_nothing_is_written_under_another_formats_extension(pirls):

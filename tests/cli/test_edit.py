@@ -62,7 +62,7 @@ def test_prune_drops_weights_and_the_folder_is_copied(pirls, net):
     status, out, err = pirls("edit", "net", "-o", "slim", "--prune", "--rename", "x=image")
     assert status == 0
     assert err.endswith("run `pirls compare net/inference.json slim/inference.json`\n")
-    assert "note: copied README.md, inference.yml" in out
+    assert "note: copied inference.yml" in out
     assert 'inference.yml names "x"' in out
     assert "README.md names" not in out
     assert [*api.load(pirls.folder / "slim").weights] == ["linear_0.b_0", "linear_0.w_0"]

@@ -33,7 +33,6 @@ def test_runs_as_a_module_and_loads_little_to_do_so():
         (["convert", "model.pir", "--style", "paddle"], "--style paddle is for text"),
         (["convert", "missing.pir"], "cannot read missing.pir: No such file"),
         (["convert", "model.json", "-o", "missing/out.pir"], "missing/out.pir: its folder does not exist"),
-        (["convert", "model.json", "-o", "."], "cannot write .: it is a folder; name a file, such as"),
     ],
 )
 def test_wrong_usage(pirls, args, cause):

@@ -120,7 +120,7 @@ def test_integers_hold_no_nan(dtype, rules):
 @pytest.mark.parametrize("name", ["m.onnx", "M.ONNX", "inference.pdiparams", "m.nb", "m.tflite"])
 def test_another_formats_extension_is_refused(name):
     with pytest.raises(pirls.Error, match=rf"cannot write {name}: .* not a PIR program; (write|export)"):
-        convert(Document(case("newer_op.json")), "model", to="json", destination=name)
+        pirls.save(pirls.loads(case("newer_op.json")), name)
 
 
 def test_an_op_that_is_newer_than_its_file():

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from dev import PADDLE_ENVS, PADDLE_RELEASES, executable
+from tests.cli.conftest import Command
+from tests.oracle.runtimes import python_of
 
 SCRIPTS = Path(__file__).parent / "in_paddle"
 
@@ -26,6 +28,21 @@ class Paddle:
         if result.returncode:
             pytest.fail(f"{script} exited with {result.returncode}:\n{result.stderr}", pytrace=False)
         return result.stdout
+
+
+@pytest.fixture
+def pirls(tmp_path):
+    """Runs a command with the Pythons of `on`, and sees that it leaves no temporary file."""
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+
+    def run(*args, on=("paddle",)):
+        pythons = [f"--python={python_of(each)}" for each in on]
+        result = Command(tmp_path)(*args, *pythons, env={"TMPDIR": str(scratch)})
+        assert not [*scratch.iterdir()]
+        return result
+
+    return run
 
 
 @pytest.fixture(scope="session")

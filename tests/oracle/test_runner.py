@@ -23,21 +23,6 @@ DENSE_LAYER = ROOT / "tests" / "data" / "passes" / "dense_layer.pir"
 FUSION = "matmul_add_act_fuse_pass"
 
 
-@pytest.fixture
-def pirls(tmp_path):
-    """Runs a command with the Pythons of `on`, and sees that it leaves no temporary file."""
-    scratch = tmp_path / "scratch"
-    scratch.mkdir()
-
-    def run(*args, on=("paddle",)):
-        pythons = [f"--python={python_of(each)}" for each in on]
-        result = Command(tmp_path)(*args, *pythons, env={"TMPDIR": str(scratch)})
-        assert not [*scratch.iterdir()]
-        return result
-
-    return run
-
-
 @pytest.fixture(scope="module")
 def large(paddle, tmp_path_factory):
     folder = tmp_path_factory.mktemp("large")

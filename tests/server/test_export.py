@@ -5,6 +5,9 @@ from pathlib import Path
 import pytest
 from pygls.exceptions import JsonRpcException
 
+import pirls
+from tests.models.chain import numbers_in_order_of_use, save_chain
+
 pytestmark = [pytest.mark.asyncio(loop_scope="module"), pytest.mark.xdist_group("export")]
 
 MODEL = (Path(__file__).parents[2] / "examples" / "model.pir").read_text("utf-8")
@@ -31,11 +34,9 @@ async def test_the_errors_of_what_is_written_are_listed(editor, tmp_path, more):
 
 
 @pytest.mark.parametrize("changed", ["3xf32", "2x1xf32", "2xf64"])
-@pytest.mark.parametrize("beside", ["net.pdiparams", "net.json"])
-async def test_another_shape_or_dtype_does_not_fit(editor, tmp_path, changed, beside):
+async def test_another_shape_or_dtype_does_not_fit(editor, tmp_path, changed):
     target, fitting = tmp_path / "net.json", PARAMETER.replace("TYPE", "2xf32")
-    model = (await export(editor, fitting, target))["text"].encode()
-    (tmp_path / beside).write_bytes(model if beside == "net.json" else WEIGHTS)
+    (tmp_path / "net.pdiparams").write_bytes(WEIGHTS)
     assert "parameterChange" not in await export(editor, fitting, target)
     change = (await export(editor, PARAMETER.replace("TYPE", changed), target))["parameterChange"]
     assert re.search(f"tensor<2xf32>.*tensor<{changed}>", change)
@@ -91,3 +92,24 @@ async def test_a_refusal_for_a_target_says_why_and_writes_nothing(editor, tmp_pa
     with pytest.raises(JsonRpcException, match=cause):
         await editor.execute("pirls.convertForTarget", argument)
     assert not any(tmp_path.iterdir())
+
+
+async def test_a_models_text_is_exported_over_it_again_and_again(editor, tmp_path):
+    model = save_chain(tmp_path / "net.json")
+    text, numbers = pirls.dumps(pirls.load(model), to="text"), numbers_in_order_of_use(model)
+    for old, new in (("w0", "z"), ("w2", "a"), ("z", "b")):
+        text = text.replace(f'"{old}"', f'"{new}"')
+        uri = editor.open(text, uri=f"pirls-text:{tmp_path / 'net.pir'}")
+        assert not [found for found in await editor.diagnostics(uri) if "weights" in found.code]
+        assert await editor.execute("pirls.export", {"uri": uri, "output": model.as_uri()}) == {
+            "warnings": []
+        }
+        assert numbers_in_order_of_use(model) == numbers
+        editor.close(uri)
+
+
+async def test_a_parameter_renamed_in_unsaved_json_keeps_its_weights(editor, tmp_path):
+    model, output = save_chain(tmp_path / "net.json"), tmp_path / "new.json"
+    uri = editor.open(model.read_text().replace('"w0"', '"z"'), language="json", uri=model.as_uri())
+    await editor.execute("pirls.export", {"uri": uri, "output": output.as_uri(), "paddle": "3.0"})
+    assert numbers_in_order_of_use(output) == numbers_in_order_of_use(model)

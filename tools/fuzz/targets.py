@@ -25,6 +25,7 @@ from pirls.graph.nodes import whole
 from pirls.ide.description import as_markdown
 from pirls.ide.hover import hover_at
 from pirls.models.checking import findings_of
+from pirls.models.excerpts import model_of
 from pirls.text.edits.formatting import format_edits, obstacles
 from pirls.text.source import TextSource
 from pirls.weights.headers import BadWeights, stored_tensors
@@ -72,9 +73,9 @@ def _write(document: Document, chance: random.Random) -> None:
     for dump in dumps_of(document.source)[:2]:
         as_dot(whole(dump.program), document.table(dump.program))
         with suppress(Error):
-            convert(document, _NAME, to="text", style=chance.choice(get_args(Style)), dump=dump)
-        with suppress(Error):
-            written = convert(document, _NAME, to="json", paddle=document.options.paddle, dump=dump).text
+            part = model_of(document, _NAME, dump).document()
+            convert(part, _NAME, to="text", style=chance.choice(get_args(Style)))
+            written = convert(part, _NAME, to="json", paddle=document.options.paddle).text
             for read_back in Document(written).source.programs:
                 compare(dump.program, read_back)
 

@@ -135,14 +135,14 @@ scenario("Open Model as Text shows what the command line prints", async () => {
   assert.equal(await code.activeEditor().text(), pirls("convert", session.file("inference.json")));
 });
 
-scenario("Convert for Paddle Version writes a new model, warns, and names its weights", async () => {
+scenario("Convert for Paddle Version writes a new model, and warns", async () => {
   await code.open("leaky.json");
   await code.run(CONVERT);
   await code.choose("Paddle 3.0");
   const target = session.file("leaky-paddle3.0.json");
   await eventually(async () => assert.equal(await code.proposedPath(), target));
   await code.saveAs(target);
-  await code.notification(/Copy \S+leaky\.pdiparams to \S+leaky-paddle3\.0\.pdiparams.*negative_slope/).waitFor();
+  await code.notification(/Wrote leaky-paddle3\.0\.json.*negative_slope/).waitFor();
   const written = fs.readFileSync(target, "utf8");
   assert.equal(written, pirls("convert", session.file("leaky.json"), "--to", "json", "--paddle", "3.0"));
   assert.match(written, /"version":1\b/);

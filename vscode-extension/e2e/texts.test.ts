@@ -65,7 +65,8 @@ scenario("a model's text has its name and folder, starts clean, and remembers it
   await code.run(EXPORT);
   await eventually(async () => assert.equal(await code.proposedPath(), NET));
   await code.saveAs(session.file("copy.json"));
-  await code.notification(/Copy \S+ocr\/net\.pdiparams to \S+models\/copy\.pdiparams/).waitFor();
+  await code.notification("Exported copy.json").waitFor();
+  assert.deepEqual(fs.readFileSync(session.file("copy.pdiparams")), fs.readFileSync(session.file("ocr/net.pdiparams")));
   const editor = await openText();
   await code.notification("draft").getByText("Discard Draft").click();
   await shows(editor, 'name:"x"');
@@ -86,17 +87,18 @@ scenario("a model's text follows the model, and Save As writes a real file", asy
   await eventually(async () => assert.equal(await code.page.locator(".tab", { hasText: "mine.pir" }).count(), 1));
 });
 
-scenario("Export asks before it writes errors, or parameters that the weights do not fit", async () => {
+scenario("Export asks before it writes errors, and refuses parameters that the weights do not fit", async () => {
   const editor = await openText();
   await editor.replace("-> tensor<2x2xf32>", "-> tensor<2x2xf64>");
   await exportOverModel();
-  const question = dialog(/has \d errors?\. The weights may no longer match\. Overwrite net\.json\?.*holds tensor<2x2xf32>/);
-  await question.getByText("Cancel").click();
+  await dialog(/has \d errors?\. Overwrite net\.json\?/).locator(".monaco-button", { hasText: "Overwrite" }).click();
+  await code.notification(/holds tensor<2x2xf32>/).waitFor();
   assert.equal(fs.readFileSync(NET, "utf8"), original);
 });
 
-scenario("a quick fix is exported, and Paddle runs the result", async () => {
+scenario("a quick fix and a renamed parameter are exported, and Paddle runs the result", async () => {
   const editor = await openText();
+  await editor.replace('parameter_name:"w"', 'parameter_name:"z"');
   await editor.replace("pd_op.relu", "pd_op.sqaure");
   await editor.errors.first().waitFor();
   await editor.select("sqaure");

@@ -7,7 +7,6 @@ export interface Conversion {
   text: string;
   warnings: string[];
   errors?: string[];
-  parameterChange?: string;
 }
 
 export async function convert(
@@ -26,15 +25,15 @@ export function convertOrReveal(...request: Parameters<typeof convert>): Promise
   return revealingErrors(request[1], convert(...request));
 }
 
-/** The server writes `output`, with the weights that lie beside `source`. Without one, it only tries. */
-export async function convertForTarget(
+/** The server writes `output`, with the weights that lie beside `source`. For a target without one, it only tries. */
+export async function saveModel(
   server: Server,
   document: vscode.TextDocument,
-  { target, source, output }: { target: string; source: vscode.Uri; output?: vscode.Uri },
+  { source, output, ...format }: { source: vscode.Uri; output?: vscode.Uri; target?: string; paddle?: string },
 ): Promise<Pick<Conversion, "warnings">> {
   const client = await server.clientFor(document);
-  const argument = { uri: document.uri.toString(), target, source: source.toString(), output: output?.toString() };
-  const request = { command: "pirls.convertForTarget", arguments: [argument] };
+  const argument = { uri: document.uri.toString(), source: source.toString(), output: output?.toString(), ...format };
+  const request = { command: format.target ? "pirls.convertForTarget" : "pirls.export", arguments: [argument] };
   return revealingErrors(document, client.sendRequest(ExecuteCommandRequest.type, request) as Promise<Conversion>);
 }
 

@@ -2,9 +2,9 @@
 import * as vscode from "vscode";
 import RELEASES from "../../pirls/dialects/data/releases.json";
 import TARGETS from "../../pirls/targets/data/targets.json";
-import { convertForTarget, findingsOf } from "./conversion";
+import { findingsOf, saveModel } from "./conversion";
 import { isModel, nameOf } from "./documents";
-import { saveJson, sibling, weightsAdvice } from "./export";
+import { saveJson, sibling } from "./export";
 import { messageOf, showOutcome, showRefusal } from "./messages";
 import { onDisk, originOf } from "./openAsText";
 import type { Server } from "./server";
@@ -54,20 +54,19 @@ async function forRelease({ server, log, document, source }: Job, paddle: string
   const defaultUri = sibling(source, `-paddle${paddle}.json`);
   const saved = await saveJson(server, document, { title: TITLE, defaultUri }, paddle);
   if (!saved) return;
-  const advice = await weightsAdvice(source, saved);
-  void showOutcome(`Wrote ${nameOf(saved.target)} for Paddle ${paddle}`, saved.warnings, log, advice);
+  void showOutcome(`Wrote ${nameOf(saved.target)} for Paddle ${paddle}`, saved.warnings, log);
   return saved.target;
 }
 
 async function forTarget({ server, log, document, source }: Job, { name, title, suffix }: (typeof TARGETS)[number]) {
   const request = { target: name, source: onDisk(source) };
   // Fail before asking for a file name.
-  await convertForTarget(server, document, request);
+  await saveModel(server, document, request);
   const defaultUri = sibling(source, `-${name}${suffix}`);
   const filters = { [title]: [suffix.slice(1)] };
   const output = await vscode.window.showSaveDialog({ title: TITLE, defaultUri, filters });
   if (!output) return;
-  const { warnings } = await convertForTarget(server, document, { ...request, output });
+  const { warnings } = await saveModel(server, document, { ...request, output });
   void showOutcome(`Wrote ${nameOf(output)} for ${title}`, warnings, log);
   return output;
 }

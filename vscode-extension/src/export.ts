@@ -1,16 +1,14 @@
 // PIR: Export to JSON.
 import { homedir } from "node:os";
 import * as vscode from "vscode";
-import { type Conversion, convertOrReveal } from "./conversion";
+import { type Conversion, convertOrReveal, saveModel } from "./conversion";
 import { exists, nameOf } from "./documents";
 import { showOutcome } from "./messages";
 import { noteExported, onDisk, originOf } from "./openAsText";
 import { previewed } from "./preview";
 import type { Server } from "./server";
 
-const PARAMETER = '"#":"p"'; // within a string, these quotes would be escaped
-
-type Saved = Conversion & { target: vscode.Uri };
+type Saved = Pick<Conversion, "warnings" | "errors"> & { target: vscode.Uri };
 
 export async function exportJson(server: Server, log: vscode.OutputChannel, focused: vscode.TextDocument) {
   const document = await previewed(focused);
@@ -18,13 +16,12 @@ export async function exportJson(server: Server, log: vscode.OutputChannel, focu
   const defaultUri = sibling(document.uri, ".json");
   const saved = await saveJson(server, document, { title: "Export to JSON", defaultUri });
   if (!saved) return;
-  const advice = await weightsAdvice(originOf(document.uri) ?? document.uri, saved);
   const errors = saved.errors ? `, which has ${countOf(saved.errors)}` : "";
-  void showOutcome(`Exported ${nameOf(saved.target)}${errors}`, saved.warnings, log, advice);
+  void showOutcome(`Exported ${nameOf(saved.target)}${errors}`, saved.warnings, log);
   await noteExported(server, document, saved.target);
 }
 
-/** Asks where to write a document as JSON, and writes it. Undefined if the user cancels. */
+/** Asks where to write a document as JSON, and writes it with its weights. Undefined if the user cancels. */
 export async function saveJson(
   server: Server,
   document: vscode.TextDocument,
@@ -35,36 +32,22 @@ export async function saveJson(
   await convertOrReveal(server, document, "pirls.convertToJson", { paddle });
   const target = await vscode.window.showSaveDialog({ ...dialog, filters: { JSON: ["json"] } });
   if (!target) return;
-  const conversion = await convertOrReveal(server, document, "pirls.convertToJson", { paddle, replaces: target });
-  if (!(await isWanted(conversion, target))) return;
-  await vscode.workspace.fs.writeFile(target, Buffer.from(conversion.text));
-  return { ...conversion, target };
+  const { errors } = await convertOrReveal(server, document, "pirls.convertToJson", { paddle, replaces: target });
+  if (errors && !(await isWanted(errors, target))) return;
+  const source = onDisk(originOf(document.uri) ?? document.uri);
+  const { warnings } = await saveModel(server, document, { source, output: onDisk(target), paddle });
+  return { warnings, errors, target };
 }
 
 /** Asks before a model that may not work is written. */
-async function isWanted({ errors, parameterChange }: Conversion, target: vscode.Uri): Promise<boolean> {
-  if (!errors && !parameterChange) return true;
+async function isWanted(errors: string[], target: vscode.Uri): Promise<boolean> {
   const verb = (await exists(target)) ? "Overwrite" : "Write";
-  const question = [
-    errors && `The program has ${countOf(errors)}.`,
-    parameterChange && "The weights may no longer match.",
-    `${verb} ${nameOf(target)}?`,
-  ];
-  const detail = [errors?.[0], parameterChange].filter(Boolean).join("\n\n");
-  return !!(await vscode.window.showWarningMessage(question.filter(Boolean).join(" "), { modal: true, detail }, verb));
+  const question = `The program has ${countOf(errors)}. ${verb} ${nameOf(target)}?`;
+  return !!(await vscode.window.showWarningMessage(question, { modal: true, detail: errors[0] }, verb));
 }
 
 function countOf(errors: string[]): string {
   return errors.length === 1 ? "1 error" : `${errors.length} errors`;
-}
-
-/** Paddle finds the weights by the model's name and folder, and they are the same in every release. */
-export async function weightsAdvice(source: vscode.Uri, { text, target }: Saved): Promise<string> {
-  const present = sibling(source, ".pdiparams");
-  const needed = sibling(target, ".pdiparams");
-  if (!text.includes(PARAMETER) || present.fsPath === needed.fsPath) return "";
-  if (await exists(present)) return `Copy ${present.fsPath} to ${needed.fsPath}.`;
-  return (await exists(needed)) ? "" : `Copy the model's weights to ${needed.fsPath}.`;
 }
 
 /** The file beside `source` that has `ending` for its extension. For unsaved text, one in the workspace. */

@@ -34,13 +34,11 @@ export async function showRefusal(summary: string, reasons: string[], log: vscod
   if (await vscode.window.showErrorMessage(plain(summary), "Show Log")) log.show(true);
 }
 
-/** `advice` is a sentence about what is left to do. */
-export async function showOutcome(outcome: string, warnings: string[], log: vscode.OutputChannel, advice = "") {
-  if (warnings.length === 0) return void vscode.window.showInformationMessage(plain(`${outcome}. ${advice}`.trim()));
+export async function showOutcome(outcome: string, warnings: string[], log: vscode.OutputChannel) {
+  if (warnings.length === 0) return void vscode.window.showInformationMessage(plain(`${outcome}.`));
   warnings.forEach((warning) => log.appendLine(warning));
   const count = warnings.length === 1 ? "1 warning" : `${warnings.length} warnings`;
-  const lead = advice ? `${outcome}. ${advice} It has` : `${outcome} with`;
-  if (await vscode.window.showWarningMessage(plain(`${lead} ${count}: ${warnings[0]}`), "Show Log")) log.show(true);
+  if (await vscode.window.showWarningMessage(plain(`${outcome} with ${count}: ${warnings[0]}`), "Show Log")) log.show(true);
 }
 
 export async function showWarning(text: string, ...actions: string[]): Promise<string | undefined> {

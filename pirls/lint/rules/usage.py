@@ -48,8 +48,7 @@ UNUSED_INPUT = Rule(
 UNUSED_PARAMETER = Rule(
     "unused-parameter",
     "hint",
-    "Nothing reads a parameter. The weights file is read by position, so deleting only the op breaks it."
-    + _NEEDS_OUTPUT,
+    "Nothing reads a parameter. `pirls edit --prune` drops it with its weights." + _NEEDS_OUTPUT,
     failing=_X + _WEIGHT + _output(0),
     passing=_X + _WEIGHT + _SUM + _output(2),
 )

@@ -1,24 +1,28 @@
 """Paddle Lite on x86."""
 
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 from paddlelite import lite
 
-from .arrays import Arrays
+from .arrays import Arrays, Predictor
 
 VERSION = version("paddlelite")
 
 
-def run(model: str, weights: str, feed: Arrays) -> Arrays:
+def load(model: str, weights: str) -> Predictor:
     config = lite.CxxConfig()
     config.set_model_file(model)
     config.set_param_file(weights)
     precisions = (lite.PrecisionType.FP32, lite.PrecisionType.INT64, lite.PrecisionType.INT32)
     kinds = (lite.TargetType.X86, lite.TargetType.Host)
     config.set_valid_places([lite.Place(kind, precision) for precision in precisions for kind in kinds])
-    predictor = lite.create_paddle_predictor(config)
+    return partial(_run, lite.create_paddle_predictor(config))
+
+
+def _run(predictor: Any, feed: Arrays) -> Arrays:
     for index, name in enumerate(predictor.get_input_names()):
         predictor.get_input(index).from_numpy(np.atleast_1d(feed[name]))
     predictor.run()

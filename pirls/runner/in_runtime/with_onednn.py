@@ -5,4 +5,4 @@ from functools import partial
 from . import with_paddle
 
 VERSION = with_paddle.VERSION
-run = partial(with_paddle.run, onednn=True)
+load = partial(with_paddle.load, onednn=True)

@@ -2,13 +2,18 @@
 
 import openvino
 
-from .arrays import Arrays
+from .arrays import Arrays, Predictor
 
 VERSION = openvino.__version__.partition("-")[0]
 
 
-def run(model: str, weights: str, feed: Arrays) -> Arrays:
+def load(model: str, weights: str) -> Predictor:
     """It finds the weights by the model's name."""
     compiled = openvino.Core().compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
-    results = compiled(feed)
-    return {port.any_name: results[port] for port in compiled.outputs}
+    request = compiled.create_infer_request()
+
+    def run(feed: Arrays) -> Arrays:
+        results = request.infer(feed)
+        return {port.any_name: results[port] for port in compiled.outputs}
+
+    return run

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 
 import paddle
 from paddle import inference
 
-from .arrays import Arrays
+from .arrays import Arrays, Predictor
 
 VERSION = paddle.__version__
 
@@ -20,8 +21,11 @@ def configured(model: str, weights: str, onednn: bool = False) -> inference.Conf
     return config
 
 
-def run(model: str, weights: str, feed: Arrays, onednn: bool = False) -> Arrays:
-    predictor = inference.create_predictor(configured(model, weights, onednn))
+def load(model: str, weights: str, onednn: bool = False) -> Predictor:
+    return partial(_run, inference.create_predictor(configured(model, weights, onednn)))
+
+
+def _run(predictor: inference.Predictor, feed: Arrays) -> Arrays:
     for name in predictor.get_input_names():
         predictor.get_input_handle(name).copy_from_cpu(feed[name])
     predictor.run()

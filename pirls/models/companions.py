@@ -1,0 +1,45 @@
+"""The files that follow a model to another folder: its configuration, its labels and its tokenizer."""
+
+import re
+from pathlib import Path
+
+from pirls.documents.files import MODEL_NAME, MODEL_SUFFIXES, is_pir_file, is_same_file, reporting
+
+_USUAL_STEM = Path(MODEL_NAME).stem
+_CONFIGURATION = (
+    r"(inference|infer_cfg|deploy|pipeline)\.ya?ml|((model|generation|(pre)?processor)_)?config\.json"
+)
+_LABELS = (
+    r"(.*[_.-])?(labels?|label_?(list|map|names)|id2label|label2id|classes|class_names|synset|dict|keys)"
+    r"([_.-].*)?\.(txt|json)|coco\.names"
+)
+_TOKENIZER = (
+    r"(.*[_.-])?vocab\.(txt|json)|merges\.txt|(tokenizer(_config)?|special_tokens_map|added_tokens)\.json"
+    r"|(tokenizer|spiece|spm|sentencepiece(\.\w+)?)\.model|\w+\.(spm|tiktoken)|chat_template\.(json|jinja)"
+)
+_COMPANION = re.compile(f"{_CONFIGURATION}|{_LABELS}|{_TOKENIZER}", re.IGNORECASE)
+
+
+def companions(source: str, destination: str) -> dict[Path, Path]:
+    """For a model that goes from one file to another: where each companion belongs, and its original."""
+    old, new = Path(source), Path(destination)
+    if not old.is_file() or is_same_file(old.parent, new.parent):
+        return {}
+    with reporting("read", str(old.parent)):
+        files = [file for file in sorted(old.parent.iterdir()) if file.is_file() and file.name[0] != "."]
+    shared = files if _owns_folder(old) and _owns_folder(new) else []
+    found = {
+        new.parent / file.name: file
+        for file in shared
+        if _COMPANION.fullmatch(file.name) and not is_pir_file(str(file))
+    }
+    for file in files:
+        if file.stem == old.stem and file.suffix.lower() in (".yml", ".yaml") and file not in found.values():
+            found[new.with_suffix(file.suffix)] = file
+    return found
+
+
+def _owns_folder(model: Path) -> bool:
+    """A folder's shared files are those of its `inference.*`, and of what was named after that."""
+    usual = (model.parent / (_USUAL_STEM + suffix) for suffix in MODEL_SUFFIXES)
+    return model.stem.startswith(_USUAL_STEM) or not any(file.exists() for file in usual)

@@ -1,0 +1,62 @@
+"""Whether a program that brings no weights would misread those that lie where it goes."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from pirls.base.findings import Error
+from pirls.base.wording import shortened
+from pirls.documents.document import Document
+from pirls.documents.files import read_text
+from pirls.documents.labels import labels_of
+from pirls.documents.weights_record import Record, find_record_line, read_record, record_of
+from pirls.lint.rules.files import UNPORTABLE_WEIGHTS
+from pirls.models.misfits import weights_misfit
+from pirls.models.model import Model
+from pirls.models.rebinding import exported_record, origins_in, record_in
+from pirls.weights.parameters import parameter_name, saved_parameters, saved_variables
+from pirls.weights.stored import WeightsFile
+
+
+def misreading(model: Model, weights: str) -> str | None:
+    """What would go wrong if Paddle loaded the model's program with this weights file."""
+    program, name = model.program, os.path.basename(weights)
+    if not os.path.exists(weights):
+        return None
+    misfit = weights_misfit(program, weights)
+    if misfit and misfit.rule is not UNPORTABLE_WEIGHTS:
+        return f"{name} {misfit.message}"
+    if not saved_variables(program):
+        return f"the program has no parameters for {name}" if os.path.getsize(weights) else None
+    then = exported_record(WeightsFile(weights)) or _record_beside(weights) or _record_as_read(model)
+    return reordering(model, then) if then else None
+
+
+def reordering(model: Model, then: Record) -> str | None:
+    """How the model's parameters no longer line up with the tensors that were recorded."""
+    parameters, origins = saved_parameters(model.program), origins_in(then, model.document(), model.program)
+    misplaced = [op for index, op in enumerate(parameters) if origins[index] != index]
+    if not misplaced:
+        return None if len(parameters) == len(then.marks) else "a parameter was deleted"
+    return (
+        "weights bind in the sorted order of the parameters' names, "
+        f"so `{shortened(parameter_name(misplaced[0]))}` would get another's"
+    )
+
+
+def _record_beside(weights: str) -> Record | None:
+    """A text's record tells the order of the weights if the two were written together."""
+    text = Path(weights).with_suffix(".pir")
+    with suppress(Error):
+        line = find_record_line(read_text(str(text)).splitlines()) if text.is_file() else None
+        record = read_record(line) if line else None
+        return record if record and record.weights else None
+    return None
+
+
+def _record_as_read(model: Model) -> Record | None:
+    if (record := record_in(model.document())) or not model.is_edited:
+        return record
+    document = Document(model.text, model.document().options)
+    program = document.source.programs[0]
+    return record_of(program, labels_of(document, program).__getitem__)

@@ -1,0 +1,118 @@
+"""Puts a model's files in place: all of them, or none."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from pirls.documents.files import reporting, staged
+from pirls.ir.weight import Weight
+from pirls.weights.reshaped import source_of
+from pirls.weights.stored import StoredWeight, WeightsFile
+from pirls.weights.writing import file_chunks
+
+_PIECE = 1 << 20
+
+
+@contextmanager
+def made(folder: Path) -> Iterator[None]:
+    """Creates a folder, and takes it away again if nothing comes to be written there."""
+    missing = [each for each in (folder, *folder.parents) if not each.exists()]
+    try:
+        with reporting("write", str(folder)):
+            folder.mkdir(parents=True, exist_ok=True)
+        yield
+    except BaseException:
+        with suppress(OSError):
+            for each in missing:
+                each.rmdir()
+        raise
+
+
+@contextmanager
+def locked(path: str) -> Iterator[None]:
+    """Makes saves to one folder wait for each other."""
+    from filelock import FileLock
+
+    file = Path(os.path.realpath(path)).with_name(".pirls.lock")
+    with reporting("write", path), FileLock(file, mode=0o666):
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # Windows keeps an open file, which the lock then removes
+                file.unlink()
+
+
+def holds(path: str, weights: Sequence[Weight]) -> bool:
+    if not os.path.isfile(path):
+        return False
+    with reporting("read", path), open(path, "rb") as stream:
+        return all(stream.read(len(chunk)) == chunk for chunk in file_chunks(weights)) and not stream.read(1)
+
+
+def write_files(
+    path: str,
+    content: Iterable[bytes],
+    weights: tuple[str, Sequence[Weight] | None] | None,
+    copies: Mapping[Path, Path],
+) -> None:
+    """`weights` is a file and its new tensors, or None to remove it. `copies` gives their originals."""
+    model = Path(os.path.realpath(path))
+    with ExitStack() as stack:
+
+        def stage(name: str, chunks: Iterable[bytes]) -> Path:
+            with reporting("write", name):
+                return stack.enter_context(staged(Path(os.path.realpath(name)), chunks))
+
+        new_model = stage(path, content)
+        new_weights = (
+            stage(weights[0], file_chunks(weights[1])) if weights and weights[1] is not None else None
+        )
+        new_copies = {copy: stage(str(copy), _pieces(original)) for copy, original in copies.items()}
+        with reporting("write", path):
+            for copy, new_copy in new_copies.items():
+                os.replace(new_copy, copy)
+            if weights:
+                _replace_pair(new_model, model, new_weights, Path(os.path.realpath(weights[0])))
+            else:
+                os.replace(new_model, model)
+    if weights and weights[1]:
+        _follow(weights[1], WeightsFile(weights[0]))
+
+
+def _pieces(file: Path) -> Iterator[bytes]:
+    with reporting("read", str(file)), file.open("rb") as stream:
+        yield from iter(lambda: stream.read(_PIECE), b"")
+
+
+def _replace_pair(new_model: Path, model: Path, new_weights: Path | None, weights: Path) -> None:
+    """No system replaces two files at once, so the old weights step aside before the model changes.
+
+    A model thus never lies beside another's weights, even if the process is killed between the renames.
+    """
+    old_weights = weights.with_name(new_model.stem + ".old")
+    try:
+        if weights.exists():
+            os.replace(weights, old_weights)
+        os.replace(new_model, model)
+        if new_weights:
+            os.replace(new_weights, weights)
+    finally:
+        if new_model.exists():
+            if old_weights.exists():
+                os.replace(old_weights, weights)
+        elif new_weights and new_weights.exists():
+            os.replace(new_weights, weights)
+        old_weights.unlink(missing_ok=True)
+
+
+def _follow(weights: Sequence[Weight], file: WeightsFile) -> None:
+    """Weights that pointed into the file that was replaced now point into the new one."""
+    moving = {
+        index: weight
+        for index, weight in enumerate(map(source_of, weights))
+        if isinstance(weight, StoredWeight) and weight.file.path == file.path
+    }
+    written = file.weights() if moving else []
+    for index, weight in moving.items():
+        weight.file, weight.tensor = file, written[index].tensor
