@@ -6,9 +6,10 @@ from pirls.runner.pdmodel import Types
 
 Dim = tuple[str, int]  # an input's name, and an axis
 
-# From a size and its axis. The first keeps a multiple of 32, and makes a square image oblong.
+# From a size and its axis. An image best becomes oblong, and odd, since that changes its padding.
 _CHANGES: tuple[Callable[[int, int], int], ...] = (
-    lambda size, axis: size + (1 if not axis else 32 if axis % 2 == 0 or axis == 1 else 64),
+    lambda size, axis: size + (65 if axis == 3 else 33 if axis else 1),
+    lambda size, axis: size + (64 if axis == 3 else 32 if axis else 1),
     lambda size, axis: size + (32 if axis else 1),
     lambda size, _: size * 2,
     lambda size, _: size + 1,

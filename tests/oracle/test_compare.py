@@ -72,7 +72,7 @@ def test_lite_goes_wrong_at_the_second_size(pirls, tmp_path):
     command = "compare", "a.json", "b.pdmodel", "--runtime", "paddle", "--runtime", "lite"
     status, out, _ = pirls(*command, **ON_LITE)
     assert status == 1
-    assert re.search(r"64, 64\]  agrees.*\nAt the second size:\n.*96, 128\]  DIFFERS", out)
+    assert re.search(r"64, 64\]  agrees.*\nAt the second size:\n.*97, 129\]  DIFFERS", out)
     assert pirls(*command, "--shape", "x=1,8,8,8", **ON_LITE)[0] == 0
     status, out, _ = pirls(*command, "--shape", "x=1,8,8,8", "--shape", "x=1,8,10,12", **ON_LITE)
     assert status == 1

@@ -14,10 +14,11 @@ def types(**shapes):
 @pytest.mark.parametrize(
     ("takes", "expected"),
     [
-        (lambda n, h, w: True, (2, 96, 128)),
+        (lambda n, h, w: True, (2, 97, 129)),
+        (lambda n, h, w: h % 32 == w % 32 == 0, (2, 96, 128)),
         (lambda n, h, w: h == w, (2, 96, 96)),
-        (lambda n, h, w: n == 1, (1, 96, 128)),
-        (lambda n, h, w: h == 64, (2, 64, 128)),
+        (lambda n, h, w: n == 1, (1, 97, 129)),
+        (lambda n, h, w: h == 64, (2, 64, 129)),
         (lambda n, h, w: h % 64 == w % 64 == 0, (2, 128, 128)),
         (lambda n, h, w: max(h, w) <= 64, (2, 32, 32)),
         (lambda n, h, w: False, (1, 64, 64)),
