@@ -6,8 +6,9 @@ import pytest
 from pirls.analysis.dynamism import cause_of_dynamism, is_dynamic
 from pirls.analysis.values import Values
 from pirls.ir.types import DenseTensor
+from pirls.models.contents import Format
 from pirls.models.opening import open_file
-from pirls.models.saving import save_model
+from pirls.models.saving import save
 from pirls.transform.input_shapes import set_input_shapes
 from pirls.transform.twin_outputs import separate_twin_outputs
 from tests.oracle.runtimes import run_models
@@ -37,7 +38,7 @@ class Probed:
                 copy = model.editor.insert("shape64", [value], after=value.op).results[0]
                 model.editor.insert("fetch", [copy], {"name": name})
         separate_twin_outputs(model.editor)
-        save_model(model, str(path))
+        save(model, str(path), Format())
 
     def mistakes(self, outputs):
         assert not isinstance(outputs, str), outputs

@@ -6,8 +6,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from pirls.models.contents import Format
 from pirls.models.opening import open_file
-from pirls.models.saving import save_model
+from pirls.models.saving import save
 from pirls.transform.input_shapes import set_input_shapes
 from pirls.transform.simplify import simplify
 from tests.oracle.runtimes import disagreement, run_models
@@ -35,7 +36,7 @@ def results(paddle, release, tmp_path_factory):
             if form == "static":
                 set_input_shapes(model.editor, {"x": SHAPE})
             simplify(model.editor)
-            save_model(model, str(path))
+            save(model, str(path), Format())
             found.findings += [each for each in model.findings() if each.severity == "error"]
             found.ops[name, form], jobs[name, form] = count_ops(model), (path, feed)
     found.outputs = dict(zip(jobs, run_models(release, jobs.values()), strict=True))

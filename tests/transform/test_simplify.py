@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 import pirls
+from pirls.models.contents import Format
 from pirls.models.opening import open_file
-from pirls.models.saving import save_model
+from pirls.models.saving import save
 from pirls.transform.computed_shapes import fold_computed_shapes
 from pirls.transform.equal_constants import merge_equal_constants
 from pirls.transform.no_ops import remove_no_ops
@@ -36,7 +37,7 @@ class Draft:
 def transformed(path, transform):
     model = open_file(str(path)).model()
     transform(model.editor)
-    save_model(model, str(path))
+    save(model, str(path), Format())
     assert [each for each in pirls.check(path) if each.severity == "error"] == []
     return pirls.load(path)
 
@@ -173,7 +174,7 @@ def test_a_parameter_takes_the_shape_of_its_reshapes_even_in_its_own_file(draft)
     model = open_file(draft.path).model()
     simplify(model.editor)
     for _ in range(2):
-        save_model(model, draft.path)
+        save(model, draft.path, Format())
     program = pirls.load(draft.path)
     assert names(program) == ["parameter", "data", "abs", "fetch"]
     assert np.asarray(program.weights["bias"]).tolist() == [[[0, 1, 2], [3, 4, 5]]]
