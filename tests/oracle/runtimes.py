@@ -1,7 +1,8 @@
 """Runs models in the real runtimes, many in one process, and compares what they give."""
 
+import os
 import tempfile
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -24,29 +25,50 @@ def python_of(runtime):
     return str(python)
 
 
-def run_models(runtime, jobs):
-    """For each (model, feed): the outputs by name, or the cause of the failure as a string."""
-    engine = ENGINES.get(runtime, "in_runtime.with_paddle")
+@contextmanager
+def started(runtime):
+    """A worker for `run_feeds`. A variable such as PIRLS_ENGINE_LITE names a file to use as its engine."""
+    engine, variables = ENGINES.get(runtime, "in_runtime.with_paddle"), VARIABLES
+    if file := os.environ.get(f"PIRLS_ENGINE_{runtime.upper()}"):
+        folders = [VARIABLES["PYTHONPATH"], str(Path(file).resolve().parent)]
+        engine, variables = Path(file).stem, {**VARIABLES, "PYTHONPATH": os.pathsep.join(folders)}
     with (
         tempfile.TemporaryDirectory() as folder,
-        closing(Worker(python_of(runtime), engine, Path(folder), VARIABLES)) as worker,
+        closing(Worker(python_of(runtime), engine, Path(folder), variables)) as worker,
     ):
-        return [_run(worker, Path(model), feed) for model, feed in jobs]
+        yield worker
 
 
-def _run(worker, model, feed):
+def run_models(runtime, jobs):
+    """For each (model, feed): the outputs by name, or the cause of the failure as a string."""
+    results = run_on_one_predictor(runtime, [(model, [feed]) for model, feed in jobs])
+    return [result if isinstance(result, str) else result[0] for result in results]
+
+
+def run_on_one_predictor(runtime, jobs):
+    """For each (model, feeds), what `run_feeds` gives."""
+    with started(runtime) as worker:
+        return [run_feeds(worker, model, feeds) for model, feeds in jobs]
+
+
+def run_feeds(worker, model, feeds, seconds=120):
+    """The outputs of each feed in turn on one predictor, or as a string why it failed, then a log."""
+    model, runs = Path(model), []
     if model.suffix == ".pdmodel":
-        assert [*inputs_and_parameters(str(model))[0]] == [*feed]
-    inputs, result = [], worker.folder / "result.npz"
-    for index, (name, array) in enumerate(feed.items()):
-        np.save(file := worker.folder / f"{index}.npy", array)
-        inputs.append([name, np.asarray(array).dtype.name, None, None, None, None, str(file)])
-    files = {"model": model, "weights": model.with_suffix(".pdiparams"), "result": result}
+        assert [*inputs_and_parameters(str(model))[0]] == [*feeds[0]]
+    for number, feed in enumerate(feeds):
+        inputs = []
+        for index, (name, array) in enumerate(feed.items()):
+            np.save(file := worker.folder / f"{number}-{index}.npy", array)
+            inputs.append([name, np.asarray(array).dtype.name, None, None, None, None, str(file)])
+        runs.append((inputs, str(worker.folder / f"result{number}.npz")))
+    files = {"model": str(model), "weights": str(model.with_suffix(".pdiparams"))}
     try:
-        worker.do("arrays.run", 120, inputs=inputs, **{key: str(path) for key, path in files.items()})
+        worker.do("arrays.run", seconds, inputs=runs[0][0], result=runs[0][1], later=runs[1:], **files)
     except Failure as failure:
-        return failure.text[-1500:]
-    return dict(np.load(result))
+        place = f" in {failure.op_name}" if failure.op_name else ""
+        return f"{failure.cause}{place}\n{failure.text[-1500:]}"
+    return [dict(np.load(result)) for _, result in runs]
 
 
 def disagreement(expected, found, runtime):

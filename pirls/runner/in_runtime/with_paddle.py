@@ -17,7 +17,8 @@ def configured(model: str, weights: str, onednn: bool = False) -> inference.Conf
     has_weights = not model.endswith(".pdmodel") or (os.path.exists(weights) and os.path.getsize(weights))
     config = inference.Config(model, weights if has_weights else "")
     config.disable_glog_info()
-    (config.enable_mkldnn if onednn else config.disable_mkldnn)()  # up to 3.1 these are the only names
+    if onednn or not VERSION.startswith("2."):  # a model converted for Paddle 2 must suit its defaults
+        (config.enable_mkldnn if onednn else config.disable_mkldnn)()  # up to 3.1 these are the only names
     return config
 
 

@@ -1,0 +1,36 @@
+# Converts networks that no run has seen for every target, and compares their outputs with Paddle 3's.
+name: New networks
+
+on:
+  schedule:
+    - cron: "17 3 * * 1"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  networks:
+    runs-on: ubuntu-latest
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - uses: mamba-org/setup-micromamba@v2
+      - run: |
+          python dev.py setup
+          python dev.py setup-paddle
+          python dev.py setup-runtimes
+      - name: Try 1,000 new seeds
+        run: |
+          first=$((1000000 + GITHUB_RUN_NUMBER * 1000))
+          .venv/bin/python -m tests.oracle.test_target_networks --seeds "$first:$((first + 1000))" --out build/converted
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: networks
+          path: |
+            build/converted
+            build/networks

@@ -1,0 +1,1 @@
+"""Seeded networks of ordinary layers. `export_seeds.py` writes them."""
