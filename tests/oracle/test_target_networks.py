@@ -73,6 +73,7 @@ def verdict(network, target, worker, converted):
         return FAILING, f"pirls crashes: {traceback.format_exc(-1)}"
     found = run_feeds(worker, converted, [dict(np.load(network / f"feed{number}.npz")) for number in FEEDS])
     if isinstance(found, str):
+        converted.with_name("log").write_text(found, "utf-8")
         return FAILING, found.partition("\n")[0]
     for run, (number, outputs) in enumerate(zip(FEEDS, found, strict=True), 1):
         if cause := difference(np.load(network / f"expected{number}.npz"), outputs):
