@@ -6,7 +6,6 @@ from importlib import import_module
 from pathlib import Path
 
 from pirls.targets.known import TARGETS
-from pirls.targets.tables import reader
 
 PAGE = Path(__file__).parent.parent / "docs/reference/target-ops.md"
 _START = """# Ops by target
@@ -50,8 +49,7 @@ def _columns() -> dict[str, dict[str, str]]:
 def _page() -> str:
     columns = _columns()
     lines = [_START]
-    for name, title, _, release in TARGETS.values():
-        version = release.name if name == "onednn" and release else reader(name).version
+    for name, title, _, version, *_ in TARGETS.values():
         lines.append(f"| `{name}` | {title} | {version} | {len(columns[name])} |")
     lines += ["", f"| Op | {' | '.join(columns)} |", "| --- " * (len(columns) + 1) + "|"]
     for name in sorted(set().union(*columns.values())):

@@ -1,4 +1,4 @@
-"""Generate what pirls knows of the legacy format and of each target, from the installed runtimes.
+"""Generate what pirls knows of the legacy format and of Paddle2ONNX, from the installed runtimes.
 
 Needs Linux, g++ and `python dev.py setup-runtimes`. See docs/contributing/catalog.md.
 """
@@ -13,7 +13,7 @@ from typing import Any
 
 from dev import PADDLE_ENVS, PADDLE_RELEASES, ROOT, executable
 
-DATA = ROOT / "pirls/targets/data"
+DATA = ROOT / "pirls"
 PROBES = ROOT / "tools/legacy_ops"
 # Every op has these, and no reader looks at them.
 BOOKKEEPING = {"op_role", "op_role_var", "op_namescope", "op_callstack", "op_device", "with_quant_attr"}
@@ -50,10 +50,12 @@ def as_lines(entries: dict[str, Any]) -> str:
 
 def tables() -> dict[str, str]:
     ops = legacy_ops()
-    readers = {name: ask(name, "list_ops.py", name, *ops) for name in ("lite", "openvino", "paddle2onnx")}
-    readers["paddle2"] = {"version": "2.6.2", "ops": sorted(ops)}
+    converted = ask("paddle2onnx", "list_ops.py")
     lines = {name: {"pir": op.pop("pir"), **op} for name, op in ops.items()}
-    return {"legacy_ops.txt": as_lines(lines), "readers.txt": as_lines(readers)}
+    return {
+        "formats/pdmodel/legacy_ops.txt": as_lines(lines),
+        "targets/paddle2onnx/ops.txt": "".join(f"{name}\n" for name in converted),
+    }
 
 
 def main() -> int:

@@ -18,10 +18,6 @@ if TYPE_CHECKING:
     from pirls.targets.known import Target
 
 _MOST_ERRORS_SHOWN = 20
-_COMPARE_OPTIONS = {
-    "paddle2": "--python PYTHON_WITH_PADDLE_3 --python PYTHON_WITH_PADDLE_2",
-    **{name: f"--runtime paddle --runtime {name}" for name in ("lite", "openvino", "onednn")},
-}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -102,7 +98,7 @@ def run(arguments: argparse.Namespace) -> int:
     if lack:
         complain(lack, "warning")
     if target:
-        hint_compare(arguments.input, saved.path, *_COMPARE_OPTIONS.get(target.name, "").split())
+        hint_compare(arguments.input, saved.path, *target.compare.split())
     elif arguments.paddle and arguments.output != "-" and format.brings_weights and not lack:
         pythons = ("--python", "PYTHON", "--python", f"PYTHON_WITH_PADDLE_{arguments.paddle.name}")
         hint_compare(arguments.input, saved.path, *pythons)

@@ -52,7 +52,7 @@ class Options(NamedTuple):
     @property
     def is_for_another_runtime(self) -> bool:
         """Nothing that is checked for runs in Paddle 3's predictor."""
-        return bool(self.target and self.target.name != "onednn" and not (self.paddle or self.releases))
+        return bool(self.target and not self.target.is_paddle_3 and not (self.paddle or self.releases))
 
     def targeting(self, releases: Sequence[Release], target: Target | None = None) -> "Options":
         """With these targets in place of its own, if there are any."""

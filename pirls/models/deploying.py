@@ -2,7 +2,6 @@
 
 from pirls.base.collector import collection_paused
 from pirls.base.findings import Error, in_file
-from pirls.dialects.op_table import table_of
 from pirls.dialects.releases import Release
 from pirls.documents.conversion import failure, refuse_unread_ops
 from pirls.ir.problems import Refusal
@@ -11,9 +10,9 @@ from pirls.ir.types import Type
 from pirls.lint.rules.targets import UNKNOWN_SUPPORT
 from pirls.models.contents import Contents
 from pirls.models.model import Model
-from pirls.serial.writer import write_json
 from pirls.targets.known import Target
-from pirls.targets.porting import port
+from pirls.targets.legalize import port
+from pirls.targets.target import support_of
 from pirls.targets.verdicts import doubt_about, errors_of
 from pirls.weights.parameters import parameter_name, saved_parameters
 
@@ -36,20 +35,16 @@ def contents_for(model: Model, target: Target, paddle: Release | None = None) ->
         if errors := [each for each in found if each.severity == "error"]:
             raise failure(model.path, errors)
     parameters = saved_parameters(ported.program)
-    needs_file = target.name == "lite"
     if model.binding.weights_to_save() is not None or not saved_parameters(program):
         weights = [ported.program.weights[op] for op in parameters]
     elif _stored_types(ported.program) == _stored_types(program):
         weights = None
     else:
         raise Error(f"{model.path} has no weights beside it, and {target.title} needs them in another form")
-    content = (
-        ported.pdmodel()
-        if ported.pdmodel
-        else write_json(ported.program, table_of(ported.program)).encode(errors="backslashreplace")
-    )
     warnings = [model.in_whole_file(in_file(model.path, warning)) for warning in sorted(found)]
-    return Contents(content, weights, warnings, needs_weights_file=needs_file)
+    return Contents(
+        ported.content(), weights, warnings, needs_weights_file=support_of(target).needs_weights_file
+    )
 
 
 def require_release(target: Target, paddle: Release | None) -> None:

@@ -17,7 +17,6 @@ from pirls.ir.editing import position_of, values_of
 from pirls.ir.operations import Argument, Block, Operation, Unresolved, Value, best_type
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor
-from pirls.targets.onednn import can_copy
 from pirls.transform.building import Builder
 from pirls.transform.editor import Editor
 from pirls.transform.outputs import changes_later
@@ -138,7 +137,7 @@ class Parts:
 
     def _copy(self, value: Value, ops: set[Operation]) -> Operation | None:
         """Of an output that a later op may overwrite."""
-        if self._is_for_onednn and can_copy(value) and any(user in ops for user in value.uses):
+        if self._is_for_onednn and _can_copy(value) and any(user in ops for user in value.uses):
             return self._made("pd_op.maximum", [value, value])
         return self._made("pd_op.assign", [value]) if changes_later(value, self._sharing) else None
 
@@ -162,3 +161,8 @@ class Parts:
 
     def _made(self, op_name: str, operands: Sequence[Value], **attributes: Any) -> Operation:
         return Builder(self._table, self._names).op(op_name, operands, attributes)
+
+
+def _can_copy(value: Value) -> bool:
+    """With `maximum` of it and itself."""
+    return isinstance(value.type, DenseTensor) and value.type.dtype.kind in ("f32", "f64", "i32", "i64")

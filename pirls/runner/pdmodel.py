@@ -6,9 +6,9 @@ from typing import Any
 from pirls.base.findings import Error
 from pirls.dialects.registry import ELEMENT_TYPES
 from pirls.documents.files import read_bytes
+from pirls.formats.pdmodel.model import DTYPE_NUMBERS
 from pirls.ir.types import DenseTensor
 from pirls.serial.impostors import HEAD_SIZE, impostor
-from pirls.targets.legacy.model import DTYPE_NUMBERS
 
 Types = dict[str, DenseTensor]
 _ELEMENTS = {number: ELEMENT_TYPES[dtype] for dtype, number in DTYPE_NUMBERS.items()}

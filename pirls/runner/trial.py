@@ -20,7 +20,7 @@ from pirls.runner.parts import Parts, with_weights, working_ops
 from pirls.runner.runtime import Runtime
 from pirls.runner.subject import Say, Subject
 from pirls.serial.writer import write_json
-from pirls.targets.porting import port
+from pirls.targets.legalize import port
 from pirls.transform.migration import migrate
 from pirls.weights.parameters import saved_parameters
 from pirls.weights.writing import file_chunks
@@ -141,9 +141,8 @@ def write_files(program: Program, subject: Subject, runtime: Runtime) -> tuple[s
     """The paths of a model and its weights. Text goes to the runtime's release, while JSON keeps its own."""
     assert subject.model
     if runtime.target:
-        program, pdmodel, *_ = port(program, runtime.target)
-        assert pdmodel
-        return _written(runtime, runtime.target.suffix, pdmodel(), weights_of(program))
+        program, content, *_ = port(program, runtime.target)
+        return _written(runtime, runtime.target.suffix, content(), weights_of(program))
     if (
         subject.model.document().source.form == "text"
         and runtime.release

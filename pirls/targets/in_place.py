@@ -1,6 +1,6 @@
 """Turns in-place ops into plain ones, whose results the later readers then take.
 
-An op stays in place if its write could be seen in another way. No legacy reader takes it then.
+An op stays in place if its write could be seen in another way. No `.pdmodel` can hold it then.
 """
 
 from collections.abc import Callable, Iterable, Iterator

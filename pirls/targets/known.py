@@ -1,4 +1,4 @@
-"""The targets, without their work, so that naming one costs no start-up time."""
+"""The targets, without their declarations, so that naming one costs no start-up time."""
 
 import json
 from pathlib import Path
@@ -10,20 +10,22 @@ LEGACY_SUFFIX = ".pdmodel"
 
 
 class Target(NamedTuple):
-    name: str
+    name: str  # and that of the module of this package that declares its `SUPPORT`
     title: str
     suffix: str  # of the files that it reads
+    version: str  # of the runtime that the tests run
     release: Release | None  # the Paddle that reads its JSON
+    is_paddle_3: bool = False  # its model runs in Paddle 3's predictor
+    compare: str = ""  # the options with which `pirls compare` runs its model beside the original
 
 
 TARGETS = {
-    entry["name"]: Target(
-        entry["name"], entry["title"], entry["suffix"], release_named(entry.get("paddle", ""))
-    )
+    entry["name"]: Target(release=release_named(entry.pop("paddle", "")), **entry)
     for entry in json.loads((Path(__file__).with_name("data") / "targets.json").read_bytes())
 }
 
 
 def target_for(name: str | None, path: str) -> Target | None:
-    """The one that is named, or else the one that a file's extension stands for."""
-    return TARGETS[name or "paddle2"] if name or path.lower().endswith(LEGACY_SUFFIX) else None
+    """The one that is named, or else the first that reads such a file, unless that is JSON."""
+    by_suffix = (each for each in TARGETS.values() if not each.release and path.lower().endswith(each.suffix))
+    return TARGETS[name] if name else next(by_suffix, None)

@@ -1,7 +1,7 @@
 """The forms of an interpolation at which other runtimes sample other places than Paddle does."""
 
+from pirls.formats.tensors import dims_of
 from pirls.ir.operations import Operation, Value
-from pirls.targets.rewriting import dims_of
 
 
 def has_exact_scale(op: Operation) -> bool:

@@ -1,31 +1,13 @@
-"""Finds the rewrite for an op that a target has turned down."""
+"""Replaces an op with others that compute the same."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from pirls.dialects.registry import dtype_name
+from pirls.formats.registry import Registry
 from pirls.ir.operations import Operation, Value
-from pirls.ir.types import DenseTensor
+from pirls.ir.types import DenseTensor, Type
 from pirls.targets import rewrites as package
-from pirls.targets.refusal import Unfaithful
-from pirls.targets.registry import Registry
 from pirls.transform.editor import Editor
-
-
-def dims_of(value: Value | None) -> tuple[int, ...]:
-    """As PIR has them. For Paddle Lite, a legacy variable has one dim where these are none."""
-    if not (value and isinstance(value.type, DenseTensor)):
-        raise Unfaithful("works on what is not a dense tensor")
-    return value.type.dims
-
-
-def dtype_of(value: Value | None) -> str:
-    assert value and isinstance(value.type, DenseTensor)
-    return dtype_name(value.type.dtype)
-
-
-def is_channels_last(op: Operation) -> bool:
-    return "data_format" in op.attributes and op.plain("data_format").upper().endswith("C")
 
 
 class Rewriter:
@@ -44,7 +26,7 @@ class Rewriter:
         op = self._op
         signature = self.editor.table.signature(op.name)
         assert signature
-        attributes = {spec.name: op.plain(spec.name) for spec in signature.attributes}
+        attributes = {spec.name: op.attributes[spec.name] for spec in signature.attributes}
         first, *others = (result.type for result in op.results)
         assert isinstance(first, DenseTensor)
         types: list[Any] = [first if dims is None else DenseTensor(first.dtype, tuple(dims)), *others]
@@ -57,15 +39,24 @@ Rewrite = Callable[[Rewriter, Operation], Value | Sequence[Value] | None]
 rewrites = Registry[Rewrite](package)
 
 
-def rewrite(editor: Editor, op: Operation, workaround: Rewrite | None) -> bool:
-    """False if there is no other way to say this op. A target's own workaround comes first."""
-    how = workaround or rewrites.get(op.name)
-    found = how(Rewriter(editor, op), op) if how else None
+def rewrite(editor: Editor, op: Operation, how: Rewrite) -> bool:
+    """False if the rewrite does not apply to this op."""
+    found = how(Rewriter(editor, op), op)
     if found is None:
         return False
     if found is op.results:  # it was mended where it stands
         return True
     for old, new in zip(op.results, [found] if isinstance(found, Value) else found, strict=False):
+        if new.op in editor.rewiring.inserted and (type := _sharpest(old.type, new.type)):
+            editor.rewiring.set_type(new, type)
         editor.replace_all_uses(old, new)
     editor.erase(op)
     return True
+
+
+def _sharpest(old: Type | None, new: Type | None) -> Type | None:
+    """The ops that replace one may tell less of its result's dims than it did."""
+    if not (isinstance(old, DenseTensor) and isinstance(new, DenseTensor)) or len(old.dims) != len(new.dims):
+        return None
+    dims = tuple(known if dim < 0 else dim for known, dim in zip(old.dims, new.dims, strict=True))
+    return new._replace(dims=dims) if dims != new.dims else None

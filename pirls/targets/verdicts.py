@@ -13,7 +13,7 @@ from pirls.lint.checker import Checker
 from pirls.lint.rules.compatibility import INCOMPATIBLE_OP, check_compatibility
 from pirls.lint.rules.targets import NEEDS_CONVERSION, UNKNOWN_SUPPORT
 from pirls.targets.known import TARGETS, Target
-from pirls.targets.porting import json_refusals, port
+from pirls.targets.legalize import faults_as_it_is, port
 from pirls.transform.migration import grouped
 
 Status = Literal["works", "converts", "blocked", "unknown"]
@@ -86,11 +86,11 @@ def _judged(program: Program, target: Target) -> Verdict:
 
 def _failures_as_it_is(program: Program, target: Target) -> Iterator[Problem]:
     assert target.release
-    refused, source = dict(json_refusals(program, target)), release_of_version(program.version)
-    for op in program.walk():
-        if op in refused:
-            yield NEEDS_CONVERSION.at(op, f"`{op.name}` {refused[op]}")
-        elif source != target.release and any(
+    faults, source = [*faults_as_it_is(program, target)], release_of_version(program.version)
+    yield from (NEEDS_CONVERSION.at(op, message) for op, message in faults)
+    refused = {op for op, _ in faults}
+    for op in program.walk() if source != target.release else ():
+        if op not in refused and any(
             found.rule == INCOMPATIBLE_OP.name for found in check_compatibility(op, source, target.release)
         ):
             message = f"`{op.name}` is written for Paddle {source.name}, not for {target.release.name}"

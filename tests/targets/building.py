@@ -11,7 +11,7 @@ import numpy as np
 import pirls
 from pirls.analysis.needs import live_ops, needed_ops
 from pirls.ir.problems import Refusal
-from pirls.targets.porting import port
+from pirls.targets.legalize import port
 
 EMPTY = "// pir version=4 trainable=true\n{\n}\n"
 _CASES = {}

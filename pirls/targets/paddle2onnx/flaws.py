@@ -1,13 +1,46 @@
 """The forms of its ops on which Paddle2ONNX aborts, or which it converts to something else, at opset 17."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from math import inf
 
+from pirls.analysis.values import overwrites
+from pirls.dialects.effects import is_in_place
 from pirls.dialects.roles import FETCH, role_of
+from pirls.formats.tensors import dims_of, dtype_of
+from pirls.ir.editing import position_of
 from pirls.ir.operations import Operation, Value
-from pirls.targets.forms import Flaws, Form
+from pirls.ir.types import DenseTensor
+from pirls.targets.form import Form
 from pirls.targets.resizing import has_exact_scale, is_scaled_unevenly, shrinks_to_a_pixel
-from pirls.targets.rewriting import dims_of, dtype_of
+
+_UNSEEN_WRITES = ("pd_op.batch_norm_", "pd_op.rnn_", "pd_op.share_data_")  # at inference
+
+
+class Flaws:
+    """An op's flaws hold for its in-place form too."""
+
+    def __init__(self) -> None:
+        self._by_op: dict[str, list[tuple[str, Callable[[Form], object]]]] = defaultdict(list)
+
+    def add(self, names: str, phrase: str, applies: Callable[[Form], object] = lambda form: True) -> None:
+        for name in names.split():
+            self._by_op[f"pd_op.{name}"].append((phrase, applies))
+
+    def of(self, form: Form) -> str | None:
+        """The phrase that says which form is at fault. It is empty if all are."""
+        op = form.op
+        name = op.name[:-1] if is_in_place(op.name) else op.name
+        found = next((phrase for phrase, applies in self._by_op.get(name, ()) if applies(form)), None)
+        return "in place, before other readers" if found is None and _is_write_read(op) else found
+
+
+def _is_write_read(op: Operation) -> bool:
+    if not is_in_place(op.name) or op.name in _UNSEEN_WRITES:
+        return False
+    written = (x for x in op.operands if x and isinstance(x.type, DenseTensor) and overwrites(op, x))
+    return any(position_of(user) > position_of(op) for value in written for user in value.uses)
+
 
 FLAWS = Flaws()
 _flaw = FLAWS.add

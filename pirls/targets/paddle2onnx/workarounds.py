@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
+from pirls.formats.tensors import dims_of, dtype_of, is_channels_last
 from pirls.ir.operations import Operation, Value
 from pirls.targets.paddle2onnx.flaws import REDUCTIONS, borrowed_results, starts_read_inside
 from pirls.targets.rewrites.arranging import integers_of, parts_of
 from pirls.targets.rewrites.layers import channels_first
-from pirls.targets.rewriting import Rewrite, Rewriter, dims_of, dtype_of, is_channels_last
+from pirls.targets.rewriting import Rewrite, Rewriter
 
 
 def _joined(new: Rewriter, value: Value | None) -> Value | None:

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from math import inf, pi, sqrt
 
+from pirls.formats.tensors import dims_of, dtype_of
 from pirls.ir.operations import Operation, Value
-from pirls.targets.rewriting import Rewrite, Rewriter, dims_of, dtype_of, rewrites
+from pirls.targets.rewriting import Rewrite, Rewriter, rewrites
 
 
 def _times(new: Rewriter, x: Value | None, factor: float) -> Value:

@@ -3,9 +3,10 @@
 from functools import reduce
 
 from pirls.analysis.values import Values
+from pirls.formats.tensors import dims_of, dtype_of
 from pirls.ir.operations import Operation, Value
 from pirls.targets.rewrites.arranging import size_of
-from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, rewrites
+from pirls.targets.rewriting import Rewriter, rewrites
 
 
 def _as(new: Rewriter, x: Value | None, dtype: str) -> Value:

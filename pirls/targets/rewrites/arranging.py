@@ -5,8 +5,9 @@ from functools import reduce
 from itertools import pairwise
 
 from pirls.analysis.values import Values
+from pirls.formats.tensors import dims_of, dtype_of
 from pirls.ir.operations import Operation, Value
-from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, rewrites
+from pirls.targets.rewriting import Rewriter, rewrites
 
 END = 2**31 - 1  # of any axis
 

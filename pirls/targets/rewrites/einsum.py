@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from pirls.formats.tensors import dims_of
 from pirls.ir.operations import Operation, Value
 from pirls.targets.rewrites.arranging import parts_of
 from pirls.targets.rewrites.layers import is_plain
-from pirls.targets.rewriting import Rewriter, dims_of, rewrites
+from pirls.targets.rewriting import Rewriter, rewrites
 
 _Term = tuple[Value, str]  # a tensor, with a label for each axis
 

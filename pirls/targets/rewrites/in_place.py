@@ -1,7 +1,8 @@
 """The plain forms of ops that are mostly used in place."""
 
+from pirls.formats.tensors import dtype_of
 from pirls.ir.operations import Operation, Value
-from pirls.targets.rewriting import Rewriter, dtype_of, rewrites
+from pirls.targets.rewriting import Rewriter, rewrites
 
 
 @rewrites("increment")

@@ -1,9 +1,10 @@
 """Ops that read or write by indices or masks, in terms of commoner ones."""
 
 from pirls.analysis.values import Values
+from pirls.formats.tensors import dims_of, dtype_of
 from pirls.ir.operations import Operation, Value
 from pirls.targets.rewrites.arranging import broadcast, counted, parts_of, shape_of, size_of
-from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, rewrites
+from pirls.targets.rewriting import Rewriter, rewrites
 
 
 def _positions(new: Rewriter, x: Value | None) -> Value:
@@ -126,6 +127,11 @@ def set_value_with_tensor(new: Rewriter, op: Operation) -> Value | None:
 def narrowed_constant(new: Rewriter, op: Operation) -> Value | None:
     """Exports hold the number of `x[mask] = 0.5` as float64, only to cast it."""
     [out] = op.results
+    if dtype_of(out) == "bool":
+        numbers = [float(bool(each)) for each in op.plain("values")]
+        return new(
+            "cast", new("assign_value", shape=dims_of(out), values=numbers, dtype="float32"), dtype="bool"
+        )
     is_narrowed = all(
         user.name == "pd_op.cast" and dtype_of(user.results[0]) == "float32" for user in out.uses
     )

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from functools import reduce
 
+from pirls.formats.tensors import dims_of, dtype_of, is_channels_last
 from pirls.ir.operations import Operation, Value
 from pirls.targets.resizing import has_exact_scale, is_scaled_unevenly, shrinks_to_a_pixel
 from pirls.targets.rewrites.arranging import END, element_of, parts_of, size_of
 from pirls.targets.rewrites.layers import channels_first, is_plain
-from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, is_channels_last, rewrites
+from pirls.targets.rewriting import Rewriter, rewrites
 
 _LONGEST_SIDE = 2**23  # float32 holds it and the next
 # The weight of each pixel around a place, as a polynomial in how far that place is past the pixel 0.

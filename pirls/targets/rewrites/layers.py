@@ -3,9 +3,10 @@
 from math import inf, prod
 
 from pirls.analysis.values import is_overwritten
+from pirls.formats.tensors import dims_of, dtype_of, is_channels_last
 from pirls.ir.operations import Operation, Value
 from pirls.targets.rewrites.arranging import shape_of
-from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, is_channels_last, rewrites
+from pirls.targets.rewriting import Rewriter, rewrites
 
 _LEAST_EXPONENT = -64.0  # where Paddle cuts off the shifted values of a softmax
 
@@ -71,7 +72,6 @@ def _shifted(new: Rewriter, op: Operation) -> Value:
     return new("subtract", x, new("max", x, [op.plain("axis")], keepdim=True))
 
 
-@rewrites("softmax")
 def shifted_softmax(new: Rewriter, op: Operation) -> Value | None:
     return new.again(_shifted(new, op)) if is_plain(op) and dims_of(op.operands[0]) else None
 

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from math import inf
 
+from pirls.formats.tensors import dims_of, dtype_of
 from pirls.ir.operations import Operation, Value
 from pirls.targets.rewrites.arranging import integers_of, size_of
-from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, rewrites
+from pirls.targets.rewriting import Rewriter, rewrites
 
 
 def _plain(op: Operation) -> dict[str, object]:
@@ -34,6 +35,15 @@ def in_three_dims(new: Rewriter, op: Operation) -> Value | None:
         x = new(op.name, x, [1], keepdim=True, **more)
         sizes[axis : axis + 1] = [1] if op.plain("keepdim") else []
     return new("reshape", x, sizes)
+
+
+@rewrites("all any")
+def truth(new: Rewriter, op: Operation) -> Value:
+    numbers = new("cast", new("cast", op.operands[0], dtype="bool"), dtype="float32")
+    extreme = new(
+        "min" if op.name == "pd_op.all" else "max", numbers, [*op.plain("axis")], keepdim=op.plain("keepdim")
+    )
+    return new("cast", extreme, dtype="bool")
 
 
 @rewrites("mean_all")

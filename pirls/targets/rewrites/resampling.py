@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from itertools import product
 
 from pirls.analysis.values import Values
+from pirls.formats.tensors import dims_of, dtype_of, is_channels_last
 from pirls.ir.operations import Operation, Value
 from pirls.targets.rewrites.arranging import END, counted, element_of, integers_of, parts_of, size_of
 from pirls.targets.rewrites.layers import channels_first
-from pirls.targets.rewriting import Rewriter, dims_of, dtype_of, is_channels_last, rewrites
+from pirls.targets.rewriting import Rewriter, rewrites
 
 
 def _padded(new: Rewriter, x: Value | None, amounts: Sequence[int], fill: float | None) -> Value | None:

@@ -1,9 +1,10 @@
 """Convolutions and pools, without the attributes that a reader gets wrong."""
 
+from pirls.formats.tensors import dims_of, is_channels_last
 from pirls.ir.operations import Operation, Value
 from pirls.targets.rewrites.arranging import counted, size_of
 from pirls.targets.rewrites.layers import channels_first, is_plain
-from pirls.targets.rewriting import Rewriter, dims_of, is_channels_last, rewrites
+from pirls.targets.rewriting import Rewriter, rewrites
 
 
 def _is_empty(sizes: Value | None) -> bool:

@@ -1,0 +1,1 @@
+"""Paddle 2's `.pdmodel`, the legacy format."""

@@ -1,0 +1,145 @@
+"""Turns a program into legacy ops, and collects the few that the format turns out not to hold."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import count
+from typing import Any
+
+from pirls.analysis.contents import Contents
+from pirls.analysis.folding import Constant
+from pirls.analysis.values import Values, is_overwritten
+from pirls.dialects.op_table import table_of
+from pirls.dialects.registry import dtype_name
+from pirls.dialects.roles import given_name, role_of
+from pirls.formats.pdmodel import ops
+from pirls.formats.pdmodel.conventions import Conventions
+from pirls.formats.pdmodel.model import DTYPE_NUMBERS, LegacyBlock, LegacyOp, Variable, VariableKind
+from pirls.formats.pdmodel.signatures import legacy_signature
+from pirls.formats.refusal import Unfaithful
+from pirls.formats.registry import Registry
+from pirls.ir.attributes import fits, to_f32
+from pirls.ir.operations import Block, Operation, Value
+from pirls.ir.program import Program
+from pirls.ir.types import NULL_TYPE, DenseTensor, TensorArray, Type, Vector
+
+Slot = Variable | Value | None | Sequence[Variable | Value]
+lowers = Registry[Callable[["Lowering", Operation], None]](ops)
+
+
+class Lowering:
+    def __init__(self, program: Program, conventions: Conventions) -> None:
+        self.program = program
+        self.table = table_of(program)
+        self.conventions = conventions
+        self.blocks = [LegacyBlock(0)]
+        self.block = self.blocks[0]  # where new ops and variables go
+        self.refused: dict[Operation, Unfaithful] = {}
+        self.named: dict[str, Variable] = {}  # inputs, outputs and parameters
+        self._values = Values()
+        self._variables: dict[Value, list[Variable]] = {}
+        taken = {given_name(op) for op in program.walk() if role_of(op)}
+        self._names: Iterator[str] = (name for n in count() if (name := f"tmp_{n}") not in taken)
+        self.lower_ops(program.block)
+
+    def lower_ops(self, block: Block) -> None:
+        for op in block.ops:
+            try:
+                if not (lower := lowers.get(op.name)):
+                    raise Unfaithful("has, in this form, no legacy op that pirls can write")
+                lower(self, op)
+            except Unfaithful as refusal:
+                self.refused[op] = refusal
+                for value in op.results:  # so that its users are judged by themselves
+                    size = len(value.type.elements) if isinstance(value.type, Vector) else 1
+                    self._variables.setdefault(value, [Variable("")] * size)
+
+    def constant(self, value: Value | None) -> Constant | None:
+        """The whole contents of a small tensor, if they are known."""
+        found = self._values.constant_of(value)
+        return None if isinstance(found, tuple) and None in found else found
+
+    def contents(self, value: Value | None) -> Contents | None:
+        """Flat, with None for each element that is computed."""
+        return self._values.contents_of(value)
+
+    def is_unchanged(self, value: Value | None) -> bool:
+        """Whether no op writes into it, so that it may be read later than the program does."""
+        return value is not None and not is_overwritten(value)
+
+    def new(self, dtype: str, dims: Sequence[int], name: str = "", kind: VariableKind = "tensor") -> Variable:
+        if dtype not in DTYPE_NUMBERS:
+            raise Unfaithful(f"works on {dtype}, which the legacy format lacks")
+        if not self.conventions.has_scalars and kind == "tensor":
+            dims = dims or (1,)
+        variable = Variable(name or next(self._names), dtype, tuple(max(dim, -1) for dim in dims), kind)
+        self.block.variables.append(variable)
+        return variable
+
+    def new_like(self, type: Type | None, name: str = "") -> Variable:
+        if not isinstance(type, DenseTensor | TensorArray):
+            raise Unfaithful(f"works on {type}, which the legacy format lacks")
+        return self.new(
+            dtype_name(type.dtype), type.dims, name, "array" if isinstance(type, TensorArray) else "tensor"
+        )
+
+    def bind(self, value: Value, variables: Sequence[Variable]) -> None:
+        self._variables[value] = [*variables]
+
+    def variables(self, slot: Slot) -> list[Variable]:
+        """A result gets its variables when they are first asked for. A vector has one for each element."""
+        if isinstance(slot, Variable):
+            return [slot]
+        if not isinstance(slot, Value):
+            return [variable for each in slot or () for variable in self.variables(each)]
+        if slot not in self._variables:
+            types = slot.type.elements if isinstance(slot.type, Vector) else [slot.type]
+            self.bind(slot, [self.new_like(type) for type in types if type is not NULL_TYPE])
+        return self._variables[slot]
+
+    def variable(self, value: Value | None) -> Variable:
+        [variable] = self.variables(value)
+        return variable
+
+    def cast(self, variable: Variable, dtype: str) -> Variable:
+        if variable.dtype == dtype:
+            return variable
+        result = self.new(dtype, variable.dims)
+        self.emit_cast(variable, result)
+        return result
+
+    def emit_cast(self, x: Variable, out: Variable) -> None:
+        self.emit("cast", {"X": x}, {"Out": out}, in_dtype=x.dtype, out_dtype=out.dtype)
+
+    def emit(
+        self, type: str, inputs: Mapping[str, Slot], outputs: Mapping[str, Slot], /, **given: Any
+    ) -> LegacyOp:
+        """Fills in defaults, since not every runtime has them, and makes up the outputs that must be there.
+
+        A dtype may be given by its name. An attribute that Paddle 2 does not describe is a (kind, value).
+        """
+        signature = legacy_signature(type)
+        attributes = {name: value for name, value in given.items() if name not in signature.attributes}
+        for name, (kind, default) in signature.attributes.items():
+            if (value := given.get(name, default)) is not None:
+                attributes[name] = kind, _converted(name, value, kind)
+        op = LegacyOp(type, self._slots(inputs), self._slots(outputs), attributes)
+        like = next((variable for slot in op.outputs.values() for variable in slot), Variable(""))
+        for slot, flags in signature.outputs.items():
+            if slot not in op.outputs and not flags:
+                op.outputs[slot] = [self.new(like.dtype, [-1])]
+        self.block.ops.append(op)
+        return op
+
+    def _slots(self, slots: Mapping[str, Slot]) -> dict[str, list[Variable]]:
+        return {name: variables for name, slot in slots.items() if (variables := self.variables(slot))}
+
+
+def _converted(name: str, value: Any, kind: str) -> Any:
+    if kind.endswith("s"):
+        elements = value if isinstance(value, list | tuple) else [value]
+        return [_converted(name, element, kind[:-1]) for element in elements]
+    if kind in ("int", "long"):
+        number = DTYPE_NUMBERS.get(value, -1) if isinstance(value, str) else value
+        if number != int(number) or not fits("i32" if kind == "int" else "i64", int(number)):
+            raise Unfaithful(f"has the `{name}` {value}, which the legacy op cannot hold", name)
+        return int(number)
+    return to_f32(value) if kind == "float" else value

@@ -1,0 +1,181 @@
+"""Takes a program to a target: rewrites what it does not declare, parts neighbours, and refuses the rest."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pirls.analysis.needs import live_ops
+from pirls.analysis.values import Values
+from pirls.dialects.effects import is_in_place
+from pirls.dialects.op_table import OpTable, table_of
+from pirls.dialects.roles import role_of
+from pirls.formats.refusal import Unfaithful
+from pirls.formats.written import Written
+from pirls.ir.cloning import Clone
+from pirls.ir.operations import Operation, Value
+from pirls.ir.problems import NAME, Part, Problem, Refusal
+from pirls.ir.program import Program
+from pirls.lint.rules.targets import UNSUPPORTED_OP
+from pirls.targets.domains import Condition
+from pirls.targets.form import Form
+from pirls.targets.in_place import take_out_of_place, why_in_place
+from pirls.targets.known import Target
+from pirls.targets.neighbours import unshown_meetings
+from pirls.targets.rewriting import Rewriter, rewrite, rewrites
+from pirls.targets.screening import refuse_undeployable
+from pirls.targets.target import CUT, Fault, Support, support_of
+from pirls.transform.editor import Editor
+from pirls.transform.prune import keep_only
+
+
+class _History(NamedTuple):
+    """How an op came to be. It is the record by which a rewrite's result is known."""
+
+    origin: Operation  # in the original program
+    tried: frozenset[object] = frozenset()  # the rewrites that led here, since two may undo each other
+    cured: frozenset[Condition] = frozenset()
+
+
+def port(original: Program, target: Target, support: Support | None = None) -> Written:
+    """For a program without errors, which stays as it is. Raises `Refusal`, with every op in the way."""
+    refuse_undeployable(original, target)
+    support = support or support_of(target)
+    legalizer = _Legalizer(original, support)
+    refused = legalizer.run()
+    if not refused:
+        written = support.write(legalizer.editor.program)
+        refused = {legalizer.origin_of(op): refusal for op, refusal in written.refused.items()}
+    if refused:
+        raise Refusal(
+            [_problem(op, refusal, target, legalizer.editor.table) for op, refusal in refused.items()]
+        )
+    placed = [warning._replace(op=legalizer.origin_of(warning.op), part=NAME) for warning in written.warnings]
+    return written._replace(warnings=placed)
+
+
+class _Legalizer:
+    def __init__(self, original: Program, support: Support) -> None:
+        clone = Clone(original)
+        self.editor, self._support, self._values = Editor(clone.program), support, Values()
+        self._unknown = _History(original.module)
+        self._histories = {
+            op: _History(old) for op, old in clone.origins.items() if isinstance(old, Operation)
+        }
+        self._first_refusals: dict[Operation, Unfaithful] = {}  # by origin, since users know only that op
+        self._stuck: dict[Operation, Unfaithful] = {}
+
+    def origin_of(self, op: Operation) -> Operation:
+        return self._histories.get(op, self._unknown).origin
+
+    def run(self) -> dict[Operation, Unfaithful]:
+        """The original's ops that are in the way."""
+        editor, program = self.editor, self.editor.program
+        self._prepare()
+        self._work([*program.walk()])
+        # A rewrite late in a loop can change the types at its start.
+        self._work([op for op in program.walk() if op.block is not program.block and op not in self._stuck])
+        self._drop_dead_ops()
+        refused = {self.origin_of(op): why for op, why in self._stuck.items() if editor.rewiring.holds(op)}
+        if not refused:
+            self._part_neighbours()
+        return refused
+
+    def _prepare(self) -> None:
+        editor = self.editor
+        for prepare in self._support.preparations:
+            prepare(editor)
+        self._drop_dead_ops()
+        editor.correct_declarations()
+        take_out_of_place(
+            editor, [op for op in editor.program.walk() if is_in_place(op.name) and self._fault(op)]
+        )
+        self._values = Values()
+        # Paddle may declare a loop's variable with the dims that it has at the start.
+        editor.rewiring.stale.update(op for op in editor.program.walk() if op.regions)
+
+    def _fault(self, op: Operation) -> Fault | None:
+        cured = self._histories.get(op, self._unknown).cured
+        return self._support.fault(Form(op, self._values, self.editor.table), cured)
+
+    def _work(self, ops: list[Operation]) -> None:
+        """In the program's order, so that each op is judged by the final types of its operands."""
+        pending = ops[::-1]
+        while pending:
+            op = pending.pop()
+            self.editor.carry_types()
+            if not (op.block and (fault := self._fault(op))):
+                continue
+            cause = why_in_place(op)
+            refusal = Unfaithful(cause, cure=CUT) if cause else fault.refusal
+            first = self._first_refusals.setdefault(self.origin_of(op), refusal)
+            made = None if cause else self._rewritten(op, fault)
+            if made is None:
+                is_clearer = refusal.argument and not first.argument
+                needs = Unfaithful(f"needs a `{op.name}` that {refusal}", cure=refusal.cure)
+                self._stuck[op] = needs if is_clearer else first
+            pending += reversed(made or ())
+
+    def _rewritten(self, op: Operation, fault: Fault) -> list[Operation] | None:
+        """The ops that stand in its place. None if there is no other way to say it."""
+        assert op.block
+        order, history = op.block.order, self._histories.get(op, self._unknown)
+        previous, following = order.before[op], order.after[op]
+        for how in filter(None, (fault.rewrite, rewrites.get(op.name), fault.last_resort)):
+            attempt = (op.name, str(fault.refusal), how)
+            if attempt in history.tried or not rewrite(self.editor, op, how):
+                continue
+            made, cured = [], history.cured
+            if fault.condition and fault.condition.is_cured_unseen and how is fault.rewrite:
+                cured |= {fault.condition}
+            while (previous := order.after[previous]) and previous is not following:
+                own = cured if previous.name == op.name else frozenset()
+                self._histories[previous] = _History(history.origin, history.tried | {attempt}, own)
+                made.append(previous)
+            return made
+        return None
+
+    def _drop_dead_ops(self) -> None:
+        """Parameters stay, so that the converted model can share the original's weights file."""
+        program = self.editor.program
+        parameters = (op for op in program.block.ops if role_of(op) == "parameter")
+        keep_only(self.editor, {*live_ops(program, self.editor.table), *parameters})
+
+    def _part_neighbours(self) -> None:
+        editor, neighbours = self.editor, self._support.neighbours
+        if not neighbours:
+            return
+        editor.carry_types()
+        readers: dict[Value, list[tuple[Operation, int]]] = {}
+        for op, index, value in unshown_meetings(editor.program, editor.table, neighbours):
+            readers.setdefault(value, []).append((op, index))
+        for value, places in readers.items():
+            assert value.block and value.type
+            start = value.op if value.op.block is value.block else None
+            following = value.block.order.after[start]
+            assert following
+            fenced = neighbours.fence(Rewriter(editor, following), value)
+            editor.rewiring.set_type(fenced, value.type)
+            for op, index in places:
+                editor.rewiring.set_operand(op, index, fenced)
+        editor.rewiring.stale.clear()
+
+
+def faults_as_it_is(program: Program, target: Target) -> Iterator[tuple[Operation, str]]:
+    """Why a target that reads JSON cannot be given a program unconverted. Dead ops count too."""
+    support, values, table = support_of(target), Values(), table_of(program)
+    for op in program.walk():
+        if fault := support.fault(Form(op, values, table)):
+            yield op, f"`{op.name}` {fault.refusal}"
+    for op, _, _ in unshown_meetings(program, table, support.neighbours) if support.neighbours else ():
+        yield op, "an op reads a result that it may be fused with wrongly, or get in another layout"
+
+
+def _problem(op: Operation, refusal: Unfaithful, target: Target, table: OpTable) -> Problem:
+    signature = table.signature(op.name)
+    ports = [port.name for port in signature.operands] if signature else []
+    part = NAME
+    if refusal.argument in op.attributes:
+        part = Part("attribute", refusal.argument)
+    elif refusal.argument in ports and op.operands[ports.index(refusal.argument)]:
+        part = Part("operand", ports.index(refusal.argument))
+    message = f"for {target.title}: `{op.name}` {refusal}"
+    return UNSUPPORTED_OP.at(op, f"{message}; {refusal.cure}" if refusal.cure else message, part)

@@ -1,0 +1,70 @@
+"""Paddle 2.6, whose predictor turns oneDNN on."""
+
+from functools import partial
+
+from pirls.formats.pdmodel.conventions import Conventions
+from pirls.formats.pdmodel.writing import as_pdmodel
+from pirls.ir.attributes import to_f32
+from pirls.targets import legacy, onednn_guards
+from pirls.targets.domains import ANY, BOOL, COUNT, F32, FLAG, FLOATS, INTS, Condition, between, or_computed
+from pirls.targets.legacy import ARITHMETIC, BITWISE, LEGACY, LOGICAL, ORDERING
+from pirls.targets.resizing import shrinks_to_a_pixel
+from pirls.targets.target import Forms, Support
+
+_NUMBERS = f"{FLOATS} {INTS}"
+_ALL = f"{_NUMBERS} {BOOL}"
+FORMS = Forms(LEGACY)
+_take = FORMS.take
+
+_take(legacy.STRUCTURE)
+_take("data feed assign share_data share_data_ cast shape shape64", f"{_ALL} uint8")
+_take(legacy.ARRAYS, _ALL)
+_take("full full_like full_with_tensor nonzero", _ALL)
+_take("full_int_array assign_value", f"{F32} {INTS} {BOOL}")
+_take("acos acosh asin asinh atan atanh ceil cos cosh erf exp expm1 floor log log10 log1p log2 pow", FLOATS)
+_take("reciprocal rsqrt sin sinh sqrt square tan tanh clip linspace mean", FLOATS)
+_take("celu elu gelu hardsigmoid hardswish hardtanh leaky_relu logsigmoid mish prelu relu relu6 selu", FLOATS)
+_take("sigmoid silu softplus softshrink softsign stanh swish tanh_shrink thresholded_relu", FLOATS)
+_take(f"{ARITHMETIC} {ORDERING} equal not_equal divide floor_divide remainder elementwise_pow", _NUMBERS)
+_take(
+    "abs scale add_n where arange meshgrid tril triu sum max min prod cumsum argmax argmin argsort topk",
+    _NUMBERS,
+)
+_take("one_hot", INTS)
+_take(f"{LOGICAL} logical_not all any", BOOL)
+_take(f"{BITWISE} bitwise_not", f"{INTS} {BOOL}")
+_take(
+    "reshape squeeze unsqueeze transpose tile expand concat stack split split_with_num unbind unstack", _ALL
+)
+_take("slice strided_slice set_value_with_tensor gather_nd flip", _ALL)
+_take("flatten gather index_select scatter scatter_nd_add take_along_axis roll", _NUMBERS)
+FORMS.demand("slice strided_slice", legacy.NOT_EMPTY)
+
+_take("matmul softmax log_softmax layer_norm batch_norm batch_norm_ pool2d pad pad3d rnn rnn_", FLOATS)
+_take(f"embedding group_norm instance_norm {legacy.CONVOLUTIONS} {legacy.TRANSPOSED_CONVOLUTIONS}", F32)
+_take("conv3d conv3d_transpose pool3d pixel_shuffle pixel_unshuffle channel_shuffle unfold", F32)
+_take("max_pool2d_with_index max_pool3d_with_index", F32, results=2)
+_take("grid_sample", F32, [4, 5])
+_take("nearest_interp bilinear_interp", FLOATS, scale_tensor=ANY)
+_take("bicubic_interp linear_interp trilinear_interp", F32, scale_tensor=ANY)
+FORMS.demand(
+    "linear_interp trilinear_interp",
+    Condition(
+        "",
+        "resizes to one pixel, for which this target picks another",
+        lambda f: not shrinks_to_a_pixel(f.op),
+    ),
+)
+FORMS.demand("batch_norm batch_norm_", epsilon=between(0, to_f32(0.001), 1e-5))
+FORMS.demand("pad3d", paddings=or_computed(COUNT))
+
+_take("multiclass_nms3 matrix_nms nms generate_proposals distribute_fpn_proposals", F32)
+_take("roi_align prior_box box_coder deformable_conv", F32)
+_take("yolo_box", F32, iou_aware=FLAG)
+
+SUPPORT = Support(
+    [FORMS, onednn_guards.FORMS],
+    partial(as_pdmodel, Conventions()),
+    onednn_guards.NEIGHBOURS,
+    legacy.PREPARATIONS,
+)

@@ -1,0 +1,146 @@
+"""What a target is: the forms of ops that it takes, which of them may meet, and its format."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from importlib import import_module
+from types import MappingProxyType
+from typing import NamedTuple
+
+from pirls.formats.refusal import Unfaithful
+from pirls.formats.written import Written
+from pirls.ir.operations import Value
+from pirls.ir.program import Program
+from pirls.targets.domains import ABSENT, ANY, KNOWN, SET_SHAPES, Condition, Domain
+from pirls.targets.form import Form
+from pirls.targets.known import Target
+from pirls.targets.rewrites.dtypes import carrier
+from pirls.targets.rewriting import Rewrite, Rewriter
+from pirls.transform.editor import Editor
+
+CUT = "cut the model before it, with `pirls edit --outputs`"
+_SAID_BY_TYPES = ("dtype", "name", "place")
+
+
+class Takes(NamedTuple):
+    """The forms of one op. An attribute without a domain, or an optional operand, is not taken."""
+
+    dtypes: Sequence[str] | None = None  # None for an op that only hands values on
+    ranks: Sequence[int] | None = None
+    domains: Mapping[str, Domain] = MappingProxyType({})
+    conditions: tuple[Condition, ...] = ()
+    results: int | None = 1  # how many of the first may be used; None is all
+
+
+class Fault(NamedTuple):
+    refusal: Unfaithful
+    rewrite: Rewrite | None = None  # tried before the op's usual one
+    condition: Condition | None = None
+    last_resort: Rewrite | None = None
+
+
+class Forms:
+    """A table of the forms that have been shown to work. It judges the ops that it `covers`."""
+
+    def __init__(
+        self,
+        base: "Forms | None" = None,
+        covers: Callable[[Form], bool] = lambda form: True,
+        last_resort: Rewrite | None = None,
+    ) -> None:
+        """`base` has the forms that the format can say. None of its ops is taken until `take` names it."""
+        self.taken: dict[str, Takes] = {}
+        self.covers = covers
+        self._base, self._last_resort = base, last_resort
+
+    def take(
+        self,
+        names: str,
+        dtypes: str | None = None,
+        ranks: Sequence[int] | None = None,
+        /,
+        *conditions: Condition,
+        results: int | None = 0,
+        **domains: Domain,
+    ) -> None:
+        """Declares ops, or says more of some that are declared. What is not given stays as it was."""
+        for name in names.split():
+            old = self.taken.get(name) or (self._base.taken[name] if self._base else Takes())
+            self.taken[name] = Takes(
+                dtypes.split() if dtypes else old.dtypes,
+                old.ranks if ranks is None else ranks,
+                {**old.domains, **domains},
+                (*old.conditions, *conditions),
+                old.results if results == 0 else results,
+            )
+
+    def demand(self, names: str, *conditions: Condition, **domains: Domain) -> None:
+        """Narrows ops that are declared."""
+        assert self.taken.keys() >= {*names.split()}
+        self.take(names, None, None, *conditions, results=0, **domains)
+
+    def fault(self, form: Form, cured: Collection[Condition] = ()) -> Fault | None:
+        found = next(self._faults(form, cured), None) if self.covers(form) else None
+        return found and found._replace(last_resort=self._last_resort)
+
+    def _faults(self, form: Form, cured: Collection[Condition]) -> Iterator[Fault]:
+        takes = self.taken.get(form.name)
+        if takes is None:
+            yield Fault(Unfaithful("has no form there that is known to work", cure=CUT))
+            return
+        data = next((port.name for port in form.signature.operands), "")
+        if takes.dtypes is not None and form.dtype not in takes.dtypes:
+            message = f"works on {form.dtype or 'what is no dense tensor'}"
+            cure = f"export it for {' or '.join(takes.dtypes)}"
+            yield Fault(Unfaithful(message, data, cure), carrier(form, takes.dtypes))
+        if takes.ranks is not None and form.rank not in takes.ranks:
+            cure = f"reshape it to {' or '.join(map(str, takes.ranks))}"
+            yield Fault(Unfaithful(f"works on a tensor of {form.rank} dims", data, cure))
+        for name, domain in domains_of(form, takes):
+            if outlier := domain.outlier(form[name]):
+                cure = SET_SHAPES if "computed" in outlier else f"`{name}` must be {domain.words}"
+                yield Fault(Unfaithful("has " + outlier.replace("{}", f"`{name}`", 1), name, cure))
+        for port, result in [*zip(form.signature.results, form.op.results, strict=False)][takes.results :]:
+            if takes.results and result.uses:
+                yield Fault(Unfaithful(f"gives its `{port.name}` to other ops", cure=CUT))
+        for condition in takes.conditions:
+            if condition not in cured and not condition.holds(form):
+                refusal = Unfaithful(condition.fault, condition.argument, condition.cure or CUT)
+                yield Fault(refusal, condition.rewrite, condition)
+
+
+def domains_of(form: Form, takes: Takes) -> Iterator[tuple[str, Domain]]:
+    for port in form.signature.operands:
+        default = ABSENT if port.optional else KNOWN if port.constant else ANY
+        if (domain := takes.domains.get(port.name, default)) is not ANY:
+            yield port.name, domain
+    for spec in form.signature.attributes:
+        if (
+            domain := takes.domains.get(spec.name, ANY if spec.name in _SAID_BY_TYPES else ABSENT)
+        ) is not ANY:
+            yield spec.name, domain
+
+
+class Neighbours(NamedTuple):
+    """Which ops may read each other's results directly. That is where runtimes fuse, and change layouts."""
+
+    fence: Callable[[Rewriter, Value], Value]  # an op that changes nothing, and that nothing is fused across
+    family_of: Callable[[Form], str | None] = lambda form: None  # None for an op that meets all
+    pairs: Mapping[str, Collection[str]] = MappingProxyType({})  # from a family to those that may read it
+    exceptions: Sequence[
+        Callable[[Form, Value, Form], bool]
+    ] = ()  # whether a giver and a user must part anyway
+
+
+class Support(NamedTuple):
+    forms: Sequence[Forms]  # an op must pass each
+    write: Callable[[Program], Written]
+    neighbours: Neighbours | None = None  # None if all may meet
+    preparations: Sequence[Callable[[Editor], None]] = ()
+    needs_weights_file: bool = False  # even for a model without parameters
+
+    def fault(self, form: Form, cured: Collection[Condition] = ()) -> Fault | None:
+        return next(filter(None, (forms.fault(form, cured) for forms in self.forms)), None)
+
+
+def support_of(target: Target) -> Support:
+    support: Support = import_module(f"pirls.targets.{target.name}").SUPPORT
+    return support
