@@ -106,7 +106,7 @@ def save(program: Program, path: Path, *, paddle: str | None = None, target: str
 
     format = Format(release, target_for(_target_name(target), file))
     saved = saving.save(program._model, file, format, may_mean_source=True)
-    for warning in (*saved.warnings, *filter(None, [saved.lack])):
+    for warning in (*saved.warnings, *saved.cautions):
         warnings.warn(str(warning), stacklevel=2)
 
 

@@ -86,20 +86,20 @@ def run(arguments: argparse.Namespace) -> int:
             text, warnings = printed(model, format)
             _show(name, warnings, lines)
             _write_out(text)
-            lack = lack_beside_stream(model) if form == "json" else None
+            cautions = [*filter(None, [lack_beside_stream(model)])] if form == "json" else []
         else:
             saved = save(model, arguments.output, format)
             _show(name, saved.warnings, lines)
-            lack = saved.lack
-            for note in saved.notes():
+            cautions = saved.cautions
+            for note in saved.notes:
                 complain(note, "note")
     except Error as error:
         return _refuse(name, error, lines, len(error.findings) if target else _MOST_ERRORS_SHOWN)
-    if lack:
-        complain(lack, "warning")
+    for caution in cautions:
+        complain(caution, "warning")
     if target:
         hint_compare(arguments.input, saved.path, *target.compare.split())
-    elif arguments.paddle and arguments.output != "-" and format.brings_weights and not lack:
+    elif arguments.paddle and arguments.output != "-" and format.brings_weights and model.binding.file:
         pythons = ("--python", "PYTHON", "--python", f"PYTHON_WITH_PADDLE_{arguments.paddle.name}")
         hint_compare(arguments.input, saved.path, *pythons)
     elif arguments.paddle and form == "text" and not _asked_form(arguments) and arguments.style == "exact":

@@ -11,6 +11,7 @@ from pirls.dialects.op_table import OpTable
 from pirls.dialects.releases import Release
 from pirls.dialects.roles import PARAMETER
 from pirls.documents.document import Document, Form
+from pirls.documents.weights_record import RECORD_START, Record, find_record, record_of, spelled
 from pirls.ir.problems import NAME, Problem, Refusal
 from pirls.ir.program import Program
 
@@ -63,8 +64,12 @@ def convert(
     paddle: Release | None = None,
     style: Style = "exact",
     indent: bool = False,
+    witness: Record | None = None,
 ) -> Converted:
-    """`path` only names the document in findings. Lint findings never stop a conversion."""
+    """`path` only names the document in findings. Lint findings never stop a conversion.
+
+    `witness` tells the order of a text's weights file, if its own record does not.
+    """
     source = document.source
     program = sole_program(document, path)
     warnings = source.errors()
@@ -81,22 +86,22 @@ def convert(
     if errors := [warning for warning in warnings if warning.severity == "error"]:
         raise failure(path, errors)
     if (to, style) == ("text", "exact"):
-        text += _record_line(document, program)
+        text += _record_line(document, program, witness)
     return Converted(text, [in_file(path, warning) for warning in sorted(warnings)])
 
 
-def _record_line(document: Document, program: Program) -> str:
-    """A text's own record stays, since it describes a weights file that converting leaves as it is."""
-    from pirls.documents.weights_record import find_record_line, record_line, record_of
+def _record_line(document: Document, program: Program, witness: Record | None) -> str:
+    from pirls.documents.tracing import record_in, relabelled
     from pirls.text.printer import printed_names
 
     if program.fragment or not any(op.name == PARAMETER for op in program.walk()):
         return ""
-    line = find_record_line(document.source.lines) if document.source.form == "text" else None
-    if not line:
-        record = record_of(program, printed_names(program, document.table(program)).__getitem__)
-        line = record_line(record) if record.marks else ""
-    return line and line + "\n"
+    label = printed_names(program, document.table(program)).__getitem__
+    then = witness or record_in(document)
+    if not then and document.source.form == "text" and (damaged := find_record(document.source.lines)):
+        return f"{RECORD_START}{damaged[1][0]}\n"
+    record = relabelled(then, document, program, label) if then else record_of(program, label)
+    return f"{RECORD_START}{spelled(record)}\n" if record.marks else ""
 
 
 def refuse_unread_ops(document: Document, program: Program, found: list[Diagnostic], path: str) -> None:

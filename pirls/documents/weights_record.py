@@ -4,6 +4,7 @@ It holds only checksums. So renaming with search and replace leaves it alone, an
 """
 
 import base64
+import re
 import struct
 import zlib
 from collections.abc import Callable, Sequence
@@ -15,6 +16,9 @@ from pirls.ir.program import Program
 from pirls.weights.parameters import parameter_name, saved_parameters
 
 RECORD_START = "// weights-record: "
+_MAGIC = b"PIRW\x01\x00"
+# Known by its content, since an edit of the whole text may have changed the words before it.
+_PAYLOAD = re.compile(rf"{base64.b64encode(_MAGIC).decode()}[\w+/=]*|(?<={RECORD_START})\S+")
 Label = Callable[[Value], str]  # what a text calls a value
 
 
@@ -34,6 +38,7 @@ _FIELDS = len(Mark._fields)
 class Record(NamedTuple):
     marks: tuple[Mark, ...]  # in the order of the weights file
     ops: int
+    origin: int  # tells the model that the first text was printed from, and outlasts printing it again
     weights: int = 0  # the checksum of the weights file, if that was written with the text
 
 
@@ -61,28 +66,33 @@ def record_of(program: Program, label: Label) -> Record:
         by_position = checksum(f"{use} {skeleton} {positions[user]}")
         return Mark(name, checksum(label(value)), by_label, by_position, positions[user])
 
-    return Record(tuple(map(mark, saved_parameters(program))), len(ops))
+    marks = tuple(map(mark, saved_parameters(program)))
+    return Record(marks, len(ops), checksum(str([*map(tuple, marks)])))
 
 
-def record_line(record: Record) -> str:
-    numbers = [record.ops, record.weights, *(number for mark in record.marks for number in mark)]
+def spelled(record: Record) -> str:
+    numbers = [*record[1:], *(number for mark in record.marks for number in mark)]
     data = struct.pack(f"<{len(numbers)}I", *numbers)
-    return RECORD_START + base64.b64encode(data + struct.pack("<I", zlib.crc32(data))).decode()
+    return base64.b64encode(_MAGIC + data + struct.pack("<I", zlib.crc32(data))).decode()
 
 
-def find_record_line(lines: Sequence[str]) -> str | None:
-    return next((line.strip() for line in reversed(lines) if line.lstrip().startswith(RECORD_START)), None)
+def find_record(lines: Sequence[str]) -> tuple[int, re.Match[str]] | None:
+    """The line of the last record, and where it is spelled."""
+    for index in reversed(range(len(lines))):
+        if "//" in lines[index] and (found := _PAYLOAD.search(lines[index], lines[index].index("//"))):
+            return index, found
+    return None
 
 
-def read_record(line: str) -> Record | None:
-    """None if the line is damaged."""
+def read_record(lines: Sequence[str]) -> Record | None:
+    """None if there is none, or if it is damaged."""
+    found = find_record(lines)
     try:
-        data = base64.b64decode(line.removeprefix(RECORD_START))
-        ops, weights, *numbers, expected = (number for (number,) in struct.iter_unpack("<I", data))
+        data = base64.b64decode(found[1][0] if found else "").removeprefix(_MAGIC)
+        ops, origin, weights, *numbers, expected = (number for (number,) in struct.iter_unpack("<I", data))
     except (ValueError, struct.error):
         return None
     if expected != zlib.crc32(data[:-4]) or len(numbers) % _FIELDS:
         return None
-    return Record(
-        tuple(Mark(*numbers[at : at + _FIELDS]) for at in range(0, len(numbers), _FIELDS)), ops, weights
-    )
+    marks = tuple(Mark(*numbers[at : at + _FIELDS]) for at in range(0, len(numbers), _FIELDS))
+    return Record(marks, ops, origin, weights)

@@ -12,8 +12,11 @@ from pirls.base.wording import shortened
 from pirls.dialects.spelling import spell_entries
 from pirls.documents.document import Document
 from pirls.documents.fixing import edits_for
+from pirls.documents.tracing import record_in, relabelled
+from pirls.documents.weights_record import find_record, spelled
 from pirls.ir.operations import Block, Operation
 from pirls.ir.problems import AddAttributes, Part, Problem, Rename, Retype, SetAttributes
+from pirls.ir.program import Program
 from pirls.text.edits.renumbering import renumbering
 
 if TYPE_CHECKING:
@@ -46,9 +49,21 @@ def actions_in(document: Document, span: Span, *, asked: bool = True) -> list[Ac
         title = f"Delete the unused {shortened(ops[0].name)}"
         actions.append(Action(title, "quickfix", [Edit(_whole_lines(source, ops[0]), "")]))
     block = next((statement.block for statement in statements if statement.block), None)
-    if asked and block and (edits := renumbering(source, source.unit_of(block.op).program)):
+    if asked and block and (edits := _renumbering(document, source.unit_of(block.op).program)):
         actions.append(Action("Renumber values", "refactor.rewrite", edits))
     return actions
+
+
+def _renumbering(document: Document, program: Program) -> list[Edit]:
+    """The weights record goes by the values' numbers, so it is renumbered too."""
+    source = document.source
+    edits, names = renumbering(source, program)
+    then, found = record_in(document), find_record(source.lines)
+    if edits and then and found and len(source.programs) == 1:
+        record = relabelled(then, document, program, lambda value: names.get(value, value.label))
+        line, spelling = found
+        edits.append(Edit(Span(line, spelling.start(), line, spelling.end()), spelled(record)))
+    return edits
 
 
 def _fixes(document: Document, ops: Iterable[Operation], span: Span) -> Iterator[Action]:

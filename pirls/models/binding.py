@@ -1,6 +1,8 @@
 """Gives the parameters of a program that was read the tensors of the weights file beside it."""
 
 import os
+from functools import cached_property
+from pathlib import Path
 
 from pirls.base.findings import Diagnostic, Error
 from pirls.base.spans import START
@@ -29,13 +31,22 @@ class Binding:
 
     def __init__(self, document: Document, program: Program, model: str, file: WeightsFile | None) -> None:
         self.program = program
-        self.file = file
+        self._beside = file
         self.is_as_exported = document.source.form == "json"  # not a text, nor JSON with unsaved edits
         self.is_rearranged = False  # the parameters no longer take the file's tensors in its order
         self._document, self._model = document, model
         self._had_weights = self._is_bound = False
         self._faults: dict[Operation | None, Error] = {}  # None stands for every parameter
         self._in_file_order = saved_parameters
+
+    @cached_property
+    def file(self) -> WeightsFile | None:
+        """The one beside the model, or else that of the model in its folder that a text was printed from."""
+        if self._beside or self.is_as_exported or not os.path.isfile(self._model):
+            return self._beside
+        from pirls.models.rebinding import weights_of_origin
+
+        return weights_of_origin(self._document, Path(self._model).parent)
 
     def bind(self) -> None:
         """A fault is kept for whoever needs the weights, since editing the program does not."""

@@ -1,17 +1,19 @@
 """The files that follow a model to another folder: its configuration, its labels and its tokenizer."""
 
+import filecmp
 import re
 from pathlib import Path
 
 from pirls.documents.files import MODEL_NAME, MODEL_SUFFIXES, is_pir_file, is_same_file, reporting
+from pirls.models.model import Model
 
 _USUAL_STEM = Path(MODEL_NAME).stem
 _CONFIGURATION = (
     r"(inference|infer_cfg|deploy|pipeline)\.ya?ml|((model|generation|(pre)?processor)_)?config\.json"
 )
 _LABELS = (
-    r"(.*[_.-])?(labels?|label_?(list|map|names)|id2label|label2id|classes|class_names|synset|dict|keys)"
-    r"([_.-].*)?\.(txt|json)|coco\.names"
+    r"(.*[_.-])?(labels?|label_?(list|map|names)|classes|class_names|synset|dict)([_.-].*)?\.txt|ppocr_keys\w*\.txt"
+    r"|(labels|label_?(list|map|names)|id2label|label2id|classes)\.json|coco\.names"
 )
 _TOKENIZER = (
     r"(.*[_.-])?vocab\.(txt|json)|merges\.txt|(tokenizer(_config)?|special_tokens_map|added_tokens)\.json"
@@ -20,9 +22,15 @@ _TOKENIZER = (
 _COMPANION = re.compile(f"{_CONFIGURATION}|{_LABELS}|{_TOKENIZER}", re.IGNORECASE)
 
 
-def companions(source: str, destination: str) -> dict[Path, Path]:
+def companions(model: Model, destination: str) -> dict[Path, Path]:
     """For a model that goes from one file to another: where each companion belongs, and its original."""
-    old, new = Path(source), Path(destination)
+    old, new, weights = Path(model.path), Path(destination), model.binding.file
+    if (
+        weights
+        and is_same_file(Path(weights.name).parent, old.parent)
+        and Path(weights.name).stem != old.stem
+    ):
+        old = Path(weights.name)  # of the model that a text was printed from
     if not old.is_file() or is_same_file(old.parent, new.parent):
         return {}
     with reporting("read", str(old.parent)):
@@ -37,6 +45,11 @@ def companions(source: str, destination: str) -> dict[Path, Path]:
         if file.stem == old.stem and file.suffix.lower() in (".yml", ".yaml") and file not in found.values():
             found[new.with_suffix(file.suffix)] = file
     return found
+
+
+def is_copy_of(file: Path, original: Path) -> bool:
+    with reporting("read", str(file)):
+        return file.is_file() and filecmp.cmp(file, original, shallow=False)
 
 
 def _owns_folder(model: Path) -> bool:

@@ -11,7 +11,7 @@ from pirls.documents.conversion import Converted, Style, convert
 from pirls.documents.decoding import decode, encoded_like
 from pirls.documents.document import Form
 from pirls.documents.files import is_same_file, read_bytes, read_text
-from pirls.documents.weights_record import find_record_line, read_record, record_line, record_of
+from pirls.documents.weights_record import Record, find_record, read_record, record_of, spelled
 from pirls.ir.source import STRAY_BYTE
 from pirls.ir.weight import Weight
 from pirls.models.model import Model
@@ -60,7 +60,7 @@ def contents_of(model: Model, file: str, format: Format) -> Contents:
         refuse_to_lose_text(model, file)
     if not format.brings_weights:
         return _looked_at(model, text, warnings, file, format.style)
-    weights = model.binding.weights_to_save()
+    weights = model.binding.weights_to_save() if model.binding.stored_ops() else []
     if format.form == "text" and weights:
         text = _with_record(model, text, weights, is_as_read)
     data = _as_stored(model, text) if is_as_read else text.encode(errors="backslashreplace")
@@ -81,10 +81,26 @@ def printed(model: Model, format: Format) -> Converted:
         return Converted(model.text, [])
     with model.in_whole_file_terms():
         text, warnings = convert(
-            document, model.path, to=format.form, paddle=release, style=format.style, indent=format.indent
+            document,
+            model.path,
+            to=format.form,
+            paddle=release,
+            style=format.style,
+            indent=format.indent,
+            witness=_witness(model, format),
         )
     is_as_read &= release is not None and release.version == model.program.version
     return Converted(model.text if is_as_read else text, [*map(model.in_whole_file, warnings)])
+
+
+def _witness(model: Model, format: Format) -> Record | None:
+    if format.form != "text" or model.binding.is_as_exported or not model.binding.file:
+        return None
+    from pirls.models.rebinding import proven_record
+
+    with suppress(Error):
+        return proven_record(model.document(), model.binding.file)
+    return None
 
 
 def _looked_at(model: Model, text: str, warnings: list[Finding], file: str, style: Style) -> Contents:
@@ -104,14 +120,13 @@ def _with_record(model: Model, text: str, weights: list[Weight], is_as_read: boo
     from pirls.text.printer import printed_names
 
     document, program = model.document(), model.program
-    line = find_record_line(text.splitlines())
-    if not line:
+    if not (found := find_record(text.splitlines())):
         return text
     labels = labels_of(document, program) if is_as_read else printed_names(program, document.table(program))
-    record, old = record_of(program, labels.__getitem__), read_record(line)
+    record, old = record_of(program, labels.__getitem__), read_record(text.splitlines())
     if is_as_read and old and old.marks == record.marks and not model.binding.is_rearranged:
         return text
-    return text.replace(line, record_line(record._replace(weights=weights_checksum(weights))))
+    return text.replace(found[1][0], spelled(record._replace(weights=weights_checksum(weights))))
 
 
 def _as_stored(model: Model, text: str) -> bytes:

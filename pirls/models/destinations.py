@@ -62,9 +62,10 @@ def require_own_weights(path: str, beside: str, spared: str | None) -> None:
     others = [user for user in others if not (is_same_file(user, path) and user.stat().st_nlink == 1)]
     name = Path(path)
     advice = f"choose another name, such as {name.with_stem(name.stem + '_new')}"
-    if others:
+    for user in others:
         raise Error(
-            f"cannot write {path}: it needs other weights than {beside}, which {others[0]} uses too; {advice}"
+            f"cannot write {path}: it needs other weights than {beside}, which {user} uses too; "
+            f"{advice}, or remove {user.name} if you no longer need it"
         )
     if not (users or os.path.exists(path)) and os.path.getsize(beside):
         raise Error(f"cannot write {path}: that would replace {beside}, which holds other weights; {advice}")
@@ -72,7 +73,8 @@ def require_own_weights(path: str, beside: str, spared: str | None) -> None:
 
 def _users(weights: str) -> list[Path]:
     """The model files that read these weights: by their names, or through a link to or from this folder."""
-    files = {file for each in (weights, os.path.realpath(weights)) for file in Path(each).parent.iterdir()}
+    own, real = Path(weights).parent, Path(weights).resolve().parent
+    files = [*own.iterdir(), *(() if is_same_file(own, real) else real.iterdir())]
     return sorted(
         file
         for file in files

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from operator import attrgetter
 from pathlib import Path
 
 from pirls.base.findings import Error
@@ -9,11 +10,12 @@ from pirls.base.wording import shortened
 from pirls.documents.document import Document
 from pirls.documents.files import read_text
 from pirls.documents.labels import labels_of
-from pirls.documents.weights_record import Record, find_record_line, read_record, record_of
+from pirls.documents.tracing import origins_in, record_in
+from pirls.documents.weights_record import Record, read_record, record_of
 from pirls.lint.rules.files import UNPORTABLE_WEIGHTS
 from pirls.models.misfits import weights_misfit
 from pirls.models.model import Model
-from pirls.models.rebinding import exported_record, origins_in, record_in
+from pirls.models.rebinding import exported_record
 from pirls.weights.parameters import parameter_name, saved_parameters, saved_variables
 from pirls.weights.stored import WeightsFile
 
@@ -48,8 +50,7 @@ def _record_beside(weights: str) -> Record | None:
     """A text's record tells the order of the weights if the two were written together."""
     text = Path(weights).with_suffix(".pir")
     with suppress(Error):
-        line = find_record_line(read_text(str(text)).splitlines()) if text.is_file() else None
-        record = read_record(line) if line else None
+        record = read_record(read_text(str(text)).splitlines()) if text.is_file() else None
         return record if record and record.weights else None
     return None
 
@@ -60,3 +61,14 @@ def _record_as_read(model: Model) -> Record | None:
     document = Document(model.text, model.document().options)
     program = document.source.programs[0]
     return record_of(program, labels_of(document, program).__getitem__)
+
+
+def is_text_of(model: Model, weights: WeightsFile) -> bool:
+    """Whether a text was printed from these weights' JSON model, or differs only in its parameters."""
+    then, record = exported_record(weights), record_in(model.document())
+    if not (then and record):
+        return False
+    places = {mark.place for mark in record_of(model.program, attrgetter("label")).marks}
+    return record.origin == then.origin or (
+        any(places) and places <= {0, *(mark.place for mark in then.marks)}
+    )

@@ -7,29 +7,22 @@ import os
 import zlib
 from collections.abc import Iterable
 from operator import attrgetter
+from pathlib import Path
 from typing import NamedTuple
 
 from pirls.base.caches import content_cache
 from pirls.base.findings import Error
 from pirls.base.wording import shortened
 from pirls.documents.document import Document
-from pirls.documents.files import read_text
+from pirls.documents.files import WEIGHTS_SUFFIX, read_text
 from pirls.documents.labels import labels_of
-from pirls.documents.weights_record import (
-    RECORD_START,
-    Record,
-    checksum,
-    find_record_line,
-    read_record,
-    record_of,
-)
+from pirls.documents.tracing import Origin, origins_in, record_in
+from pirls.documents.weights_record import RECORD_START, Record, checksum, find_record, record_of
 from pirls.ir.operations import Operation
 from pirls.ir.program import Program
 from pirls.ir.weight import Weight
 from pirls.lint.rules.files import DAMAGED_WEIGHTS, UNPORTABLE_WEIGHTS, WEIGHTS_MISMATCH
 from pirls.models.misfits import Misfit, fits, weights_misfit
-from pirls.models.tracing import Origin, trace
-from pirls.text.printer import printed_names
 from pirls.weights.parameters import parameter_name, saved_parameters
 from pirls.weights.stored import StoredWeight, WeightsFile
 from pirls.weights.writing import file_chunks
@@ -42,38 +35,46 @@ class Rebinding(NamedTuple):
 
 def rebinding(document: Document, program: Program, file: WeightsFile) -> Rebinding | None:
     """None where the tensors bind in the sorted order of the names, as they do for Paddle."""
-    exported, recorded = exported_record(file), record_in(document)
-    witnesses = [each for each in (exported, recorded) if each]
+    witnesses = [each for each in (exported_record(file), record_in(document)) if each]
     if not witnesses:
         return _unwitnessed(document, program)
     if document.source.form == "text" and all(_has_names_and_labels(program, each) for each in witnesses):
         return None
     try:
-        stored = file.weights()
+        stored, proven = file.weights(), proven_record(document, file)
     except Error:
         return None  # which the comparison by name explains
-    is_proven = bool(recorded and recorded.weights and recorded.weights == weights_checksum(stored))
-    then = recorded if recorded and is_proven else witnesses[0]
+    then = proven or witnesses[0]
     origins = origins_in(then, document, program)
     if origins == [*range(len(then.marks))]:
         return None
     parameters = saved_parameters(program)
-    moved = _first_renamed(parameters, origins, then)
-    if len(stored) != len(then.marks) or (moved and not (is_proven or exported)):
-        return _unproven(moved or _first_new(parameters, origins), program, file)
+    renamed = _first_renamed(parameters, origins, then)
+    if len(stored) != len(then.marks) or (renamed and not proven):
+        return _unproven(renamed or _first_new(parameters, origins), program, file)
     return _bound(parameters, origins, stored, then)
 
 
-def origins_in(then: Record, document: Document, program: Program) -> list[Origin]:
-    labels = labels_of(document, program)
-    is_in_order = labels == printed_names(program, document.table(program))
-    types = [tuple(value.type for value in op.results) for op in saved_parameters(program)]
-    return trace(record_of(program, labels.__getitem__), then, types, is_numbered_in_order=is_in_order)
+def proven_record(document: Document, file: WeightsFile) -> Record | None:
+    """The record that is known to give the file's order. A text's own is best, as it has its labels."""
+    exported, recorded = exported_record(file), record_in(document)
+    if recorded and exported and recorded.origin == exported.origin:
+        return recorded
+    return (
+        recorded
+        if recorded and recorded.weights and recorded.weights == weights_checksum(file.weights())
+        else exported
+    )
 
 
-def record_in(document: Document) -> Record | None:
-    line = find_record_line(document.source.lines) if document.source.form == "text" else None
-    return read_record(line) if line else None
+def weights_of_origin(document: Document, folder: Path) -> WeightsFile | None:
+    """The weights of the one model in a folder that a text was printed from."""
+    record = record_in(document)
+    files = (WeightsFile(str(file)) for file in folder.glob(f"*{WEIGHTS_SUFFIX}")) if record else ()
+    found = [
+        file for file in files if record and (then := exported_record(file)) and then.origin == record.origin
+    ]
+    return found[0] if len(found) == 1 else None
 
 
 def weights_checksum(weights: Iterable[Weight]) -> int:
@@ -126,7 +127,7 @@ def _first_new(parameters: list[Operation], origins: list[Origin]) -> Operation 
 
 
 def _unwitnessed(document: Document, program: Program) -> Rebinding | None:
-    if document.source.form != "text" or not find_record_line(document.source.lines):
+    if document.source.form != "text" or not find_record(document.source.lines):
         return None
     message = (
         f"cannot be matched with the parameters, since the text's line `{RECORD_START}…` is damaged; "
@@ -154,7 +155,13 @@ def _bound(
 ) -> Rebinding:
     found = Rebinding({}, [])
     old_names: dict[str, int] = {}
+    by_name = {
+        parameter_name(op): origin for op, origin in zip(parameters, origins, strict=True) if origin != "new"
+    }
     for op, origin in zip(parameters, origins, strict=True):
+        origin = (
+            by_name.get(parameter_name(op), origin) if origin == "new" else origin
+        )  # a copy shares its weights
         if origin == "new":
             message = (
                 f"holds no numbers for {_named(op)}, which is new; add it from Python, with `add_parameter`"
@@ -162,7 +169,7 @@ def _bound(
         elif isinstance(origin, str):
             message = (
                 f"has several tensors that could be meant for {_named(op)}, whose name and use disagree; "
-                "rename a parameter before you renumber the values, or with `pirls edit --rename`"
+                "make that edit in a fresh text of the model"
             )
         elif old_names.setdefault(parameter_name(op), then.marks[origin].name) != then.marks[origin].name:
             message = f"has two tensors for {_named(op)}, since two parameters now have that name; rename one"

@@ -1,7 +1,8 @@
 """The one way to save. It writes the right weights or nothing, and replaces only what was named."""
 
 import os
-from contextlib import nullcontext
+from collections.abc import Collection
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from pirls.base.wording import shortened
 from pirls.documents.files import FORM_OF_SUFFIX, is_same_file, is_stream, weights_path, write_text
 from pirls.documents.foreign_formats import refuse_foreign_format
 from pirls.models.binding import Binding, weights_file_of
-from pirls.models.companions import companions
+from pirls.models.companions import companions, is_copy_of
 from pirls.models.contents import Contents, Format, contents_of, printed, refuse_to_lose_text
 from pirls.models.destinations import (
     destination,
@@ -25,11 +26,8 @@ from pirls.models.writing import holds, locked, made, write_files
 class Saved(NamedTuple):
     path: str  # of the model's file
     warnings: list[Finding]  # of the conversion
-    lack: str | None  # says that the model has parameters, but no weights
-    copied: list[str]  # the companions that came along
-
-    def notes(self) -> list[str]:
-        return [f"copied {shortened(', '.join(self.copied), 200)}"] if self.copied else []
+    cautions: list[str]  # about its files, such as that it has no weights
+    notes: list[str]
 
 
 def save(model: Model, path: str, format: Format, *, may_mean_source: bool = False) -> Saved:
@@ -71,7 +69,8 @@ def _write_bare(model: Model, file: str, format: Format) -> Saved:
     text, warnings = printed(model, format)
     refuse_to_lose_text(model, file)
     write_text(file, text)
-    return Saved(file, warnings, lack_beside_stream(model) if format.form == "json" else None, [])
+    lack = lack_beside_stream(model) if format.form == "json" else None
+    return Saved(file, warnings, [lack] if lack else [], [])
 
 
 def lack_beside_stream(model: Model) -> str | None:
@@ -79,26 +78,25 @@ def lack_beside_stream(model: Model) -> str | None:
     binding = model.binding
     if binding.is_as_exported:
         return None
+    from pirls.documents.tracing import record_in
     from pirls.models.misreading import reordering
-    from pirls.models.rebinding import exported_record, record_in
+    from pirls.models.rebinding import proven_record
 
-    then = (binding.file and exported_record(binding.file)) or record_in(model.document())
+    then = record_in(model.document())
+    with suppress(Error):
+        then = (binding.file and proven_record(model.document(), binding.file)) or then
     change = then and reordering(model, then)
-    cure = (
-        "name a .json file, to get new ones" if binding.file else "put them beside the text and convert again"
-    )
+    cure = "name a .json file, to get new ones" if binding.file else "convert the text in its model's folder"
     return change and f"the model's old weights no longer fit it ({change}); {cure}"
 
 
 def _adopt_weights(model: Model, file: str) -> None:
-    """A text without weights that replaces the very model that it came from takes that model's."""
-    if model.binding.file or model.binding.is_as_exported or model.is_edited:
+    """A text without weights takes those of the model that it replaces, if it is a text of that model."""
+    if model.binding.is_as_exported or model.is_edited or model.binding.file:
         return
-    from pirls.models.rebinding import exported_record, record_in
+    from pirls.models.misreading import is_text_of
 
-    weights, record = weights_file_of(file), record_in(model.document())
-    exported = weights and record and exported_record(weights)
-    if record and exported and exported.marks == record.marks:
+    if (weights := weights_file_of(file)) and is_text_of(model, weights):
         model.binding = Binding(model.document(), model.program, model.path, weights)
 
 
@@ -108,7 +106,7 @@ def write(model: Model, contents: Contents, file: str, *, makes_folder: bool = F
     assert beside
     if os.path.exists(file) and not os.path.isfile(file):
         raise Error(f"cannot write {file}: it is not a file")
-    if not (makes_folder or folder.is_dir()):
+    if not ((makes_folder and not os.path.islink(file)) or Path(file).resolve().parent.is_dir()):
         raise Error(f"cannot write {file}: its folder does not exist; create that first")
     with made(folder) if makes_folder else nullcontext(), locked(file):
         if linked := weights_behind_link(file):
@@ -120,12 +118,24 @@ def write(model: Model, contents: Contents, file: str, *, makes_folder: bool = F
             weights = None
         else:
             require_own_weights(file, beside, model.path if contents.is_as_bound else None)
-        following = companions(model.path, file) if contents.brings_weights else {}
+        following = companions(model, file) if contents.brings_weights else {}
         copies = {copy: original for copy, original in following.items() if not os.path.lexists(copy)}
         # Paddle rejects an empty weights file, while Paddle Lite demands one.
         replacement = (beside, weights if weights or contents.needs_weights_file else None)
         write_files(file, [contents.program], None if weights is None else replacement, copies)
-    return Saved(file, contents.warnings, _lack(model, contents, beside), [copy.name for copy in copies])
+    lack = _lack(model, contents, beside)
+    kept = [copy for copy, original in following.items() if not is_copy_of(copy, original)]
+    cautions = [*filter(None, [lack]), *(f"kept {copy}, which differs from this model's" for copy in kept)]
+    return Saved(file, contents.warnings, cautions, _notes(model, contents, copies))
+
+
+def _notes(model: Model, contents: Contents, copies: Collection[Path]) -> list[str]:
+    notes, weights = [], model.binding.file
+    if weights and contents.brings_weights and not is_same_file(weights.path, weights_path(model.path) or ""):
+        notes.append(f"took the weights in {weights.name}, whose model the text was printed from")
+    if copies:
+        notes.append(f"copied {shortened(', '.join(copy.name for copy in copies), 200)}")
+    return notes
 
 
 def _require_fit(model: Model, contents: Contents, file: str, weights: str) -> None:
@@ -138,7 +148,7 @@ def _require_fit(model: Model, contents: Contents, file: str, weights: str) -> N
     if contents.weights is None:
         if cause := misreading(model, weights):
             own = weights_path(model.path)
-            cure = f"put its own weights in {own}, or " if own and not model.binding.file else ""
+            cure = f"convert it where {own} is its weights, or " if own and not model.binding.file else ""
             raise Error(
                 f"cannot write {file}: the program has no weights of its own, and those beside it "
                 f"do not fit ({cause}); {cure}choose another name"
@@ -152,7 +162,7 @@ def _lack(model: Model, contents: Contents, beside: str) -> str | None:
     if contents.weights is not None or not contents.brings_weights or not model.binding.stored_ops():
         return None
     source = weights_path(model.path)
-    missing = f"{source} is missing" if source else f"{model.path} has no weights"
+    missing = f"{source} is missing" if source else "the program came from no model's file"
     if os.path.exists(beside):
         return f"{missing}, so the result goes with the old {beside}"
     return "; ".join(filter(None, [f"{missing}, so the result has no weights", lack_beside_stream(model)]))

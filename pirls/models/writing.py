@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from pirls.documents.files import reporting, staged
+from pirls.documents.files import reporting, staged, weights_path
 from pirls.ir.weight import Weight
 from pirls.weights.reshaped import source_of
 from pirls.weights.stored import StoredWeight, WeightsFile
@@ -57,12 +57,15 @@ def write_files(
     copies: Mapping[Path, Path],
 ) -> None:
     """`weights` is a file and its new tensors, or None to remove it. `copies` gives their originals."""
-    model = Path(os.path.realpath(path))
+    # Links into a store, as a cache makes, are replaced themselves: other models may share what they lead to.
+    is_pair = not weights or weights_path(os.path.realpath(path)) == os.path.realpath(weights[0])
+    place = os.path.realpath if is_pair else os.path.abspath
+    model = Path(place(path))
     with ExitStack() as stack:
 
         def stage(name: str, chunks: Iterable[bytes]) -> Path:
             with reporting("write", name):
-                return stack.enter_context(staged(Path(os.path.realpath(name)), chunks))
+                return stack.enter_context(staged(Path(place(name)), chunks))
 
         new_model = stage(path, content)
         new_weights = (
@@ -73,7 +76,7 @@ def write_files(
             for copy, new_copy in new_copies.items():
                 os.replace(new_copy, copy)
             if weights:
-                _replace_pair(new_model, model, new_weights, Path(os.path.realpath(weights[0])))
+                _replace_pair(new_model, model, new_weights, Path(place(weights[0])))
             else:
                 os.replace(new_model, model)
     if weights and weights[1]:

@@ -150,11 +150,11 @@ def _save(
             buffer, name, source, None if format.target else format.paddle or buffer.settings.options.paddle
         )
         if output:
-            _, warnings, lack, _ = save(model, output, format)
+            _, warnings, cautions, _ = save(model, output, format)
         else:
             assert format.target
-            warnings, lack = contents_for(model, format.target).warnings, None
-    lines = [*map(str, warnings), *filter(None, [lack])]
+            warnings, cautions = contents_for(model, format.target).warnings, []
+    lines = [*map(str, warnings), *cautions]
     return {"warnings": [*map(without_flags, lines)]}
 
 

@@ -13,7 +13,16 @@ from pirls.cli.main import main
 from tests.models.chain import numbers_in_order_of_use, save_chain
 
 COMPANIONS = ["inference.yml", "label_list.txt", "ppocr_keys_v1.txt", "tokenizer_config.json", "vocab.txt"]
-STRANGERS = ["tax.pdf", "notes.txt", "README.md", "package.json", "inference.pdiparams.info", ".env"]
+STRANGERS = [
+    "tax.pdf",
+    "notes.txt",
+    "README.md",
+    "package.json",
+    "api_keys.json",
+    "secret-keys.txt",
+    "inference.pdiparams.info",
+    ".env",
+]
 COMMANDS = {
     "convert": ["convert", "--to", "json"],
     "release": ["convert", "--to", "json", "--paddle", "3.0"],
@@ -152,3 +161,19 @@ def test_saves_at_once_leave_one_whole_model():
             [*pool.map(pirls.save, programs, ["both"] * 2)]
             assert numbers_in_order_of_use("both") == wanted["z" in pirls.load("both").parameters]
     assert not [*Path("both").glob(".*")]
+
+
+def test_links_into_a_store_are_replaced_themselves():
+    Path("store").mkdir()
+    for name in PAIR:
+        blob = Path("src", name).rename(f"store/{len(name)}").resolve()
+        for folder in ("a", "b"):
+            Path(folder).mkdir(exist_ok=True)
+            Path(folder, name).symlink_to(blob)
+    assert changes(lambda: main(["edit", "a", "-o", "a", "--rename", "w0=z"])) == (0, within("a", *PAIR))
+    assert numbers_in_order_of_use("a") == numbers_in_order_of_use("b")
+
+
+def test_a_companion_that_stays_is_named(capsys):
+    assert main(["edit", "src", "-o", "usual"]) == 0
+    assert "kept usual/inference.yml, which differs" in capsys.readouterr().err.replace(os.sep, "/")

@@ -7,7 +7,10 @@ import numpy as np
 import pytest
 
 import pirls
+from pirls.base.spans import Span
 from pirls.cli.main import main
+from pirls.documents.document import Document
+from pirls.ide.actions import actions_in
 from tests.models.chain import ROUTES, edited, numbers_in_order_of_use, save_chain, text_of
 
 WITNESSES = ["json", "record", "both"]
@@ -140,13 +143,51 @@ def test_a_copy_of_an_edited_text_keeps_its_comments(model, tmp_path):
     assert numbers_in_order_of_use(copy) == numbers_in_order_of_use(model)
 
 
-def test_a_text_from_elsewhere_takes_the_weights_of_the_model_that_it_came_from(model, tmp_path):
-    expected, text = numbers_in_order_of_use(model), tmp_path / "edited.pir"
+@pytest.mark.parametrize(("witness", "how"), [*((each, "convert") for each in WITNESSES), ("both", "editor")])
+def test_renumbering_with_pirls_leaves_no_doubt(model, tmp_path, witness, how):
+    text, expected = text_of(model, tmp_path / "text", witness), numbers_in_order_of_use(model)
+    original = text.read_text()
+    for seed in range(25):
+        text.write_text(edited(original, random.Random(seed)))
+        if how == "convert":
+            assert main(["convert", str(text), "-o", str(text)]) == 0
+        else:
+            document = Document(text.read_text())
+            for action in actions_in(document, Span(2, 0, 2, 0), asked=True):
+                for edit in sorted(action.edits, reverse=True) if action.title.startswith("Renumber") else ():
+                    document.edit(*edit)
+            text.write_text("\n".join(document.source.lines))
+        assert numbers_in_order_of_use(text) == expected, seed
+
+
+def test_printing_again_gives_a_new_parameter_no_numbers(model, tmp_path):
+    text = text_of(model, tmp_path / "text", "both")
+    change(text, '"w0"', '"fresh"')
+    text.write_text(re.sub(line_of(text, "fresh").split()[0][1:-1] + r"\b", "%99", text.read_text()))
+    assert main(["convert", str(text), "-o", str(text)]) == 0
+    with pytest.raises(pirls.Error, match="no numbers for `fresh`"):
+        pirls.save(pirls.load(text), tmp_path / "out")
+
+
+def test_the_record_is_known_by_its_content_and_in_a_log(model, tmp_path):
+    text = text_of(model, tmp_path / "text", "record")
+    before = text.read_text()
+    change(text, '"w0"', '"z"')
+    change(text, "// weights-record", "//kernels-record")
+    assert numbers_in_order_of_use(text) == numbers_in_order_of_use(model)
+    text.write_text(f"{before}then\n{text.read_text()}")
+    assert main(["convert", str(text), "--program", "2", "-o", str(tmp_path / "out.json")]) == 0
+    assert numbers_in_order_of_use(tmp_path / "out.json") == numbers_in_order_of_use(model)
+
+
+@pytest.mark.parametrize("place", ["edited.pir", "elsewhere/edited.pir"])
+def test_a_text_takes_the_weights_of_the_model_that_it_came_from(model, tmp_path, place):
+    expected, text = numbers_in_order_of_use(model), tmp_path / place
+    text.parent.mkdir(exist_ok=True)
     assert main(["convert", str(model), "-o", str(text)]) == 0
     change(text, '"w0"', '"z"')
-    for _ in range(2):
+    assert main(["convert", str(text), "-o", str(tmp_path / "out"), "--with-weights"]) == 2 * ("/" in place)
+    for old, new in (('"w1"', '"zz"'), ('"w3"', '"a"')):
+        change(text, old, new)
         assert main(["convert", str(text), "-o", str(model)]) == 0
         assert numbers_in_order_of_use(model) == expected
-    change(text, '"w1"', '"zz"')
-    assert main(["convert", str(text), "-o", str(model)]) == 2
-    assert numbers_in_order_of_use(model) == expected

@@ -78,7 +78,7 @@ def test_only_a_keyword_has_an_unusual_name():
 def test_renumbering_keeps_a_keyword_and_avoids_its_name(keyword, result):
     text = case("renumber.pir").replace("%5", keyword)
     source = Document(text).source
-    assert apply_edits(text, renumbering(source, source.programs[0])) == text.replace("%9", result)
+    assert apply_edits(text, renumbering(source, source.programs[0])[0]) == text.replace("%9", result)
 
 
 @pytest.mark.parametrize(

@@ -25,12 +25,12 @@ def edit_file(model: Model, output: str, edits: Edits, paddle: Release | None = 
     applied = apply_edits(model, edits)
     saved = save(model, output, Format(paddle), may_mean_source=True)
     after = outline_of(model, saved.path)
-    notes = applied.notes + saved.notes()
-    for file in companions(model.path, saved.path):
+    notes = applied.notes + saved.notes
+    for file in companions(model, saved.path):
         if named := _mentioned(file, changed_names(before, after)):
             listed = shortened(", ".join(f'"{name}"' for name in named), 200)
             notes.append(f"{file} names {listed}, which changed; it may need an update")
-    warnings = [*filter(None, [saved.lack]), *applied.warnings, *map(str, saved.warnings)]
+    warnings = [*saved.cautions, *applied.warnings, *map(str, saved.warnings)]
     return Report(saved.path, applied.values, before, after, notes, warnings)
 
 

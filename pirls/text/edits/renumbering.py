@@ -16,8 +16,8 @@ from pirls.text.parsing.heads import keyword_in
 _NUMBERED = re.compile(r"(%(?:arg_|stack_|inlet_|outlet_)?)[0-9]+")
 
 
-def renumbering(source: Source, program: Program) -> list[Edit]:
-    """Keywords and names that a person chose stay, and an undefined name does not come to mean a value."""
+def renumbering(source: Source, program: Program) -> tuple[list[Edit], dict[Value, str]]:
+    """The edits and the new names. Chosen names stay, and an undefined one does not come to mean a value."""
     numbers: defaultdict[str, Iterator[int]] = defaultdict(count)
     names: dict[Value, str] = {}
     edits = []
@@ -32,7 +32,7 @@ def renumbering(source: Source, program: Program) -> list[Edit]:
             names[value] = next(name for name in candidates if name not in taken)
         if names[value] != value.name:
             edits.append(Edit(source.locate(op, part), names[value]))
-    return edits
+    return edits, names
 
 
 def _is_keyword(value: Value) -> bool:

@@ -4,12 +4,41 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Literal
 
-from pirls.documents.weights_record import Mark, Record
+from pirls.documents.document import Document
+from pirls.documents.labels import labels_of
+from pirls.documents.weights_record import Label, Mark, Record, read_record, record_of
+from pirls.ir.program import Program
+from pirls.text.printer import printed_names
+from pirls.weights.parameters import saved_parameters
 
 Origin = int | Literal["new", "unclear"]  # an index into the old record
 
 
-def trace(
+def record_in(document: Document) -> Record | None:
+    return read_record(document.source.lines) if document.source.form == "text" else None
+
+
+def origins_in(then: Record, document: Document, program: Program) -> list[Origin]:
+    """For each parameter, in the order of their names."""
+    labels = labels_of(document, program)
+    is_in_order = labels == printed_names(program, document.table(program))
+    types = [tuple(value.type for value in op.results) for op in saved_parameters(program)]
+    return _trace(record_of(program, labels.__getitem__), then, types, is_numbered_in_order=is_in_order)
+
+
+def relabelled(then: Record, document: Document, program: Program, label: Label) -> Record:
+    """The record for a text whose values get other labels. It still describes the same weights file."""
+    now, origins = record_of(program, label), origins_in(then, document, program)
+    by_origin = dict(zip(origins, now.marks, strict=True))
+    in_doubt = {mark.name for mark, origin in zip(now.marks, origins, strict=True) if isinstance(origin, str)}
+    marks = [
+        by_origin.get(index, Mark(0, 0, 0, 0, 0))._replace(name=0 if old.name in in_doubt else old.name)
+        for index, old in enumerate(then.marks)
+    ]
+    return then._replace(marks=tuple(marks), ops=now.ops)
+
+
+def _trace(
     now: Record, then: Record, types: Sequence[Hashable], *, is_numbered_in_order: bool
 ) -> list[Origin]:
     """Two signs that agree settle a parameter. One alone does only if nothing disputes it."""
