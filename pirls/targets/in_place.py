@@ -40,7 +40,7 @@ def take_out_of_place(editor: Editor, ops: Iterable[Operation]) -> None:
 def why_in_place(op: Operation) -> str | None:
     """What would see the op's write, besides the later readers of the same value."""
     for written in overwritten_tensors(op):
-        sources = _closure([written], _sources)
+        sources = _closure([written], sources_of)
         if any(role_of(value.op) == "parameter" for value in sources):
             return "overwrites a parameter, so that each run depends on the last"
         if any(holder.name not in (_IF, _WHILE) for holder in _holders(op, written)):
@@ -64,7 +64,7 @@ def _closure(values: list[Value], step: Callable[[Value], Iterator[Value | None]
     return found
 
 
-def _sources(value: Value) -> Iterator[Value | None]:
+def sources_of(value: Value) -> Iterator[Value | None]:
     """The values whose memory this one may have."""
     op = value.op
     if op.name in (_IF, _WHILE):
@@ -81,7 +81,7 @@ def _views(value: Value) -> Iterator[Value]:
     for user in value.uses:
         op = user.block.op if user.name == "cf.yield" and user.block else user
         arguments = op.regions[0].blocks[0].arguments if op.name == _WHILE else ()
-        yield from (each for each in (*op.results, *arguments) if value in _sources(each))
+        yield from (each for each in (*op.results, *arguments) if value in sources_of(each))
 
 
 def _holders(op: Operation, value: Value) -> Iterator[Operation]:

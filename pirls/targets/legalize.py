@@ -26,12 +26,14 @@ from pirls.targets.target import CUT, Fault, Support, support_of
 from pirls.transform.editor import Editor
 from pirls.transform.prune import keep_only
 
+_MOST_REPEATS = 2  # a rewrite may first mend an op's layout, and then the op
+
 
 class _History(NamedTuple):
     """How an op came to be. It is the record by which a rewrite's result is known."""
 
     origin: Operation  # in the original program
-    tried: frozenset[object] = frozenset()  # the rewrites that led here, since two may undo each other
+    tried: tuple[object, ...] = ()  # the rewrites that led here, since two may undo each other
     cured: frozenset[Condition] = frozenset()
 
 
@@ -121,14 +123,14 @@ class _Legalizer:
         previous, following = order.before[op], order.after[op]
         for how in filter(None, (fault.rewrite, rewrites.get(op.name), fault.last_resort)):
             attempt = (op.name, str(fault.refusal), how)
-            if attempt in history.tried or not rewrite(self.editor, op, how):
+            if history.tried.count(attempt) == _MOST_REPEATS or not rewrite(self.editor, op, how):
                 continue
             made, cured = [], history.cured
             if fault.condition and fault.condition.is_cured_unseen and how is fault.rewrite:
                 cured |= {fault.condition}
             while (previous := order.after[previous]) and previous is not following:
                 own = cured if previous.name == op.name else frozenset()
-                self._histories[previous] = _History(history.origin, history.tried | {attempt}, own)
+                self._histories[previous] = _History(history.origin, (*history.tried, attempt), own)
                 made.append(previous)
             return made
         return None

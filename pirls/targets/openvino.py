@@ -4,6 +4,7 @@ from functools import partial
 from math import prod
 
 from pirls.dialects.effects import PICKING_OPS
+from pirls.dialects.roles import PARAMETER
 from pirls.formats.pdmodel.conventions import Conventions
 from pirls.formats.pdmodel.writing import as_pdmodel
 from pirls.formats.tensors import dims_of
@@ -14,6 +15,7 @@ from pirls.targets.domains import ABSENT, BOOL, F32, INTS, SET_SHAPES, Condition
 from pirls.targets.form import Form
 from pirls.targets.legacy import ARITHMETIC, LEGACY, LOGICAL, ORDERING
 from pirls.targets.resizing import is_scaled_unevenly, shrinks_to_a_pixel
+from pirls.targets.rewrites.arranging import END
 from pirls.targets.rewriting import Rewriter
 from pirls.targets.target import Forms, Neighbours, Support
 
@@ -96,6 +98,27 @@ _demand(
 )
 
 
+def _then_strided(new: Rewriter, op: Operation) -> Value:
+    whole = new.again(dims=[*dims_of(op.results[0])[:2], -1, -1], strides=[1, 1])
+    return new("strided_slice", whole, [0, 0], [END, END], [*op.plain("strides")], axes=[2, 3])
+
+
+_demand(
+    legacy.CONVOLUTIONS,
+    Condition(
+        "strides",
+        "has a padded filter of one pixel, whose strides this target moves to earlier ops",
+        lambda f: (
+            {*dims_of(f.op.operands[1])[2:]} != {1}
+            or max(f["strides"]) == 1
+            or not any(f["paddings"])
+            or f["padding_algorithm"] != "EXPLICIT"
+        ),
+        _then_strided,
+    ),
+)
+
+
 def _pads_alike(form: Form) -> bool:
     overhangs = form["ceil_mode"] and any(form["paddings"]) and not form["exclusive"]
     return not (form["pooling_type"] == "avg" and overhangs) and not form.counts_uneven_padding()
@@ -147,7 +170,7 @@ _demand(
 
 _HAS_CORNERS = Condition("bboxes", "has boxes that are not two corners", lambda f: f.dims[-1] == 4)
 _take("multiclass_nms3 matrix_nms", F32, None, _HAS_CORNERS, rois_num=ABSENT)
-_take("generate_proposals yolo_box deformable_conv", F32)
+_take("generate_proposals deformable_conv", F32)
 _take("box_coder", F32, code_type=one_of("decode_center_size"))
 _take(
     "roi_align",
@@ -210,6 +233,24 @@ def _takes_the_first_result(giver: Form, value: Value, user: Form) -> bool:
     return user.name == "cumsum" and (value.op.name in PICKING_OPS or len(giver.op.results) > 1)
 
 
+def _turns_tied_weights(giver: Form, value: Value, user: Form) -> bool:
+    """OpenVINO packs a stored matrix once, whichever way each layer reads it."""
+    is_turned = user.name == "transpose" or (
+        user.name == "matmul" and (user["transpose_y"] or user["transpose_x"])
+    )
+    return giver.op.name == PARAMETER and len(value.uses) > 1 and bool(is_turned)
+
+
+def _drops_axes(giver: Form, value: Value, user: Form) -> bool:
+    """What is fused into such a reduction gets its numbers for each channel from the wrong axis."""
+    return (
+        giver.name in legacy.REDUCTIONS.split()
+        and giver.dtype == F32
+        and not giver["keepdim"]
+        and user.name != "fetch"
+    )
+
+
 _CONVENTIONS = Conventions(
     fills_exactly=False,
     resizes_placeholders=False,
@@ -219,6 +260,13 @@ _CONVENTIONS = Conventions(
     has_rnn=lambda op: op.plain("mode") == "LSTM" and not op.operands[3],
 )
 NEIGHBOURS = Neighbours(
-    _copied, exceptions=[_drops_dims_of_a_bias, _misplaces_channels, _takes_the_first_result]
+    _copied,
+    exceptions=[
+        _drops_dims_of_a_bias,
+        _misplaces_channels,
+        _takes_the_first_result,
+        _turns_tied_weights,
+        _drops_axes,
+    ],
 )
 SUPPORT = Support([FORMS], partial(as_pdmodel, _CONVENTIONS), NEIGHBOURS, legacy.PREPARATIONS)

@@ -1,7 +1,7 @@
 """Functions of one tensor, in terms of commoner ones."""
 
 from collections.abc import Callable
-from math import inf, pi, sqrt
+from math import inf, log, pi, sqrt
 
 from pirls.formats.tensors import dims_of, dtype_of
 from pirls.ir.operations import Operation, Value
@@ -86,6 +86,29 @@ def rounded(new: Rewriter, op: Operation) -> Value | None:
 @_on_floats("tan")
 def tan(new: Rewriter, op: Operation) -> Value:
     return new("divide", new("sin", op.operands[0]), new("cos", op.operands[0]))
+
+
+@_on_floats("log2 log10")
+def logarithm(new: Rewriter, op: Operation) -> Value:
+    return _times(new, new("log", op.operands[0]), 1 / log(2 if op.name == "pd_op.log2" else 10))
+
+
+@_on_floats("erf")
+def erf(new: Rewriter, op: Operation) -> Value:
+    """gelu(z) + gelu(-z) is z erf(z / √2). Beyond the clip, float32 holds only 0 and 1."""
+    z = new("clip", _times(new, new("abs", op.operands[0]), sqrt(2)), 1e-12, 12.0)
+    total = new("add", new("gelu", z), new("gelu", _times(new, z, -1)))
+    return new("multiply", new("divide", total, z), new("sign", op.operands[0]))
+
+
+@_on_floats("swiglu")
+def swiglu(new: Rewriter, op: Operation) -> Value:
+    """Without a second operand, the gate and the values are the halves of the last axis."""
+    gate, values = op.operands
+    if values is None:
+        halves = new("split_with_num", gate, len(dims_of(gate)) - 1, num=2)
+        gate, values = new("builtin.split", halves).op.results
+    return new("multiply", new("silu", gate), values)
 
 
 @_on_floats("isnan isinf isfinite")

@@ -2,10 +2,13 @@
 
 from functools import reduce
 
-from pirls.analysis.values import Values
+from pirls.analysis.values import Values, overwrites
 from pirls.formats.tensors import dims_of, dtype_of
 from pirls.ir.operations import Operation, Value
+from pirls.ir.types import DenseTensor
+from pirls.targets.in_place import sources_of
 from pirls.targets.rewrites.arranging import size_of
+from pirls.targets.rewrites.dtypes import MOVING
 from pirls.targets.rewriting import Rewriter, rewrites
 
 
@@ -98,11 +101,40 @@ def logical(new: Rewriter, op: Operation) -> Value | None:
 
 @rewrites("bitwise_and bitwise_or bitwise_xor bitwise_not")
 def bitwise(new: Rewriter, op: Operation) -> Value | None:
-    return (
-        new(op.name.replace("bitwise", "logical"), *op.operands)
-        if dtype_of(op.operands[0]) == "bool"
-        else None
+    """For integers, only where no bit but the lowest can be set in the result, as with a decoder's masks."""
+    logical, dtype = op.name.replace("bitwise", "logical"), dtype_of(op.operands[0])
+    if dtype == "bool":
+        return new(logical, *op.operands)
+    if op.name == "pd_op.bitwise_not":
+        return new("subtract", -1, op.operands[0]) if dtype.startswith("int") else None
+    are_masks = [_is_mask(x, set()) for x in op.operands]
+    if not (any if op.name == "pd_op.bitwise_and" else all)(are_masks):
+        return None
+    bits = (
+        x if is_mask else new("remainder", x, 2) for x, is_mask in zip(op.operands, are_masks, strict=True)
     )
+    return new("cast", new(logical, *(new("not_equal", x, 0) for x in bits)), dtype=dtype)
+
+
+def _is_mask(value: Value | None, assumed: set[Value]) -> bool:
+    """Whether it holds only 0 and 1. A loop's variable does if it starts so and each turn keeps it so."""
+    if not (value and isinstance(value.type, DenseTensor)):
+        return False
+    if value in assumed or dtype_of(value) == "bool":
+        return True
+    op, name, inner = value.op, value.op.name.removeprefix("pd_op."), {*assumed, value}
+    if name in ("if", "while"):
+        return all(_is_mask(each, inner) for each in sources_of(value))
+    if any(overwrites(user, value) for user in value.uses if user.name != "pd_op.while"):
+        return False
+    if name in ("full", "assign_value", "full_like", "full_with_tensor"):
+        held = Values().contents_of(op.operands[name == "full_like"]) if op.operands else op.plain("values")
+        return {*(held or [op.plain("value")])} <= {0, 1}
+    if name.startswith("bitwise_") and name != "bitwise_not":
+        return (any if name == "bitwise_and" else all)(_is_mask(each, inner) for each in op.operands)
+    return (
+        name in MOVING - {"concat", "stack", "scatter", "set_value_with_tensor"} or name in ("assign", "cast")
+    ) and _is_mask(op.operands[0], inner)
 
 
 @rewrites("where")

@@ -11,7 +11,7 @@ from pirls.targets.form import Form
 from pirls.targets.rewriting import Rewrite, Rewriter
 
 # Ops that only move their data, so any dtype that holds it will do.
-_MOVING = {
+MOVING = {
     *(
         "concat",
         "expand",
@@ -34,7 +34,7 @@ _NOT_DATA = ("index", "indices", "out_size", "size_tensor", "scale_tensor")
 def carrier(form: Form, dtypes: Sequence[str]) -> Rewrite | None:
     """For an op that does not take its own dtype."""
     wider = _WIDER.get(form.dtype)
-    return in_dtype(form.dtype, wider) if form.name in _MOVING and wider in dtypes else None
+    return in_dtype(form.dtype, wider) if form.name in MOVING and wider in dtypes else None
 
 
 @cache

@@ -1,9 +1,12 @@
 """Ops that read or write by indices or masks, in terms of commoner ones."""
 
+from typing import Any
+
 from pirls.analysis.values import Values
 from pirls.formats.tensors import dims_of, dtype_of
 from pirls.ir.operations import Operation, Value
-from pirls.targets.rewrites.arranging import broadcast, counted, parts_of, shape_of, size_of
+from pirls.ir.types import DenseTensor, SimpleType
+from pirls.targets.rewrites.arranging import broadcast, counted, element_of, parts_of, shape_of, size_of
 from pirls.targets.rewriting import Rewriter, rewrites
 
 
@@ -152,3 +155,17 @@ def sequence_mask(new: Rewriter, op: Operation) -> Value | None:
     end = new("max", lengths, [], keepdim=False) if is_longest else new("cast", width, dtype="int64")
     mask = new("less_than", counted(new, end), new("unsqueeze", lengths, [len(dims_of(lengths))]))
     return new("cast", mask, dtype=dtype_of(op.results[0]))
+
+
+@rewrites("slice_array_dense")
+def element_of_a_list(new: Rewriter, op: Operation) -> Value:
+    array, starts = op.operands
+    index = new("cast", new("reshape", element_of(new, starts, 0), [1]), dtype="int64")
+    length = new.editor.insert(
+        "array_length", [array], before=op, types=[DenseTensor(SimpleType("i64"), (1,))]
+    )
+    behind = new("multiply", new("cast", new("less_than", index, 0), dtype="int64"), length.results[0])
+    types: list[Any] = [op.results[0].type]
+    return new.editor.insert(
+        "array_read", [array, new("add", index, behind)], before=op, types=types
+    ).results[0]

@@ -5,13 +5,18 @@ from math import inf
 
 from pirls.formats.tensors import dims_of, dtype_of
 from pirls.ir.operations import Operation, Value
-from pirls.targets.rewrites.arranging import integers_of, size_of
+from pirls.targets.rewrites.arranging import counted, integers_of, size_of
 from pirls.targets.rewriting import Rewriter, rewrites
 
 
 def _plain(op: Operation) -> dict[str, object]:
     kept = ("keepdims", "dtype", "exclusive", "reverse")
     return {name: op.plain(name) for name in kept if name in op.attributes}
+
+
+def _reversed(new: Rewriter, x: Value | None) -> Value:
+    """Numbers in the opposite order. For integers that is -1 - x, since the lowest has no negative."""
+    return new("scale", x, -1.0) if "float" in dtype_of(x) else new("subtract", -1, x)
 
 
 @rewrites("amax amin")
@@ -59,28 +64,40 @@ def along_one_axis(new: Rewriter, op: Operation) -> Value | None:
         dims = dims_of(op.results[0])
         return found if -1 in dims or dims_of(found) == dims else new("reshape", found, [*dims])
     if op.name == "pd_op.argmin" and dtype_of(x) != "uint8":
-        # For integers, -1 - x, since the lowest has no negative.
-        return new(
-            "argmax", new("scale", x, -1.0, bias=0.0 if "float" in dtype_of(x) else -1.0), axis, **_plain(op)
-        )
+        return new("argmax", _reversed(new, x), axis, **_plain(op))
     return None
 
 
 @rewrites("topk")
 def smallest(new: Rewriter, op: Operation) -> list[Value] | None:
     x, count = op.operands
-    if op.plain("largest") or "float" not in dtype_of(x):
+    if op.plain("largest"):
         return None
-    values = new("topk", new("scale", x, -1.0), count, axis=op.plain("axis"))
-    return [new("scale", values, -1.0), values.op.results[1]]
+    values = new("topk", _reversed(new, x), count, axis=op.plain("axis"))
+    return [_reversed(new, values), values.op.results[1]]
 
 
 @rewrites("argsort")
 def argsort(new: Rewriter, op: Operation) -> Sequence[Value] | None:
     x, axis = op.operands[0], op.plain("axis")
-    if not dims_of(x) or dims_of(x)[axis] < 0 or op.plain("stable"):
+    if not dims_of(x):
         return None
-    return new("topk", x, dims_of(x)[axis], axis=axis, largest=op.plain("descending")).op.results
+    axis %= len(dims_of(x))
+    size = size_of(new, x, axis)
+    if not op.plain("stable"):
+        count = (
+            dims_of(x)[axis]
+            if dims_of(x)[axis] > 0
+            else new("cast", new("reshape", size, [1]), dtype="int32")
+        )
+        return new("topk", x, count, axis=axis, largest=op.plain("descending")).op.results
+    # Runs of equal values are numbered, and a second sort orders the indices within each run.
+    values, indices = new("argsort", x, axis=axis, descending=op.plain("descending"), stable=False).op.results
+    before = new("gather", values, new("maximum", new("subtract", counted(new, size), 1), 0), axis)
+    runs = new("cumsum", new("cast", new("not_equal", values, before), dtype="int64"), axis)
+    offsets = new("multiply", runs, size)
+    keys = new("argsort", new("add", offsets, indices), axis=axis, descending=False, stable=False)
+    return values, new("subtract", keys, offsets)
 
 
 @rewrites("logsumexp")

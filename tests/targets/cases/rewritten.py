@@ -1,0 +1,77 @@
+"""Ops that some target lacks, and that others can express exactly."""
+
+import numpy as np
+
+from tests.targets.building import case
+from tests.targets.cases.control_flow import written
+
+
+@case("swiglu", draws=2)
+def gated(b):
+    x = b.input([2, 3, 6], low=-9, high=9)
+    return b.op("swiglu", x, b.pick(None, b.input([2, 3, 6])))
+
+
+@case("erf", draws=1)
+def near_zero_and_far(b):
+    return b.op("erf", b.input(np.float32([0, 1e-30, -1e-6, 1e-3, -0.4, 1.5, -3, 7, 1000, -np.inf])))
+
+
+@case("argsort", draws=6)
+def stable(b):
+    numbers = b.array([3, 40], "int64", -3, 3).astype(b.pick("float32", "int64", "float32"))
+    x = b.input(numbers, dynamic=b.pick((0,), (0, 1)))
+    return [*b.results("argsort", x, axis=b.pick(1, -1, 0), descending=b.number > 2, stable=True)]
+
+
+@case("bitwise_and bitwise_or bitwise_xor", draws=2)
+def on_masks(b):
+    dtype = b.pick("int64", "int32")
+    one, other = (b.op("cast", b.input([2, 8], "bool"), dtype=dtype) for _ in range(2))
+    outputs = [b.op(b.name, one, b.op(b.name, other, one))]
+    if b.name == "bitwise_and":
+        outputs += [
+            b.op(b.name, one, b.op("bitwise_not", other)),
+            b.op(b.name, b.input([2, 8], dtype, -9, 9), one),
+        ]
+    return outputs
+
+
+@case("slice_array_dense")
+def element_of_a_list(b):
+    return written(
+        b,
+        0,
+        f"""(%a) = "pd_op.create_array" () {{dtype:float32}} : () -> A
+        (%b) = "pd_op.array_write_" (%a, %x, %zero) {{}} : (A, T, N) -> A
+        (%c) = "pd_op.array_write_" (%a, %y, %one) {{}} : (A, T, N) -> A
+        (%i) = "pd_op.full_int_array" () {{value:[{b.pick(0, 1, -1)}],dtype:int64,place:Place(cpu)}} : () -> N
+        (%1) = "pd_op.slice_array_dense" (%a, %i) {{}} : (A, N) -> T""",
+        "%1",
+    )
+
+
+@case("conv2d_transpose", draws=4)
+def same_padding(b):
+    x = b.input([2, 2, 6, 7], dynamic=b.pick((0,), (0, 2, 3)))
+    filter, strides = (
+        b.parameter([2, 3, *b.pick([3, 3], [4, 2], [1, 5])]),
+        b.pick([2, 2], [3, 2], [1, 3], [2, 1]),
+    )
+    return b.op(b.name, x, filter, [], strides=strides, paddings=[0, 0], padding_algorithm="SAME")
+
+
+@case("max_pool2d_with_index")
+def one_axis_whole(b):
+    x = b.input([2, 3, 5, 7], dynamic=(0, 3))
+    sizes = b.pick([1, 3], [4, 1], [1, 1])
+    return b.op(
+        b.name,
+        x,
+        kernel_size=sizes,
+        strides=[1, 1],
+        paddings=[0, 0],
+        global_pooling=False,
+        adaptive=True,
+        ceil_mode=False,
+    )
