@@ -4,7 +4,7 @@
 """
 
 import os
-import re
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -13,45 +13,36 @@ import pirls
 from pirls.targets.known import TARGETS
 from tests.oracle.runtimes import disagreement, run_models
 from tests.targets.building import EMPTY, Builder, all_cases
+from tests.targets.drawing import CHOSEN
+from tests.targets.trials import Trials
 from tools import target_ops
 
 pytestmark = pytest.mark.xdist_group("targets")
 
 
 @pytest.fixture(scope="module")
-def cases(tmp_path_factory):
-    """Each with its folder and what Paddle 3 gives."""
-    wanted = re.compile(os.environ.get("PIRLS_CASES", ""))
-    built = {
-        key: Builder(key) for key, case in all_cases().items() if wanted.search(f"{key} {case[1].__module__}")
-    }
-    folders = {key: tmp_path_factory.mktemp("case") for key in built}
-    for key, case in built.items():
-        pirls.save(case.program, folders[key] / "original.json")
-    expected = run_models(
-        "paddle", [(folders[key] / "original.json", case.feed) for key, case in built.items()]
-    )
-    return [(key, folders[key], outputs) for key, outputs in zip(built, expected, strict=True)]
+def trials(tmp_path_factory):
+    with closing(Trials(tmp_path_factory.mktemp("cases"))) as shared:
+        yield shared
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("target", TARGETS)
-def test_converted_ops_agree_with_paddle_3(cases, target):
-    converted, outcomes = [], []
-    for key, folder, expected in cases:
-        case, path = Builder(key), folder / (target + TARGETS[target].suffix)
-        if mark := case.narrow_to(TARGETS[target]):
-            pirls.save(case.program, path, target=target)
-            kept = expected if mark == "yes" else {name: expected[name] for name in case.program.outputs}
-            converted.append((key, path, case.feed, kept))
-        outcomes.append((case.name, mark))
-    assert converted
-    found = run_models(target, [(path, feed) for _, path, feed, _ in converted])
-    wrong = [
-        f"{key} ({path}): {why}"
-        for (key, path, _, expected), outputs in zip(converted, found, strict=True)
-        if (why := disagreement(expected, outputs, target))
+@pytest.fixture(scope="module")
+def cases(trials):
+    built = [
+        Builder(key) for key, case in all_cases().items() if CHOSEN.search(f"{key} {case[1].__module__}")
     ]
+    outcomes = zip(built, trials.expected(built), strict=True)
+    assert {case.key: outputs for case, outputs in outcomes if isinstance(outputs, str)} == {}
+    return built
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_converted_ops_agree_with_paddle_3(trials, cases, target):
+    narrowed = [Builder(case.key) for case in cases]
+    outcomes = [(case.name, case.narrow_to(TARGETS[target])) for case in narrowed]
+    taken = [case for case, (_, mark) in zip(narrowed, outcomes, strict=True) if mark]
+    assert taken
+    wrong = [*trials.faults(taken, target)]
     if wrong:
         pytest.fail("\n".join(wrong), pytrace=False)
     if "PIRLS_CASES" not in os.environ:

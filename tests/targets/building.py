@@ -3,6 +3,7 @@
 import pkgutil
 import random
 import zlib
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
@@ -28,24 +29,38 @@ def case(names, draws=3):
     return register
 
 
+def import_all(folder):
+    """Its files register what they define."""
+    for module in pkgutil.iter_modules([str(Path(__file__).with_name(folder))]):
+        import_module(f"tests.targets.{folder}.{module.name}")
+
+
+@cache
 def all_cases():
-    for module in pkgutil.iter_modules([str(Path(__file__).with_name("cases"))]):
-        import_module(f"tests.targets.cases.{module.name}")
+    import_all("cases")
     return dict(sorted(_CASES.items()))
 
 
 class Builder:
-    def __init__(self, key):
-        self.name, build, self.number = all_cases()[key]
+    def __init__(self, key, case=None):
+        """`case` has an op's name, a function and a number, for a key that is no registered case's."""
+        self.key = key
+        self.name, build, self.number = case or all_cases()[key]
         self.draw = random.Random(key)
         self.numbers = np.random.default_rng(zlib.crc32(key.encode()))
         self.program = pirls.loads(EMPTY)  # a case with regions puts another in its place
         self.feed = {}
+        self.later = {}  # the arrays that differ in a second feed
         outputs = build(self)
         for index, value in enumerate(outputs if isinstance(outputs, list | tuple) else [outputs]):
             self.program.insert("fetch", [value], {"name": f"out_{index}"})
         if not self.program.parameters:
             self.parameter([1])  # the predictors want a weights file
+
+    @property
+    def ir(self):
+        self.program._model.editor.carry_types()
+        return self.program._model.program
 
     def narrow_to(self, target):
         """Drops the outputs that the target refuses, so that a refused form hides no other from the tests.
@@ -88,6 +103,14 @@ class Builder:
         dims = [-1 if axis in dynamic else dim for axis, dim in enumerate(array.shape)]
         return self.op("data", name=name, shape=dims, dtype=array.dtype, place="undefined")
 
+    def tensor(self, dims, make):
+        """An input. A dynamic dim is a pair of sizes, one for each feed. `make` gives an array of a shape."""
+        shapes = [[dim[feed] if isinstance(dim, tuple) else dim for dim in dims] for feed in (0, 1)]
+        dynamic = [axis for axis, dim in enumerate(dims) if isinstance(dim, tuple)]
+        name = f"x_{len(self.feed)}"
+        self.later[name] = np.asarray(make(shapes[1]))
+        return self.input(np.asarray(make(shapes[0])), dynamic=dynamic)
+
     def parameter(self, shape, dtype="float32", low=-1, high=1):
         array = shape if isinstance(shape, np.ndarray) else self.array(shape, dtype, low, high)
         return self.program.add_parameter(f"w_{len(self.program.parameters)}", array)
@@ -97,3 +120,9 @@ class Builder:
 
     def op(self, op, /, *operands, **attributes):
         return self.results(op, *operands, **attributes)[0]
+
+
+@cache
+def built_case(key):
+    """For those who leave it as it is."""
+    return Builder(key)

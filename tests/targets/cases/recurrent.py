@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 
 from tests.targets.building import case
@@ -5,17 +7,20 @@ from tests.targets.building import case
 GATES = {"LSTM": 4, "GRU": 3, "RNN_TANH": 1, "RNN_RELU": 1}
 
 
-def layer(b, mode, layers, directions, has_lengths):
+def layer(b, mode, layers, directions, has_lengths, dtype="float32"):
     steps, batch, size, hidden = b.shape(4)
-    x = b.input([steps, batch, size], dynamic=(0, 1))
-    state = [layers * directions, batch, hidden]
-    states = [b.input(state, dynamic=(1,)) for _ in range(1 + (mode == "LSTM"))]
+    batches, numbers = (batch, batch + 1), partial(b.array, dtype=dtype)
+    x = b.tensor([(steps, steps + 2), batches, size], numbers)
+    states = [b.tensor([layers * directions, batches, hidden], numbers) for _ in range(1 + (mode == "LSTM"))]
     sizes = [hidden * directions if index else size for index in range(layers) for _ in range(directions)]
-    weights = [b.parameter([GATES[mode] * hidden, columns]) for each in sizes for columns in (each, hidden)]
-    biases = [b.parameter([GATES[mode] * hidden]) for _ in weights]
-    lengths = (
-        b.input(np.array([*b.array([batch - 1], "int32", 1, steps), steps], "int32")) if has_lengths else None
-    )
+    shapes = [[GATES[mode] * hidden, columns] for each in sizes for columns in (each, hidden)]
+    weights = [b.parameter(shape, dtype) for shape in shapes]
+    biases = [b.parameter(shape[:1], dtype) for shape in shapes]
+    lengths = None
+    if has_lengths:
+        lengths = b.tensor(
+            [batches], lambda shape: np.int32([*b.array([shape[0] - 1], "int32", 1, steps), steps])
+        )
     dropout_state = b.op("full", shape=[1], value=0.0, dtype="uint8", place="cpu")
     attributes = {"mode": mode, "input_size": size, "hidden_size": hidden, "num_layers": layers}
     operands = x, states, weights + biases, lengths, dropout_state

@@ -1,0 +1,186 @@
+"""Runs many small models as one, since a predictor's start costs far more than their ops."""
+
+import os
+from contextlib import ExitStack
+from itertools import count, groupby
+
+import numpy as np
+
+from pirls.dialects.releases import NEWEST
+from pirls.dialects.roles import FETCH, NAMED_OPS, given_name
+from pirls.formats.written import as_json
+from pirls.ir.cloning import Clone
+from pirls.ir.program import Program
+from pirls.targets.known import TARGETS
+from pirls.targets.legalize import port
+from pirls.weights.parameters import saved_parameters
+from pirls.weights.writing import file_chunks
+from tests.oracle.runtimes import disagreement, run_feeds, started
+
+PACK = int(os.environ.get("PIRLS_PACK", 32))
+REFERENCE = "paddle"
+
+
+def _prefix(index, models):
+    return f"m{index}_" if len(models) > 1 else ""
+
+
+def packed(models):
+    """One program with all of theirs side by side, and its feeds."""
+    whole, labels, columns = Program(models[0].ir.version), count(), count()
+    feeds = [{}, {}]
+    for index, model in enumerate(models):
+        part, prefix = Clone(model.ir), _prefix(index, models)
+        for value in part.values.values():
+            value.name = f"%{next(labels)}"
+        for op in part.program.walk():
+            changed = {NAMED_OPS[op.name][1]: prefix + given_name(op)} if op.name in NAMED_OPS else {}
+            changed |= {"col": next(columns)} if op.name == FETCH else {}
+            op.attributes = {
+                **op.attributes,
+                **{k: op.attributes[k]._replace(value=v) for k, v in changed.items()},
+            }
+        for op in part.program.block.ops:
+            whole.block.append(op)
+        whole.weights |= part.program.weights
+        for feed, arrays in zip(feeds, (model.feed, model.feed | model.later), strict=True):
+            feed |= {prefix + name: array for name, array in arrays.items()}
+    ops = whole.block.ops
+    ops.sort(key=lambda op: op.name == FETCH)  # as in an export
+    return whole, feeds
+
+
+def packs(models):
+    """Runtimes treat a whole model otherwise once it has a region or a dynamic dim, so kinds do not mix."""
+
+    def kind(model):
+        is_alone = any(
+            op.regions or op.name in ("pd_op.feed", "pd_op.create_array") for op in model.ir.block.ops
+        )
+        is_dynamic = any(-1 in value.shape for value in model.program.inputs.values())
+        return is_alone or model.name in ("data", "fetch", "builtin.parameter"), is_dynamic
+
+    kinds = {model: kind(model) for model in models}
+    for (is_alone, _), group in groupby(sorted(models, key=kinds.get), kinds.get):
+        alike, size = [*group], 1 if is_alone else PACK
+        yield from (alike[start : start + size] for start in range(0, len(alike), size))
+
+
+def save(written, path):
+    path.write_bytes(written.content())
+    weights = [written.program.weights[op] for op in saved_parameters(written.program)]
+    path.with_suffix(".pdiparams").write_bytes(b"".join(file_chunks(weights)))
+
+
+def difference(expected, found, runtime):
+    """Integers must be equal. Where Paddle 3 gives no number, a runtime may give any."""
+    if isinstance(found, str):
+        return found
+    for feed, (wanted, given) in enumerate(zip(expected, found, strict=True)):
+        wanted = {name: wanted[name] for name in wanted if name in given}  # a target may refuse some
+        alike = {name: a for name, a in wanted.items() if a.size and a.shape == given[name].shape}
+        given = given | {
+            name: np.where(np.isnan(array), np.nan, given[name]).astype(given[name].dtype)
+            for name, array in alike.items()
+            if array.dtype.kind == given[name].dtype.kind == "f"
+        }
+        why = disagreement(wanted, given, runtime)
+        for name, array in () if why else wanted.items():
+            wrong = array.ravel() != given[name].ravel()
+            if array.dtype.kind in "iu" and wrong.any():
+                why = f"{name} has {given[name].ravel()[wrong][:4]} for {array.ravel()[wrong][:4]}"
+        if why:
+            return f"feed {feed}: {why}"
+    return None
+
+
+class Trials:
+    """Keeps a worker for each runtime, and what Paddle 3 gives for each model."""
+
+    def __init__(self, folder):
+        self._folder, self._numbers, self._workers, self._expected = folder, count(), {}, {}
+        self._stack = ExitStack()
+
+    def close(self):
+        self._stack.close()
+
+    def expected(self, models):
+        """For each, the outputs of each feed, or why Paddle 3 rejects it."""
+        for pack in packs([model for model in models if model.key not in self._expected]):
+            self._refer(pack)
+        return [self._expected[model.key] for model in models]
+
+    def _refer(self, pack):
+        found, _ = self._run(pack, REFERENCE)
+        if isinstance(found, str) and len(pack) > 1:
+            self._refer(pack[: len(pack) // 2])
+            self._refer(pack[len(pack) // 2 :])
+        else:
+            self._expected |= zip(
+                (m.key for m in pack), [found] if isinstance(found, str) else found, strict=True
+            )
+
+    def accepted(self, models):
+        return [
+            m
+            for m, outputs in zip(models, self.expected(models), strict=True)
+            if not isinstance(outputs, str)
+        ]
+
+    def faults(self, models, target, support=None):
+        """Yields a line for each model that goes wrong there. Paddle 3 must have accepted them."""
+        for pack in packs(models):
+            yield from self._faults(pack, target, support)
+
+    def _faults(self, pack, target, support):
+        found, path = self._run(pack, target, support)
+        each_found = [found] * len(pack) if isinstance(found, str) else found
+        whys = [difference(self._expected[m.key], f, target) for m, f in zip(pack, each_found, strict=True)]
+        wrong = {model: why for model, why in zip(pack, whys, strict=True) if why}
+        parts = (
+            [pack[: len(pack) // 2], pack[len(pack) // 2 :]]
+            if isinstance(found, str)
+            else [[m] for m in wrong]
+        )
+        is_named = False
+        for part in parts if len(pack) > 1 else ():
+            for line in self._faults(part, target, support):
+                is_named = True
+                yield line
+        if wrong and not is_named:
+            model, why = next(iter(wrong.items()))
+            self._keep(pack, path.parent, why)
+            company = f" only in a pack of {len(pack)}" * (len(pack) > 1)
+            yield f"{model.key}{company} | {why.splitlines()[0][:300]} | {path.parent}"
+
+    def _keep(self, pack, folder, log):
+        program, feeds = packed(pack)
+        save(as_json(NEWEST, program), folder / "original.json")
+        (folder / "log").write_text(log, encoding="utf-8")
+        for number, feed in enumerate(feeds):
+            np.savez(folder / f"feed{number}.npz", **feed)
+
+    def _run(self, pack, runtime, support=None):
+        """For each model the outputs of each feed, or else one cause of failure. Also the file that ran."""
+        program, feeds = packed(pack)
+        folder = self._folder / str(next(self._numbers))
+        folder.mkdir()
+        target = TARGETS.get(runtime)
+        path = folder / (runtime + (target.suffix if target else ".json"))
+        try:
+            save(port(program, target, support) if target else as_json(NEWEST, program), path)
+        except Exception as error:  # one model's fault must not hide the others'
+            return f"pirls raises {error!r}", path
+        if runtime not in self._workers:
+            self._workers[runtime] = self._stack.enter_context(started(runtime))
+        found = run_feeds(self._workers[runtime], path, feeds)
+        if isinstance(found, str):
+            return found, path
+        names = [[given_name(op) for op in model.ir.block.ops if op.name == FETCH] for model in pack]
+        wanted = [_prefix(index, pack) + name for index, each in enumerate(names) for name in each]
+        if any([*outputs] != wanted for outputs in found):
+            return f"the outputs are {[*found[0]]}, not {wanted}", path
+        return [
+            [{name: outputs[_prefix(index, pack) + name] for name in each} for outputs in found]
+            for index, each in enumerate(names)
+        ], path
