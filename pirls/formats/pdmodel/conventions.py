@@ -15,4 +15,5 @@ class Conventions(NamedTuple):
     divides_down: bool = False  # `elementwise_div` floors integers, in float32, and stands for `floor_divide`
     finds_parameters_in_branches: bool = True  # or else a branch reads only the results of ops
     sets_loop_variables_at_once: bool = True  # or else one by one, so that none may share another's memory
+    keeps_bounds_apart: bool = True  # or else those of `set_value` share memory, unless a `cast` gives them
     has_rnn: Callable[[Operation], bool] = lambda op: True  # or else the layer becomes a loop over its steps

@@ -10,7 +10,7 @@ from pirls.ir.operations import Operation, Value
 
 regular("nonzero")
 _COUNTING = {f"pd_op.{name}" for name in ("argmax", "argmin", "argsort", "nonzero", "topk")}
-_MOVING = {f"pd_op.{name}" for name in ("flatten", "reshape", "slice", "squeeze", "unsqueeze")}
+_MOVING = {f"pd_op.{name}" for name in ("cast", "flatten", "reshape", "slice", "squeeze", "unsqueeze")}
 
 
 def _may_be_negative(lowering: Lowering, index: Value | None) -> bool:

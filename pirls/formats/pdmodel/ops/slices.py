@@ -12,6 +12,7 @@ from pirls.formats.pdmodel.sizes import (
     as_tensor,
     as_tensors,
     calculated,
+    is_known,
     known_sizes,
     sizes_of,
 )
@@ -125,14 +126,19 @@ def strided_slice(lowering: Lowering, op: Operation) -> None:
 def set_value(lowering: Lowering, op: Operation) -> None:
     x = lowering.variable(op.operands[0])
     starts, ends, steps = (_bounds(lowering, value) for value in op.operands[-3:])
+    dtype = "int64" if lowering.conventions.keeps_bounds_apart else "int32"
+
+    def listed(sizes: Sequence[Size]) -> list[Variable]:
+        return [lowering.cast(as_tensor(lowering, size, dtype), "int64") for size in sizes]
+
     lowering.emit(
         "set_value",
         {
             "Input": x,
             "ValueTensor": op.operands[1],
-            "StartsTensorList": [as_tensor(lowering, size, "int64") for size in starts],
-            "EndsTensorList": [as_tensor(lowering, size, "int64") for size in ends],
-            "StepsTensorList": as_tensors(lowering, steps, "int64"),
+            "StartsTensorList": listed(starts),
+            "EndsTensorList": listed(ends),
+            "StepsTensorList": [] if is_known(steps) else listed(steps),
         },
         {"Out": op.results[0]},
         dtype=x.dtype,

@@ -1,0 +1,288 @@
+"""The forms that Paddle Lite's kernels get right, both those for ARM and those for x86."""
+
+from pirls.dialects.roles import role_of
+from pirls.formats.tensors import dims_of
+from pirls.ir.operations import Value
+from pirls.targets import legacy
+from pirls.targets.domains import BOOL, F32, INTS, SET_SHAPES, Condition, between, one_of
+from pirls.targets.form import Form
+from pirls.targets.legacy import CONVOLUTIONS, LEGACY, LOGICAL, ORDERING, TRANSPOSED_CONVOLUTIONS
+from pirls.targets.lite import rewrites, windows
+from pirls.targets.resizing import is_scaled_unevenly
+from pirls.targets.rewrites.dtypes import in_dtype
+from pirls.targets.rewrites.layers import shifted_softmax
+from pirls.targets.rewriting import Rewrite
+from pirls.targets.target import Forms
+
+_NUMBERS = f"{F32} {INTS}"
+_ALL = f"{_NUMBERS} {BOOL}"
+FORMS = Forms(LEGACY, last_resort=rewrites.without_kernel)
+_take, _demand = FORMS.take, FORMS.demand
+
+_take(legacy.STRUCTURE)
+_take("data feed assign share_data share_data_ shape shape64", f"{_ALL} uint8")
+_take(legacy.ARRAYS, _ALL)
+_take("full", f"{_ALL} float64")  # often a scalar that becomes an attribute
+_take("full_like full_with_tensor nonzero", _ALL)
+_take("full_int_array assign_value", _NUMBERS)
+
+# Elements
+
+_take("abs cos erf exp floor log reciprocal rsqrt sin sqrt square tanh clip linspace tril triu", F32)
+_take("elu hardsigmoid hardswish relu relu6 sigmoid silu swish thresholded_relu", F32)
+_take("gelu", F32, approximate=one_of(False))
+_take("leaky_relu", F32, negative_slope=between(-1e30, 1)._replace(samples=(-2.0, 0.0, 1.0)))
+_take("mish", F32, **{"lambda": one_of(20)})  # type: ignore[arg-type]
+_take("prelu", F32, range(2, 7), mode=one_of("all", "channel"), data_format=legacy.CHANNELS_FIRST)
+_take(f"add subtract multiply divide {ORDERING} scale where arange meshgrid", _NUMBERS)
+_take("maximum minimum elementwise_pow", F32)
+_take("equal not_equal remainder one_hot", INTS)  # to it, infinity differs from itself
+_take(f"{LOGICAL} logical_not", BOOL)
+_take("cast", f"{_ALL} uint8", dtype=one_of(*_ALL.split()))
+
+
+def _has_equal_shapes(form: Form) -> bool:
+    return form.dims == dims_of(form.op.operands[1]) and -1 not in form.dims
+
+
+def _broadcasts_one_number(form: Form) -> bool:
+    other = dims_of(form.op.operands[1])
+    return _has_equal_shapes(form) or ({*other} <= {1} and len(other) <= max(form.rank, 1))
+
+
+def _is_never_empty(form: Form) -> bool:
+    [start], [end], [step] = (form[name] for name in ("start", "end", "step"))
+    return None not in (start, end) or not (step and step > 0 and "int" in form.dtype)
+
+
+def _is_kept_or_last(form: Form) -> bool:
+    """The optimiser drops a `scale` by 1. That would rename an input, or let other neighbours meet."""
+    x, [y] = form.op.operands[0], form.op.results
+    is_last = x and role_of(x.op) != "input" and all(role_of(user) == "output" for user in y.uses)
+    return (form["scale"], form["bias"]) != ((1,), 0) or bool(is_last)
+
+
+def _has_a_cast(form: Form) -> bool:
+    return form["dtype"] == F32 or (
+        form.dtype != "uint8" and (form.dtype, form["dtype"]) != ("int64", "bool")
+    )
+
+
+_BROADCASTS = Condition("y", "broadcasts", _has_equal_shapes, rewrites.on_equal_shapes, is_cured_unseen=True)
+_demand(LOGICAL, _BROADCASTS)
+_demand(f"{ORDERING} equal not_equal elementwise_pow", _BROADCASTS._replace(holds=_broadcasts_one_number))
+_demand("remainder", Condition("x", "keeps its sign on ARM", lambda f: False, rewrites.remainder, "", True))
+_demand("arange", Condition("end", "may be empty", _is_never_empty, rewrites.with_one_more, "", True))
+_demand("scale", Condition("scale", "changes nothing", _is_kept_or_last, rewrites.copied))
+_demand(
+    "cast", Condition("dtype", "has no kernel for these two dtypes", _has_a_cast, rewrites.through_floats)
+)
+
+# Along axes
+
+
+def _has_a_reduction(form: Form) -> bool:
+    """ARM has one for each single axis, and for two that are adjacent in an image."""
+    axes, rank = rewrites.reduced_axes(form.op), len(dims_of(form.op.operands[0]))
+    if rank <= 1 or (len(axes) == rank <= 4 and form.name in ("sum", "prod")):
+        return True
+    return len(axes) == axes[-1] - axes[0] + 1 <= (2 if rank == 4 else rank < 4 and form.name != "prod")
+
+
+_take("cumsum argmax argsort", _NUMBERS)
+_take("sum max prod", _NUMBERS, range(5))
+_take("mean min", F32, range(5))
+_demand(
+    "sum max prod mean min", Condition("axis", "has no kernel on ARM", _has_a_reduction, rewrites.by_axis)
+)
+_take("topk", F32, largest=one_of(True))
+_take("softmax", F32)
+_demand(
+    "softmax",
+    Condition(
+        "axis",
+        "is along an inner axis, for which x86 subtracts the wrong maximum",
+        lambda f: f["axis"] in (-1, f.rank - 1),
+        shifted_softmax,
+        is_cured_unseen=True,
+    ),
+)
+
+# Moving elements
+
+
+def _has_fixed_sections(form: Form) -> bool:
+    """One section may be left to work out, but that is done only once."""
+    unknown = sum(size in (None, -1) for size in form["sections"])
+    return form["sections"] != (None,) and unknown <= (form.dims[form["axis"][0]] >= 0)
+
+
+_take("reshape squeeze unsqueeze flatten tile expand concat stack split split_with_num", _NUMBERS)
+_take("unbind unstack slice strided_slice set_value_with_tensor", _NUMBERS)
+_take("gather gather_nd index_select scatter_nd_add", _NUMBERS)
+_take("transpose", _NUMBERS, legacy.RANKS)
+_take("flip", "float32 int64")
+_take("roll", F32)
+_demand(
+    "nonzero",
+    Condition(
+        "condition", "leaves an empty result untyped", lambda f: False, rewrites.typed_if_empty, "", True
+    ),
+)
+_demand("squeeze", legacy.DROPS_KNOWN_AXES)
+_demand("slice strided_slice", legacy.NOT_EMPTY)
+_demand("split", Condition("sections", "has computed sizes", _has_fixed_sections, rewrites.split, SET_SHAPES))
+_demand(
+    "strided_slice",
+    Condition(
+        "strides",
+        "steps backward through int32",
+        lambda f: f.dtype != "int32" or min(f["strides"]) > 0,
+        in_dtype("int32", "int64"),
+    ),
+)
+_demand(
+    "scatter_nd_add",
+    Condition(
+        "index",
+        "has an input or indices of one dim",
+        lambda f: min(f.rank, len(dims_of(f.op.operands[1]))) > 1,
+    ),
+)
+
+# Layers
+
+
+def _follows_from_weights(value: Value | None) -> bool:
+    reached = [value] if value else []
+    for each in reached:
+        if role_of(each.op) == "input" or each.op.regions:
+            return False
+        reached += {operand for operand in each.op.operands if operand} - {*reached}
+    return True
+
+
+def _read_once(name: str, rewrite: Rewrite | None = None) -> Condition:
+    fault = f"has a `{name}` that depends on the inputs, and this target keeps the first that it sees"
+    return Condition(name, fault, lambda f: _follows_from_weights(f.operand(name)), rewrite)
+
+
+def _has_alike_batches(form: Form) -> bool:
+    x, y = form.dims, dims_of(form.op.operands[1])
+    return min(len(x), len(y)) == 2 or [dim == 1 for dim in x[:-2]] == [dim == 1 for dim in y[:-2]]
+
+
+_take(f"embedding layer_norm batch_norm batch_norm_ {CONVOLUTIONS} {TRANSPOSED_CONVOLUTIONS} rnn rnn_", F32)
+_take("group_norm instance_norm", F32, legacy.IMAGE)
+_take("pool2d", F32)
+_take("max_pool2d_with_index", F32, adaptive=one_of(True))
+_take("matmul", F32, range(2, 7))
+_demand(
+    "matmul",
+    Condition("y", "multiplies by a vector", lambda f: len(dims_of(f.op.operands[1])) > 1),
+    Condition("y", "broadcasts one batch of matrices to another", _has_alike_batches),
+)
+_demand(
+    "batch_norm batch_norm_",
+    *(_read_once(name, rewrites.batch_norm) for name in ("mean", "variance", "scale", "bias")),
+)
+_demand(TRANSPOSED_CONVOLUTIONS, _read_once("filter"))
+_demand(
+    CONVOLUTIONS,
+    Condition(
+        "padding_algorithm",
+        "pads by amounts that follow from the size",
+        lambda f: f["padding_algorithm"] != "SAME",
+        windows.with_explicit_padding,
+        SET_SHAPES,
+    ),
+    _read_once("filter", windows.as_product),
+    Condition("paddings", "pads unevenly by channel", windows.suits_arm, windows.padded_first),
+    Condition("input", "is built for its first size on x86", windows.suits_x86, windows.padded_unevenly),
+)
+_demand(
+    "pool2d",
+    Condition(
+        "adaptive",
+        "is adaptive, which ARM overlooks if both strides are the same",
+        lambda f: (
+            not f["adaptive"]
+            or {*f["kernel_size"]} == {1}
+            or (f["strides"], f["exclusive"]) == ((1, 2), True)
+        ),
+        lambda new, op: new.again(strides=[1, 2], exclusive=True),
+    ),
+    Condition(
+        "paddings", "has windows at the edge that ARM gets wrong", windows.pools_alike, windows.pooled_inside
+    ),
+)
+
+# Images and boxes
+
+_take("pad pad3d pixel_shuffle unfold grid_sample", F32)
+_take("nearest_interp bilinear_interp", F32, legacy.IMAGE)
+_take("multiclass_nms3 matrix_nms generate_proposals distribute_fpn_proposals roi_align", F32)
+_take("prior_box box_coder yolo_box deformable_conv", F32)
+_demand(
+    "pad3d",
+    Condition(
+        "pad_value",
+        "pads with a number other than 0",
+        lambda f: f["mode"] != "constant" or not f["pad_value"],
+    ),
+)
+_demand(
+    "grid_sample",
+    Condition(
+        "grid",
+        "may differ from the input in size, which ARM overlooks",
+        lambda f: f.dims[2:] == f.result_dims[2:] and -1 not in f.dims[2:],
+        windows.grid_sample,
+    ),
+)
+_demand(
+    "nearest_interp bilinear_interp",
+    Condition(
+        "scale",
+        "has a `scale` that may not give whole sizes",
+        lambda f: not is_scaled_unevenly(f.op),
+        cure=SET_SHAPES,
+    ),
+)
+_demand(
+    "prior_box",
+    Condition(
+        "min_sizes",
+        "has sizes that are not whole",
+        lambda f: not any(size % 1 for size in f["min_sizes"] + f["max_sizes"]),
+        windows.prior_box,
+    ),
+)
+_demand(
+    "yolo_box",
+    Condition(
+        "x", "has a grid that may not be square", lambda f: f.dims[-2] == f.dims[-1] > 0, cure=SET_SHAPES
+    ),
+)
+_demand(
+    "bilinear_interp",
+    Condition(
+        "",
+        "may resize to one pixel, for which ARM picks another",
+        lambda f: not windows.lone_sides(f.op),
+        windows.cut_for_lone_sides,
+        "",
+        True,
+    ),
+)
+_demand(
+    "deformable_conv",
+    _read_once("filter"),
+    Condition(
+        "groups",
+        "has groups, takes several images at once, or has no mask",
+        lambda f: f["groups"] == f["deformable_groups"] == f["im2col_step"] == 1 and f.operand("mask"),
+        windows.deformed_by_group,
+        SET_SHAPES,
+    ),
+)

@@ -1,0 +1,239 @@
+"""Convolutions, grids and priors, in the forms that Paddle Lite gets right at every size."""
+
+from math import lcm, prod, sqrt
+
+from pirls.formats.tensors import dims_of
+from pirls.ir.operations import Operation, Value
+from pirls.targets.form import Form
+from pirls.targets.rewrites.arranging import END, counted, element_of, size_of
+from pirls.targets.rewriting import Rewriter
+
+_LOWEST = -3.4028234663852886e38
+
+
+def _paddings(op: Operation) -> list[int]:
+    """Top, bottom, left and right."""
+    given = (0, 0) if op.plain("padding_algorithm") == "VALID" else op.plain("paddings")
+    return [*given] if len(given) == 4 else [given[at] for at in (0, 0, 1, 1)]
+
+
+def _is_square(form: Form, *sides: int) -> bool:
+    """Whether a kernel that is specialised for these sides of the filter may be picked."""
+    is_plain = form["strides"] in ((1, 1), (2, 2)) and form["dilations"] == (1, 1)
+    return is_plain and any({*dims_of(form.op.operands[1])[2:]} <= {side, -1} for side in sides)
+
+
+def suits_arm(form: Form) -> bool:
+    """Its depthwise kernel takes the padding before an axis for that after it."""
+    is_depthwise = dims_of(form.op.operands[1])[:2] == (form["groups"], 1) and _is_square(form, 3)
+    amounts = _paddings(form.op)
+    return not is_depthwise or amounts[::2] == amounts[1::2]
+
+
+def suits_x86(form: Form) -> bool:
+    """Its direct kernel is compiled for the height and the width that it first meets."""
+    outputs, amounts = dims_of(form.op.operands[1])[0], {*_paddings(form.op)}
+    is_direct = form["groups"] == 1 and max(outputs, 0) % 8 == 0 and _is_square(form, 3, 5, 7)
+    return not (
+        is_direct and len(amounts) == 1 and max(amounts) <= form["strides"][0] and -1 in form.dims[2:]
+    )
+
+
+def _again(new: Rewriter, x: Value | None, paddings: list[int], **changed: object) -> Value:
+    return new.again(x, paddings=paddings, padding_algorithm="EXPLICIT", **changed)  # type: ignore[arg-type]
+
+
+def _padded(new: Rewriter, x: Value | None, paddings: list[int], fill: float = 0.0) -> Value:
+    return new("pad", x, fill, paddings=[0] * 4 + paddings)
+
+
+def padded_first(new: Rewriter, op: Operation) -> Value:
+    return _again(new, _padded(new, op.operands[0], _paddings(op)), [0] * 4)
+
+
+def padded_unevenly(new: Rewriter, op: Operation) -> Value:
+    """One row of the padding is made beforehand. Without any, a row too many is computed."""
+    x, amount = op.operands[0], _paddings(op)[0]
+    if amount:
+        return _again(new, _padded(new, x, [0, 1, 0, 0]), [amount, amount - 1, amount, amount])
+    batch, channels, _, width = dims_of(op.results[0])
+    taller = _again(new, x, [op.plain("strides")[0], 0, 0, 0], dims=[batch, channels, -1, width])
+    return new("slice", taller, [1], [END], axes=[2])
+
+
+def with_explicit_padding(new: Rewriter, op: Operation) -> Value | None:
+    """For `SAME`. Where the size decides the amounts, the most is padded, and the excess cut off."""
+    x, sides, amounts = op.operands[0], dims_of(op.operands[1])[2:], []
+    if -1 in sides:
+        return None
+    for axis, side, stride in zip((2, 3), sides, op.plain("strides"), strict=True):
+        totals = [max(side - 1 - rest, 0) for rest in range(stride)]  # by what the last step leaves over
+        if (size := dims_of(x)[axis]) > 0 or len({*totals}) == 1:
+            total = totals[(size - 1) % stride]
+            amounts += [total // 2, total - total // 2]
+            continue
+        rest = new("remainder", new("subtract", size_of(new, x, axis), 1), stride)
+        befores = new("assign_value", shape=[stride], values=[each // 2 for each in totals], dtype="int64")
+        before = new("gather", befores, new("reshape", rest, [1]), 0)
+        x = _padded(new, x, [0, 0] * (axis - 2) + [side, side] + [0, 0] * (3 - axis))
+        x = new("slice", x, new("subtract", side, before), new("subtract", -1, before), axes=[axis])
+        amounts += [0, 0]
+    return _again(new, x, amounts, dilations=[1, 1])
+
+
+def as_product(new: Rewriter, op: Operation) -> Value | None:
+    """Each group's filters, times its windows."""
+    (x, filters), (top, bottom, left, right) = op.operands, _paddings(op)
+    shape, groups, steps = dims_of(filters)[1:], op.plain("groups"), op.plain("strides")
+    if -1 in shape:
+        return None
+    window = {"kernel_sizes": shape[1:], "strides": steps, "dilations": op.plain("dilations")}
+    columns = new("unfold", x, paddings=[top, left, bottom, right], **window)
+    rows = new("reshape", filters, [groups, -1, prod(shape)])
+    sums = new("matmul", rows, new("reshape", columns, [0, groups, prod(shape), -1]))
+    room = new("add", size_of(new, x, 2), top + bottom - window["dilations"][0] * (shape[1] - 1) - 1)
+    height = new("add", new("divide", room, steps[0]), 1)
+    return new("reshape", new("flatten", sums, start_axis=1, stop_axis=2), [0, 0, height, -1])
+
+
+def deformed_by_group(new: Rewriter, op: Operation) -> Value | None:
+    """In runs of channels that share both their group of filters and their offsets."""
+    (x, offsets, filters, mask), groups, fields = (
+        op.operands,
+        op.plain("groups"),
+        op.plain("deformable_groups"),
+    )
+    if -1 in (shape := dims_of(filters)):
+        return None
+    runs, taps = lcm(groups, fields), prod(shape[2:])
+
+    def part(whole: Value | None, axis: int, at: int, size: int) -> Value:
+        return new("slice", whole, [at * size], [(at + 1) * size], axes=[axis])
+
+    sums: list[list[Value]] = [[] for _ in range(groups)]
+    size, dims = shape[1] * groups // runs, [*dims_of(op.results[0])]
+    dims[1] = shape[0] // groups
+    for run in range(runs):
+        (group, place), field = divmod(run, runs // groups), run * fields // runs
+        shares = part(mask or offsets, 1, field, taps)
+        shares = shares if mask else new("full_like", shares, 1.0, dtype="float32")
+        own = part(part(filters, 0, group, dims[1]), 1, place, size)
+        operands = part(x, 1, run, size), part(offsets, 1, field, 2 * taps), own, shares
+        sums[group].append(new.again(*operands, dims=dims, groups=1, deformable_groups=1, im2col_step=1))
+    return new("concat", [new("add_n", terms) for terms in sums], 1)
+
+
+def pools_alike(form: Form) -> bool:
+    """ARM counts padding into an average in its own way, and gives 0 for a window without pixels."""
+    if form["adaptive"] or form["global_pooling"]:
+        return True
+    amounts, overhang = _paddings(form.op), max(form["strides"]) - 1 if form["ceil_mode"] else 0
+    if form["pooling_type"] == "avg" and not form["exclusive"]:
+        return not (any(amounts) or overhang or form["padding_algorithm"] == "SAME")
+    return max(amounts) + overhang < min(form["kernel_size"])
+
+
+def pooled_inside(new: Rewriter, op: Operation) -> Value | None:
+    """Pads beforehand. An average is then divided by the share of its window that counts."""
+    x, amounts, strides = op.operands[0], _paddings(op), op.plain("strides")
+    if op.plain("padding_algorithm") == "SAME":
+        return None
+    wider = [*amounts]
+    wider[1::2] = [
+        after + (step - 1) * op.plain("ceil_mode") for after, step in zip(amounts[1::2], strides, strict=True)
+    ]
+
+    def pooled(value: Value | None, paddings: list[int], fill: float) -> Value:
+        return _again(new, _padded(new, value, paddings, fill), [0] * 4, ceil_mode=False, exclusive=True)
+
+    if op.plain("pooling_type") == "max":
+        return pooled(x, wider, _LOWEST)
+    ones = new("full_like", x, 1.0, dtype="float32")
+    if op.plain("exclusive"):
+        return new("divide", pooled(x, wider, 0.0), pooled(ones, wider, 0.0))
+    counting = [min(amounts[at - at % 2], wider[at]) for at in range(4)]  # Paddle takes the amount before
+    rest = [whole - part for whole, part in zip(wider, counting, strict=True)]
+    sums = pooled(x, wider, 0.0)
+    return new("divide", sums, pooled(_padded(new, ones, counting, 1.0), rest, 0.0)) if any(rest) else sums
+
+
+def lone_sides(op: Operation) -> list[int]:
+    """The axes along which a resize may make one pixel of several."""
+    doubtful = (1, -1) if any(op.operands[1:3]) else (1,)
+    return [
+        axis
+        for axis in (2, 3)
+        if dims_of(op.operands[0])[axis] != 1 and dims_of(op.results[0])[axis] in doubtful
+    ]
+
+
+def cut_for_lone_sides(new: Rewriter, op: Operation) -> Value:
+    """Paddle takes the first pixel, so the others are cut off."""
+    (x, whole, listed, _), axes, ends = op.operands, lone_sides(op), []
+    for axis in axes:
+        if dims_of(op.results[0])[axis] == 1:
+            ends.append(new("full", shape=[1], value=1.0, dtype="int64"))
+            continue
+        is_long = new("greater_than", new("reshape", element_of(new, listed or whole, axis - 2), [1]), 1)
+        ends.append(new("add", new("multiply", new("cast", is_long, dtype="int64"), 2**24), 1))
+    return new.again(new("slice", x, [0] * len(axes), ends, axes=axes))
+
+
+def grid_sample(new: Rewriter, op: Operation) -> Value:
+    """Gathers the four pixels around each place. Channels go last meanwhile, so that each is one row."""
+    x = op.operands[0]
+    pixels = new("flatten", new("transpose", x, perm=[0, 2, 3, 1]), start_axis=0, stop_axis=2)
+    images = new("reshape", counted(new, size_of(new, x, 0)), [-1, 1, 1, 1])
+    columns, terms = _taps(new, op, 3), []
+    for row, row_share in _taps(new, op, 2):
+        line = new("add", row, new("multiply", images, size_of(new, x, 2)))
+        start = new("multiply", line, size_of(new, x, 3))
+        for column, share in columns:
+            found = new("gather_nd", pixels, new("add", start, column))
+            terms.append(new("multiply", found, new("multiply", row_share, share)))
+    return new("transpose", new("add_n", terms), perm=[0, 3, 1, 2])
+
+
+def _taps(new: Rewriter, op: Operation, axis: int) -> list[tuple[Value, Value]]:
+    """The two rows or columns around each place, with their shares. One that is outside has none."""
+    (x, grid), mode, is_aligned = op.operands, op.plain("padding_mode"), op.plain("align_corners")
+    size = new("cast", size_of(new, x, axis), dtype="float32")
+    last, margin = new("subtract", size, 1.0), 0.0 if is_aligned else 0.5
+    places = new("scale", new("slice", grid, [3 - axis], [4 - axis], axes=[3]), 0.5, bias=0.5)
+    if mode == "reflection":
+        turns = new("floor", new("scale", places, 0.5, bias=0.5))
+        places = new("abs", new("subtract", places, new("add", turns, turns)))
+    places = new("subtract", new("multiply", places, last if is_aligned else size), margin)
+
+    def inside(value: Value) -> Value:
+        return new("minimum", new("relu", value), last)
+
+    places = places if mode == "zeros" else inside(places)
+    low, taps = new("floor", places), []
+    for pixel in (low, new("add", low, 1.0)):
+        index = inside(pixel)
+        gap = new("add", *(new("abs", new("subtract", each, pixel)) for each in (places, index)))
+        taps.append((new("cast", index, dtype="int64"), new("relu", new("subtract", 1.0, gap))))
+    return taps
+
+
+def prior_box(new: Rewriter, op: Operation) -> list[Value]:
+    """Lite rounds the sizes down, so it gives only the centres, as boxes of size 0."""
+    given, ratios, halves = op.plain_attributes(), [1.0], []
+    for ratio in given["aspect_ratios"]:
+        if all(abs(ratio - other) >= 1e-6 for other in ratios):
+            ratios += [ratio, 1 / ratio][: 1 + given["flip"]]
+    for at, small in enumerate(given["min_sizes"]):
+        sides = [(small * sqrt(ratio), small / sqrt(ratio)) for ratio in ratios]
+        for large in given["max_sizes"][at : at + 1]:
+            sides.insert(
+                1 if given["min_max_aspect_ratios_order"] else len(sides), (sqrt(small * large),) * 2
+            )
+        halves += [side * sign for pair in sides for sign in (-0.5, 0.5) for side in pair]
+    centres = new.again(clip=False, **{name: [0.0] * len(given[name]) for name in ("min_sizes", "max_sizes")})  # type: ignore[arg-type]
+    image = new(
+        "cast", new("stack", [size_of(new, op.operands[1], axis) for axis in (3, 2, 3, 2)]), dtype="float32"
+    )
+    corners = new("assign_value", shape=[len(halves) // 4, 4], values=halves, dtype="float32")
+    boxes = new("add", centres, new("divide", corners, image))
+    return [new("clip", boxes, 0.0, 1.0) if given["clip"] else boxes, centres.op.results[1]]
