@@ -4,7 +4,7 @@ import os
 import random
 import re
 from collections import defaultdict
-from functools import cache
+from functools import cache, partial
 from itertools import count
 from math import prod
 from typing import NamedTuple
@@ -251,20 +251,19 @@ class _Search:
 
     def run(self):
         self._open, self._built, before = [*self.claims], set(), len(self.tried)
-        if not self._recipe:
-            for key in cases_of(self._op):
-                self._try(built_case(key))
+        for key in () if self._recipe else cases_of(self._op):
+            self._try(built_case(key))
         while self._open:
             claim = self._open[0]
             for attempt in range(TRIES):
-                if self._try(self._model(claim, attempt), keeps_any=not attempt) and claim not in self._open:
-                    break
-            else:
+                if claim in self._open:
+                    self._try(self._model(claim, attempt))
+            if claim in self._open:  # if models had it, a condition or another table keeps it out
                 self._open.remove(claim)
                 self.missed += [claim] * (claim.aspect == OP or claim not in self._built)
         for _ in range(TRIES if self._recipe else 0):
             if len(self.tried) - before < self._recipe.draws:
-                self._try(draw(self._op, self._takes, self._choices, {}, next(self._numbers)), keeps_any=True)
+                self._try(draw(self._op, self._takes, self._choices, {}, next(self._numbers)), is_wanted=True)
 
     def _model(self, claim, attempt):
         number = next(self._numbers)
@@ -280,18 +279,26 @@ class _Search:
         forms = [form for form in forms_in(program) if form.name == self._op and covers(form)]
         return frozenset(claim for claim in self.claims if any(shows(form, claim) for form in forms))
 
-    def _try(self, model, keeps_any=False):
-        """A model that shows nothing new may still be kept, since it tries a rewrite."""
+    def _try(self, model, is_wanted=False):
+        """The first model with a claim is kept even if it is rewritten, which tries the rewrite."""
         if not model:
-            return False
-        self._built |= self._claims_in(model.ir)
-        if not (program := legalized(model, self._target)):
-            return False
-        claims = self._claims_in(program, self._table.covers)
-        if keeps_any or not claims.isdisjoint(self._open):
+            return
+        built = self._claims_in(model.ir)
+        is_wanted |= not built <= self._built
+        self._built |= built
+        is_taken = partial(_is_taken, support_of(TARGETS[self._target]))
+        if not is_wanted and self._claims_in(model.ir, is_taken).isdisjoint(self._open):
+            return
+        if program := legalized(model, self._target):
+            claims = self._claims_in(program, self._table.covers)
             self.tried.append(Tried(model, claims))
             self._open = [claim for claim in self._open if claim not in claims]
-        return True
+
+
+def _is_taken(support, form):
+    """As it is, or as the same op again after a cure."""
+    fault = support.fault(form)
+    return not fault or (fault.condition and fault.condition.is_cured_unseen)
 
 
 @cache

@@ -11,6 +11,7 @@ from pirls.dialects.roles import FETCH, NAMED_OPS, given_name
 from pirls.formats.written import as_json
 from pirls.ir.cloning import Clone
 from pirls.ir.program import Program
+from pirls.runner.in_runtime.arrays import member_names
 from pirls.targets.known import TARGETS
 from pirls.targets.legalize import port
 from pirls.weights.parameters import saved_parameters
@@ -23,6 +24,10 @@ REFERENCE = "paddle"
 
 def _prefix(index, models):
     return f"m{index}_" if len(models) > 1 else ""
+
+
+def _halves(pack):
+    return pack[: len(pack) // 2], pack[len(pack) // 2 :]
 
 
 def packed(models):
@@ -76,7 +81,7 @@ def difference(expected, found, runtime):
     """Integers must be equal. Where Paddle 3 gives no number, a runtime may give any."""
     if isinstance(found, str):
         return found
-    for feed, (wanted, given) in enumerate(zip(expected, found, strict=True)):
+    for feed, (wanted, given) in enumerate(zip(expected, found, strict=False)):
         wanted = {name: wanted[name] for name in wanted if name in given}  # a target may refuse some
         alike = {name: a for name, a in wanted.items() if a.size and a.shape == given[name].shape}
         given = given | {
@@ -90,7 +95,7 @@ def difference(expected, found, runtime):
             if array.dtype.kind in "iu" and wrong.any():
                 why = f"{name} has {given[name].ravel()[wrong][:4]} for {array.ravel()[wrong][:4]}"
         if why:
-            return f"feed {feed}: {why}"
+            return f"feed {feed}: {' '.join(why.split())}"
     return None
 
 
@@ -112,13 +117,16 @@ class Trials:
 
     def _refer(self, pack):
         found, _ = self._run(pack, REFERENCE)
-        if isinstance(found, str) and len(pack) > 1:
-            self._refer(pack[: len(pack) // 2])
-            self._refer(pack[len(pack) // 2 :])
+        if not isinstance(found, str):
+            for model, (first, second) in zip(pack, found, strict=True):
+                # Paddle's own `index_put` adds to its last result.
+                is_unsteady = not model.later and difference([first], [second], REFERENCE)
+                self._expected[model.key] = [first] if is_unsteady else [first, second]
+        elif len(pack) == 1:
+            self._expected[pack[0].key] = found
         else:
-            self._expected |= zip(
-                (m.key for m in pack), [found] if isinstance(found, str) else found, strict=True
-            )
+            for half in _halves(pack):
+                self._refer(half)
 
     def accepted(self, models):
         return [
@@ -137,11 +145,7 @@ class Trials:
         each_found = [found] * len(pack) if isinstance(found, str) else found
         whys = [difference(self._expected[m.key], f, target) for m, f in zip(pack, each_found, strict=True)]
         wrong = {model: why for model, why in zip(pack, whys, strict=True) if why}
-        parts = (
-            [pack[: len(pack) // 2], pack[len(pack) // 2 :]]
-            if isinstance(found, str)
-            else [[m] for m in wrong]
-        )
+        parts = _halves(pack) if isinstance(found, str) else [[model] for model in wrong]
         is_named = False
         for part in parts if len(pack) > 1 else ():
             for line in self._faults(part, target, support):
@@ -176,11 +180,13 @@ class Trials:
         found = run_feeds(self._workers[runtime], path, feeds)
         if isinstance(found, str):
             return found, path
-        names = [[given_name(op) for op in model.ir.block.ops if op.name == FETCH] for model in pack]
-        wanted = [_prefix(index, pack) + name for index, each in enumerate(names) for name in each]
-        if any([*outputs] != wanted for outputs in found):
-            return f"the outputs are {[*found[0]]}, not {wanted}", path
-        return [
-            [{name: outputs[_prefix(index, pack) + name] for name in each} for outputs in found]
-            for index, each in enumerate(names)
-        ], path
+        members = member_names([given_name(op) for op in program.block.ops if op.name == FETCH])
+        if any([*outputs] != [*members.values()] for outputs in found):
+            return f"the outputs are {[*found[0]]}, not {[*members]}", path
+        parts = []
+        for index, model in enumerate(pack):
+            names = [given_name(op) for op in model.ir.block.ops if op.name == FETCH]
+            parts.append(
+                [{n: outputs[members[_prefix(index, pack) + n]] for n in names} for outputs in found]
+            )
+        return parts, path
