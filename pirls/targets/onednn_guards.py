@@ -1,22 +1,82 @@
-"""What oneDNN takes, in Paddle 2.6 and 3.3 alike."""
+"""The forms of ops that oneDNN computes rightly, in Paddle 2.6 and 3.3 alike. The others avoid it."""
 
-from pirls.dialects.effects import SHARING_OPS
-from pirls.dialects.op_table import op_table
-from pirls.dialects.releases import NEWEST
-from pirls.ir.operations import Value
+from collections.abc import Sequence
+
+from pirls.analysis.values import Values
+from pirls.dialects.effects import CONSTANT_OPS
+from pirls.dialects.roles import role_of
+from pirls.formats.tensors import dims_of
+from pirls.ir.operations import Argument, Operation, Value
 from pirls.targets import legacy
-from pirls.targets.domains import ANY, F32, PRESENT, Condition, one_of
+from pirls.targets.domains import F32, Condition, one_of
 from pirls.targets.form import Form
+from pirls.targets.resizing import is_scaled_unevenly, shrinks_to_a_pixel
 from pirls.targets.rewrites.dtypes import in_dtype
 from pirls.targets.rewriting import Rewriter
-from pirls.targets.target import Forms, Neighbours
+from pirls.targets.target import Forms
 
-IN_FLOAT64 = in_dtype("float32", "float64")  # oneDNN has no such kernels, so Paddle uses its own
-_TABLE = op_table(NEWEST)
+CONVOLUTIONS = "conv2d depthwise_conv2d conv2d_transpose conv3d"
+RESIZES = "nearest_interp bilinear_interp"
+_UNARY = "abs elu exp gelu hardswish leaky_relu relu relu6 sigmoid sqrt swish tanh scale clip"
+_MOVING = "reshape squeeze transpose expand concat stack split split_with_num"
+_ON_BYTES = "add subtract multiply scale matmul concat slice split split_with_num transpose nearest_interp"
+KERNELS = frozenset(
+    f"{CONVOLUTIONS} {RESIZES} {_UNARY} {_MOVING} {_ON_BYTES} add_n batch_norm cast divide flatten "
+    "layer_norm log_softmax lrn max mean min mish pad pad3d pool2d prelu prior_box round shuffle_channel "
+    "softmax softplus sum".split()
+)
+_KERNELS_BY_DTYPE = {
+    **dict.fromkeys((F32, "bfloat16"), KERNELS),
+    **dict.fromkeys(("int8", "uint8"), frozenset(_ON_BYTES.split())),
+    "float16": frozenset(f"{RESIZES} pad3d".split()),
+}
 
 
 def runs_in_onednn(form: Form) -> bool:
-    return form.dtype == F32 and _TABLE.signature(f"onednn_op.{form.name}") is not None
+    if form.name == "cast" and form["dtype"] not in (F32, "bfloat16"):
+        return False
+    return form.name.removesuffix("_") in _KERNELS_BY_DTYPE.get(form.dtype, ())
+
+
+def widened(new: Rewriter, op: Operation) -> Value | Sequence[Value] | None:
+    """The op in a dtype for which oneDNN has no kernels, so that Paddle uses its own."""
+    own = Form(op, Values(), new.editor.table).dtype
+    return in_dtype(own, "int32" if "int" in own else "float64")(new, op)
+
+
+def is_constant(value: Value | None) -> bool:
+    """Whether the predictor can work it out while loading."""
+    reached = [value]
+    for each in reached:
+        if not each or role_of(each.op) == "parameter" or each.op.name in CONSTANT_OPS:
+            continue
+        if isinstance(each, Argument) or each.op.regions or not each.op.operands or "conv" in each.op.name:
+            return False
+        reached += {*each.op.operands}.difference(reached)
+    return True
+
+
+def _has_a_twin(form: Form) -> bool:
+    x, weights = form.op.operands[:2]
+    return bool(x and weights and len({*x.uses} & {*weights.uses}) > 1)
+
+
+def _broadcasts_one_way(form: Form) -> bool:
+    """oneDNN broadcasts only the second operand. Paddle swaps the two, and undoes that inexactly."""
+    whole = form.op.operands if form.name in ("add", "multiply") else form.op.operands[:1]
+    return any(dims_of(each) == form.result_dims for each in whole)
+
+
+def _has_even_windows(form: Form) -> bool:
+    pairs = zip(form.dims[2:], form["kernel_size"], strict=False)
+    return not form["adaptive"] or all(new == 1 or (old > 0 and not old % new) for old, new in pairs)
+
+
+def _rounds_down(form: Form) -> bool:
+    amounts = form["paddings"]
+    is_harmless = form["pooling_type"] == "max" and not any(amounts) and form["padding_algorithm"] != "SAME"
+    windows = zip(form["kernel_size"], form["strides"], strict=False)
+    return not form["ceil_mode"] or (is_harmless and all(size >= stride for size, stride in windows))
 
 
 def _starts_inside(form: Form) -> bool:
@@ -26,24 +86,39 @@ def _starts_inside(form: Form) -> bool:
     )
 
 
-FORMS = Forms(legacy.LEGACY, runs_in_onednn, IN_FLOAT64)
-_take = FORMS.take
+def _transposed_beforehand(new: Rewriter, op: Operation) -> Value:
+    x, y = op.operands
+    *batch, rows, columns = range(len(dims_of(y)))
+    return new.again(x, new("transpose", y, perm=[*batch, columns, rows]), transpose_y=False)
+
+
+def _has_rows_to_transpose(form: Form) -> bool:
+    dims = dims_of(form.op.operands[1])
+    return not form["transpose_y"] or len(dims) < 2 or dims[-1] > 1
+
+
+FORMS = Forms(legacy.LEGACY, runs_in_onednn, widened)
+_take, _demand = FORMS.take, FORMS.demand
+
+_take(f"{_UNARY} {_MOVING} add_n sum mean max min softmax pad3d prior_box", F32)
 _take(
-    "abs elu exp gelu hardswish leaky_relu relu relu6 sigmoid sqrt swish tanh cast full shape scale clip", F32
-)
-_take("add subtract multiply divide add_n sum mean max min softmax matmul", F32)
-_take("reshape squeeze transpose expand concat stack split split_with_num", F32)
-_take(
-    "flatten slice",
+    "matmul",
     F32,
-    legacy.NOT_SCALAR,
-    Condition("", "gives a tensor without dims", lambda f: f.result_dims),
+    None,
+    Condition("transpose_y", "may transpose a single column", _has_rows_to_transpose, _transposed_beforehand),
 )
+_take("cast", F32, dtype=one_of(F32))
 _take("mish", F32, **{"lambda": one_of(20)})  # type: ignore[arg-type]
 _take("softplus", F32, threshold=one_of(20))
-_take("prelu", F32, data_format=legacy.CHANNELS_FIRST)
-_take("conv2d depthwise_conv2d conv3d conv2d_transpose batch_norm batch_norm_ pad3d prior_box", F32)
-_take("nearest_interp bilinear_interp", F32)
+_take("prelu batch_norm batch_norm_", F32, data_format=one_of("NCHW", "NCDHW")._replace(samples=()))
+_take("add subtract multiply divide", F32, None, Condition("x", "is broadcast", _broadcasts_one_way))
+_take(
+    CONVOLUTIONS,
+    F32,
+    None,
+    Condition("filter", "has a computed filter, which is read once", lambda f: is_constant(f.op.operands[1])),
+    Condition("filter", "shares both operands with another, and so its kernel", lambda f: not _has_a_twin(f)),
+)
 _take(
     "layer_norm",
     F32,
@@ -54,50 +129,41 @@ _take(
     "pool2d",
     F32,
     None,
-    Condition(
-        "ceil_mode",
-        "is an average with `ceil_mode`",
-        lambda f: not f["ceil_mode"] or f["pooling_type"] == "max",
-    ),
-    Condition(
-        "ceil_mode",
-        "has `ceil_mode` and unequal padding",
-        lambda f: not f["ceil_mode"] or len({*f["paddings"]}) == 1,
-    ),
-    Condition(
-        "exclusive", "counts uneven padding into its averages", lambda f: not f.counts_uneven_padding()
-    ),
+    Condition("adaptive", "has windows that may differ in size", _has_even_windows, widened),
+    Condition("ceil_mode", "has windows that overhang the padding", _rounds_down),
+    Condition("exclusive", "counts uneven padding", lambda f: not f.counts_uneven_padding()),
 )
-FORMS.demand(
+_take(
+    "flatten slice",
+    F32,
+    legacy.NOT_SCALAR,
+    Condition("", "gives a tensor without dims", lambda f: f.result_dims),
+)
+_demand(
     "slice",
     Condition("starts", "has a start that may lie before the tensor", _starts_inside),
     Condition("ends", "has a range that is empty", lambda f: not f.takes_nothing()),
     Condition("starts", "takes an index that may be -1", lambda f: not f.may_take_the_last()),
 )
-FORMS.demand(
+_demand(
     "split",
     Condition("sections", "has computed sections that may hold -1", lambda f: not f.may_infer_a_section()),
     Condition("sections", "has sections after a -1", lambda f: -1 not in f["sections"][:-1]),
 )
-FORMS.demand("scale clip", scale=PRESENT, min=PRESENT, max=PRESENT)
-FORMS.demand("cast", dtype=ANY)
 
-
-def copied(new: Rewriter, value: Value) -> Value:
-    """With `maximum` of it and itself, which Paddle neither drops, nor fuses, nor computes in place."""
-    return new("maximum", value, value)
-
-
-def _family_of(form: Form) -> str | None:
-    if form.name in ("while", "cf.yield"):
-        return "region"
-    return "other" if runs_in_onednn(form) and form.name not in ("full", "shape") else None
-
-
-def _may_be_overwritten(giver: Form, value: Value, user: Form) -> bool:
-    """Each reader of oneDNN's result gets a view of its own, and so looks like the last one."""
-    has_in_place_form = _TABLE.signature(f"{user.op.name}_") and user.op.name not in SHARING_OPS
-    return bool(has_in_place_form and len(value.uses) > 1 and runs_in_onednn(giver) and giver.name != "cast")
-
-
-NEIGHBOURS = Neighbours(copied, _family_of, {"region": ["region"]}, [_may_be_overwritten])
+# oneDNN samples at the centres of pixels, whatever the op says.
+_take(RESIZES, F32, legacy.IMAGE, align_corners=one_of(False))
+_demand(
+    "nearest_interp",
+    Condition(
+        "scale",
+        "does not enlarge by a whole factor",
+        lambda f: f["scale"] and not any(factor % 1 for factor in f["scale"]),
+    ),
+)
+_demand(
+    "bilinear_interp",
+    Condition("scale", "has a `scale` that may not give whole sizes", lambda f: not is_scaled_unevenly(f.op)),
+    Condition("", "resizes to one pixel", lambda f: not shrinks_to_a_pixel(f.op)),
+    align_mode=one_of(0),
+)

@@ -1,14 +1,21 @@
 """Paddle 2.6, whose predictor turns oneDNN on."""
 
+from collections.abc import Sequence
 from functools import partial
 
+from pirls.analysis.values import Values
 from pirls.formats.pdmodel.conventions import Conventions
 from pirls.formats.pdmodel.writing import as_pdmodel
+from pirls.formats.tensors import dims_of, dtype_of
 from pirls.ir.attributes import to_f32
+from pirls.ir.operations import Operation, Value
 from pirls.targets import legacy, onednn_guards
 from pirls.targets.domains import ANY, BOOL, COUNT, F32, FLAG, FLOATS, INTS, Condition, between, or_computed
+from pirls.targets.form import Form
 from pirls.targets.legacy import ARITHMETIC, BITWISE, LEGACY, LOGICAL, ORDERING
+from pirls.targets.onednn_neighbours import NEIGHBOURS
 from pirls.targets.resizing import shrinks_to_a_pixel
+from pirls.targets.rewriting import Rewriter
 from pirls.targets.target import Forms, Support
 
 _NUMBERS = f"{FLOATS} {INTS}"
@@ -41,8 +48,9 @@ _take("flatten gather index_select scatter scatter_nd_add take_along_axis roll",
 FORMS.demand("slice strided_slice", legacy.NOT_EMPTY)
 
 _take("matmul softmax log_softmax layer_norm batch_norm batch_norm_ pool2d pad pad3d rnn rnn_", FLOATS)
-_take(f"embedding group_norm instance_norm {legacy.CONVOLUTIONS} {legacy.TRANSPOSED_CONVOLUTIONS}", F32)
-_take("conv3d conv3d_transpose pool3d pixel_shuffle pixel_unshuffle channel_shuffle unfold", F32)
+_take(onednn_guards.CONVOLUTIONS, FLOATS)
+_take("embedding group_norm instance_norm depthwise_conv2d_transpose", F32)
+_take("conv3d_transpose pool3d pixel_shuffle pixel_unshuffle channel_shuffle unfold", F32)
 _take("max_pool2d_with_index max_pool3d_with_index", F32, results=2)
 _take("grid_sample", F32, [4, 5])
 _take("nearest_interp bilinear_interp", FLOATS, scale_tensor=ANY)
@@ -62,9 +70,55 @@ _take("multiclass_nms3 matrix_nms nms generate_proposals distribute_fpn_proposal
 _take("roi_align prior_box box_coder deformable_conv", F32)
 _take("yolo_box", F32, iou_aware=FLAG)
 
+
+def _counting_in_int32(new: Rewriter, op: Operation) -> Sequence[Value]:
+    new.editor.set_operand(op, len(op.operands) - 1, new("cast", op.operands[-1], dtype="int32"))
+    return op.results
+
+
+FORMS.demand(
+    "distribute_fpn_proposals multiclass_nms3 roi_align",
+    Condition(
+        "",
+        "has counts of boxes that are not int32",
+        lambda f: not f.op.operands[-1] or dtype_of(f.op.operands[-1]) == "int32",
+        _counting_in_int32,
+    ),
+)
+
+# What goes wrong in 2.6's oneDNN alone.
+
+
+def _as_listed(new: Rewriter, op: Operation) -> Value:
+    number = Form(op, Values(), new.editor.table)["value"]
+    return new(
+        "assign_value", shape=[], values=[*number] if isinstance(number, tuple) else [number], dtype=F32
+    )
+
+
+FORMS.demand(
+    "full full_like full_with_tensor",
+    Condition("", "gives a tensor without dims", lambda f: f.dtype != F32 or f.result_dims, _as_listed),
+)
+FORMS.demand(
+    "divide",
+    Condition(
+        "y",
+        "may broadcast the dividend",
+        lambda f: f.dtype != F32 or -1 not in dims_of(f.op.operands[1]),
+        onednn_guards.widened,
+    ),
+)
+FORMS.demand(
+    "strided_slice",
+    Condition(
+        "starts",
+        "has a start that may lie before the tensor",
+        lambda f: f.dtype != F32 or all(n is not None and n >= 0 for n in (*f["starts"], *f["strides"])),
+        onednn_guards.widened,
+    ),
+)
+
 SUPPORT = Support(
-    [FORMS, onednn_guards.FORMS],
-    partial(as_pdmodel, Conventions()),
-    onednn_guards.NEIGHBOURS,
-    legacy.PREPARATIONS,
+    [FORMS, onednn_guards.FORMS], partial(as_pdmodel, Conventions()), NEIGHBOURS, legacy.PREPARATIONS
 )

@@ -33,6 +33,10 @@ _CAUSES = {
         "Paddle 3.3 cannot run interpolation with oneDNN on; "
         "run `pirls convert --target onednn MODEL -o NEW.json`, call `config.disable_onednn()`, or use 3.2"
     ),
+    r"Tensor holds no memory": (
+        "an op read a tensor that nothing had filled, as happens with a quantized model's weights; "
+        "`pirls check MODEL` says if that is so"
+    ),
     r"More than one shadow output named": "an output has an input's name; rename it with `edit --outputs`",
     r"The variable named \S+ is not found": (
         "the predictor may have merged two outputs that are computed alike; `pirls check MODEL` names them"

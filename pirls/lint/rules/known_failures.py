@@ -10,6 +10,7 @@ from pirls.dialects.compat.loading import NO_KERNEL
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.registry import dialect_of
 from pirls.dialects.releases import Release
+from pirls.dialects.roles import role_of
 from pirls.ir.attributes import Attribute
 from pirls.ir.operations import Operation
 from pirls.ir.problems import Part, Problem
@@ -31,6 +32,7 @@ KNOWN_FAILURE = Rule(
 _WITH_ONEDNN = "with oneDNN on"
 _FAIL_ON_ONEDNN = {"3.3": ("pd_op.bilinear_interp", "pd_op.nearest_interp")}
 _CRASH_AFTER_CONVOLUTION = ("pd_op.leaky_relu", "pd_op.leaky_relu_")
+_QUANTIZING = ("pd_op.quantize_linear", "pd_op.dequantize_linear")
 _ONEDNN_MESSAGE = (
     "ConvertPirAttribute2RuntimeAttribute not support [pir::ArrayAttribute<pir::DoubleAttribute>]"
 )
@@ -56,6 +58,11 @@ def check_running(op: Operation, release: Release) -> list[Problem]:
             f"{_WITH_ONEDNN}, Paddle {release.name}'s predictor crashes on a `leaky_relu` that follows a "
             f"convolution; {_ONEDNN_CURE}"
         )
+    elif fails_when_folded(op):
+        message = (
+            f"Paddle {release.name}'s predictor fails on a `{op.name}` of a parameter, as quantized models have, "
+            'with "Tensor holds no memory"; export the model without quantizing it'
+        )
     else:
         return []
     return [KNOWN_FAILURE.at(op, message)]
@@ -63,6 +70,15 @@ def check_running(op: Operation, release: Release) -> list[Problem]:
 
 def is_about_onednn(problem: Problem) -> bool:
     return problem.rule == KNOWN_FAILURE.name and problem.message.startswith(_WITH_ONEDNN)
+
+
+def fails_when_folded(op: Operation) -> bool:
+    """Constant folding wants the results that only training fills. A pair of these ops is dropped first."""
+    if op.name not in _QUANTIZING or not (op.results and op.results[0].uses and op.plain("is_test")):
+        return False
+    is_paired = op.name == _QUANTIZING[0] and any(user.name == _QUANTIZING[1] for user in op.results[0].uses)
+    is_stored = all(value and role_of(value.op) == "parameter" for value in op.operands)
+    return is_stored and not is_paired and any(result.type for result in op.results[1:])
 
 
 def _gives_float64(op: Operation) -> bool:

@@ -1,0 +1,98 @@
+"""Which ops may meet under oneDNN, in Paddle 2.6 and 3.3 alike.
+
+A convolution picks its own layout, and the ops of `_ON_IMAGES` hand that on. All others must get plain rows.
+The pairs are those that convolutional networks need for speed, and the bias and activation of a dense layer.
+"""
+
+from pirls.dialects.roles import role_of
+from pirls.formats.tensors import dims_of
+from pirls.ir.operations import Value
+from pirls.targets.domains import F32
+from pirls.targets.form import Form
+from pirls.targets.onednn_guards import CONVOLUTIONS, KERNELS, is_constant, runs_in_onednn
+from pirls.targets.rewriting import Rewriter
+from pirls.targets.target import Neighbours
+
+_ACTIVATIONS = ("gelu", "hardsigmoid", "hardswish", "relu", "relu6", "sigmoid", "swish", "tanh")
+_HARMLESS = ("builtin.parameter", "data", "full", "maximum", "shape", "shape64", "fetch")
+# Paddle 2 gets the last three as slices and splits.
+_WITH_KERNELS = {*KERNELS, *_ACTIVATIONS, "strided_slice", "unbind", "unstack"}
+_RESAMPLING = ("pool2d", "nearest_interp", "bilinear_interp")
+
+
+def _is_own(value: Value | None) -> bool:
+    """A fusion overwrites a parameter, whoever else reads it."""
+    return bool(value and role_of(value.op) == "parameter" and len(value.uses) == 1)
+
+
+def _family_of(form: Form) -> str | None:
+    name, operands = form.name, form.op.operands
+    if name in _HARMLESS or (name == "cast" and not runs_in_onednn(form)):
+        return None
+    if form.dtype not in (F32, "float64") or name.removesuffix("_") not in _WITH_KERNELS:
+        return "plain"
+    if form.dtype != F32:
+        return "other"  # Passes do not ask for the dtype.
+    if name == "reshape" and _is_own(operands[0]) and form.rank == 1:
+        return None  # It is folded into a bias.
+    if name in _ACTIVATIONS:
+        return "activation"
+    if name == "matmul":
+        is_dense = _is_own(operands[1]) and len(dims_of(operands[1])) == 2 and form.rank in (2, 3)
+        return "dense" if is_dense and not (form["transpose_x"] or form["transpose_y"]) else "other"
+    if name == "add" and form.rank in (2, 3) and _is_own(operands[1]):
+        return "dense bias" if dims_of(operands[1]) == form.dims[-1:] else "other"
+    if name in ("add", "multiply") and len(form.result_dims) == 4:
+        return _arithmetic_family_of(form)
+    if form.rank != 4:
+        return "other"
+    if name in CONVOLUTIONS.split():
+        is_foldable = _is_own(operands[1]) and (name != "conv2d_transpose" or form["groups"] == 1)
+        return "convolution" if is_foldable else "lone convolution"
+    if name in ("batch_norm", "batch_norm_") and all(map(_is_own, operands[1:])):
+        return "norm"
+    return "resampling" if name in _RESAMPLING or (name == "concat" and form["axis"] == (1,)) else "other"
+
+
+def _arithmetic_family_of(form: Form) -> str:
+    x, y = form.op.operands
+    batch, channels, *_ = whole = form.result_dims
+    part = dims_of(y if dims_of(x) == whole else x)
+    if part not in (whole, (), (1,), (1, channels, 1, 1), (batch, channels, 1, 1)):
+        return "other"
+    if form.name == "multiply":
+        return "product"
+    vector = y.op.operands[0] if y and y.op.name == "pd_op.reshape" and len(y.uses) == 1 else None
+    if _is_own(vector) and (dims_of(vector), dims_of(y)) == ((channels,), (1, channels, 1, 1)):
+        return "bias"
+    return "sum" if part == whole and not (is_constant(x) or is_constant(y)) else "shift"
+
+
+_ON_IMAGES = {"convolution", "lone convolution", "resampling", "product", "sum"}
+_PAIRS = {
+    "convolution": {*_ON_IMAGES, "bias", "norm", "activation"},
+    "bias": {*_ON_IMAGES, "norm", "activation"},
+    "norm": {*_ON_IMAGES, "activation"},
+    "sum": {*_ON_IMAGES, "activation"},
+    "product": {*_ON_IMAGES, "shift"},
+    "shift": {*_ON_IMAGES, "activation"},
+    "activation": _ON_IMAGES,
+    "resampling": _ON_IMAGES,
+    "dense": {"dense bias"},
+    "dense bias": {"activation"},
+}
+_PAIRS["plain"] = {*_PAIRS, "lone convolution", "other", "plain"}
+
+
+def _copied(new: Rewriter, value: Value) -> Value:
+    """With `maximum` of it and itself, which Paddle neither drops, nor fuses, nor computes in place."""
+    return new("maximum", value, value)
+
+
+def _is_folded_away(giver: Form, value: Value, user: Form) -> bool:
+    """Not every pass asks whether others still read the value that it removes."""
+    is_fused = len(value.uses) > 1 and _family_of(user) in ("bias", "dense bias", "norm", "activation")
+    return is_fused and _family_of(giver) not in (None, "plain")
+
+
+NEIGHBOURS = Neighbours(_copied, _family_of, _PAIRS, [_is_folded_away])
