@@ -38,12 +38,11 @@ def listed(target: str) -> dict[str, str]:
 
 def _columns() -> dict[str, dict[str, str]]:
     building = import_module("tests.targets.building")  # the tests have no types
-    return {
-        name: marks(
-            (case.name, case.narrow_to(target)) for case in map(building.Builder, building.all_cases())
-        )
-        for name, target in TARGETS.items()
-    }
+    columns = {}
+    for name, target in TARGETS.items():
+        narrowed = (building.narrowed_case(key, target) for key in building.all_cases())
+        columns[name] = marks((case.name, mark) for case, mark in narrowed)
+    return columns
 
 
 def _page() -> str:

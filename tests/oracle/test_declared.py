@@ -60,9 +60,9 @@ def test_lifted_restriction_agrees_with_paddle_3(trials, group):
     """One that passes is stale, or needs a `witness` in tests/targets/faults/."""
     is_tried = False
     for target, restriction in group:
-        support, models = witnesses(target, restriction)
-        accepted = trials.accepted(models)
-        is_tried |= bool(accepted)
-        if line := next(trials.faults(accepted, target, support), None):
-            raise GoesWrong(line)
+        support, batches = witnesses(target, restriction)
+        for accepted in map(trials.accepted, batches):
+            is_tried |= bool(accepted)
+            if why := trials.first_fault(accepted, target, support):
+                raise GoesWrong(why)
     assert is_tried, "no model has a form that only this keeps out: add a `witness` in tests/targets/faults/"

@@ -12,7 +12,7 @@ import pytest
 import pirls
 from pirls.targets.known import TARGETS
 from tests.oracle.runtimes import disagreement, run_models
-from tests.targets.building import EMPTY, Builder, all_cases
+from tests.targets.building import EMPTY, all_cases, built_case, narrowed_case
 from tests.targets.drawing import CHOSEN
 from tests.targets.trials import Trials
 from tools import target_ops
@@ -29,7 +29,7 @@ def trials(tmp_path_factory):
 @pytest.fixture(scope="module")
 def cases(trials):
     built = [
-        Builder(key) for key, case in all_cases().items() if CHOSEN.search(f"{key} {case[1].__module__}")
+        built_case(key) for key, case in all_cases().items() if CHOSEN.search(f"{key} {case[1].__module__}")
     ]
     outcomes = zip(built, trials.expected(built), strict=True)
     assert {case.key: outputs for case, outputs in outcomes if isinstance(outputs, str)} == {}
@@ -38,9 +38,9 @@ def cases(trials):
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_converted_ops_agree_with_paddle_3(trials, cases, target):
-    narrowed = [Builder(case.key) for case in cases]
-    outcomes = [(case.name, case.narrow_to(TARGETS[target])) for case in narrowed]
-    taken = [case for case, (_, mark) in zip(narrowed, outcomes, strict=True) if mark]
+    narrowed = [narrowed_case(case.key, TARGETS[target]) for case in cases]
+    outcomes = [(case.name, mark) for case, mark in narrowed]
+    taken = [case for case, mark in narrowed if mark]
     assert taken
     wrong = [*trials.faults(taken, target)]
     if wrong:

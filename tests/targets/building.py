@@ -62,25 +62,6 @@ class Builder:
         self.program._model.editor.carry_types()
         return self.program._model.program
 
-    def narrow_to(self, target):
-        """Drops the outputs that the target refuses, so that a refused form hides no other from the tests.
-
-        Gives "yes", "some", or "" if no use of the case's op is left.
-        """
-        editor = self.program._model.editor
-        try:
-            port(editor.program, target)
-            return "yes"
-        except Refusal as refusal:
-            assert {problem.rule for problem in refusal.problems} == {"unsupported-op"}
-            refused = {problem.op for problem in refusal.problems}
-        for fetch in [*editor.named("output").values()]:
-            if refused & needed_ops([fetch]):
-                editor.erase(fetch)
-        live = live_ops(editor.program, editor.table)
-        is_left = any(self.name in (op.name, op.name.removeprefix("pd_op.")) for op in live)
-        return "some" if is_left and not refused & live else ""
-
     def pick(self, *choices):
         """Each in turn over the draws, where `draw.choice` would leave it to chance."""
         return choices[self.number % len(choices)]
@@ -126,3 +107,29 @@ class Builder:
 def built_case(key):
     """For those who leave it as it is."""
     return Builder(key)
+
+
+def _refused_ops(model, target):
+    try:
+        port(model.ir, target)
+    except Refusal as refusal:
+        assert {problem.rule for problem in refusal.problems} == {"unsupported-op"}
+        return {problem.op for problem in refusal.problems}
+    return set()
+
+
+def narrowed_case(key, target):
+    """The case without the outputs that the target refuses, so that a refused form hides no other.
+
+    With it comes "yes", "some", or "" if no use of the case's op is left.
+    """
+    if not _refused_ops(built_case(key), target):
+        return built_case(key), "yes"
+    model = Builder(key)
+    editor, refused = model.program._model.editor, _refused_ops(model, target)
+    for fetch in [*editor.named("output").values()]:
+        if refused & needed_ops([fetch]):
+            editor.erase(fetch)
+    live = live_ops(editor.program, editor.table)
+    is_left = any(model.name in (op.name, op.name.removeprefix("pd_op.")) for op in live)
+    return model, "some" if is_left and not refused & live else ""

@@ -77,7 +77,10 @@ class Draw(Builder):
 
     def _build(self):
         given = recipe_for(self.name).make(self)
-        return self.finish(given) if isinstance(given, dict) else given
+        outputs = self.finish(given) if isinstance(given, dict) else given
+        if not self.feed:
+            self.input([1], dynamic=())  # as in a pack
+        return outputs
 
     def finish(self, given):
         """Inserts the op, and gives those of its results that the target lets others use."""
@@ -240,7 +243,8 @@ def varied(key, claim, number):
 class _Search:
     """For one op of one table."""
 
-    def __init__(self, target, table, op):
+    def __init__(self, target, table, op, is_thorough):
+        self._is_thorough = is_thorough
         self._target, self._table, self._op, self._takes = target, table, op, table.taken[op]
         self._recipe, self._numbers = recipe_for(op), count()
         self._choices = choices_of(op, self._takes, self._recipe.ranks if self._recipe else range(10))
@@ -261,7 +265,7 @@ class _Search:
             if claim in self._open:  # if models had it, a condition or another table keeps it out
                 self._open.remove(claim)
                 self.missed += [claim] * (claim.aspect == OP or claim not in self._built)
-        for _ in range(TRIES if self._recipe else 0):
+        for _ in range(TRIES if self._recipe and self._is_thorough else 0):
             if len(self.tried) - before < self._recipe.draws:
                 self._try(draw(self._op, self._takes, self._choices, {}, next(self._numbers)), is_wanted=True)
 
@@ -284,7 +288,7 @@ class _Search:
         if not model:
             return
         built = self._claims_in(model.ir)
-        is_wanted |= not built <= self._built
+        is_wanted |= self._is_thorough and not built <= self._built
         self._built |= built
         is_taken = partial(_is_taken, support_of(TARGETS[self._target]))
         if not is_wanted and self._claims_in(model.ir, is_taken).isdisjoint(self._open):
@@ -302,11 +306,12 @@ def _is_taken(support, form):
 
 
 @cache
-def drawn_forms(target):
+def drawn_forms(target, is_thorough=True):
+    """The thorough search goes on after the claims are shown."""
     tried, missed = defaultdict(frozenset), []
     for table in support_of(TARGETS[target]).forms:
         for op in filter(CHOSEN.search, table.taken):
-            search = _Search(target, table, op)
+            search = _Search(target, table, op, is_thorough)
             for _ in range(ROUNDS):
                 search.run()
             missed += search.missed

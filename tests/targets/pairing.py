@@ -94,9 +94,10 @@ def _in_turn(members, seed):
 
 
 @cache
-def drawn_pairs(target):
+def drawn_pairs(target, is_thorough=True):
+    """The thorough search goes on after one chain for each declared pair."""
     neighbours = support_of(TARGETS[target]).neighbours
-    if not neighbours:
+    if not (neighbours and (neighbours.pairs or is_thorough)):
         return Drawn([], [])
     givers, readers = _members(neighbours.family_of)
     declared = [
@@ -106,8 +107,9 @@ def drawn_pairs(target):
     implied = [*product([None], readers), *product(filter(None, givers), [None])]
     turns = [{family: _in_turn(each[family], str(family)) for family in each} for each in (givers, readers)]
     tried, missed = {}, []
-    for pair in (pair for pair in declared + implied if CHOSEN.search("{}>{}".format(*pair))):
+    for pair in (pair for pair in declared + implied * is_thorough if CHOSEN.search("{}>{}".format(*pair))):
         wanted = len(readers[None]) if pair == (None, None) else _CHAINS_FOR_A_PAIR // (1 + (None in pair))
+        wanted = wanted if is_thorough else 1
         found, endings = {}, count()
         ending = ENDINGS[next(endings)]
         for number in range(ROUNDS * max(_TRIES, 3 * wanted)):

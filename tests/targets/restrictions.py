@@ -21,7 +21,7 @@ from tests.targets.building import Builder, all_cases, built_case, import_all
 from tests.targets.claims import DECLARING, RANK, choices_of, claims_of, forms_in
 from tests.targets.drawing import cases_of, draw, legalized, recipe_for, varied
 
-_WITNESSES, _TRIES = 24, 400
+_BATCHES, _TRIES = (4, 12, 24), 400
 _SETTINGS = [("fixed image", "plain"), ("image", "read twice"), ("rows", "plain")]
 
 
@@ -187,11 +187,11 @@ def shared_restrictions():
 
 
 def witnesses(target, restriction):
-    """The lifted `Support`, and models that it takes. Those of a row stand in for drawn ones."""
+    """The lifted `Support`, and batches of models that it takes. Those of a row stand in for drawn ones."""
     support = restriction.lift(support_of(TARGETS[target]))
     builds = [row.build for row in rows_for(target, restriction) if row.build]
     models = [Builder(f"{target}-{build.__name__}", ("", build, 0)) for build in builds]
     taken = (
         model for model in models or restriction.candidates(support) if legalized(model, target, support)
     )
-    return support, [*islice(taken, _WITNESSES)]
+    return support, ([*islice(taken, size)] for size in _BATCHES)

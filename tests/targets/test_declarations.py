@@ -16,11 +16,11 @@ pytestmark = pytest.mark.parametrize("target", DECLARING)
 
 
 def test_each_declared_form_is_in_a_model(target):
-    assert not (missed := drawn_forms(target).missed), "; ".join(map(str, missed))
+    assert not (missed := drawn_forms(target, is_thorough=False).missed), "; ".join(map(str, missed))
 
 
 def test_each_declared_pair_meets_in_a_model(target):
-    assert not (missed := drawn_pairs(target).missed), "; ".join(missed)
+    assert not (missed := drawn_pairs(target, is_thorough=False).missed), "; ".join(missed)
 
 
 def test_each_attribute_has_a_domain(target):

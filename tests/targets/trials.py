@@ -20,6 +20,7 @@ from tests.oracle.runtimes import disagreement, run_feeds, started
 
 PACK = int(os.environ.get("PIRLS_PACK", 32))
 REFERENCE = "paddle"
+_SECONDS = 30  # after which a runtime is taken to hang
 
 
 def _prefix(index, models):
@@ -78,25 +79,25 @@ def save(written, path):
 
 
 def difference(expected, found, runtime):
-    """Integers must be equal. Where Paddle 3 gives no number, a runtime may give any."""
+    """Over all feeds. `found` may lack the outputs that a target refuses."""
     if isinstance(found, str):
         return found
     for feed, (wanted, given) in enumerate(zip(expected, found, strict=False)):
-        wanted = {name: wanted[name] for name in wanted if name in given}  # a target may refuse some
-        alike = {name: a for name, a in wanted.items() if a.size and a.shape == given[name].shape}
-        given = given | {
-            name: np.where(np.isnan(array), np.nan, given[name]).astype(given[name].dtype)
-            for name, array in alike.items()
-            if array.dtype.kind == given[name].dtype.kind == "f"
-        }
-        why = disagreement(wanted, given, runtime)
-        for name, array in () if why else wanted.items():
-            wrong = array.ravel() != given[name].ravel()
-            if array.dtype.kind in "iu" and wrong.any():
-                why = f"{name} has {given[name].ravel()[wrong][:4]} for {array.ravel()[wrong][:4]}"
-        if why:
-            return f"feed {feed}: {' '.join(why.split())}"
+        for name in given:
+            if why := _difference(name, wanted[name], given[name], runtime):
+                return f"feed {feed}: {' '.join(why.split())}"
     return None
+
+
+def _difference(name, wanted, given, runtime):
+    """Integers must be equal. Where Paddle 3 gives no number, a runtime may give any."""
+    if why := disagreement({name: np.zeros_like(wanted)}, {name: np.zeros_like(given)}, runtime):
+        return why  # of the shape or the dtype
+    wanted, given = wanted.ravel(), given.ravel()
+    is_float = wanted.dtype.kind == "f"
+    is_right = np.isclose(given, wanted, 1e-4, 1e-5) | np.isnan(wanted) if is_float else given == wanted
+    at = np.flatnonzero(~is_right)[:4]
+    return f"{name} has {given[at]} for {wanted[at]}, at {at}" if at.size else None
 
 
 class Trials:
@@ -135,20 +136,30 @@ class Trials:
             if not isinstance(outputs, str)
         ]
 
-    def faults(self, models, target, support=None):
+    def faults(self, models, target):
         """Yields a line for each model that goes wrong there. Paddle 3 must have accepted them."""
         for pack in packs(models):
-            yield from self._faults(pack, target, support)
+            yield from self._faults(pack, target)
 
-    def _faults(self, pack, target, support):
-        found, path = self._run(pack, target, support)
+    def first_fault(self, models, target, support):
+        """Cheaper, since it names no culprit."""
+        for pack in packs(models):
+            if wrong := self._wrong(pack, self._run(pack, target, support)[0], target):
+                return next(iter(wrong.values()))
+        return None
+
+    def _wrong(self, pack, found, target):
         each_found = [found] * len(pack) if isinstance(found, str) else found
         whys = [difference(self._expected[m.key], f, target) for m, f in zip(pack, each_found, strict=True)]
-        wrong = {model: why for model, why in zip(pack, whys, strict=True) if why}
+        return {model: why for model, why in zip(pack, whys, strict=True) if why}
+
+    def _faults(self, pack, target):
+        found, path = self._run(pack, target)
+        wrong = self._wrong(pack, found, target)
         parts = _halves(pack) if isinstance(found, str) else [[model] for model in wrong]
         is_named = False
         for part in parts if len(pack) > 1 else ():
-            for line in self._faults(part, target, support):
+            for line in self._faults(part, target):
                 is_named = True
                 yield line
         if wrong and not is_named:
@@ -177,7 +188,7 @@ class Trials:
             return f"pirls raises {error!r}", path
         if runtime not in self._workers:
             self._workers[runtime] = self._stack.enter_context(started(runtime))
-        found = run_feeds(self._workers[runtime], path, feeds)
+        found = run_feeds(self._workers[runtime], path, feeds, _SECONDS)
         if isinstance(found, str):
             return found, path
         members = member_names([given_name(op) for op in program.block.ops if op.name == FETCH])

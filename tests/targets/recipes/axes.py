@@ -9,6 +9,7 @@ from tests.targets.drawing import recipe, require
 
 NOT_SCALAR = range(1, 10)
 END = 2**31 - 1
+paddle_lacks("split", "axis", lambda axis: axis < 0)
 paddle_lacks("unstack", DTYPE, lambda dtype: dtype == "bool")
 
 
@@ -123,6 +124,7 @@ def parted_evenly(b):
 @recipe("split", NOT_SCALAR, draws=6)
 def parted(b):
     dims, axis, sections = b.dims(), b.axis(), b.choose([1, 2, 3], [2, -1], [1, -1, 1], [-1, 3], [6])
+    axis %= b.rank  # Paddle 3 misreads a negative one, and never exports it
     dims[axis] = b.dim([5, 6, 9], not axis) if -1 in sections else 6
     given = b.operand(signature_of(b.name).operands[1], sections)
     op = b.program.insert(b.name, [b.data(dims), sections, axis])  # constants, for the types

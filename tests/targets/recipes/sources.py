@@ -5,11 +5,12 @@ import re
 import numpy as np
 
 from tests.targets.cases.control_flow import TYPES, from_text
-from tests.targets.cases.detection import distributed
 from tests.targets.claims import DTYPE, paddle_lacks
 from tests.targets.drawing import recipe
 
 paddle_lacks("full_int_array", DTYPE, lambda dtype: "int" not in dtype)
+paddle_lacks("array_to_tensor", "axis", lambda axis: axis < 0)
+paddle_lacks("distribute_fpn_proposals", "rois_num is", lambda manner: manner == "absent")
 
 
 def _shape(b):
@@ -100,7 +101,7 @@ def named(b):
 def in_an_array(b):
     """As text, since the API cannot make an array. `T`, `A` and `N` stand for types."""
     dims, kind = b.dims(max(b.rank, 2)), "b" if b.dtype == "bool" else b.dtype[0] + b.dtype[-2:]
-    is_stacked, axis = b.get("use_stack", False, True), b.axis(rank=len(dims))
+    is_stacked, axis = b.get("use_stack", False, True), b.get("axis", 0, 1)
     sizes = [str(dim if isinstance(dim, int) else -1) for dim in dims]
     typed = f"shape:[{','.join(sizes)}],dtype:{b.dtype},place:Place(cpu)"
     text = f'(%array) = "pd_op.create_array" () {{dtype:{b.dtype}}} : () -> A\n'
@@ -120,14 +121,3 @@ def in_an_array(b):
     }.get(b.name, '(%out) = "pd_op.array_read" (%array, %at1) {} : (A, N) -> T')
     types = {"T": f"tensor<{'x'.join(sizes)}x{kind}>", "A": f"pd_op.tensor_array<{kind}>", "N": TYPES["N"]}
     return from_text(b, re.sub(r"\b[TAN]\b", lambda found: types[found[0]], text), "%out")
-
-
-@recipe("distribute_fpn_proposals", [2])
-def by_level(b):
-    """Without `rois_num` it gives no counts."""
-    outputs = distributed(b)
-    if b.has("rois_num"):
-        return outputs
-    order = outputs[-1]
-    order.op.set_operand(1, None)
-    return [*outputs[:3], order]
