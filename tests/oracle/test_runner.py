@@ -238,8 +238,6 @@ def test_compare_passes_a_model_against_its_pdmodel_as_convert_advises(pirls, la
     status, _, hint = pirls("convert", str(large), "--target", target, "-o", "old.pdmodel", on=[])
     assert status == 0
     command = re.sub(r" --python \S+", "", hint.split("`")[1]).split()[1:]
-    if target == "lite":  # its 3x3 convolutions go wrong at a second size, which `test_compare.py` shows
-        command += ["--shape", "x=1,3,64,64"]
     status, out, err = pirls(*command, on=["paddle", target])
     assert status == 0, out + err
     assert re.search("agrees within|identical", out)

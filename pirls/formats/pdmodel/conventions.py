@@ -16,4 +16,5 @@ class Conventions(NamedTuple):
     finds_parameters_in_branches: bool = True  # or else a branch reads only the results of ops
     sets_loop_variables_at_once: bool = True  # or else one by one, so that none may share another's memory
     keeps_bounds_apart: bool = True  # or else those of `set_value` share memory, unless a `cast` gives them
+    empties_arrays: bool = True  # before each run, or else an empty one is assigned to them
     has_rnn: Callable[[Operation], bool] = lambda op: True  # or else the layer becomes a loop over its steps

@@ -33,6 +33,7 @@ _CONVENTIONS = Conventions(
     has_scalars=False,
     fills_exactly=False,
     resizes_placeholders=False,
+    empties_arrays=False,
     keeps_bounds_apart=False,
     # Only Paddle heeds the lengths, and Paddle Lite leaves the last states unwritten.
     has_rnn=lambda op: op.plain("mode") in ("LSTM", "GRU") and not op.operands[3] and not op.results[2].uses,

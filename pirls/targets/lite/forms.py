@@ -4,7 +4,7 @@ from pirls.dialects.roles import role_of
 from pirls.formats.tensors import dims_of
 from pirls.ir.operations import Value
 from pirls.targets import legacy
-from pirls.targets.domains import BOOL, F32, INTS, SET_SHAPES, Condition, between, one_of
+from pirls.targets.domains import BOOL, F32, INTS, PRESENT, SET_SHAPES, Condition, between, one_of
 from pirls.targets.form import Form
 from pirls.targets.legacy import CONVOLUTIONS, LEGACY, LOGICAL, ORDERING, TRANSPOSED_CONVOLUTIONS
 from pirls.targets.lite import rewrites, windows
@@ -19,10 +19,25 @@ _ALL = f"{_NUMBERS} {BOOL}"
 FORMS = Forms(LEGACY, last_resort=rewrites.without_kernel)
 _take, _demand = FORMS.take, FORMS.demand
 
+
+def _is_output(form: Form) -> bool:
+    return {role_of(user) for user in form.op.results[0].uses} == {"output"}
+
+
 _take(legacy.STRUCTURE)
 _take("data feed assign share_data share_data_ shape shape64", f"{_ALL} uint8")
 _take(legacy.ARRAYS, _ALL)
-_take("full", f"{_ALL} float64")  # often a scalar that becomes an attribute
+_take("array_to_tensor", _NUMBERS)
+_take("full", f"{_ALL} float64")
+_demand(
+    "full",
+    Condition(
+        "dtype",
+        "gives an output of float64",
+        lambda f: f.dtype != "float64" or not _is_output(f),
+        cure="export it for float32",
+    ),
+)
 _take("full_like full_with_tensor nonzero", _ALL)
 _take("full_int_array assign_value", _NUMBERS)
 
@@ -57,9 +72,8 @@ def _is_never_empty(form: Form) -> bool:
 
 def _is_kept_or_last(form: Form) -> bool:
     """The optimiser drops a `scale` by 1. That would rename an input, or let other neighbours meet."""
-    x, [y] = form.op.operands[0], form.op.results
-    is_last = x and role_of(x.op) != "input" and all(role_of(user) == "output" for user in y.uses)
-    return (form["scale"], form["bias"]) != ((1,), 0) or bool(is_last)
+    is_last = _is_output(form) and not any(x and role_of(x.op) for x in form.op.operands)
+    return is_last or (form["scale"], form["bias"]) != ((1,), 0)
 
 
 def _has_a_cast(form: Form) -> bool:
@@ -129,6 +143,10 @@ _demand(
         "condition", "leaves an empty result untyped", lambda f: False, rewrites.typed_if_empty, "", True
     ),
 )
+_demand(
+    "unsqueeze",
+    Condition("axis", "gives more than 6 dims", lambda f: len(f.result_dims) <= 6, rewrites.unsqueeze),
+)
 _demand("squeeze", legacy.DROPS_KNOWN_AXES)
 _demand("slice strided_slice", legacy.NOT_EMPTY)
 _demand("split", Condition("sections", "has computed sizes", _has_fixed_sections, rewrites.split, SET_SHAPES))
@@ -175,7 +193,7 @@ def _has_alike_batches(form: Form) -> bool:
 _take(f"embedding layer_norm batch_norm batch_norm_ {CONVOLUTIONS} {TRANSPOSED_CONVOLUTIONS} rnn rnn_", F32)
 _take("group_norm instance_norm", F32, legacy.IMAGE)
 _take("pool2d", F32)
-_take("max_pool2d_with_index", F32, adaptive=one_of(True))
+_take("max_pool2d_with_index", F32, adaptive=one_of(True), global_pooling=one_of(False))
 _take("matmul", F32, range(2, 7))
 _demand(
     "matmul",
@@ -205,12 +223,8 @@ _demand(
     Condition(
         "adaptive",
         "is adaptive, which ARM overlooks if both strides are the same",
-        lambda f: (
-            not f["adaptive"]
-            or {*f["kernel_size"]} == {1}
-            or (f["strides"], f["exclusive"]) == ((1, 2), True)
-        ),
-        lambda new, op: new.again(strides=[1, 2], exclusive=True),
+        windows.is_seen_as_adaptive,
+        windows.with_unequal_strides,
     ),
     Condition(
         "paddings", "has windows at the edge that ARM gets wrong", windows.pools_alike, windows.pooled_inside
@@ -222,6 +236,18 @@ _demand(
 _take("pad pad3d pixel_shuffle unfold grid_sample", F32)
 _take("nearest_interp bilinear_interp", F32, legacy.IMAGE)
 _take("multiclass_nms3 matrix_nms generate_proposals distribute_fpn_proposals roi_align", F32)
+_demand("distribute_fpn_proposals", rois_num=PRESENT)
+_demand(
+    "generate_proposals",
+    Condition(
+        "min_size",
+        "does not clear the box that stands for none",
+        lambda f: False,
+        windows.proposals,
+        "",
+        True,
+    ),
+)
 _take("prior_box box_coder yolo_box deformable_conv", F32)
 _demand(
     "pad3d",

@@ -69,8 +69,8 @@ def _is_folded_wrongly(giver: Form, value: Value, user: Form) -> bool:
     if _family(user.op) == "norm":
         weights = (first.op.operands[1], *user.op.operands[1:])
         return "norm" in map(_family, chain) or not all(map(_is_own, weights))
-    if user.name == "hardswish":  # the depthwise kernels of ARM lack it, and only this name tells it so
-        return first.name == "conv2d" and dims_of(first.op.operands[1])[1] == 1
+    if user.name == "hardswish":  # transposed kernels lack it, as do ARM's depthwise ones under this name
+        return "transpose" in first.name or (first.name, dims_of(first.op.operands[1])[1]) == ("conv2d", 1)
     return user.name == "scale" or (first.name == user.name == "conv2d" and _may_merge(first, user))
 
 

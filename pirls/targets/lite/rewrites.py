@@ -126,6 +126,14 @@ def split(new: Rewriter, op: Operation) -> Value | None:
     return new("builtin.combine", *(new("slice", x, *pair, axes=axes) for pair in bounds))
 
 
+def unsqueeze(new: Rewriter, op: Operation) -> Value:
+    x, axes = op.operands
+    sizes = [size_of(new, x, axis) if dim < 0 else dim for axis, dim in enumerate(dims_of(x))]
+    for axis in integers_of(axes) or ():
+        sizes.insert(axis % (len(sizes) + 1), 1)
+    return new("reshape", x, sizes)
+
+
 def typed_if_empty(new: Rewriter, op: Operation) -> Value:
     return new("cast", new.again(), dtype="int64")
 

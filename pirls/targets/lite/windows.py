@@ -1,6 +1,6 @@
 """Convolutions, grids and priors, in the forms that Paddle Lite gets right at every size."""
 
-from math import lcm, prod, sqrt
+from math import inf, lcm, prod, sqrt
 
 from pirls.formats.tensors import dims_of
 from pirls.ir.operations import Operation, Value
@@ -8,7 +8,7 @@ from pirls.targets.form import Form
 from pirls.targets.rewrites.arranging import END, counted, element_of, size_of
 from pirls.targets.rewriting import Rewriter
 
-_LOWEST = -3.4028234663852886e38
+_LOWEST = -3.4028234663852886e38  # Paddle's maximum of no pixels
 
 
 def _paddings(op: Operation) -> list[int]:
@@ -123,13 +123,24 @@ def deformed_by_group(new: Rewriter, op: Operation) -> Value | None:
     return new("concat", [new("add_n", terms) for terms in sums], 1)
 
 
+def is_seen_as_adaptive(form: Form) -> bool:
+    is_plain = {*form["kernel_size"]} == {1} or (form["strides"], form["exclusive"]) == ((1, 2), True)
+    return not form["adaptive"] or (is_plain and not form["global_pooling"])
+
+
+def with_unequal_strides(new: Rewriter, op: Operation) -> Value:
+    """An adaptive pool has no use for them. One that is also global keeps each pixel."""
+    is_global = op.plain("global_pooling")
+    return new("assign", op.operands[0]) if is_global else new.again(strides=[1, 2], exclusive=True)
+
+
 def pools_alike(form: Form) -> bool:
     """ARM counts padding into an average in its own way, and gives 0 for a window without pixels."""
     if form["adaptive"] or form["global_pooling"]:
         return True
     amounts, overhang = _paddings(form.op), max(form["strides"]) - 1 if form["ceil_mode"] else 0
-    if form["pooling_type"] == "avg" and not form["exclusive"]:
-        return not (any(amounts) or overhang or form["padding_algorithm"] == "SAME")
+    if form["pooling_type"] == "avg":
+        return form["exclusive"] or not (any(amounts) or overhang) or form["padding_algorithm"] == "SAME"
     return max(amounts) + overhang < min(form["kernel_size"])
 
 
@@ -147,14 +158,14 @@ def pooled_inside(new: Rewriter, op: Operation) -> Value | None:
         return _again(new, _padded(new, value, paddings, fill), [0] * 4, ceil_mode=False, exclusive=True)
 
     if op.plain("pooling_type") == "max":
-        return pooled(x, wider, _LOWEST)
+        return new("maximum", pooled(x, wider, -inf), _LOWEST)
     ones = new("full_like", x, 1.0, dtype="float32")
-    if op.plain("exclusive"):
-        return new("divide", pooled(x, wider, 0.0), pooled(ones, wider, 0.0))
     counting = [min(amounts[at - at % 2], wider[at]) for at in range(4)]  # Paddle takes the amount before
     rest = [whole - part for whole, part in zip(wider, counting, strict=True)]
-    sums = pooled(x, wider, 0.0)
-    return new("divide", sums, pooled(_padded(new, ones, counting, 1.0), rest, 0.0)) if any(rest) else sums
+    shares = (
+        new("clip", pooled(_padded(new, ones, counting, 1.0), rest, 0.0), 1e-30, 1.0) if any(rest) else None
+    )
+    return new("divide", pooled(x, wider, 0.0), shares) if shares else pooled(x, wider, 0.0)
 
 
 def lone_sides(op: Operation) -> list[int]:
@@ -215,6 +226,17 @@ def _taps(new: Rewriter, op: Operation, axis: int) -> list[tuple[Value, Value]]:
         gap = new("add", *(new("abs", new("subtract", each, pixel)) for each in (places, index)))
         taps.append((new("cast", index, dtype="int64"), new("relu", new("subtract", 1.0, gap))))
     return taps
+
+
+def proposals(new: Rewriter, op: Operation) -> list[Value]:
+    """An image without any gets a box of zeros. Lite writes only its score and its first number."""
+    boxes, scores, counts = new.again().op.results
+    written = new("add", new("abs", scores), new("abs", new("slice", boxes, [0], [1], axes=[1])))
+    return [
+        new("multiply", boxes, new("cast", new("greater_than", written, 0.0), dtype="float32")),
+        scores,
+        counts,
+    ]
 
 
 def prior_box(new: Rewriter, op: Operation) -> list[Value]:

@@ -147,7 +147,9 @@ def shared(lowering: Lowering, op: Operation) -> None:
 def create_array(lowering: Lowering, op: Operation) -> None:
     if op.block is not lowering.program.block:
         raise Unfaithful("is in a region, where the legacy format would not empty the array each time")
-    lowering.variable(op.results[0])
+    array = lowering.variable(op.results[0])
+    if not lowering.conventions.empties_arrays:
+        lowering.emit("assign", {"X": lowering.new_like(op.results[0].type)}, {"Out": array})
 
 
 @lowers("array_write_")
