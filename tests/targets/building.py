@@ -42,12 +42,12 @@ def all_cases():
 
 
 class Builder:
-    def __init__(self, key, case=None):
+    def __init__(self, key, case=None, seed=None):
         """`case` has an op's name, a function and a number, for a key that is no registered case's."""
-        self.key = key
+        self.key, self.seed = key, seed or key
         self.name, build, self.number = case or all_cases()[key]
-        self.draw = random.Random(key)
-        self.numbers = np.random.default_rng(zlib.crc32(key.encode()))
+        self.draw = random.Random(self.seed)
+        self.numbers = np.random.default_rng(zlib.crc32(self.seed.encode()))
         self.program = pirls.loads(EMPTY)  # a case with regions puts another in its place
         self.feed = {}
         self.later = {}  # the arrays that differ in a second feed

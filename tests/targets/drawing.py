@@ -4,10 +4,11 @@ import os
 import random
 import re
 from collections import defaultdict
-from functools import cache, partial
+from functools import cache
 from itertools import count
 from math import prod
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
@@ -67,13 +68,16 @@ def require(holds):
 
 
 class Draw(Builder):
-    def __init__(self, op, drawn, pinned, results, number):
+    def __init__(self, op, drawn, pinned, results, number, seed=None):
         """`drawn` has a value for each aspect. The recipe may override those that are not `pinned`."""
         self.drawn, self.pinned, self._results = drawn, pinned, results
         self.dtype, self.rank = drawn.get(DTYPE, "float32"), drawn[RANK]
         self.dynamism = ("all", "none", "batch")[number % 3]
         words = (f"{aspect}{'=' if aspect in pinned else '~'}{value}" for aspect, value in drawn.items())
-        super().__init__(f"{op} #{number} ({', '.join(words)}) gives {results}", (op, Draw._build, number))
+        key = f"{op} #{number} ({', '.join(words)}) gives {results}"
+        super().__init__(
+            key + f" like {crc32(seed.encode())}" if seed else key, (op, Draw._build, number), seed
+        )
 
     def _build(self):
         given = recipe_for(self.name).make(self)
@@ -201,10 +205,10 @@ def legalized(model, target, support=None):
 
 
 @cache
-def _built(op, drawn, pinned, results, number):
+def _built(op, drawn, *rest):
     """Targets share a model where they draw alike."""
     try:
-        return Draw(op, dict(drawn), pinned, results, number)
+        return Draw(op, dict(drawn), *rest)
     except (Unfit, Error):
         return None
 
@@ -252,6 +256,8 @@ class _Search:
         ends = {RANK: [*{ranks[0], ranks[-1]}]} if ranks and self._recipe and self._recipe.draws <= 3 else {}
         self.claims = claims_of(op, self._choices | ends)
         self.tried, self.missed = [], []
+        self._taken = []  # the draws whose op the target takes as it is
+        self._verdicts = set()  # whether the table judges a model's op, over all models
 
     def run(self):
         self._open, self._built, before = [*self.claims], set(), len(self.tried)
@@ -259,12 +265,14 @@ class _Search:
             self._try(built_case(key))
         while self._open:
             claim = self._open[0]
-            for attempt in range(TRIES):
+            for attempt in range(TRIES * (10 if claim.aspect == OP and False not in self._verdicts else 1)):
                 if claim in self._open:
                     self._try(self._model(claim, attempt))
-            if claim in self._open:  # if models had it, a condition or another table keeps it out
+            if claim in self._open:
+                # If models had it, a condition keeps it out. A table of a few forms may keep all out.
+                is_kept_out = len(self._verdicts) == 2 if claim.aspect == OP else claim in self._built
                 self._open.remove(claim)
-                self.missed += [claim] * (claim.aspect == OP or claim not in self._built)
+                self.missed += [claim] * (not is_kept_out)
         for _ in range(TRIES if self._recipe and self._is_thorough else 0):
             if len(self.tried) - before < self._recipe.draws:
                 self._try(draw(self._op, self._takes, self._choices, {}, next(self._numbers)), is_wanted=True)
@@ -274,6 +282,10 @@ class _Search:
         if not self._recipe:
             keys = cases_of(self._op)
             return varied(keys[number % len(keys)], claim, number) if keys else None
+        if self._taken and attempt >= TRIES // 2:  # where few forms are taken, change one that is
+            old = self._taken[attempt % len(self._taken)]
+            drawn, pinned = old.drawn | {claim.aspect: claim.value}, old.pinned | {claim.aspect}
+            return _built(self._op, tuple(drawn.items()), pinned, self._takes.results, old.number, old.seed)
         # The other open claims ride along, unless they seem to be in the way.
         riders = self._open[::-1] if attempt < 3 else []
         pins = {each.aspect: each.value for each in (*riders, claim) if each.aspect != OP}
@@ -290,19 +302,22 @@ class _Search:
         built = self._claims_in(model.ir)
         is_wanted |= self._is_thorough and not built <= self._built
         self._built |= built
-        is_taken = partial(_is_taken, support_of(TARGETS[self._target]))
-        if not is_wanted and self._claims_in(model.ir, is_taken).isdisjoint(self._open):
-            return
-        if program := legalized(model, self._target):
+        is_judged = bool(self._claims_in(model.ir, self._table.covers))
+        is_wanted |= is_judged and True not in self._verdicts
+        self._verdicts.add(is_judged)
+        taken = self._claims_in(model.ir, self._is_taken)
+        if (is_wanted or not taken.isdisjoint(self._open)) and (program := legalized(model, self._target)):
             claims = self._claims_in(program, self._table.covers)
             self.tried.append(Tried(model, claims))
+            self._taken += [model] * bool(taken and claims)
             self._open = [claim for claim in self._open if claim not in claims]
 
-
-def _is_taken(support, form):
-    """As it is, or as the same op again after a cure."""
-    fault = support.fault(form)
-    return not fault or (fault.condition and fault.condition.is_cured_unseen)
+    def _is_taken(self, form):
+        """As it is, or as the same op again after a cure."""
+        fault = support_of(TARGETS[self._target]).fault(form)
+        return self._table.covers(form) and (
+            not fault or (fault.condition and fault.condition.is_cured_unseen)
+        )
 
 
 @cache

@@ -3,7 +3,7 @@
 import random
 from collections import defaultdict
 from functools import cache
-from itertools import count, product
+from itertools import product
 
 from pirls.base.findings import Error
 from pirls.targets.known import TARGETS
@@ -17,6 +17,7 @@ STARTS = {
     "image": [(2, 1), 4, 6, 8],
     "any image": [(1, 2), 4, (6, 9), (8, 5)],
     "fixed image": [2, 4, 4, 4],
+    "thin image": [(2, 1), 4, 1, 8],
     "rows": [(2, 3), 4, 8],
     "matrix": [(3, 2), 8],
     "volume": [(1, 2), 4, 3, 4, 4],
@@ -24,7 +25,7 @@ STARTS = {
 ENDINGS = ("plain", "read twice", "fetched")  # what else becomes of the result before the last snippet
 # An op's family may depend on what comes before it.
 CONTEXTS = [(), ("conv",), ("conv", "bias"), ("conv", "batch norm"), ("dense",), ("dense", "row bias")]
-_CHAINS_FOR_A_PAIR, _TRIES = 6, 60
+_TRIES = 60  # for each pair
 _SNIPPETS = {}
 
 
@@ -105,24 +106,23 @@ def drawn_pairs(target, is_thorough=True):
     ]
     # An op without a family may meet any other.
     implied = [*product([None], readers), *product(filter(None, givers), [None])]
-    turns = [{family: _in_turn(each[family], str(family)) for family in each} for each in (givers, readers)]
+    giving, reading = ({key: _in_turn(each[key], str(key)) for key in each} for each in (givers, readers))
     tried, missed = {}, []
     for pair in (pair for pair in declared + implied * is_thorough if CHOSEN.search("{}>{}".format(*pair))):
-        wanted = len(readers[None]) if pair == (None, None) else _CHAINS_FOR_A_PAIR // (1 + (None in pair))
+        wanted = len(readers[None]) if pair == (None, None) else len(ENDINGS)
         wanted = wanted if is_thorough else 1
-        found, endings = {}, count()
-        ending = ENDINGS[next(endings)]
+        found = {}
         for number in range(ROUNDS * max(_TRIES, 3 * wanted)):
-            giver, reader = (
-                next(each.get(family, iter(())), None) for each, family in zip(turns, pair, strict=True)
-            )
-            if not (giver and reader) or len(found) >= wanted * ROUNDS:
+            is_done = len(found) >= wanted * ROUNDS and any(found.values())
+            if is_done or pair[0] not in givers or pair[1] not in readers:
                 break
-            model = chain(giver[0], (*giver[1], reader), ending, number // _TRIES)
+            (start, steps), reader = next(giving[pair[0]]), next(reading[pair[1]])
+            ending = ENDINGS[(number if number > _TRIES / 2 else len(found)) % len(ENDINGS)]
+            model = chain(start, (*steps, reader), ending, number // _TRIES)
             if model and (program := legalized(model, target)):
                 meets = pair in pairs_in(program, neighbours.family_of)
-                if meets or ending != "plain":  # an exception may part those
-                    found[model], ending = meets, ENDINGS[next(endings) % len(ENDINGS)]
+                if meets or (ending != "plain" and len(found) < wanted * ROUNDS):  # exceptions may part those
+                    found[model] = meets
         if pair in declared and not any(found.values()):
             found |= dict.fromkeys(_cases_with(pair, target, neighbours.family_of), True)
         missed += ["{}>{}".format(*pair)] * (pair in declared and not any(found.values()))

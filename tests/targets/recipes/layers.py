@@ -205,3 +205,25 @@ def unfolded(b):
         step * (size - 1) + 1 for step, size in zip(given["dilations"], given["kernel_sizes"], strict=True)
     ]
     return given | {"x": b.data(_image(b, 2, least)), "paddings": b.spread("paddings", 4, 0, 1, 2)}
+
+
+@recipe("deformable_conv", [4], draws=6)
+def deformed(b):
+    given = {name: b.spread(name, 2, 1, 1, 2) for name in ("strides", "paddings", "dilations")}
+    groups, offset_groups = b.get("groups", 1, 1, 2), b.get("deformable_groups", 1, 1, 2)
+    windows = zip((7, 6), *given.values(), strict=True)
+    sides = [
+        (size + 2 * padding - 2 * dilation - 1) // stride + 1 for size, stride, padding, dilation in windows
+    ]
+    batch = b.dim([1, 2], is_batch=True)
+    x = b.mild([batch, 4, 7, 6])
+    return given | {
+        "x": x,
+        "offset": b.mild([batch, 18 * offset_groups, *sides]),
+        "filter": b.parameter([6, 4 // groups, 3, 3], b.dtype),
+        "mask": b.mild([batch, 9 * offset_groups, *sides], 0, 1) if b.has("mask") else None,
+        "groups": groups,
+        "deformable_groups": offset_groups,
+        "im2col_step": 1,
+        "types": [(b.dtype, [x.shape[0], 6, *sides])],
+    }

@@ -159,6 +159,7 @@ snippets(
         "flatten": plain("flatten", start_axis=1, stop_axis=-1),
         "unsqueeze": plain("unsqueeze", [2]),
         "squeeze": squeezed,
+        "partial squeeze": lambda b, x: squeezed(b, b.op("unsqueeze", x, [1, 2])),
         "expand": lambda b, x: b.op("expand", x, [2, *[-1] * len(x.shape)]),
         "tile": plain("tile", [2]),
         "slice": plain("slice", [0], [2], axes=[1]),
