@@ -2,7 +2,6 @@
 
 from pirls.dialects.roles import role_of
 from pirls.formats.tensors import dims_of
-from pirls.ir.operations import Value
 from pirls.targets import legacy
 from pirls.targets.domains import BOOL, F32, INTS, PRESENT, SET_SHAPES, Condition, between, one_of
 from pirls.targets.form import Form
@@ -11,7 +10,6 @@ from pirls.targets.lite import rewrites, windows
 from pirls.targets.resizing import is_scaled_unevenly
 from pirls.targets.rewrites.dtypes import in_dtype
 from pirls.targets.rewrites.layers import shifted_softmax
-from pirls.targets.rewriting import Rewrite
 from pirls.targets.target import Forms
 
 _NUMBERS = f"{F32} {INTS}"
@@ -97,10 +95,10 @@ _demand(
 
 def _has_a_reduction(form: Form) -> bool:
     """ARM has one for each single axis, and for two that are adjacent in an image."""
-    axes, rank = rewrites.reduced_axes(form.op), len(dims_of(form.op.operands[0]))
-    if rank <= 1 or (len(axes) == rank <= 4 and form.name in ("sum", "prod")):
+    axes, rank = form.axes(), form.rank
+    if rank not in (2, 3, 4) or (len(axes) == rank and form.name in ("sum", "prod")):
         return True
-    return len(axes) == axes[-1] - axes[0] + 1 <= (2 if rank == 4 else rank < 4 and form.name != "prod")
+    return len(axes) == axes[-1] - axes[0] + 1 <= (2 if rank == 4 else form.name != "prod")
 
 
 _take("cumsum argmax argsort", _NUMBERS)
@@ -128,7 +126,7 @@ _demand(
 def _has_fixed_sections(form: Form) -> bool:
     """One section may be left to work out, but that is done only once."""
     unknown = sum(size in (None, -1) for size in form["sections"])
-    return form["sections"] != (None,) and unknown <= (form.dims[form["axis"][0]] >= 0)
+    return bool(form["sections"] != (None,)) and unknown <= int(form.dims[form["axis"][0]] >= 0)
 
 
 _take("reshape squeeze unsqueeze flatten tile expand concat stack split split_with_num", _NUMBERS)
@@ -171,18 +169,14 @@ _demand(
 # Layers
 
 
-def _follows_from_weights(value: Value | None) -> bool:
-    reached = [value] if value else []
-    for each in reached:
+def _has_steady_weights(form: Form) -> bool:
+    """Kernels arrange their weights once, so those must not depend on the inputs."""
+    reached = [form.operand(name) for name in ("filter", "mean", "variance", "scale", "bias")]
+    for each in filter(None, reached):
         if role_of(each.op) == "input" or each.op.regions:
             return False
-        reached += {operand for operand in each.op.operands if operand} - {*reached}
+        reached += {*each.op.operands} - {*reached}
     return True
-
-
-def _read_once(name: str, rewrite: Rewrite | None = None) -> Condition:
-    fault = f"has a `{name}` that depends on the inputs, and this target keeps the first that it sees"
-    return Condition(name, fault, lambda f: _follows_from_weights(f.operand(name)), rewrite)
 
 
 def _has_alike_batches(form: Form) -> bool:
@@ -190,6 +184,7 @@ def _has_alike_batches(form: Form) -> bool:
     return min(len(x), len(y)) == 2 or [dim == 1 for dim in x[:-2]] == [dim == 1 for dim in y[:-2]]
 
 
+_STEADY = Condition("filter", "has weights that depend on the inputs", _has_steady_weights)
 _take(f"embedding layer_norm batch_norm batch_norm_ {CONVOLUTIONS} {TRANSPOSED_CONVOLUTIONS} rnn rnn_", F32)
 _take("group_norm instance_norm", F32, legacy.IMAGE)
 _take("pool2d", F32)
@@ -197,14 +192,10 @@ _take("max_pool2d_with_index", F32, adaptive=one_of(True), global_pooling=one_of
 _take("matmul", F32, range(2, 7))
 _demand(
     "matmul",
-    Condition("y", "multiplies by a vector", lambda f: len(dims_of(f.op.operands[1])) > 1),
     Condition("y", "broadcasts one batch of matrices to another", _has_alike_batches),
 )
-_demand(
-    "batch_norm batch_norm_",
-    *(_read_once(name, rewrites.batch_norm) for name in ("mean", "variance", "scale", "bias")),
-)
-_demand(TRANSPOSED_CONVOLUTIONS, _read_once("filter"))
+_demand("batch_norm batch_norm_", _STEADY._replace(argument="scale", rewrite=rewrites.batch_norm))
+_demand(TRANSPOSED_CONVOLUTIONS, _STEADY._replace(rewrite=windows.as_convolution))
 _demand(
     CONVOLUTIONS,
     Condition(
@@ -214,7 +205,7 @@ _demand(
         windows.with_explicit_padding,
         SET_SHAPES,
     ),
-    _read_once("filter", windows.as_product),
+    _STEADY._replace(rewrite=windows.as_product),
     Condition("paddings", "pads unevenly by channel", windows.suits_arm, windows.padded_first),
     Condition("input", "is built for its first size on x86", windows.suits_x86, windows.padded_unevenly),
 )
@@ -303,7 +294,7 @@ _demand(
 )
 _demand(
     "deformable_conv",
-    _read_once("filter"),
+    _STEADY,
     Condition(
         "groups",
         "has groups, takes several images at once, or has no mask",

@@ -3,9 +3,11 @@
 from functools import reduce
 from itertools import pairwise
 
+from pirls.analysis.values import Values
 from pirls.formats.tensors import dims_of, dtype_of
 from pirls.ir.operations import Operation, Value
 from pirls.ir.types import Vector
+from pirls.targets.form import Form
 from pirls.targets.rewrites.arranging import END, broadcast, element_of, integers_of, size_of
 from pirls.targets.rewriting import Rewriter
 
@@ -92,17 +94,11 @@ def with_one_more(new: Rewriter, op: Operation) -> Value:
     return new("slice", longer, [1], [END], axes=[0])
 
 
-def reduced_axes(op: Operation) -> list[int]:
-    rank = len(dims_of(op.operands[0]))
-    given = integers_of(op.operands[1]) if rank and not op.plain("reduce_all") else None
-    return sorted({axis % rank for axis in given or range(rank)})
-
-
-def by_axis(new: Rewriter, op: Operation) -> Value | None:
+def by_axis(new: Rewriter, op: Operation) -> Value:
     """A reduction along one axis after another, on a tensor of four dims."""
-    x, axes = op.operands[0], reduced_axes(op)
-    if not x or (rank := len(dims_of(x))) > 4:
-        return None
+    form, x = Form(op, Values(), new.editor.table), op.operands[0]
+    assert x
+    axes, rank = form.axes(), form.rank
     x = new("unsqueeze", x, [*range(rank, 4)]) if rank < 4 else x
     kept = {"pd_op.prod": {"reduce_all": False}, "pd_op.sum": {"dtype": op.plain("dtype")}}.get(op.name, {})
     for axis in reversed(axes):

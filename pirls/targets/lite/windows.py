@@ -5,7 +5,7 @@ from math import inf, lcm, prod, sqrt
 from pirls.formats.tensors import dims_of
 from pirls.ir.operations import Operation, Value
 from pirls.targets.form import Form
-from pirls.targets.rewrites.arranging import END, counted, element_of, size_of
+from pirls.targets.rewrites.arranging import END, counted, element_of, integers_of, size_of
 from pirls.targets.rewriting import Rewriter
 
 _LOWEST = -3.4028234663852886e38  # Paddle's maximum of no pixels
@@ -96,6 +96,26 @@ def as_product(new: Rewriter, op: Operation) -> Value | None:
     return new("reshape", new("flatten", sums, start_axis=1, stop_axis=2), [0, 0, height, -1])
 
 
+def as_convolution(new: Rewriter, op: Operation) -> Value | None:
+    """A transposed one is a plain one with mirrored filters, on pixels that zeros have spread apart."""
+    (x, filters, sizes), given, amounts = op.operands, op.plain_attributes(), _paddings(op)
+    if -1 in (shape := dims_of(filters)) or integers_of(sizes) or given["padding_algorithm"] == "SAME":
+        return None
+    (down, across), groups, starts, ends = given["strides"], given["groups"], [], []
+    x = new("pad", new("unsqueeze", x, [3, 5]), 0.0, paddings=[0] * 7 + [down - 1, 0, 0, 0, across - 1])
+    x = new("flatten", new("flatten", x, start_axis=4, stop_axis=5), start_axis=2, stop_axis=3)
+    margins = [(side - 1) * gap for side, gap in zip(shape[2:], given["dilations"], strict=True)]
+    more = given["output_padding"] or (0, 0)
+    x = _padded(new, x, [each for at in (0, 1) for each in (margins[at], margins[at] + more[at])])
+    for at, step in enumerate(given["strides"]):
+        starts.append(amounts[2 * at])
+        ends.append(1 - step - amounts[2 * at + 1] or END)
+    filters = new("transpose", new("reshape", filters, [groups, -1, *shape[1:]]), perm=[0, 2, 1, 3, 4])
+    filters = new("flip", new("flatten", filters, start_axis=0, stop_axis=1), axis=[2, 3])
+    x = new("slice", x, starts, ends, axes=[2, 3])
+    return new("conv2d", x, filters, groups=groups, dilations=given["dilations"])
+
+
 def deformed_by_group(new: Rewriter, op: Operation) -> Value | None:
     """In runs of channels that share both their group of filters and their offsets."""
     (x, offsets, filters, mask), groups, fields = (
@@ -134,25 +154,25 @@ def with_unequal_strides(new: Rewriter, op: Operation) -> Value:
     return new("assign", op.operands[0]) if is_global else new.again(strides=[1, 2], exclusive=True)
 
 
+def _reaches(op: Operation) -> list[int]:
+    """How far a pool's windows may reach past each edge."""
+    down, across = ((step - 1) * op.plain("ceil_mode") for step in op.plain("strides"))
+    return [amount + more for amount, more in zip(_paddings(op), (0, down, 0, across), strict=True)]
+
+
 def pools_alike(form: Form) -> bool:
     """ARM counts padding into an average in its own way, and gives 0 for a window without pixels."""
-    if form["adaptive"] or form["global_pooling"]:
+    if form["adaptive"] or form["global_pooling"] or form["padding_algorithm"] == "SAME":
         return True
-    amounts, overhang = _paddings(form.op), max(form["strides"]) - 1 if form["ceil_mode"] else 0
+    reaches = _reaches(form.op)
     if form["pooling_type"] == "avg":
-        return form["exclusive"] or not (any(amounts) or overhang) or form["padding_algorithm"] == "SAME"
-    return max(amounts) + overhang < min(form["kernel_size"])
+        return form["exclusive"] or not any(reaches)
+    return all(reach < form["kernel_size"][at // 2] for at, reach in enumerate(reaches))
 
 
-def pooled_inside(new: Rewriter, op: Operation) -> Value | None:
+def pooled_inside(new: Rewriter, op: Operation) -> Value:
     """Pads beforehand. An average is then divided by the share of its window that counts."""
-    x, amounts, strides = op.operands[0], _paddings(op), op.plain("strides")
-    if op.plain("padding_algorithm") == "SAME":
-        return None
-    wider = [*amounts]
-    wider[1::2] = [
-        after + (step - 1) * op.plain("ceil_mode") for after, step in zip(amounts[1::2], strides, strict=True)
-    ]
+    x, amounts, wider = op.operands[0], _paddings(op), _reaches(op)
 
     def pooled(value: Value | None, paddings: list[int], fill: float) -> Value:
         return _again(new, _padded(new, value, paddings, fill), [0] * 4, ceil_mode=False, exclusive=True)

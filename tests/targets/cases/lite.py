@@ -164,8 +164,30 @@ def of_fractions(b):
 
 @case("create_array", draws=1)
 def filled_anew_at_each_run(b):
-    text = '(%read) = "pd_op.array_read" (%array, %zero) {} : (A, N) -> T'
-    outputs = control_flow.written(b, 2, control_flow.filled_array() + text, "%read")
+    body = '(%p) = "pd_op.add" (%a, %b) {} : (T, T) -> T\n' + control_flow.appended("p")
+    text = f"""(%array) = "pd_op.create_array" () {{dtype:float32}} : () -> A
+        {control_flow.loop(body).replace("%q", "%a")}
+        (%first) = "pd_op.full_int_array" () {{value:[0],dtype:int64,place:Place(cpu)}} : () -> N
+        (%read) = "pd_op.slice_array_dense" (%array, %first) {{}} : (A, N) -> T"""
+    outputs = control_flow.written(b, 2, text, "%read")
     b.later["x"] = b.array([4, 3])
     b.later["y"] = b.array([4, 3])
     return outputs
+
+
+@case("conv2d_transpose", draws=1)
+def with_filters_that_change(b):
+    x, filters = image(b, 4), b.tensor([4, 3, 3, 2], b.array)
+    forms = [
+        {"strides": [2, 3], "paddings": [1, 0], "output_padding": [1, 2], "groups": 2},
+        {"dilations": [2, 1], "output_padding": []},
+    ]
+    return [b.op(b.name, x, filters, [], **given) for given in forms]
+
+
+@case("pool2d", draws=1)
+def with_a_window_past_the_edge(b):
+    x, given = image(b, 2, (1, 1), (5, 8)), {"strides": [1, 2], "paddings": [0, 1], "ceil_mode": True}
+    given |= {"exclusive": False, "data_format": "NCHW", "padding_algorithm": "EXPLICIT"}
+    given |= {"global_pooling": False, "adaptive": False}
+    return [b.op(b.name, x, [1, side], pooling_type=kind, **given) for kind, side in (("max", 2), ("avg", 3))]
