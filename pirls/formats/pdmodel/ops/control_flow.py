@@ -149,7 +149,10 @@ def create_array(lowering: Lowering, op: Operation) -> None:
         raise Unfaithful("is in a region, where the legacy format would not empty the array each time")
     array = lowering.variable(op.results[0])
     if not lowering.conventions.empties_arrays:
-        lowering.emit("assign", {"X": lowering.new_like(op.results[0].type)}, {"Out": array})
+        empty = lowering.new_like(op.results[0].type)
+        # Nothing writes it, so only this op tells a runtime that it is an array.
+        lowering.emit("lod_array_length", {"X": empty}, {"Out": lowering.new("int64", [1])})
+        lowering.emit("assign", {"X": empty}, {"Out": array})
 
 
 @lowers("array_write_")
