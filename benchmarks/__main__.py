@@ -38,7 +38,7 @@ def main() -> None:
     compileall.compile_dir(Path(pirls.__file__).parent, quiet=1)
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     FOLDER.mkdir(parents=True, exist_ok=True)
-    setup = Setup(options.paddle_python, options.programs, options.repeats)
+    setup = Setup(options.paddle_python, options.programs, options.repeats, options.onednn_model)
     print(f"{_machine()}\n\n{HEADER}", flush=True)
     for name in options.measures:
         start = time.perf_counter()
@@ -62,6 +62,14 @@ def _options() -> argparse.Namespace:
         help="for editing and check; default: all",
     )
     parser.add_argument("--repeats", type=int, default=3, metavar="N", help="runs for a median; default: 3")
+    parser.add_argument(
+        "--onednn-model",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("FOLDER", "D,D,..."),
+        help="for converted: a model to time with oneDNN, and the shape of its input; may be repeated",
+    )
     parser.add_argument("--paddle-python", type=Path, required=True, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.repeats < 1:

@@ -1,4 +1,4 @@
-"""runtime_times.py RUNTIME OURS THEIRS: print the least time and optimised ops of two `.pdmodel` files."""
+"""runtime_times.py RUNTIME SHAPE OURS THEIRS: print the least time and the optimised ops of two models."""
 
 import json
 import re
@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 ROUNDS = 30
-IMAGE = np.random.default_rng(0).uniform(-1, 1, (1, 3, 224, 224)).astype("float32")
+runtime, shape, *models = sys.argv[1:]
+IMAGE = np.random.default_rng(0).uniform(-1, 1, json.loads(shape)).astype("float32")
 Loaded = tuple[Callable[[], Any], list[str]]
 
 
@@ -48,8 +49,25 @@ def in_lite(model: Path) -> Loaded:
     return run, [kernel.decode() for kernel in kernels]
 
 
-runtime, *models = sys.argv[1:]
-runs, ops = zip(*({"lite": in_lite, "openvino": in_openvino}[runtime](Path(m)) for m in models), strict=True)
+def in_paddle(model: Path) -> Loaded:
+    """With its defaults, which turn oneDNN on. It does not tell its ops."""
+    from paddle import inference
+
+    config = inference.Config(str(model), str(model.with_suffix(".pdiparams")))
+    config.disable_glog_info()
+    assert config.mkldnn_enabled()
+    predictor = inference.create_predictor(config)
+
+    def run() -> Any:
+        predictor.get_input_handle(predictor.get_input_names()[0]).copy_from_cpu(IMAGE)
+        predictor.run()
+        return predictor.get_output_handle(predictor.get_output_names()[0]).copy_to_cpu()
+
+    return run, []
+
+
+load = {"lite": in_lite, "openvino": in_openvino, "paddle2": in_paddle, "onednn": in_paddle}[runtime]
+runs, ops = zip(*(load(Path(model)) for model in models), strict=True)
 ours, theirs = (run() for run in runs)
 assert np.abs(ours - theirs).max() < 1e-3 * theirs.std(), "the two models compute different things"
 least = [np.inf] * 2

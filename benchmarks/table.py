@@ -12,6 +12,7 @@ class Setup(NamedTuple):
     paddle: Path  # a Python that has it
     compared: list[str]  # the programs to give to both pirls and a peer
     repeats: int
+    onednn_models: list[tuple[str, str]]  # a model's folder, and the dims of its one input
 
     def program(self, name: str) -> Program:
         return build(name, self.paddle)

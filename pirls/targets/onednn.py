@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from pirls.formats.tensors import is_channels_last
+from pirls.formats.tensors import dtype_of, is_channels_last
 from pirls.formats.written import as_json
 from pirls.ir.operations import Operation, Value
 from pirls.lint.rules.known_failures import fails_when_folded
@@ -33,8 +33,15 @@ def _avoided(new: Rewriter, op: Operation) -> Value | Sequence[Value] | None:
     return ("conv3d" in op.name and channels_first(new, op)) or widened(new, op)
 
 
+def _may_overwrite_a_cast(giver: Form, value: Value, user: Form) -> bool:
+    """Each reader of a cast from float32 gets a view of its own, and so looks like the last one."""
+    safe = ("maximum", "pool2d", *RESIZES.split()) if dtype_of(value) == "float64" else ("assign",)
+    return giver.name == "cast" and giver.dtype == F32 != dtype_of(value) and user.name not in safe
+
+
 FORMS = Forms(onednn_guards.FORMS, _concerns_onednn, _avoided)
 FORMS.take(" ".join(name for name in onednn_guards.FORMS.taken if name not in RESIZES.split()))
 _FAILING = Forms(covers=lambda form: fails_when_folded(form.op))
+_NEIGHBOURS = NEIGHBOURS._replace(exceptions=[*NEIGHBOURS.exceptions, _may_overwrite_a_cast])
 
-SUPPORT = Support([_FAILING, FORMS], partial(as_json, _RELEASE), NEIGHBOURS)
+SUPPORT = Support([_FAILING, onednn_guards.FILLS, FORMS], partial(as_json, _RELEASE), _NEIGHBOURS)

@@ -1,6 +1,7 @@
 """The forms of ops that oneDNN computes rightly, in Paddle 2.6 and 3.3 alike. The others avoid it."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from pirls.analysis.values import Values
 from pirls.dialects.effects import CONSTANT_OPS
@@ -8,14 +9,14 @@ from pirls.dialects.roles import role_of
 from pirls.formats.tensors import dims_of
 from pirls.ir.operations import Argument, Operation, Value
 from pirls.targets import legacy
-from pirls.targets.domains import F32, Condition, one_of
+from pirls.targets.domains import F32, KNOWN, Condition, one_of
 from pirls.targets.form import Form
-from pirls.targets.resizing import is_scaled_unevenly, shrinks_to_a_pixel
+from pirls.targets.rewrites.arranging import size_of
 from pirls.targets.rewrites.dtypes import in_dtype
 from pirls.targets.rewriting import Rewriter
 from pirls.targets.target import Forms
 
-CONVOLUTIONS = "conv2d depthwise_conv2d conv2d_transpose conv3d"
+CONVOLUTIONS = "conv2d depthwise_conv2d conv2d_transpose depthwise_conv2d_transpose conv3d"
 RESIZES = "nearest_interp bilinear_interp"
 _UNARY = "abs elu exp gelu hardswish leaky_relu relu relu6 sigmoid sqrt swish tanh scale clip"
 _MOVING = "reshape squeeze transpose expand concat stack split split_with_num"
@@ -80,10 +81,31 @@ def _rounds_down(form: Form) -> bool:
 
 
 def _starts_inside(form: Form) -> bool:
-    starts = zip(form["starts"], form["axes"], strict=False)
-    return bool(form["decrease_axis"]) or all(
-        at is not None and -at <= max(form.dims[axis], 0) for at, axis in starts
-    )
+    starts = zip_longest(form["starts"], form["axes"])
+    kept = ((at, form.dims[axis]) for at, axis in starts if axis not in form["decrease_axis"])
+    return all(at is not None and -at <= max(dim, 0) for at, dim in kept)
+
+
+def _has_matching_batches(form: Form) -> bool:
+    """oneDNN crashes on one matrix for a batch that has a later dim of 1."""
+    own, other = form.dims[:-2], dims_of(form.op.operands[1])[:-2]
+    return own == other or (not other and all(dim > 1 for dim in own[1:]))
+
+
+def _with_one_batch_axis(new: Rewriter, op: Operation) -> Value | None:
+    x, y = op.operands
+    if len(dims_of(y)) != 2 or op.plain("transpose_x"):
+        return None
+    rows = new("flatten", x, start_axis=0, stop_axis=-2)
+    *dims, width = dims_of(op.results[0])
+    sizes = [size_of(new, x, axis) if dim < 0 else dim for axis, dim in enumerate(dims)]
+    return new("reshape", new.again(rows, dims=[dims_of(rows)[0], width]), [*sizes, width])
+
+
+def _as_listed(new: Rewriter, op: Operation) -> Value | None:
+    value = Form(op, Values(), new.editor.table)["value"]
+    numbers = [*value] if isinstance(value, tuple) else [value]
+    return None if None in numbers else new("assign_value", shape=[], values=numbers, dtype=F32)
 
 
 def _transposed_beforehand(new: Rewriter, op: Operation) -> Value:
@@ -106,11 +128,17 @@ _take(
     F32,
     None,
     Condition("transpose_y", "may transpose a single column", _has_rows_to_transpose, _transposed_beforehand),
+    Condition("y", "is broadcast to a batch", _has_matching_batches, _with_one_batch_axis),
 )
+_take("reshape transpose", F32, legacy.RANKS)
+_take("squeeze add_n", F32, legacy.NOT_SCALAR)
+_demand("reshape stack", Condition("", "gives more than 6 dims", lambda f: len(f.result_dims) <= 6))
 _take("cast", F32, dtype=one_of(F32))
 _take("mish", F32, **{"lambda": one_of(20)})  # type: ignore[arg-type]
 _take("softplus", F32, threshold=one_of(20))
-_take("prelu batch_norm batch_norm_", F32, data_format=one_of("NCHW", "NCDHW")._replace(samples=()))
+_take(
+    "prelu batch_norm batch_norm_", F32, range(2, 6), data_format=one_of("NCHW", "NCDHW")._replace(samples=())
+)
 _take("add subtract multiply divide", F32, None, Condition("x", "is broadcast", _broadcasts_one_way))
 _take(
     CONVOLUTIONS,
@@ -122,7 +150,7 @@ _take(
 _take(
     "layer_norm",
     F32,
-    None,
+    range(2, 6),
     Condition("begin_norm_axis", "spans several axes", lambda f: not f.normalises_several_axes()),
 )
 _take(
@@ -130,7 +158,7 @@ _take(
     F32,
     None,
     Condition("adaptive", "has windows that may differ in size", _has_even_windows, widened),
-    Condition("ceil_mode", "has windows that overhang the padding", _rounds_down),
+    Condition("ceil_mode", "has windows that overhang the padding", _rounds_down, widened),
     Condition("exclusive", "counts uneven padding", lambda f: not f.counts_uneven_padding()),
 )
 _take(
@@ -147,12 +175,12 @@ _demand(
 )
 _demand(
     "split",
-    Condition("sections", "has computed sections that may hold -1", lambda f: not f.may_infer_a_section()),
     Condition("sections", "has sections after a -1", lambda f: -1 not in f["sections"][:-1]),
+    sections=KNOWN,
 )
 
-# oneDNN samples at the centres of pixels, whatever the op says.
-_take(RESIZES, F32, legacy.IMAGE, align_corners=one_of(False))
+# Paddle 2.6 keeps a bilinear resize from oneDNN, which samples at the centres of pixels whatever the op says.
+_take(RESIZES, F32)
 _demand(
     "nearest_interp",
     Condition(
@@ -160,10 +188,10 @@ _demand(
         "does not enlarge by a whole factor",
         lambda f: f["scale"] and not any(factor % 1 for factor in f["scale"]),
     ),
+    align_corners=one_of(False),
 )
-_demand(
-    "bilinear_interp",
-    Condition("scale", "has a `scale` that may not give whole sizes", lambda f: not is_scaled_unevenly(f.op)),
-    Condition("", "resizes to one pixel", lambda f: not shrinks_to_a_pixel(f.op)),
-    align_mode=one_of(0),
-)
+
+# Without dims, what oneDNN fills makes its later ops fail.
+_FILLING = "full full_like full_with_tensor"
+FILLS = Forms(legacy.LEGACY, lambda f: f.name in _FILLING.split() and f.dtype == F32 and not f.rank, widened)
+FILLS.take(_FILLING, F32, None, Condition("", "gives a tensor without dims", lambda f: f.rank, _as_listed))

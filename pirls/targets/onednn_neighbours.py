@@ -5,7 +5,7 @@ The pairs are those that convolutional networks need for speed, and the bias and
 """
 
 from pirls.dialects.roles import role_of
-from pirls.formats.tensors import dims_of
+from pirls.formats.tensors import dims_of, dtype_of
 from pirls.ir.operations import Value
 from pirls.targets.domains import F32
 from pirls.targets.form import Form
@@ -17,6 +17,7 @@ _ACTIVATIONS = ("gelu", "hardsigmoid", "hardswish", "relu", "relu6", "sigmoid", 
 _HARMLESS = ("builtin.parameter", "data", "full", "maximum", "shape", "shape64", "fetch")
 # Paddle 2 gets the last three as slices and splits.
 _WITH_KERNELS = {*KERNELS, *_ACTIVATIONS, "strided_slice", "unbind", "unstack"}
+_FLOATS = (F32, "float64")
 _RESAMPLING = ("pool2d", "nearest_interp", "bilinear_interp")
 
 
@@ -29,7 +30,7 @@ def _family_of(form: Form) -> str | None:
     name, operands = form.name, form.op.operands
     if name in _HARMLESS or (name == "cast" and not runs_in_onednn(form)):
         return None
-    if form.dtype not in (F32, "float64") or name.removesuffix("_") not in _WITH_KERNELS:
+    if form.dtype not in _FLOATS or name.removesuffix("_") not in _WITH_KERNELS:
         return "plain"
     if form.dtype != F32:
         return "other"  # Passes do not ask for the dtype.
@@ -47,7 +48,7 @@ def _family_of(form: Form) -> str | None:
     if form.rank != 4:
         return "other"
     if name in CONVOLUTIONS.split():
-        is_foldable = _is_own(operands[1]) and (name != "conv2d_transpose" or form["groups"] == 1)
+        is_foldable = _is_own(operands[1]) and ("transpose" not in name or form["groups"] == 1)
         return "convolution" if is_foldable else "lone convolution"
     if name in ("batch_norm", "batch_norm_") and all(map(_is_own, operands[1:])):
         return "norm"
@@ -82,11 +83,18 @@ _PAIRS = {
     "dense bias": {"activation"},
 }
 _PAIRS["plain"] = {*_PAIRS, "lone convolution", "other", "plain"}
+_FUSED_IN_ANY_DTYPE = {
+    **dict.fromkeys(("add", "subtract", "multiply", "divide"), ("abs", "clip", "scale", "unsqueeze")),
+    "matmul": ("abs", "add", "clip", "reshape", "scale", "transpose"),
+    "scale": ("matmul",),
+    "squeeze": ("transpose",),
+    "transpose": ("matmul", "reshape", "unsqueeze"),
+}
 
 
 def _copied(new: Rewriter, value: Value) -> Value:
-    """With `maximum` of it and itself, which Paddle neither drops, nor fuses, nor computes in place."""
-    return new("maximum", value, value)
+    """`maximum` gives plain rows, and is never computed in place. Other dtypes need only stop a fusion."""
+    return new("maximum", value, value) if dtype_of(value) in _FLOATS else new("assign", value)
 
 
 def _is_folded_away(giver: Form, value: Value, user: Form) -> bool:
@@ -95,4 +103,8 @@ def _is_folded_away(giver: Form, value: Value, user: Form) -> bool:
     return is_fused and _family_of(giver) not in (None, "plain")
 
 
-NEIGHBOURS = Neighbours(_copied, _family_of, _PAIRS, [_is_folded_away])
+def _is_fused_without_a_kernel(giver: Form, value: Value, user: Form) -> bool:
+    return user.name in _FUSED_IN_ANY_DTYPE.get(giver.name, ()) and dtype_of(value) not in _FLOATS
+
+
+NEIGHBOURS = Neighbours(_copied, _family_of, _PAIRS, [_is_folded_away, _is_fused_without_a_kernel])

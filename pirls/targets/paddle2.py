@@ -3,18 +3,30 @@
 from collections.abc import Sequence
 from functools import partial
 
-from pirls.analysis.values import Values
 from pirls.formats.pdmodel.conventions import Conventions
 from pirls.formats.pdmodel.writing import as_pdmodel
 from pirls.formats.tensors import dims_of, dtype_of
 from pirls.ir.attributes import to_f32
 from pirls.ir.operations import Operation, Value
 from pirls.targets import legacy, onednn_guards
-from pirls.targets.domains import ANY, BOOL, COUNT, F32, FLAG, FLOATS, INTS, Condition, between, or_computed
+from pirls.targets.domains import (
+    ANY,
+    BOOL,
+    COUNT,
+    F32,
+    FLAG,
+    FLOATS,
+    INTS,
+    SET_SHAPES,
+    Condition,
+    between,
+    or_computed,
+)
 from pirls.targets.form import Form
 from pirls.targets.legacy import ARITHMETIC, BITWISE, LEGACY, LOGICAL, ORDERING
 from pirls.targets.onednn_neighbours import NEIGHBOURS
 from pirls.targets.resizing import shrinks_to_a_pixel
+from pirls.targets.rewrites.dtypes import in_dtype
 from pirls.targets.rewriting import Rewriter
 from pirls.targets.target import Forms, Support
 
@@ -45,11 +57,25 @@ _take(
 )
 _take("slice strided_slice set_value_with_tensor gather_nd flip", _ALL)
 _take("flatten gather index_select scatter scatter_nd_add take_along_axis roll", _NUMBERS)
+_take("reshape flatten", None, range(9))
+_take("squeeze", None, legacy.RANKS)
+FORMS.demand("unsqueeze", Condition("axis", "gives more than 6 dims", lambda f: len(f.result_dims) <= 6))
+FORMS.demand(
+    "sum", Condition("x", "would give int64", lambda f: f.dtype != "int32", in_dtype("int32", "int64"))
+)
 FORMS.demand("slice strided_slice", legacy.NOT_EMPTY)
+
+
+def _shrinks_a_dynamic_side(form: Form) -> bool:
+    is_centred = not (form["align_corners"] or form["align_mode"])
+    return is_centred and any(
+        side < 0 and n < 1 for side, n in zip(form.dims[2:], form["scale"], strict=False)
+    )
+
 
 _take("matmul softmax log_softmax layer_norm batch_norm batch_norm_ pool2d pad pad3d rnn rnn_", FLOATS)
 _take(onednn_guards.CONVOLUTIONS, FLOATS)
-_take("embedding group_norm instance_norm depthwise_conv2d_transpose", F32)
+_take("embedding group_norm instance_norm", F32)
 _take("conv3d_transpose pool3d pixel_shuffle pixel_unshuffle channel_shuffle unfold", F32)
 _take("max_pool2d_with_index max_pool3d_with_index", F32, results=2)
 _take("grid_sample", F32, [4, 5])
@@ -59,8 +85,9 @@ FORMS.demand(
     "linear_interp trilinear_interp",
     Condition(
         "",
-        "resizes to one pixel, for which this target picks another",
-        lambda f: not shrinks_to_a_pixel(f.op),
+        "may resize to one pixel, for which this target picks another",
+        lambda f: not (shrinks_to_a_pixel(f.op) or _shrinks_a_dynamic_side(f)),
+        cure=SET_SHAPES,
     ),
 )
 FORMS.demand("batch_norm batch_norm_", epsilon=between(0, to_f32(0.001), 1e-5))
@@ -88,18 +115,6 @@ FORMS.demand(
 
 # What goes wrong in 2.6's oneDNN alone.
 
-
-def _as_listed(new: Rewriter, op: Operation) -> Value:
-    number = Form(op, Values(), new.editor.table)["value"]
-    return new(
-        "assign_value", shape=[], values=[*number] if isinstance(number, tuple) else [number], dtype=F32
-    )
-
-
-FORMS.demand(
-    "full full_like full_with_tensor",
-    Condition("", "gives a tensor without dims", lambda f: f.dtype != F32 or f.result_dims, _as_listed),
-)
 FORMS.demand(
     "divide",
     Condition(
@@ -120,5 +135,8 @@ FORMS.demand(
 )
 
 SUPPORT = Support(
-    [FORMS, onednn_guards.FORMS], partial(as_pdmodel, Conventions()), NEIGHBOURS, legacy.PREPARATIONS
+    [FORMS, onednn_guards.FILLS, onednn_guards.FORMS],
+    partial(as_pdmodel, Conventions()),
+    NEIGHBOURS,
+    legacy.PREPARATIONS,
 )

@@ -3,6 +3,7 @@
 import json
 import re
 
+import numpy as np
 import pytest
 
 import pirls
@@ -10,6 +11,8 @@ from pirls.dialects import catalog
 from pirls.dialects.compat.changes import change_of
 from pirls.dialects.registry import op_json_id
 from pirls.dialects.releases import RELEASES, release_named
+from tests.oracle.runtimes import run_models
+from tests.targets.building import EMPTY
 
 RULES = ("incompatible-op", "known-failure")
 SHAPE = [1, 2, 4, 4]
@@ -142,3 +145,32 @@ def test_paddle_fails_as_predicted(cases, paddle, release, tmp_path, monkeypatch
     }
     assert not wrong, json.dumps(wrong, indent=1)
     assert {expected == "ok" for expected in predicted.values()} == {True, False}
+
+
+def quantizing_weights(names):
+    """With the statistics that `paddle.quantization` exports."""
+    program = pirls.loads(EMPTY)
+
+    def stored(*shape):
+        return program.add_parameter(f"w{len(program.parameters)}", np.ones(shape, "float32"))
+
+    [x] = program.insert("data", [], {"name": "x", "shape": [2, 2], "dtype": "float32"}).results
+    weights, types = stored(2, 2), [("float32", [2, 2]), *[("float32", [])] * 3]
+    settings = {"quant_axis": -1, "is_test": True, "only_observer": False}
+    for name in names:
+        operands = [weights, *(stored() for _ in range(4))]
+        weights = program.insert(f"{name}_linear", operands, settings, types=types).results[0]
+    program.insert("fetch", program.insert("matmul", [x, weights]).results, {"name": "y"})
+    return program
+
+
+def test_the_predictor_fails_on_quantized_weights_as_predicted(tmp_path):
+    chains = [["dequantize"], ["quantize"], ["quantize", "dequantize"]]
+    paths = [tmp_path / f"{'-'.join(names)}.json" for names in chains]
+    for names, path in zip(chains, paths, strict=True):
+        pirls.save(quantizing_weights(names), path)
+    outcomes = run_models("paddle", [(path, {"x": np.ones((2, 2), "float32")}) for path in paths])
+    assert ["Tensor holds no memory" in outcome for outcome in outcomes] == [True, True, False]
+    for path, outcome in zip(paths, outcomes, strict=True):
+        rules = {found.rule for found in pirls.check(path, target="onednn")}
+        assert ("known-failure" in rules) == ("unsupported-op" in rules) == isinstance(outcome, str)

@@ -60,8 +60,8 @@ def check_running(op: Operation, release: Release) -> list[Problem]:
         )
     elif fails_when_folded(op):
         message = (
-            f"Paddle {release.name}'s predictor fails on a `{op.name}` of a parameter, as quantized models have, "
-            'with "Tensor holds no memory"; export the model without quantizing it'
+            f"Paddle {release.name}'s predictor fails on a `{op.name}` of a parameter with "
+            '"Tensor holds no memory"; export the model without quantizing it'
         )
     else:
         return []
