@@ -191,6 +191,16 @@ _BY_SHORT_NAME: dict[str, Callable[[Call], Elements]] = {
 }
 EVALUATORS = {f"pd_op.{name}": function for name, function in _BY_SHORT_NAME.items()}
 
+# Those that only move elements, and how many of their first operands they move.
+MOVING_OPS: dict[str, int] = {
+    **{
+        f"pd_op.{name}": 1
+        for name, function in _BY_SHORT_NAME.items()
+        if function in (_same, _expanded, _gather, _slice)
+    },
+    **dict.fromkeys(("pd_op.concat", "pd_op.full_like", "pd_op.stack"), LONGEST),
+}
+
 
 def is_small(dims: Sequence[int]) -> bool:
     return 0 <= product(dims) <= LONGEST and min(dims, default=0) >= 0

@@ -8,11 +8,10 @@ from pirls.analysis.facts import FactFinder, Facts
 from pirls.analysis.folding import Constant
 from pirls.analysis.misdeclared import misdeclares_dims
 from pirls.analysis.own_dims import with_own_dims
-from pirls.analysis.results import UNTOLD, Types, results_of
+from pirls.analysis.results import UNTOLD, Types, results_of, with_dims
 from pirls.analysis.shapes.inference import function_of
 from pirls.analysis.shapes.tensors import UNKNOWN, Conflict
 from pirls.analysis.values import Values
-from pirls.base.caches import content_cache
 from pirls.dialects.op_table import OpTable
 from pirls.ir.editing import Position, position_of
 from pirls.ir.operations import Operation, Value, best_type, type_is_stated
@@ -161,7 +160,7 @@ class _Propagation:
         if op not in self._reached and _is_placeholder(op):
             return
         declared = [best_type(value) for value in op.results]
-        blanks = tuple(_with_dims(type, UNTOLD) for type in declared)
+        blanks = tuple(with_dims(type, UNTOLD) for type in declared)
         try:
             found = self._results_of(_facts(op, values, self._finder)._replace(results=blanks))
         except Conflict as conflict:
@@ -170,7 +169,7 @@ class _Propagation:
         for index, (value, old, new) in enumerate(zip(op.results, declared, found, strict=False)):
             # Nothing reads a batch norm's scratch results, whose dims no function tells.
             is_doubted = op in self._retyped and any(op.operands) and bool(index == 0 or value.uses)
-            new = _told(new, _with_dims(old, None) if is_doubted else old)
+            new = _told(new, with_dims(old, None) if is_doubted else old)
             self._set(value, new if op in self._reached else _sharpest(old, new))
             values.forget_contents(value)
             if op in self._reached and values.is_followed(value):
@@ -195,28 +194,18 @@ class _Propagation:
             for argument, yielded, result in carried:
                 joined = _joined([type_of(argument), type_of(yielded)])
                 self._set(argument, joined)  # dims only ever become unknown here, so this ends
-                self._set(result, joined or _with_dims(type_of(yielded), None))
+                self._set(result, joined or with_dims(type_of(yielded), None))
         elif holder.name in ("pd_op.if", "pd_op.pylayer"):
             ends = holder.yields()[: 1 if holder.name == "pd_op.pylayer" else None]
             for result, *branches in zip(holder.results, *(each.operands for each in ends), strict=False):
                 if branches:
-                    self._set(result, _joined([*map(type_of, branches)]) or _with_dims(type_of(result), None))
+                    self._set(result, _joined([*map(type_of, branches)]) or with_dims(type_of(result), None))
 
 
 def _is_placeholder(op: Operation) -> bool:
     """What a loop or a branch sets starts as a `full`, declared with the type that it will have."""
     users = [user.name for value in op.results for user in value.uses]
     return op.name == "pd_op.full" and bool(users) and {*users} <= {"pd_op.while", "cf.yield"}
-
-
-@content_cache(4096)
-def _with_dims(type: Type | None, dims: tuple[int, ...] | None) -> Type | None:
-    """None keeps the rank alone."""
-    if isinstance(type, Vector):
-        return Vector(tuple(_with_dims(each, dims) or each for each in type.elements))
-    if isinstance(type, DenseTensor):
-        return type._replace(dims=dims or (UNKNOWN,) * len(type.dims))
-    return type
 
 
 def _told(found: Type | None, fallback: Type | None) -> Type | None:

@@ -7,6 +7,7 @@ from pirls.analysis.folding import Constant, Number
 from pirls.analysis.shapes.functions.creation import arange
 from pirls.analysis.shapes.inference import infer
 from pirls.analysis.shapes.tensors import UNKNOWN
+from pirls.base.caches import content_cache
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.registry import ELEMENT_TYPES
 from pirls.ir.attributes import Attribute, from_plain
@@ -42,6 +43,16 @@ def results_of(facts: Facts, table: OpTable) -> Types:
     if found and isinstance(found[0], DenseTensor) and (dims := _dims_read_when_run(facts)):
         found[0] = found[0]._replace(dims=dims)
     return found
+
+
+@content_cache(4096)
+def with_dims(type: Type | None, dims: tuple[int, ...] | None) -> Type | None:
+    """None keeps the rank alone."""
+    if isinstance(type, Vector):
+        return Vector(tuple(with_dims(each, dims) or each for each in type.elements))
+    if isinstance(type, DenseTensor):
+        return type._replace(dims=dims or (UNKNOWN,) * len(type.dims))
+    return type
 
 
 def _arange_dims(bounds: list[Number | None], dtype: str) -> Dims:

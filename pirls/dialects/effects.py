@@ -20,6 +20,17 @@ SHARING_OPS = frozenset((*VECTOR_OPS, *RESHAPING_OPS)) | {
     for name in ("as_strided", "share_data", "share_data_", "tensor_unfold", "view_dtype", "view_shape")
 }
 
+# How much these give depends on the elements that they take.
+SIZED_BY_DATA = frozenset(
+    f"pd_op.{name}"
+    for names in (
+        "nonzero masked_select unique unique_consecutive bincount repeat_interleave_with_tensor_index",
+        "nms multiclass_nms3 matrix_nms generate_proposals distribute_fpn_proposals collect_fpn_proposals",
+        "segment_pool sequence_mask viterbi_decode ctc_align select_input",
+    )
+    for name in names.split()
+)
+
 # Ops that do more than give results, though Paddle gives them no `SideEffectTrait`.
 _WITH_EFFECTS = frozenset(
     f"pd_op.{name}"

@@ -25,6 +25,7 @@ from pirls.lint.rules.known_failures import is_about_onednn
 from pirls.targets.known import Target
 
 if TYPE_CHECKING:
+    from pirls.analysis.sizes.table import Sizes
     from pirls.serial.source import JsonSource
     from pirls.targets.verdicts import Verdict
     from pirls.text.source import TextSource
@@ -110,11 +111,21 @@ class Document:
         self._medium = _medium_of(self.source)
         self._checkers: dict[Program, dict[Release | None, Checker]] = {}  # one for each target
         self._verdict: Verdict | None = None
+        self._sizes: dict[Program, Sizes] = {}
         self.differences: dict[tuple[Program, Program], bool] = {}  # of pairs, until either is edited
 
     def table(self, program: Program) -> OpTable:
         """The ops that a program of this document may use."""
         return op_table(release_of_version(program.version), self.options.declarations)
+
+    def sizes(self, program: Program) -> "Sizes":
+        """Worked out when first asked for, and kept until the next edit."""
+        if program not in self._sizes:
+            from pirls.analysis.sizes.table import Sizes
+
+            with collection_paused():
+                self._sizes[program] = Sizes(program, self.table(program))
+        return self._sizes[program]
 
     def assumptions(self, program: Program) -> list[Diagnostic]:
         return self.source.assumptions(program)
@@ -126,7 +137,7 @@ class Document:
     def edit_lazily(self, span: Span, text: str) -> None:
         """Call `relink` before anything but another edit. A burst of edits then shares the slow part."""
         with collection_paused():
-            self._verdict = None
+            self._verdict, self._sizes = None, {}
             change = self.source.edit(span, text)
             self.differences = {
                 pair: differs

@@ -38,7 +38,7 @@ def known(numbers: Sequence[int | None]) -> list[int]:
     return [UNKNOWN if number is None else number for number in numbers]
 
 
-def _total_padding(paddings: Sizes, count: int, algorithm: str = "EXPLICIT") -> list[int]:
+def total_padding(paddings: Sizes, count: int, algorithm: str = "EXPLICIT") -> list[int]:
     if algorithm in ("SAME", "VALID"):
         return [0] * count
     if len(paddings) == count:
@@ -61,7 +61,7 @@ def _positions(
 ) -> list[int]:
     """How many places the window takes along each dim."""
     _check_steps(len(space), strides, dilations)
-    padding = _total_padding(paddings, len(space), algorithm)
+    padding = total_padding(paddings, len(space), algorithm)
     counts = []
     for size, width, stride, extra, dilation in zip(
         space, kernel, strides, padding, dilations or [1] * len(space), strict=True
@@ -183,7 +183,7 @@ def transposed_convolution(
         raise Conflict(f"the input has {channels} channels, but the filter takes {depth}")
     count = len(space)
     _check_steps(count, strides, dilations if algorithm != "SAME" else None)
-    padding = _total_padding(paddings, count, algorithm)
+    padding = total_padding(paddings, count, algorithm)
     sizes = []
     for axis, (size, width, stride) in enumerate(zip(space, kernel, strides, strict=True)):
         if algorithm == "SAME":
