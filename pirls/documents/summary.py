@@ -29,7 +29,7 @@ from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor, OpaqueType, ShapedType, SimpleType, Type, tensor_of
 from pirls.lint.checker import Checker
 from pirls.lint.rules.compatibility import check_compatibility
-from pirls.lint.rules.known_failures import check_loading, check_running
+from pirls.lint.rules.known_failures import check_loading, check_running, is_about_onednn
 from pirls.lint.rules.saved_models import check_output_names, constants_without_data
 from pirls.serial.writer import write_json
 
@@ -133,7 +133,8 @@ def summarise(
         fails_with_onednn=tuple(
             release.name
             for release in RELEASES
-            if release.name in loads_on and any(any(check_running(op, release)) for op in last.walk())
+            if release.name in loads_on
+            and any(is_about_onednn(each) for op in last.walk() for each in check_running(op, release))
         ),
     )
 

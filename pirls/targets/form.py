@@ -7,14 +7,13 @@ from pirls.analysis.values import Values
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.registry import dtype_name
 from pirls.dialects.signatures import Signature
-from pirls.formats.tensors import dims_of
+from pirls.formats.tensors import dims_of, dtype_of
 from pirls.ir.operations import Operation, Value
 from pirls.ir.types import DenseTensor, TensorArray, Vector
 
 # Ops whose first operand, if any, is not the data that they compute on.
 _JUDGED_BY_RESULT = frozenset(
-    f"pd_op.{name}"
-    for name in ("arange", "embedding", "full_like", "full_with_tensor", "linspace", "sum", "where")
+    f"pd_op.{name}" for name in ("arange", "embedding", "full_like", "full_with_tensor", "linspace", "where")
 )
 
 
@@ -58,7 +57,9 @@ class Form:
 
     @property
     def dtype(self) -> str:
-        """Empty for what is no tensor."""
+        """Empty for what is no tensor. A `sum` adds in the dtype of its result."""
+        if self.name == "sum":
+            return dtype_of(self.op.results[0])
         return dtype_name(self._data.dtype) if self._data else ""
 
     @property

@@ -214,6 +214,15 @@ IS_FIXED_MAXIMUM = Condition(
 _take("pool2d max_pool2d_with_index", None, IMAGE, results=1, **POOL)
 _take("pool3d max_pool3d_with_index", None, VOLUME, results=1, **POOL)
 LEGACY.demand("pool2d pool3d", IS_FIXED_MAXIMUM)
+LEGACY.demand(
+    "pool2d pool3d max_pool2d_with_index max_pool3d_with_index",
+    Condition(
+        "global_pooling",
+        "is both global and adaptive",
+        lambda f: not (f["global_pooling"] and f["adaptive"]) or max(f["kernel_size"]) == 1,
+        cure="turn one of the two off",
+    ),
+)
 _take(
     "rnn rnn_",
     None,
@@ -242,8 +251,8 @@ LEGACY.demand(
     "linear_interp nearest_interp bilinear_interp bicubic_interp trilinear_interp",
     Condition(
         "scale",
-        "has both sizes and a `scale`",
-        lambda f: not (any(f.op.operands[1:3]) and (f["scale"] or f.op.operands[3])),
+        "is told its size in two ways",
+        lambda f: sum(map(bool, (*f.op.operands[1:3], f["scale"] or f.op.operands[3]))) <= 1,
     ),
     scale=Domain("a number that float32 holds", lambda each: to_f32(each) == each, (0.5, 1.5, 2.0)),
     data_format=one_of("NCHW"),

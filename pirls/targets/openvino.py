@@ -1,7 +1,7 @@
 """OpenVINO, at float32 precision. It fuses soundly, so all ops may meet but for a few."""
 
 from functools import partial
-from math import prod
+from math import inf, prod
 
 from pirls.dialects.effects import PICKING_OPS
 from pirls.dialects.roles import PARAMETER
@@ -11,11 +11,12 @@ from pirls.formats.tensors import dims_of
 from pirls.ir.operations import Operation, Value
 from pirls.ir.types import DenseTensor
 from pirls.targets import legacy
-from pirls.targets.domains import ABSENT, BOOL, F32, INTS, SET_SHAPES, Condition, one_of
+from pirls.targets.domains import ABSENT, BOOL, F32, INTS, SET_SHAPES, Condition, between, one_of
 from pirls.targets.form import Form
 from pirls.targets.legacy import ARITHMETIC, LEGACY, LOGICAL, ORDERING
 from pirls.targets.resizing import is_scaled_unevenly, shrinks_to_a_pixel
 from pirls.targets.rewrites.arranging import END
+from pirls.targets.rewrites.reductions import by_scanning
 from pirls.targets.rewriting import Rewriter
 from pirls.targets.target import Forms, Neighbours, Support
 
@@ -29,13 +30,21 @@ _take("data feed assign share_data share_data_ shape shape64", f"{_ALL} uint8")
 _take("full full_like full_with_tensor nonzero", _ALL)
 _take("full_int_array assign_value", f"{_NUMBERS} {BOOL}")
 _take("cast", f"{_NUMBERS} {BOOL} uint8", dtype=one_of(*f"{_NUMBERS} {BOOL} uint8".split()))
-_take("ceil cos exp floor log pow rsqrt sin sqrt tanh clip linspace mean", F32)
-_take("elu gelu hardsigmoid hardswish leaky_relu relu relu6 sigmoid silu softshrink swish tanh_shrink", F32)
+_take("ceil cos exp floor log rsqrt sin sqrt tanh clip linspace mean", F32)
+_take("pow", F32, legacy.NOT_SCALAR)
+_take("elu gelu hardswish leaky_relu relu relu6 sigmoid silu softshrink swish tanh_shrink", F32)
+_take("hardsigmoid", F32, offset=one_of(0.5))
 _take("softplus", F32, beta=one_of(1), threshold=one_of(20))
 _take(f"{ARITHMETIC} {ORDERING} equal not_equal elementwise_pow", _NUMBERS)
 _take("divide remainder", F32)  # it takes integers through float32, and rounds them down
 _take("floor_divide one_hot", INTS)
 _take("abs scale add_n arange meshgrid sum max min prod cumsum argmax argmin topk", _NUMBERS)
+_demand(
+    "sum max min",
+    Condition(
+        "x", "takes integers through float32", lambda f: f.dtype == F32, by_scanning, is_cured_unseen=True
+    ),
+)
 _take("where", _NUMBERS, legacy.NOT_SCALAR)
 _take("tril triu", _NUMBERS, [2])
 _take(f"{LOGICAL} logical_not all any", BOOL)
@@ -61,7 +70,7 @@ def _writes_a_row(form: Form) -> bool:
     if form["steps"] != (1,) or not form["decrease_axes"] or form["none_axes"]:
         return False
     [start], [end] = form["starts"], form["ends"]
-    return 0 < len(dims_of(form.op.operands[1])) == form.rank - 1 and (end is None or start == end - 1)
+    return 0 < len(dims_of(form.op.operands[1])) == form.rank - 1 and bool(end) and start == end - 1
 
 
 _demand("set_value_with_tensor", Condition("ends", "has bounds that this target misreads", _writes_a_row))
@@ -146,7 +155,7 @@ _take(
     ),
 )
 _demand(
-    "bilinear_interp",
+    "bilinear_interp bicubic_interp linear_interp trilinear_interp",
     Condition(
         "scale",
         "has a `scale` that may not give whole sizes",
@@ -160,17 +169,23 @@ def _enlarges_by_a_whole_factor(form: Form) -> bool:
     return bool(form["scale"]) and all(factor >= 1 and not factor % 1 for factor in form["scale"])
 
 
-_demand(
+_take(
     "nearest_interp",
+    F32,
+    legacy.IMAGE,
     Condition(
         "scale", "picks other pixels there, unless it enlarges by a whole factor", _enlarges_by_a_whole_factor
     ),
     align_corners=one_of(False),
 )
 
+_OVERLAP = between(0.001, 1, 0.3)  # at 0, it drops boxes that do not overlap
 _HAS_CORNERS = Condition("bboxes", "has boxes that are not two corners", lambda f: f.dims[-1] == 4)
 _take("multiclass_nms3 matrix_nms", F32, None, _HAS_CORNERS, rois_num=ABSENT)
-_take("generate_proposals deformable_conv", F32)
+_demand("multiclass_nms3", nms_threshold=_OVERLAP)
+# Paddle gives an empty box for an image with no proposal left, which few candidates make likely.
+_take("generate_proposals", F32, nms_thresh=_OVERLAP, eta=one_of(1), pre_nms_top_n=between(20, inf, 1000))
+_take("deformable_conv", F32)
 _take("box_coder", F32, code_type=one_of("decode_center_size"))
 _take(
     "roi_align",

@@ -191,6 +191,11 @@ def hardtanh(new: Rewriter, op: Operation) -> Value:
     return new("clip", op.operands[0], op.plain("t_min"), op.plain("t_max"))
 
 
+@_on_floats("hardsigmoid")
+def hardsigmoid(new: Rewriter, op: Operation) -> Value:
+    return new("clip", new("scale", op.operands[0], op.plain("slope"), bias=op.plain("offset")), 0.0, 1.0)
+
+
 @_on_floats("softshrink")
 def softshrink(new: Rewriter, op: Operation) -> Value:
     x, threshold = op.operands[0], op.plain("threshold")

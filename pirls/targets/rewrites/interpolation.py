@@ -98,15 +98,16 @@ def _new_side(new: Rewriter, op: Operation, axis: int) -> Value:
         size = element_of(new, listed or whole, at)
         return new("cast", new("reshape", size, []), dtype="float32")
     if not scale:
-        return _number(new, op.plain(("out_h", "out_w")[at]))
+        return _number(new, op.plain(("out_d", "out_h", "out_w")[axis - len(dims_of(op.operands[0]))]))
     if (known := dims_of(op.results[0])[axis]) > 0:
         return _number(new, known)
     return new("floor", new("scale", _old_side(new, op, axis), scale[at]))
 
 
 def _places(new: Rewriter, op: Operation, shift: float) -> list[Value]:
-    """For each row of the result, and then each column, where it lies in the input."""
-    olds, sizes = ([side(new, op, axis) for axis in (2, 3)] for side in (_old_side, _new_side))
+    """For each side of the result, where its pixels lie in the input."""
+    axes = range(2, len(dims_of(op.operands[0])))
+    olds, sizes = ([side(new, op, axis) for axis in axes] for side in (_old_side, _new_side))
     scale, found = op.plain("scale"), []
     for at, (old, size) in enumerate(zip(olds, sizes, strict=True)):
         gaps = new("scale", size, 1.0, bias=-1.0)
@@ -132,7 +133,7 @@ def _step_of_scale(
     step = _number(new, 1 / scale[at])
     if scale[at] == 1 or not all(1 <= factor < 2 for factor in scale):
         return step
-    grows = new("clip", new("subtract", new("add", *sizes), new("add", *olds)), 0.0, 1.0)
+    grows = new("clip", new("subtract", new("add_n", sizes), new("add_n", olds)), 0.0, 1.0)
     return new("add", new("multiply", step, grows), new("scale", grows, -1.0, bias=1.0))
 
 

@@ -42,6 +42,26 @@ def in_three_dims(new: Rewriter, op: Operation) -> Value | None:
     return new("reshape", x, sizes)
 
 
+def by_scanning(new: Rewriter, op: Operation) -> Value | None:
+    """A `sum` as the first of the running sums from the end, and a `max` or `min` as the top element."""
+    x, given = op.operands[0], integers_of(op.operands[1])
+    if given is None:
+        return None
+    rank, dtype = len(dims_of(x)), dtype_of(op.results[0])
+    axes = sorted({axis % rank for axis in given if rank} or range(rank))
+    x = new("cast", x, dtype=dtype)
+    for axis in axes:
+        if op.name == "pd_op.sum":
+            zero = new(
+                "sum", new("multiply", x, 0), [axis], keepdim=True, dtype=dtype
+            )  # the axis may be empty
+            sums = new("cumsum", new("concat", [x, zero], axis), axis, reverse=True)
+            x = new("slice", sums, [0], [1], axes=[axis])
+        else:
+            x = new("topk", x, 1, axis=axis, largest=op.name == "pd_op.max")
+    return x if op.plain("keepdim") or not axes else new("squeeze", x, axes)
+
+
 @rewrites("all any")
 def truth(new: Rewriter, op: Operation) -> Value:
     numbers = new("cast", new("cast", op.operands[0], dtype="bool"), dtype="float32")
