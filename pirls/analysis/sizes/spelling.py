@@ -72,8 +72,8 @@ def spelled(dim: Dim, is_multiple: IsMultiple) -> str:
 
 
 def _product(n: int, factors: Sequence[str]) -> str:
-    joined = "·".join(factors)
-    return joined if n == 1 and factors else f"{n}{'·' * joined.startswith('m')}{joined}"
+    joined = "*".join(factors)
+    return joined if n == 1 and factors else f"{n}{'*' * joined.startswith('m')}{joined}"
 
 
 def _sum(dim: Dim, term: Callable[[Monomial, int, bool], str], space: str) -> str:
