@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, filterfalse
+from itertools import chain, filterfalse, islice
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from pirls.base.collector import building_model, collection_paused
@@ -12,9 +12,9 @@ from pirls.base.pacing import paced
 from pirls.base.spans import Span
 from pirls.base.wording import counted
 from pirls.dialects.op_table import Declarations, OpTable, op_table
-from pirls.dialects.releases import Release, release_of_version
+from pirls.dialects.releases import NEWEST, Release, release_of_version
 from pirls.documents.config.selection import FIXED_RULES, Selection, is_suppressed
-from pirls.ir.operations import Argument
+from pirls.ir.operations import Argument, Value
 from pirls.ir.problems import Found, Problem
 from pirls.ir.program import Program
 from pirls.ir.source import Source
@@ -22,6 +22,7 @@ from pirls.lint.checker import Checker
 from pirls.lint.deployment import Medium, once_for_a_log
 from pirls.lint.rules.compatibility import INCOMPATIBLE_OP, MISREAD_OP
 from pirls.lint.rules.known_failures import is_about_onednn
+from pirls.lint.rules.sizes import SIZE_RULES, check_sizes
 from pirls.targets.known import Target
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ Form = Literal["text", "json"]
 # A program's text opens with a brace too, but no quote follows it.
 _JSON_START = re.compile(r'\s*\{\s*"')
 _MOST_ECHOES = 3
+_MOST_OPS_SIZED_AT_ONCE = 4000
 _OF_ANOTHER_RELEASE = (INCOMPATIBLE_OP.name, MISREAD_OP.name)
 
 
@@ -127,6 +129,25 @@ class Document:
                 self._sizes[program] = Sizes(program, self.table(program))
         return self._sizes[program]
 
+    def sizes_at_hand(self, program: Program) -> "Sizes | None":
+        """None where working them out would keep an answer waiting."""
+        is_slow = program not in self._sizes and any(islice(program.walk(), _MOST_OPS_SIZED_AT_ONCE, None))
+        return None if is_slow else self.sizes(program)
+
+    def symbolic_shapes(self, value: Value) -> list[list[str]]:
+        """The dims that Paddle printed or stored for a result's tensors, if it did."""
+        from pirls.analysis.sizes.symbolic import shapes_by_result
+
+        op = value.op
+        text = op.plain("sym_shape_str")
+        if self.source.form == "text":
+            from pirls.text.linking.symbols import symbolic_shapes_of
+
+            text = symbolic_shapes_of(self.source, op) or text
+        results = shapes_by_result(text) if isinstance(text, str) else []
+        is_paired = len(results) == len(op.results) and value in op.results
+        return results[op.results.index(value)] if is_paired else []
+
     def assumptions(self, program: Program) -> list[Diagnostic]:
         return self.source.assumptions(program)
 
@@ -162,9 +183,14 @@ class Document:
         self._checkers = {p: self._checkers[p] for p in kept if p in self._checkers}
         self.is_linked = True
 
-    def problems(self, program: Program) -> list[Problem]:
-        """What the rules find, as the configuration and the comments would have it."""
+    def problems(self, program: Program, *, with_sizes: bool = False) -> list[Problem]:
+        """What the rules find, as the configuration and the comments would have it.
+
+        The rules on sizes take as long as all others, and start afresh after each edit.
+        """
         selection, found = self.options.selection, self._unfiltered_problems(program)
+        if with_sizes:
+            found = chain(found, self.size_problems(program))
         if verdict := self.verdict():
             if self.options.is_for_another_runtime:
                 found = filterfalse(is_about_onednn, found)
@@ -179,6 +205,20 @@ class Document:
             return problems
         return [p._replace(severity=selection.severity(p.rule, p.severity)) for p in problems]
 
+    def size_problems(self, program: Program) -> list[Problem]:
+        """Whatever the configuration says. A program that is not whole and sound has none."""
+        if (
+            program.fragment
+            or self._medium == "log"
+            or program.version > NEWEST.version
+            or all(rule in self.options.selection.off for rule in SIZE_RULES)
+            or all(checker.has_even_sizes for checker in self._checkers_of(program).values())
+            or any(each.severity == "error" for each in self._unfiltered_problems(program))
+            or any(each.severity == "error" for each in self.source.errors())
+        ):
+            return []
+        return [*check_sizes(self.sizes(program))]
+
     def verdict(self) -> "Verdict | None":
         """Of the target, if one is set. A log's dumps are no models to deploy."""
         if self._verdict is None and self.options.target and len(self.source.programs) == 1:
@@ -187,14 +227,17 @@ class Document:
             self._verdict = verdict(self.source.programs[0], self.options.target)
         return self._verdict
 
-    def _unfiltered_problems(self, program: Program) -> Iterable[Problem]:
+    def _checkers_of(self, program: Program) -> dict[Release | None, Checker]:
         if program not in self._checkers:
             with collection_paused():
                 self._checkers[program] = {
                     target: Checker(program, self.table(program), target, self._medium)
                     for target in self.options.releases or [self.options.paddle]
                 }
-        checkers = self._checkers[program]
+        return self._checkers[program]
+
+    def _unfiltered_problems(self, program: Program) -> Iterable[Problem]:
+        checkers = self._checkers_of(program)
         if not self.options.releases:
             return checkers[self.options.paddle].problems()
         # Text that fits several releases is the own text of each of them.
@@ -217,12 +260,14 @@ class Document:
         span = self.source.locate(problem.op, problem.part)
         return Diagnostic(span, problem.severity, problem.rule, problem.message)
 
-    def diagnostics(self) -> list[Diagnostic]:
+    def diagnostics(self, *, with_sizes: bool = True) -> list[Diagnostic]:
         """Everything that is wrong, in source order."""
         found = [
             diagnostic
             for program in self.source.programs
-            for diagnostic in without_echoes(sorted(map(self.place, self.problems(program))))
+            for diagnostic in without_echoes(
+                sorted(map(self.place, self.problems(program, with_sizes=with_sizes)))
+            )
         ]
         return sorted([*self.adjusted(self.source.errors()), *once_for_a_log(found)])
 

@@ -11,9 +11,10 @@ from pirls.base.pacing import paced
 from pirls.base.wording import counted, counted_bytes
 from pirls.documents.document import Document
 from pirls.documents.labels import labels_of
+from pirls.documents.shapes import shapes_in
 from pirls.documents.summary import as_plain, summarise
 from pirls.graph.inlining import Inlining, own_name
-from pirls.graph.picture import op_keys, picture_of
+from pirls.graph.picture import op_keys, picture_of, title_of
 from pirls.ir.operations import Operation
 from pirls.ir.program import Program
 from pirls.weights.parameters import saved_parameters
@@ -24,7 +25,7 @@ _OF_WEIGHTS = "weights"  # is in the name of each rule about them
 
 def graph_data(document: Document, program: Program) -> dict[str, Any]:
     labels, inlining = labels_of(document, program), Inlining()
-    picture = picture_of(program, document.table(program), labels)
+    picture = picture_of(program, document.table(program), labels, shapes_in(document, program))
 
     def names(op: Operation) -> list[str]:
         """By which a search finds it."""
@@ -52,7 +53,7 @@ def problem_data(
     """The gravest first, each with the key of the node that shows its op. Hints are alike, so one a rule."""
     ordered = sorted(found, key=lambda each: _GRAVITY.index(each.severity))
     keys, inlining = op_keys(program) if program else {}, Inlining()
-    problems = document.problems(program) if document and program else ()
+    problems = document.problems(program, with_sizes=True) if document and program else ()
     others = {(each.rule, each.op): each.others for each in problems if each.others}
     listed: dict[object, dict[str, Any]] = {}
     for each in paced(ordered):
@@ -100,6 +101,12 @@ def weights_in_words(program: Program, weights: str | None, found: Iterable[Diag
 def summary_data(document: Document, program: Program) -> dict[str, Any] | None:
     """What `info` says, but for the targets, which take longest. None if the program could not be read."""
     try:
-        return as_plain(summarise(document, "", only=program, with_targets=False))
+        summary = summarise(document, "", only=program, with_targets=False)
     except Error:
         return None
+    data, keys = as_plain(summary), op_keys(program) if summary.size_rules else {}
+    for plain, port in zip([*data["inputs"], *data["outputs"]], [*summary.inputs, *summary.outputs], strict=True):
+        plain |= {"spelled": port.spelled, "remarks": port.remarks}
+    for plain, rule in zip(data["size_rules"], summary.size_rules, strict=True):
+        plain |= {"title": title_of(rule.op), "node": keys.get(rule.op)}
+    return data

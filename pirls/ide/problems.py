@@ -19,11 +19,11 @@ _NO_RULE = ""  # the note is about the list, and is no finding
 _GRAVITY = {"error": 0, "warning": 1, "hint": 2}
 
 
-def shown(document: Document) -> tuple[list[Diagnostic], Diagnostic | None]:
+def shown(document: Document, *, with_sizes: bool = True) -> tuple[list[Diagnostic], Diagnostic | None]:
     """The gravest and then the earliest, in source order, and a note if others are left out."""
-    problems = [document.problems(program) for program in document.source.programs]
+    problems = [document.problems(program, with_sizes=with_sizes) for program in document.source.programs]
     if document.source.form == "json" or sum(map(len, problems)) <= MOST:
-        found, unplaced = document.diagnostics(), 0
+        found, unplaced = document.diagnostics(with_sizes=with_sizes), 0
     else:
         found, unplaced = _placed_in_part(document, document.source, problems)
     hidden = unplaced + max(len(found) - MOST, 0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from pirls.analysis.even_sizes import keeps_sizes_even
 from pirls.analysis.facts import FactFinder, Facts
 from pirls.analysis.folding import FOLDED_OPS
 from pirls.analysis.misdeclared import (
@@ -58,6 +59,7 @@ class Checker:
         self._deployment = Deployment(program, table, target, medium)
         self._problems: dict[Operation, list[Problem]] = {}
         self._usage = Usage(program, table, medium != "log")  # the rules that need the whole program
+        self.has_even_sizes = True  # so no rule on sizes can fail. It errs towards False.
         self._check(paced([program.module, *program.walk()]))
 
     def update(self, change: Change) -> None:
@@ -117,6 +119,8 @@ class Checker:
                         fact_problems(facts, self._deployment.table_for(op)),
                         self._deployment.loading_problems(facts),
                     )
+                    if self.has_even_sizes and not _has_error(known[0]):
+                        self.has_even_sizes = keeps_sizes_even(facts, self._table)
                 own, of_loading = known
                 is_sound = not own and not any(check_regions(op))  # as nearly every op is
                 found = [] if is_sound else self._problems_of(op, facts, own if op.block else ())

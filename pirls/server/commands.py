@@ -17,6 +17,7 @@ from pirls.documents.conversion import convert, sole_program
 from pirls.documents.document import Document, Form
 from pirls.documents.files import weights_path
 from pirls.documents.foreign_formats import refuse_foreign_format
+from pirls.lint.rules.sizes import SIZE_RULES
 from pirls.models.contents import Format
 from pirls.models.model import Model
 from pirls.server.buffer import Buffer
@@ -173,7 +174,8 @@ def _convert(
 
     # A conversion for a release cures some errors, so only the outcome can tell which remain.
     written = Document(text, document.options, to) if paddle else document
-    if errors := [found.message for found in written.diagnostics() if found.severity == "error"]:
+    grave = (each for each in written.diagnostics() if each.severity == "error" or each.rule in SIZE_RULES)
+    if errors := [each.message for each in grave]:
         result["errors"] = list(map(without_flags, errors))
     model = Model(document, document.source.programs[0], f"<{name}>", buffer.text())
     if change := misreading(model, weights_path(replaces) or ""):

@@ -23,17 +23,22 @@ _SEVERITIES = {
 _TAGS = {rule: [lsp.DiagnosticTag.Unnecessary] for rule in UNUSED_RULES}
 
 
-def diagnose(buffer: Buffer) -> list[lsp.Diagnostic] | None:
+def diagnose(buffer: Buffer, *, with_sizes: bool = True) -> list[lsp.Diagnostic] | None:
     """None for JSON that is not PIR."""
-    found = found_in(buffer)
+    found = found_in(buffer, with_sizes=with_sizes)
     return translated(buffer, found) if found or buffer.document() else None
 
 
-def found_in(buffer: Buffer) -> list[Diagnostic]:
+def has_size_problems(buffer: Buffer) -> bool:
+    document = buffer.document()
+    return bool(document and any(map(document.size_problems, document.source.programs)))
+
+
+def found_in(buffer: Buffer, *, with_sizes: bool = True) -> list[Diagnostic]:
     document = buffer.document()
     if document is None:
         return [*map(_placed, buffer.damage())]
-    found, note = shown(document)
+    found, note = shown(document, with_sizes=with_sizes)
     if buffer.model:
         saved = _misencoded(buffer.model) if document.source.form == "json" else []
         found = sorted([*found, *saved, *check_weights(document, buffer.model)])

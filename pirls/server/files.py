@@ -10,9 +10,10 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
 from pirls.base.findings import Error
+from pirls.lint.rules.sizes import SIZE_RULES
 from pirls.server.buffer import Buffer
 from pirls.server.configuration import settings_for
-from pirls.server.diagnostics import diagnose
+from pirls.server.diagnostics import diagnose, has_size_problems
 from pirls.server.memory import Collector
 from pirls.server.models import Stamp, model_of, stamp_of
 from pirls.server.positions import Encoding
@@ -24,6 +25,7 @@ _log = logging.getLogger(__name__)
 _SENDING = 0.1  # seconds for an answer to go out before a collection could delay it
 _SLOW_TO_READ = 4_000_000  # characters, which is some 17,000 ops
 _GLANCE = 0.02  # seconds between looks at whether the worker has started to read
+_PAUSE = 0.15  # seconds without an edit, after which sizes are checked
 _WATCHING = 1.0  # seconds between looks at a model's files
 _NOTHING = Encoded(b"[]")
 
@@ -50,6 +52,7 @@ class OpenFile:
         self._buffer = Buffer(item.text, session.encoding, is_json=_is_json(item), model=model)
         self._stamp: Stamp | None = None  # of the model's files at the last check
         self._is_published = self._is_loaded = False
+        self._shows_sizes = False  # such a finding would flicker if it came late after each edit
         self._size = len(item.text)
         session.collector.hold(self._size)
         # Reading has no checkpoints, so the loop answers from a copy in the meantime.
@@ -154,17 +157,36 @@ class OpenFile:
         version, revision = self._version, self._worker.revision
         self._worker.submit(lambda: self._check(version, revision), Rank.CHECK)
 
+    def _check_sizes_soon(self, version: int, revision: int) -> None:
+        if revision == self._worker.revision:
+            self._worker.submit(lambda: self._check_sizes(version, revision), Rank.WHOLE)
+
+    def _check_sizes(self, version: int, revision: int) -> None:
+        """They take as long as a first check, so they follow the other diagnostics."""
+        try:
+            is_news = not self._buffer.settings.is_excluded and has_size_problems(self._buffer)
+        except Exception:
+            is_news = True  # the check says so
+        if is_news:
+            self._shows_sizes = True
+            self._worker.submit(lambda: self._check(version, revision), Rank.CHECK)
+
     def _check(self, version: int, revision: int) -> None:
+        with_sizes = self._shows_sizes
         settings = self._buffer.settings._replace(complaint=None)
         try:
             self._stamp = stamp_of(self._buffer.model) if self._buffer.model else None
-            diagnostics = [] if settings.is_excluded else diagnose(self._buffer)
+            diagnostics = [] if settings.is_excluded else diagnose(self._buffer, with_sizes=with_sizes)
         except Exception as error:
             _log.exception("Could not check %s", self._uri)
             diagnostics = [_failure(error)]
         encoded = None if diagnostics is None else self._session.protocol.encode(diagnostics)
+        self._shows_sizes = any(each.code in SIZE_RULES for each in diagnostics or ())
         if settings == self._buffer.settings._replace(complaint=None):  # else another check is waiting
             self._loop.call_soon_threadsafe(self._deliver, encoded, version, revision)
+            if not with_sizes:
+                later = _PAUSE, self._check_sizes_soon, version, revision
+                self._loop.call_soon_threadsafe(lambda: self._loop.call_later(*later))
 
     def _deliver(self, diagnostics: Encoded | None, version: int, revision: int) -> None:
         if revision == self._worker.revision and (diagnostics is not None or self._is_published):

@@ -91,7 +91,7 @@ scenario("Export asks before it writes errors, and refuses parameters that the w
   const editor = await openText();
   await editor.replace("-> tensor<2x2xf32>", "-> tensor<2x2xf64>");
   await exportOverModel();
-  await dialog(/has \d errors?\. Overwrite net\.json\?/).locator(".monaco-button", { hasText: "Overwrite" }).click();
+  await dialog(/has \d problems?\. Overwrite net\.json\?/).locator(".monaco-button", { hasText: "Overwrite" }).click();
   await code.notification(/holds tensor<2x2xf32>/).waitFor();
   assert.equal(fs.readFileSync(NET, "utf8"), original);
 });

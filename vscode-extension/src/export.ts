@@ -47,7 +47,7 @@ async function isWanted(errors: string[], target: vscode.Uri): Promise<boolean> 
 }
 
 function countOf(errors: string[]): string {
-  return errors.length === 1 ? "1 error" : `${errors.length} errors`;
+  return errors.length === 1 ? "1 problem" : `${errors.length} problems`;
 }
 
 /** The file beside `source` that has `ending` for its extension. For unsaved text, one in the workspace. */

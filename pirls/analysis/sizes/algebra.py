@@ -24,6 +24,7 @@ class Symbol:
     kind: Literal["input", "data", "unknown"]
     op: Operation  # the input, or the op from which on the size is not known
     name: str = ""
+    axis: int = 0  # of the input
 
     @property
     def bounds(self) -> Bounds:

@@ -36,6 +36,7 @@ class Clash(NamedTuple):
     op: Operation
     comparison: Comparison
     is_met_by_tiny: bool = False
+    follows_rules: bool = False  # alone, it could be met
 
 
 class Reasoner:
@@ -90,12 +91,17 @@ class Reasoner:
         if demand.is_met or any(symbol.kind != "input" for symbol in demand.symbols):
             return
         outcomes = self.solver.outcomes(demand)
-        if outcomes == {False}:
-            self.clashes.append(Clash(self.op, alternatives[0]))
+        if outcomes == {False} and not self.solver.has_example(demand, 1):
+            follows_rules = self.solver.outcomes(demand, []) != {False}
+            self.clashes.append(Clash(self.op, alternatives[0], follows_rules=follows_rules))
         elif outcomes != {True}:
             is_doubtful = _sets_growths_apart(alternatives[0]) and not self._is_tiny(demand.symbols)
             self.solver.add(demand, self.op)
-            if is_doubtful and self._is_tiny(demand.symbols):
+            if (
+                is_doubtful
+                and self._is_tiny(demand.symbols)
+                and not self.solver.has_example(demand, TINY + 1)
+            ):
                 self.clashes.append(Clash(self.op, alternatives[0], is_met_by_tiny=True))
 
     def _is_tiny(self, symbols: Sequence[Symbol]) -> bool:

@@ -1,8 +1,10 @@
 """The demands gathered so far, and what follows from them."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from itertools import product as combinations_of
-from math import gcd
+from math import gcd, lcm
+from random import Random
 from typing import NamedTuple
 
 from pirls.analysis.sizes.algebra import (
@@ -26,6 +28,7 @@ from pirls.ir.operations import Operation
 
 _MOST_TIED = 4  # symbols that are tried together
 _MOST_POINTS = 4000
+_LARGEST_EXAMPLE = 2050
 _FAR = (97, 1000003)  # so that growth shows
 
 
@@ -107,6 +110,28 @@ class Solver:
                     break
         return found
 
+    def has_example(self, demand: Demand, least: int) -> bool:
+        """Tries ordinary sizes one by one, since `outcomes` only samples products and several symbols."""
+        symbols = demand.symbols
+        tied = [demand, *(rule.demand for rule in self.rules if {*symbols}.issuperset(rule.demand.symbols))]
+        axes = [
+            [
+                size
+                for size in range(least, _LARGEST_EXAMPLE)
+                if all(each.holds(size) for each in tied if each.symbols == [symbol])
+            ]
+            for symbol in symbols
+        ]
+        if not symbols or not all(axes):
+            return False
+        draw = Random(0)
+        alike = ([axis[at % len(axis)] for axis in axes] for at in range(_LARGEST_EXAMPLE))
+        drawn = (
+            [axis[int(len(axis) ** draw.random()) - 1] for axis in axes] for _ in range(_MOST_POINTS * 5)
+        )
+        points = (dict(zip(symbols, sizes, strict=True)) for sizes in chain(alike, drawn))
+        return any(all(each.holds_at(point) for each in tied) for point in points)
+
     def is_multiple(self, dim: Dim, divisor: Dim) -> bool:
         return self.always(Comparison(dim, "%", divisor))
 
@@ -166,5 +191,6 @@ def _axis(symbol: Symbol, demands: list[Demand]) -> list[int] | None:
     sizes = telling_sizes(sections, int(symbol.bounds[0]))
     if sizes is None:
         return None
-    sizes = sorted({size for size in sizes if size < _FAR[-1]} | {*_FAR})
+    period = lcm(*(demand.period for demand in sections))
+    sizes = sorted({size for size in sizes if size < _FAR[-1]} | {*_FAR, _FAR[0] * period})
     return [size for size in sizes if all(demand.holds(size) for demand in own if demand is not demands[0])]

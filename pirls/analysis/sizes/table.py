@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from pirls.analysis.sizes.algebra import Dim, Symbol, is_named, sole_atom
-from pirls.analysis.sizes.demands import Demand
+from pirls.analysis.sizes.algebra import Dim, Symbol, is_named, sole_atom, symbols_of
+from pirls.analysis.sizes.demands import Demand, number_of
 from pirls.analysis.sizes.naming import letters_of, number_names
-from pirls.analysis.sizes.reasoning import Clash, Reasoner
+from pirls.analysis.sizes.reasoning import TINY, Clash, Reasoner
 from pirls.analysis.sizes.regions import RegionWalker
 from pirls.analysis.sizes.rules import SizeRule, merge_equal_symbols, size_rules
 from pirls.analysis.sizes.sized import Sized
@@ -27,9 +27,9 @@ class Sizes:
         for value, type in _inputs(program, given or {}):
             dims = [dim if dim >= 0 else under.symbol("input", value.op) for dim in type.dims]
             inputs[value] = Sized(tuple(dims))
-            for dim, letter in zip(dims, letters_of(type), strict=False):
+            for axis, (dim, letter) in enumerate(zip(dims, letters_of(type), strict=False)):
                 if isinstance(symbol := sole_atom(dim), Symbol):
-                    symbol.name = letter
+                    symbol.name, symbol.axis = letter, axis
                     symbols.append(symbol)
         self._walker, self._solver = RegionWalker(program, table, under, inputs), under.solver
         self._walker.walk(program.block)
@@ -76,6 +76,22 @@ class Sizes:
         if dims is None:
             return None
         return [dim if isinstance(dim, int) else as_python(dim) if is_named(dim) else None for dim in dims]
+
+    def sides_of(self, clash: Clash) -> tuple[str, str]:
+        """As the op meets them. Under the rules that follow, they may look equal."""
+        left, _, right = clash.comparison.replaced(self._solver.aliases)
+        return spelled(left, lambda *_: False), spelled(right, lambda *_: False)
+
+    def symbols_in(self, clash: Clash) -> list[Symbol]:
+        left, _, right = clash.comparison.replaced(self._solver.aliases)
+        return sorted(symbols_of(left, right).intersection(self.symbols), key=number_of)
+
+    def limit_of(self, clash: Clash) -> str:
+        """For one that tiny sizes meet, such as `H can be at most 4`."""
+        symbols = self.symbols_in(clash)
+        own = [demand for demand in self.demands if demand.symbols == symbols and len(symbols) == 1]
+        allowed = (size for size in range(TINY, 0, -1) if all(demand.holds(size) for demand in own))
+        return f"{' or '.join(symbol.name for symbol in symbols)} can be at most {next(allowed, 1)}"
 
 
 def _inputs(program: Program, given: Mapping[Value, Dims]) -> list[tuple[Value, DenseTensor]]:

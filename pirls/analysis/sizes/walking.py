@@ -6,7 +6,7 @@ from functools import cached_property
 
 from pirls.analysis.facts import FactFinder
 from pirls.analysis.needs import live_ops
-from pirls.analysis.shapes.inference import ODD_ARGUMENTS
+from pirls.analysis.shapes import inference
 from pirls.analysis.shapes.tensors import Conflict
 from pirls.analysis.sharing import Sharing, written_by
 from pirls.analysis.sizes import arithmetic, arranging, windows  # noqa: F401  (they register their functions)
@@ -80,7 +80,7 @@ class Walker:
         operands = [*map(self.known, op.operands)]
         try:
             found = [] if op.broken or op.regions else self._results(op, operands)
-        except (Untold, Conflict, *ODD_ARGUMENTS):
+        except (Untold, Conflict, *inference.ODD_ARGUMENTS):
             found = []
         for value, known in zip(op.results, [*found, *[None] * len(op.results)], strict=False):
             if known or value.uses or not found:

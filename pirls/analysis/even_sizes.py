@@ -1,0 +1,53 @@
+"""A cheap proof that a program takes inputs of an ordinary size, which spares `check` the work of `sizes`.
+
+If every op accepts one size for all its dynamic dims, and gives only that size on, then the program takes it.
+"""
+
+from pirls.analysis.facts import Facts
+from pirls.analysis.results import UNTOLD, results_of, with_dims
+from pirls.analysis.shapes.tensors import Conflict
+from pirls.analysis.values import SHAPE_OPS
+from pirls.base.caches import content_cache
+from pirls.dialects.op_table import OpTable
+from pirls.ir.types import DenseTensor, Type, Vector
+
+_SIZE = 1009
+# These are most of a network's distinct ops, and pass the batch on as it is.
+_BY_SAMPLE = frozenset(
+    f"pd_op.{name}" for name in ("conv2d", "depthwise_conv2d", "pool2d", "batch_norm", "batch_norm_", "relu")
+)
+
+
+def keeps_sizes_even(facts: Facts, table: OpTable) -> bool:
+    if facts.name in _BY_SAMPLE and facts.operands and -1 not in _dims(facts.operands[0])[1:]:
+        return True
+    return not any(-1 in _dims(type) for type in facts.operands) or _passes(facts, table)
+
+
+@content_cache(1 << 12)
+def _passes(facts: Facts, table: OpTable) -> bool:
+    if facts.name in SHAPE_OPS:
+        return False
+    blank = tuple(with_dims(type, UNTOLD) for type in facts.results)
+    try:
+        found = results_of(facts._replace(operands=tuple(map(_sized, facts.operands)), results=blank), table)
+    except Conflict:
+        return False
+    return all(
+        _dims(type) in (_dims(untold), _dims(_sized(declared)), _dims(declared))
+        for type, untold, declared in zip(found, blank, facts.results, strict=False)
+    )
+
+
+def _dims(type: Type | None) -> tuple[int, ...]:
+    if isinstance(type, Vector):
+        return tuple(dim for each in type.elements for dim in _dims(each))
+    return type.dims if isinstance(type, DenseTensor) else ()
+
+
+def _sized(type: Type | None) -> Type | None:
+    if isinstance(type, Vector):
+        return Vector(tuple(_sized(each) or each for each in type.elements))
+    if not isinstance(type, DenseTensor):
+        return type
+    return type._replace(dims=tuple(_SIZE if dim == -1 else dim for dim in type.dims))
