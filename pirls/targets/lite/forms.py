@@ -206,6 +206,12 @@ _demand(
         SET_SHAPES,
     ),
     _STEADY._replace(rewrite=windows.as_product),
+    Condition(
+        "filter",
+        "has a computed 1x1 filter, which ARM cannot optimise",
+        windows.can_be_searched,
+        windows.as_product,
+    ),
     Condition("paddings", "pads unevenly by channel", windows.suits_arm, windows.padded_first),
     Condition("input", "is built for its first size on x86", windows.suits_x86, windows.padded_unevenly),
 )

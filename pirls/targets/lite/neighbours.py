@@ -35,7 +35,7 @@ def _is_own(value: Value | None) -> bool:
     return bool(value and role_of(value.op) == "parameter" and len(value.uses) == 1)
 
 
-def _is_stored(value: Value | None, *through: str) -> bool:
+def is_stored(value: Value | None, *through: str) -> bool:
     """The optimiser for ARM stores what `unsqueeze` makes of a parameter."""
     while value and value.op.name in ("pd_op.unsqueeze", *through):
         value = value.op.operands[0]
@@ -43,7 +43,7 @@ def _is_stored(value: Value | None, *through: str) -> bool:
 
 
 def _adds_weights(op: Operation) -> bool:
-    return op.name == "pd_op.add" and _is_stored(op.operands[1], "pd_op.reshape")
+    return op.name == "pd_op.add" and is_stored(op.operands[1], "pd_op.reshape")
 
 
 def _folded(value: Value | None) -> list[Operation]:
@@ -88,9 +88,9 @@ def _is_false_dense_layer(giver: Form, value: Value, user: Form) -> bool:
         return (giver["start_axis"], user.rank) != (1, 2)
     if (giver.name, user.name) != ("matmul", "add") or len(dims_of(matrix := giver.op.operands[1])) != 2:
         return False
-    bias = next((each for each in user.op.operands if _is_stored(each)), None)
+    bias = next((each for each in user.op.operands if is_stored(each)), None)
     row = dims_of(value)[-1:]
-    return bool(bias) and not (_is_stored(matrix) and dims_of(bias) in (row, (1, *row)))
+    return bool(bias) and not (is_stored(matrix) and dims_of(bias) in (row, (1, *row)))
 
 
 def _is_false_shuffle(giver: Form, value: Value, user: Form) -> bool:

@@ -5,6 +5,7 @@ from math import inf, lcm, prod, sqrt
 from pirls.formats.tensors import dims_of
 from pirls.ir.operations import Operation, Value
 from pirls.targets.form import Form
+from pirls.targets.lite.neighbours import is_stored
 from pirls.targets.rewrites.arranging import END, counted, element_of, integers_of, size_of
 from pirls.targets.rewriting import Rewriter
 
@@ -37,6 +38,14 @@ def suits_x86(form: Form) -> bool:
     return not (
         is_direct and len(amounts) == 1 and max(amounts) <= form["strides"][0] and -1 in form.dims[2:]
     )
+
+
+def can_be_searched(form: Form) -> bool:
+    """The optimiser for ARM counts the zeros in each 1x1 filter, and crashes on one that is not stored."""
+    is_pointwise = (
+        form["groups"] == 1 and form["strides"] == (1, 1) and {*dims_of(form.op.operands[1])[2:]} == {1}
+    )
+    return not is_pointwise or is_stored(form.op.operands[1])
 
 
 def _again(new: Rewriter, x: Value | None, paddings: list[int], **changed: object) -> Value:
@@ -89,7 +98,7 @@ def as_product(new: Rewriter, op: Operation) -> Value | None:
         return None
     window = {"kernel_sizes": shape[1:], "strides": steps, "dilations": op.plain("dilations")}
     columns = new("unfold", x, paddings=[top, left, bottom, right], **window)
-    rows = new("reshape", filters, [groups, -1, prod(shape)])
+    rows = new("reshape", filters, [groups, -1, prod(shape)][groups == 1 :])
     sums = new("matmul", rows, new("reshape", columns, [0, groups, prod(shape), -1]))
     room = new("add", size_of(new, x, 2), top + bottom - window["dilations"][0] * (shape[1] - 1) - 1)
     height = new("add", new("divide", room, steps[0]), 1)

@@ -191,3 +191,10 @@ def with_a_window_past_the_edge(b):
     given |= {"exclusive": False, "data_format": "NCHW", "padding_algorithm": "EXPLICIT"}
     given |= {"global_pooling": False, "adaptive": False}
     return [b.op(b.name, x, [1, side], pooling_type=kind, **given) for kind, side in (("max", 2), ("avg", 3))]
+
+
+@case("conv2d", draws=1)
+def with_a_computed_pointwise_filter(b):
+    """As `Conv1D` exports it."""
+    filters = b.op("unsqueeze", b.op("assign", b.parameter([6, 4, 1])), [2])
+    return b.op(b.name, image(b, 4), filters)

@@ -28,6 +28,7 @@ def shown_by(pattern, key):
 
 shown_by("^batch_norm: has weights", "batch_norm-with_statistics_from_the_input-0")
 shown_by("^conv2d_transpose: has weights", "conv2d_transpose-with_filters_that_change-0")
+shown_by("computed 1x1", "conv2d-with_a_computed_pointwise_filter-0")
 shown_by("pads unevenly", "depthwise_conv2d-padded_unevenly-0")
 shown_by("is adaptive", "pool2d-adaptive_like_a_window-0")
 shown_by("windows at the edge", "pool2d-with_a_window_past_the_edge-0")

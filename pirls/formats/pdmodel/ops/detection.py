@@ -4,8 +4,14 @@ from pirls.formats.pdmodel.lowering import Lowering, lowers
 from pirls.formats.pdmodel.regular import emit_regular, regular
 from pirls.ir.operations import Operation
 
-regular("multiclass_nms3 matrix_nms nms generate_proposals distribute_fpn_proposals")
-regular("yolo_box prior_box roi_align")
+regular("matrix_nms nms generate_proposals yolo_box prior_box")
+
+
+@lowers("multiclass_nms3 distribute_fpn_proposals roi_align")
+def with_counts(lowering: Lowering, op: Operation) -> None:
+    """The legacy ops take each image's number of boxes only as int32."""
+    counts = [lowering.cast(each, "int32") for each in lowering.variables(op.operands[-1])]
+    emit_regular(lowering, op, inputs={"RoisNum": counts})
 
 
 @lowers("box_coder")
