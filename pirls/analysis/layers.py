@@ -1,7 +1,7 @@
 """Sums up ops by the layers that made them, as their `struct_name` tells."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -25,6 +25,9 @@ class Cost(NamedTuple):
     macs: int | None
 
 
+Spell = Callable[[Cost], str]  # the shape of an op's first result
+
+
 class Layer(NamedTuple):
     """`repeats` layers of one class and output shape, with their totals, children included."""
 
@@ -34,6 +37,7 @@ class Layer(NamedTuple):
     shape: Shape
     parameters: int | None
     macs: int | None
+    spelled: str  # the shape, with named sizes
 
 
 @dataclass
@@ -42,10 +46,9 @@ class _Node:
     costs: list[Cost] = field(default_factory=list)
     children: dict[str, "_Node"] = field(default_factory=dict)
 
-    @property
-    def shape(self) -> Shape:
-        shapes = (cost.shape for cost in reversed(self.costs) if cost.shape is not None)
-        return None if self.name == NO_LAYER else next(shapes, None)
+    def output(self, spell: Spell) -> tuple[Shape, str]:
+        last = next((cost for cost in reversed(self.costs) if cost.shape is not None), None)
+        return (last.shape, spell(last)) if last and self.name != NO_LAYER else (None, "")
 
 
 def total(counts: Iterable[int | None]) -> int | None:
@@ -53,7 +56,7 @@ def total(counts: Iterable[int | None]) -> int | None:
     return None if None in listed else sum(filter(None, listed))
 
 
-def layers_of(costs: Iterable[Cost], depth: int) -> list[Layer]:
+def layers_of(costs: Iterable[Cost], depth: int, spell: Spell) -> list[Layer]:
     """Each layer before its children, in the order in which they first run. Empty if no op names one."""
     root, outside = _Node(""), _Node(NO_LAYER)
     for cost in costs:
@@ -67,7 +70,7 @@ def layers_of(costs: Iterable[Cost], depth: int) -> list[Layer]:
             outside.costs.append(cost)
     if root.children and outside.costs:
         root.children[NO_LAYER] = outside
-    return [*_rows([root], 1)]
+    return [*_rows([root], 1, spell)]
 
 
 def layer_path(op: Operation) -> tuple[str, ...]:
@@ -82,12 +85,13 @@ def _parts(struct_name: str) -> tuple[str, ...]:
     return tuple(part for part in struct_name.split("/") if part.strip())[:_DEEPEST]
 
 
-def _rows(parents: Sequence[_Node], depth: int) -> Iterator[Layer]:
-    alike: dict[tuple[str, Shape], list[_Node]] = {}
+def _rows(parents: Sequence[_Node], depth: int, spell: Spell) -> Iterator[Layer]:
+    alike: dict[tuple[str, Shape, str], list[_Node]] = {}
     for node in (child for parent in parents for child in parent.children.values()):
-        alike.setdefault((_NUMBERING.sub("", node.name), node.shape), []).append(node)
-    for (kind, shape), nodes in alike.items():
+        alike.setdefault((_NUMBERING.sub("", node.name), *node.output(spell)), []).append(node)
+    for (kind, shape, spelled), nodes in alike.items():
         costs = [cost for node in nodes for cost in node.costs]
         parameters, macs = total(cost.parameters for cost in costs), total(cost.macs for cost in costs)
-        yield Layer(kind if len(nodes) > 1 else nodes[0].name, depth, len(nodes), shape, parameters, macs)
-        yield from _rows(nodes, depth + 1)
+        name = kind if len(nodes) > 1 else nodes[0].name
+        yield Layer(name, depth, len(nodes), shape, parameters, macs, spelled)
+        yield from _rows(nodes, depth + 1, spell)

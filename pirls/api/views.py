@@ -15,6 +15,7 @@ from pirls.base.wording import shortened
 from pirls.dialects.plain_values import is_list, plain_value
 from pirls.dialects.registry import dtype_name
 from pirls.dialects.roles import Role, given_name, named_value, role_of
+from pirls.documents.shapes import plain_sizes
 from pirls.ir import operations
 from pirls.ir.editing import position_of
 from pirls.ir.types import ShapedType, tensor_of
@@ -127,6 +128,11 @@ class Value:
         """-1 is an unknown dim. None for what is no tensor."""
         tensor = self._tensor()
         return tuple(max(dim, -1) for dim in tensor.dims) if tensor else None
+
+    @property
+    def sizes(self) -> list[int | str | None] | None:
+        """Each dim is a number, a Python expression in the names of the inputs' dims, or None."""
+        return None if (shape := self.shape) is None else plain_sizes(self._model.sizes(), self._value, shape)
 
     @property
     def dtype(self) -> str | None:

@@ -44,6 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.documents.config.configuration import options_for
     from pirls.documents.files import write_text
     from pirls.documents.logs.contents import choose
+    from pirls.documents.shapes import shapes_in
     from pirls.graph.dot import as_dot
     from pirls.graph.nodes import neighbourhood, whole
     from pirls.models.destinations import refuse_to_replace_a_model
@@ -58,9 +59,8 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         centre = None if arguments.around is None else _definer(program, arguments.around, name)
         steps = 3 if arguments.depth is None else arguments.depth
-        text = as_dot(
-            neighbourhood(centre, steps) if centre else whole(program), document.table(program), centre
-        )
+        ops = neighbourhood(centre, steps) if centre else whole(program)
+        text = as_dot(ops, document.table(program), shapes_in(document, program), centre)
     if form == "svg":
         text = _as_svg(text)
     if arguments.output == "-":
@@ -74,12 +74,15 @@ def _by_layer(document: Document, program: Program, depth: int | None) -> str:
     from pirls.analysis.layers import DEFAULT_DEPTH
     from pirls.base.findings import Error
     from pirls.documents.labels import labels_of
+    from pirls.documents.shapes import shapes_in
     from pirls.graph.layers_dot import layers_as_dot
     from pirls.graph.picture import picture_of
 
     if depth == 0:
         raise Error("--layers needs a --depth of 1 or more")
-    picture = picture_of(program, document.table(program), labels_of(document, program))
+    picture = picture_of(
+        program, document.table(program), labels_of(document, program), shapes_in(document, program)
+    )
     return layers_as_dot(picture, depth or DEFAULT_DEPTH)
 
 

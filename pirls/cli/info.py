@@ -76,13 +76,15 @@ def _table(name: str, summary: Summary, *, lists_ops: bool) -> Iterator[str]:
     width = len(f"{summary.ops:,}")
     counts = [f"{count:>{width},}  {op}" for op, count in summary.op_counts.items()]
     in_all = f"{summary.ops:,}  in all, of {counted(len(counts), 'kind')}"
+    size_rules = [f"{rule.text}; set by {rule.place}" for rule in summary.size_rules]
     rows: dict[str, Sequence[str]] = {
         "File": [name],
         **({"Programs": [programs]} if several else {}),
         **_release_rows(summary),
         "Targets": [*_targets(summary)],
-        "Inputs": _ports(summary.inputs),
-        "Outputs": _ports(summary.outputs),
+        "Inputs": [*_ports(summary.inputs)],
+        "Outputs": [*_ports(summary.outputs)],
+        **({"Size rules": size_rules} if size_rules else {}),
         "Parameters": [_parameters(summary.parameters), *_unused(summary.unused_parameters)],
         "Multiply-adds": [*_multiply_adds(summary)],
         "Custom ops": summary.custom_ops,
@@ -127,23 +129,24 @@ def _targets(summary: Summary) -> Iterator[str]:
         yield f"{name:{width}}  {phrase}{advice}"
 
 
-def _ports(ports: list[Named]) -> list[str]:
+def _ports(ports: list[Named]) -> Iterator[str]:
     names = [visible(port.name) for port in ports]
     name_width = max(map(len, names), default=0)
     dtype_width = max((len(port.dtype or "") for port in ports), default=0)
-    return [
-        f"{name:{name_width}}  "
-        + ("not a tensor" if port.shape is None else f"{port.dtype:{dtype_width}}  {list(port.shape)}")
-        for name, port in zip(names, ports, strict=True)
-    ]
+    for name, port in zip(names, ports, strict=True):
+        type = "not a tensor" if port.shape is None else f"{port.dtype:{dtype_width}}  {port.spelled}"
+        yield f"{name:{name_width}}  {type}"
+        yield from (f"  {remark}" for remark in port.remarks)
 
 
 def _multiply_adds(summary: Summary) -> Iterator[str]:
     if summary.macs is not None:
         yield _amount(summary.macs)
     elif dynamic := [port for port in summary.inputs if -1 in (port.shape or ())]:
-        shapes = (f"{p.name}={','.join('N' if d < 0 else str(d) for d in p.shape or ())}" for p in dynamic)
-        yield f"unknown; put a size for each N in --shape {' --shape '.join(shapes)}"
+        shapes = (
+            f"{p.name}={','.join('N' if d is None else str(d) for d in p.sizes or ())}" for p in dynamic
+        )
+        yield f"unknown; put a size for each name in --shape {' --shape '.join(shapes)}"
     else:
         yield "unknown, since the dims of a convolution or a matrix product are; --layers shows where"
     if summary.macs and summary.macs_in_regions:

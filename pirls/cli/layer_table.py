@@ -16,8 +16,7 @@ def layer_table(summary: Summary) -> Iterator[str]:
     for layer in summary.layers:
         name = "  " * (layer.depth - 1) + visible(layer.name)
         name += f" x{layer.repeats}" if layer.repeats > 1 else ""
-        shape = "" if layer.shape is None else str([*layer.shape])
-        rows.append((name, shape, _cell(layer.parameters), _cell(layer.macs)))
+        rows.append((name, layer.spelled, _cell(layer.parameters), _cell(layer.macs)))
     if summary.unused_parameters.tensors:
         rows.append(("(unused)", "", _cell(summary.unused_parameters.elements), _cell(0)))
     rows.append(("Total", "", _cell(summary.parameters.elements), _cell(summary.macs)))

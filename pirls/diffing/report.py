@@ -36,11 +36,15 @@ def render_brief(
     comparison: Comparison, before_table: OpTable, after_table: OpTable, paint: Paint
 ) -> Iterator[str]:
     """Like `render`, with its own tally, since it shows fewer ops."""
+    from pirls.analysis.sizes.table import Sizes
     from pirls.diffing.briefly import briefly
     from pirls.graph.brief import BriefPrinter
+    from pirls.graph.shapes import Shapes
 
     printers = aligned_printers(comparison, before_table, after_table, BriefPrinter)
     shown = briefly(comparison, *printers)
+    for printer, program in zip(printers, (comparison.before, comparison.after), strict=True):
+        printer.shapes = Shapes(None if shown.equal else Sizes(program, printer.table))
     yield from (f"{line}\n" for line in _Report(shown, *printers, paint).lines())
     yield "only what the brief style leaves out differs\n" if shown.equal else f"{tally(shown)}\n"
 

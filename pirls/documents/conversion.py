@@ -7,7 +7,6 @@ from pirls.base.collector import collection_paused
 from pirls.base.findings import Diagnostic, Error, Finding, in_file
 from pirls.base.spans import START
 from pirls.base.wording import counted
-from pirls.dialects.op_table import OpTable
 from pirls.dialects.releases import Release
 from pirls.dialects.roles import PARAMETER
 from pirls.documents.document import Document, Form
@@ -122,26 +121,28 @@ def _written_for(
     document: Document, program: Program, target: Release | None, output: _Output
 ) -> tuple[str, list[Problem]]:
     if target is None:
-        return _written(program, document.table(program), output)
+        return _written(document, program, output)
     from pirls.transform.migration import migrate, refuse_obstacles
 
     if target.version == program.version:
         refuse_obstacles(program, target)  # a file can hold ops that are newer than its version
-        return _written(program, document.table(program), output)
+        return _written(document, program, output)
     migrated = migrate(program, target)
     try:
-        text, warnings = _written(migrated.program, document.table(migrated.program), output)
+        text, warnings = _written(document, migrated.program, output)
     except Refusal as refusal:
         raise Refusal([*map(migrated.in_source, refusal.problems)]) from None
     return text, [*migrated.warnings, *map(migrated.in_source, warnings)]
 
 
-def _written(program: Program, table: OpTable, output: _Output) -> tuple[str, list[Problem]]:
+def _written(document: Document, program: Program, output: _Output) -> tuple[str, list[Problem]]:
+    table = document.table(program)
     # The writers are imported late because a run needs only one.
     if output.style == "brief":
+        from pirls.documents.shapes import shapes_in
         from pirls.graph.brief import print_brief
 
-        return print_brief(program, table), []
+        return print_brief(program, table, shapes_in(document, program)), []
     if output.form == "text":
         from pirls.text.printer import print_program
 

@@ -37,7 +37,6 @@ Form = Literal["text", "json"]
 # A program's text opens with a brace too, but no quote follows it.
 _JSON_START = re.compile(r'\s*\{\s*"')
 _MOST_ECHOES = 3
-_MOST_OPS_SIZED_AT_ONCE = 4000
 _OF_ANOTHER_RELEASE = (INCOMPATIBLE_OP.name, MISREAD_OP.name)
 
 
@@ -123,15 +122,19 @@ class Document:
     def sizes(self, program: Program) -> "Sizes":
         """Worked out when first asked for, and kept until the next edit."""
         if program not in self._sizes:
+            from pirls.analysis.sizes.symbolic import adopt_names
             from pirls.analysis.sizes.table import Sizes
 
             with collection_paused():
-                self._sizes[program] = Sizes(program, self.table(program))
+                sizes = Sizes(program, self.table(program))
+            printed = ((value, dims) for value in sizes.inputs for dims in self.symbolic_shapes(value))
+            adopt_names((sizes.dims_of(value) or (), dims) for value, dims in printed)
+            self._sizes[program] = sizes
         return self._sizes[program]
 
-    def sizes_at_hand(self, program: Program) -> "Sizes | None":
-        """None where working them out would keep an answer waiting."""
-        is_slow = program not in self._sizes and any(islice(program.walk(), _MOST_OPS_SIZED_AT_ONCE, None))
+    def sizes_at_hand(self, program: Program, most_ops: int) -> "Sizes | None":
+        """None if they are not ready, and the program is too large to keep an answer waiting for them."""
+        is_slow = program not in self._sizes and any(islice(program.walk(), most_ops, None))
         return None if is_slow else self.sizes(program)
 
     def symbolic_shapes(self, value: Value) -> list[list[str]]:

@@ -4,6 +4,7 @@ from pirls.analysis.layers import layer_path
 from pirls.base.wording import visible
 from pirls.documents.document import Document
 from pirls.documents.labels import labels_of
+from pirls.documents.shapes import shapes_in
 from pirls.graph.brief import BriefPrinter
 from pirls.ir.operations import Operation, Value
 from pirls.ir.problems import NAME
@@ -16,6 +17,7 @@ class Places(BriefPrinter):
     def __init__(self, document: Document, program: Program, path: str) -> None:
         super().__init__(program, document.table(program), exact=True)
         self._source, self._path, self._labels = document.source, path, labels_of(document, program)
+        self.shapes = shapes_in(document, program)
 
     def name(self, value: Value | None) -> str:
         return self._labels[value] if value in self._labels else super().name(value)

@@ -3,8 +3,9 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, cast
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from pirls.analysis.costs import is_uncounted, multiply_adds
 from pirls.analysis.facts import facts_of
@@ -22,9 +23,13 @@ from pirls.dialects.roles import given_name, named_value, role_of
 from pirls.documents.config.inferred_declarations import USERS_DIALECTS
 from pirls.documents.conversion import all_programs, failure
 from pirls.documents.document import Document
+from pirls.documents.labels import labels_of
+from pirls.documents.shapes import all_rules, plain_sizes, shapes_in, unnamed_dims
+from pirls.graph.shapes import Shapes, spell_shape
+from pirls.ir.cloning import Clone
 from pirls.ir.lowering import original_name
-from pirls.ir.operations import Operation, best_type
-from pirls.ir.problems import Refusal, labelled
+from pirls.ir.operations import Operation, Value, best_type
+from pirls.ir.problems import Problem, Refusal, labelled
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor, OpaqueType, ShapedType, SimpleType, Type, tensor_of
 from pirls.lint.checker import Checker
@@ -33,16 +38,33 @@ from pirls.lint.rules.known_failures import check_loading, check_running, is_abo
 from pirls.lint.rules.saved_models import check_output_names, constants_without_data
 from pirls.serial.writer import write_json
 
+if TYPE_CHECKING:
+    from pirls.analysis.sizes.table import Sizes
+
 # A lowered tensor is opaque, since it has no JSON form, but its text states the dims and the dtype.
 _LOWERED_TENSOR = re.compile(r"\w+_tensor<((?:-?[0-9]{1,19}x)*)(\w+)>")
+_ONLY_FOR_PEOPLE = ("spelled", "remarks", "place", "op")
 
 
 class Named(NamedTuple):
-    """An input, an output or a parameter. What is no tensor has no dtype and no shape."""
+    """An input or an output. What is no tensor has only a name."""
 
     name: str
-    dtype: str | None
-    shape: tuple[int, ...] | None
+    dtype: str | None = None
+    shape: tuple[int, ...] | None = None
+    sizes: list[int | str | None] | None = None
+    spelled: str = ""  # the shape, with named sizes
+    remarks: tuple[str, ...] = ()  # why some dims are `?`
+
+
+class PlacedRule(NamedTuple):
+    """A rule on the inputs' sizes."""
+
+    holds: str
+    text: str
+    line: int
+    place: str
+    op: Operation
 
 
 class Parameters(NamedTuple):
@@ -65,6 +87,7 @@ class Summary(NamedTuple):
     converts_to: list[str]
     inputs: list[Named]
     outputs: list[Named]
+    size_rules: list[PlacedRule]
     parameters: Parameters
     unused_parameters: Parameters
     macs: int | None
@@ -81,10 +104,15 @@ def as_plain(summary: Summary) -> dict[str, Any]:
     for key in ("parameters", "unused_parameters"):
         keys[key] = keys[key]._asdict()
     for key in ("inputs", "outputs", "layers"):
-        keys[key] = [p._asdict() | {"shape": None if p.shape is None else [*p.shape]} for p in keys[key]]
+        keys[key] = [_plain(p) | {"shape": None if p.shape is None else [*p.shape]} for p in keys[key]]
+    keys["size_rules"] = [*map(_plain, summary.size_rules)]
     if failing := keys.pop("fails_with_onednn"):
         keys["fails_with_onednn"] = [*failing]
     return keys
+
+
+def _plain(row: Named | Layer | PlacedRule) -> dict[str, Any]:
+    return {key: field for key, field in row._asdict().items() if key not in _ONLY_FOR_PEOPLE}
 
 
 def summarise(
@@ -97,7 +125,9 @@ def summarise(
     with_targets: bool = True,
 ) -> Summary:
     """`path` only names the document in the `Error` that is raised if it has no program that can be read."""
-    from pirls.targets.verdicts import verdicts  # late, since `check` needs only the rest of this module
+    # Late, since `check` needs only the rest of this module.
+    from pirls.analysis.sizes.table import Sizes
+    from pirls.targets.verdicts import verdicts
 
     programs = document.source.programs
     if len(programs) < 2:  # in a log, one broken dump leaves the others worth counting
@@ -107,8 +137,26 @@ def summarise(
     counts = _op_counts(programs)
     loads_on, converts_to = _releases(document, last)
     table = document.table(last)
-    shaped = _with_shapes(document, path, last, shapes) if shapes else last
-    inputs = _ports(shaped, "input")
+    clone = _with_shapes(document, path, last, shapes) if shapes else None
+    shaped = clone.program if clone else last
+    sizes = Sizes(shaped, table) if clone else document.sizes(last)
+    shown = Shapes(sizes) if clone else shapes_in(document, last)
+
+    labels = cache(lambda: labels_of(document, last))
+
+    def locate(op: Operation) -> tuple[int, str]:
+        """Its line, and words for it. A line tells nothing of JSON as Paddle writes it."""
+        read = cast(Operation, clone.origins.get(op, last.module)) if clone else op
+        line = document.place(Problem("", "hint", "", read)).span.line + 1
+        is_one_line = line == 1 and document.source.form == "json" and read.results
+        return line, f"`{op.name}` " + (
+            f"at {labels()[read.results[0]]}" if is_one_line else f"on line {line}"
+        )
+
+    def spell(cost: Cost) -> str:
+        return spell_shape(shown.dims(cost.op.results[0]) or cost.shape or ())
+
+    inputs = [*_ports(shaped, "input", sizes, shown, locate)]
     is_static = all(-1 not in (port.shape or ()) for port in inputs)
     costs = _costs(shaped, table, Values())
     if is_static and not last.fragment and any(cost.macs is None for cost in costs):
@@ -122,13 +170,16 @@ def summarise(
         loads_on=loads_on,
         converts_to=converts_to,
         inputs=inputs,
-        outputs=_ports(shaped, "output"),
+        outputs=[*_ports(shaped, "output", sizes, shown, locate)],
+        size_rules=[
+            PlacedRule(rule.holds, rule.text, *locate(rule.op), rule.op) for rule in all_rules(sizes)
+        ],
         parameters=_totals(_parameters(last).values()),
         unused_parameters=unused_parameters(last, table),
         macs=total(cost.macs for cost in costs),
         macs_in_regions=total(cost.macs for cost in costs if cost.op.block is not shaped.block),
         uncounted_ops=sorted(filter(is_uncounted, {original_name(cost.op) for cost in costs})),
-        layers=layers_of(costs, depth),
+        layers=layers_of(costs, depth, spell),
         targets=verdicts(shaped) if with_targets else {},
         fails_with_onednn=tuple(
             release.name
@@ -149,8 +200,7 @@ def unused_parameters(program: Program, table: OpTable) -> Parameters:
 
 def _with_shapes(
     document: Document, path: str, program: Program, shapes: Mapping[str, Sequence[int]]
-) -> Program:
-    from pirls.ir.cloning import Clone
+) -> Clone:
     from pirls.text.printer import printed_names
     from pirls.transform.editor import Editor
     from pirls.transform.input_shapes import set_input_shapes
@@ -165,7 +215,7 @@ def _with_shapes(
             labelled(p, labels)._replace(op=cast(Operation, clone.origins[p.op])) for p in refusal.problems
         )
         raise failure(path, map(document.place, problems)) from None
-    return clone.program
+    return clone
 
 
 def _costs(program: Program, table: OpTable, values: Values) -> list[Cost]:
@@ -242,17 +292,30 @@ def _op_counts(programs: Iterable[Program]) -> dict[str, int]:
     return dict(sorted(counts.items(), key=lambda entry: (-entry[1], entry[0])))
 
 
-def _ports(program: Program, role: str) -> list[Named]:
+def _ports(
+    program: Program,
+    role: str,
+    sizes: "Sizes",
+    shapes: Shapes,
+    locate: Callable[[Operation], tuple[int, str]],
+) -> Iterator[Named]:
     """The inputs or the outputs, in order."""
-    return [
-        Named(name, dtype_name(tensor.dtype), tensor.dims) if tensor else Named(name, None, None)
-        for name, tensor in _named(program, role)
-    ]
+    for name, value in _named(program, role):
+        if not (value and (tensor := _tensor(best_type(value)))):
+            yield Named(name)
+            continue
+        spelled = spell_shape(shapes.dims(value) or tensor.dims)
+        causes = unnamed_dims(sizes, value) if "?" in spelled and role == "output" else ()
+        remarks = (f"{words} {locate(op)[1]}" for words, op in causes)
+        plain = plain_sizes(sizes, value, tensor.dims)
+        yield Named(name, dtype_name(tensor.dtype), tensor.dims, plain, spelled, (*remarks,))
 
 
 def _parameters(program: Program) -> dict[str, ShapedType | None]:
     """Ops of one name share one tensor."""
-    return dict(_named(program, "parameter"))
+    return {
+        name: _tensor(best_type(value) if value else None) for name, value in _named(program, "parameter")
+    }
 
 
 def _totals(tensors: Collection[ShapedType | None]) -> Parameters:
@@ -265,14 +328,13 @@ def _totals(tensors: Collection[ShapedType | None]) -> Parameters:
     return Parameters(len(tensors), sum(elements), held)
 
 
-def _named(program: Program, role: str) -> Iterator[tuple[str, ShapedType | None]]:
+def _named(program: Program, role: str) -> Iterator[tuple[str, Value | None]]:
     if role == "input":
         for argument in program.block.arguments:
-            yield argument.keyword or argument.label, _tensor(best_type(argument))
+            yield argument.keyword or argument.label, argument
     for op in program.block.ops:
         if role_of(op) == role:
-            value = named_value(op)
-            yield given_name(op), _tensor(best_type(value) if value else None)
+            yield given_name(op), named_value(op)
 
 
 def _tensor(type: Type | None) -> ShapedType | None:

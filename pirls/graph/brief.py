@@ -9,7 +9,8 @@ from pirls.dialects.defaults import default_of
 from pirls.dialects.op_table import ANNOTATIONS, BOOKKEEPING, RESULT_ATTRIBUTES, OpTable
 from pirls.dialects.roles import NAMED_OPS, given_name, role_of
 from pirls.dialects.spelling import spell_attribute
-from pirls.graph.inlining import Inlining, operand_ports, own_name, short_name, short_type_of
+from pirls.graph.inlining import Inlining, operand_ports, own_name, short_name
+from pirls.graph.shapes import Shapes
 from pirls.ir.attributes import Attribute
 from pirls.ir.lowering import original_name
 from pirls.ir.operations import Argument, Block, Operation, Unresolved, Value
@@ -46,8 +47,9 @@ def _is_default(attribute: Attribute, default: Attribute | None) -> bool:
     return attribute is default if default else attribute.value is False or attribute.value in ("", ())
 
 
-def print_brief(program: Program, table: OpTable) -> str:
+def print_brief(program: Program, table: OpTable, shapes: Shapes) -> str:
     printer = BriefPrinter(program, table, exact=True)
+    printer.shapes = shapes
     printer.braced(program.block, "")
     return printer.text()
 
@@ -57,7 +59,7 @@ class BriefPrinter(Printer):
 
     def __init__(self, program: Program, table: OpTable, exact: bool) -> None:
         super().__init__(program, table, exact)
-        self.inlining = Inlining()
+        self.inlining, self.shapes = Inlining(), Shapes()
         paths = {layer_path(op) for op in program.walk()}
         self._outer_layers = {path[:end] for path in paths for end in range(len(path))}
         self._heading = _NO_LAYER if self._outer_layers else ""
@@ -68,7 +70,7 @@ class BriefPrinter(Printer):
     def _block(self, block: Block, indent: str, inputs: Sequence[Value | None] | None = None) -> None:
         for argument in block.arguments:
             self.lines.append(
-                visible(f"{indent}{self.name(argument)} = argument : {short_type_of(argument)}")
+                visible(f"{indent}{self.name(argument)} = argument : {self.shapes.short(argument)}")
             )
         for op in block.ops:
             self._op(op, indent)
@@ -105,17 +107,17 @@ class BriefPrinter(Printer):
     def line(self, op: Operation) -> str:
         role = "parameter" if holds_weight(op) else role_of(op)
         if role in ("input", "parameter") and len(op.results) == 1:
-            return visible(f"{own_name(op)} = {role} : {short_type_of(op.results[0])}")
+            return visible(f"{own_name(op)} = {role} : {self.shapes.short(op.results[0])}")
         arguments = [
             *self._operands(op),
             *(f"{key}={text}" for key, text in settings(op, self.table).items()),
         ]
         call = f"{role or short_name(op)}({', '.join(arguments)})"
         if role == "output" and op.operands and op.operands[0]:
-            return visible(f"{given_name(op)} = {call} : {short_type_of(op.operands[0])}")
+            return visible(f"{given_name(op)} = {call} : {self.shapes.short(op.operands[0])}")
         used = max((n for n, value in enumerate(op.results, 1) if value.uses), default=1)
         results = op.results if op.regions else op.results[:used]
-        types = ", ".join(map(short_type_of, results))
+        types = ", ".join(map(self.shapes.short, results))
         return visible(f"{self._values(results)} = {call} : {types}" if results else call)
 
     def _operands(self, op: Operation) -> Iterator[str]:

@@ -8,8 +8,8 @@ from pirls.dialects.op_table import OpTable
 from pirls.dialects.roles import role_of
 from pirls.graph.inlining import operand_ports, own_name, short_name
 from pirls.graph.nodes import flows_into, shown_inside_user
-from pirls.ir.operations import Block, Operation, Unresolved, Value, best_type
-from pirls.ir.types import DenseTensor
+from pirls.graph.shapes import Shapes
+from pirls.ir.operations import Block, Operation, Unresolved
 
 PREAMBLE = """digraph pir {
   graph [fontname="Helvetica", fontsize=11, ranksep=0.3];
@@ -18,14 +18,14 @@ PREAMBLE = """digraph pir {
 FILLS = {"input": "#d9f0d9", "output": "#d9e6f7"}
 _CENTRE_FILL = "#ffe9a8"
 _MOST_LINES = 9
-_LONGEST_TEXT = 48
+_LONGEST_TEXT = 65
 
 
 def node_id(position: int) -> str:
     return f"op{position}"
 
 
-def as_dot(ops: Sequence[Operation], table: OpTable, centre: Operation | None = None) -> str:
+def as_dot(ops: Sequence[Operation], table: OpTable, shapes: Shapes, centre: Operation | None = None) -> str:
     """Each op's node has the `node_id` of its position."""
     ids = {op: node_id(position) for position, op in enumerate(ops)}
     members: dict[Block | None, list[Operation | Block]] = {}
@@ -38,7 +38,7 @@ def as_dot(ops: Sequence[Operation], table: OpTable, centre: Operation | None = 
     def write(block: Block | None, indent: str) -> None:
         for member in members.get(block, ()):
             if isinstance(member, Operation):
-                lines.append(indent + _node(member, ids[member], table, folder, member is centre))
+                lines.append(indent + _node(member, ids[member], table, folder, shapes, member is centre))
                 continue
             lines.append(f"{indent}subgraph {clusters[member]} {{")
             lines.append(f'{indent}  label={quoted(_region_title(member))}; labeljust=l; color="#a0a0a0";')
@@ -49,7 +49,7 @@ def as_dot(ops: Sequence[Operation], table: OpTable, centre: Operation | None = 
     for op in ops:
         for source, value in flows_into(op):
             if source in ids:
-                look = f"label={quoted(' ' + _shape(value))}" if value else "style=dashed"
+                look = f"label={quoted(' ' + shapes.short(value))}" if value else "style=dashed"
                 lines.append(f"  {ids[source]} -> {ids[op]} [{look}];")
     return "\n".join([*lines, "}\n"])
 
@@ -78,14 +78,12 @@ def _region_title(block: Block) -> str:
     return f"{short_name(op)} body"
 
 
-def _shape(value: Value) -> str:
-    type = best_type(value)
-    return str(type).removeprefix("tensor<")[:-1] if isinstance(type, DenseTensor) else str(type or "")
-
-
-def _node(op: Operation, id: str, table: OpTable, folder: Folder, is_centre: bool) -> str:
+def _node(op: Operation, id: str, table: OpTable, folder: Folder, shapes: Shapes, is_centre: bool) -> str:
     defined = f"%{op.results[0].name} = ".replace("%%", "%") if op.results else ""
-    lines = [f"{defined}{short_name(op)} {own_name(op)}".rstrip(), *_folded_operands(op, table, folder)]
+    lines = [
+        f"{defined}{short_name(op)} {own_name(op)}".rstrip(),
+        *_folded_operands(op, table, folder, shapes),
+    ]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES - 1 :] = [f"and {len(lines) - _MOST_LINES + 1} more"]
     fill = _CENTRE_FILL if is_centre else FILLS.get(role_of(op) or "")
@@ -93,7 +91,7 @@ def _node(op: Operation, id: str, table: OpTable, folder: Folder, is_centre: boo
     return f"{id} [id={id}, label={quoted(*lines)}{colour}];"
 
 
-def _folded_operands(op: Operation, table: OpTable, folder: Folder) -> Iterator[str]:
+def _folded_operands(op: Operation, table: OpTable, folder: Folder, shapes: Shapes) -> Iterator[str]:
     for value, port in zip(op.operands, operand_ports(op, table), strict=True):
         role = f"{port.name}: " if port else ""
         if isinstance(value, Unresolved):
@@ -103,4 +101,5 @@ def _folded_operands(op: Operation, table: OpTable, folder: Folder) -> Iterator[
             if constant is not None:
                 yield role + spell_constant(constant, _LONGEST_TEXT)
             else:
-                yield f"{role}{shortened(own_name(value.op), 24) or short_name(value.op)} {_shape(value)}"
+                name = shortened(own_name(value.op), 24) or short_name(value.op)
+                yield f"{role}{name} {shapes.short(value)}"

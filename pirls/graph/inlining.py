@@ -9,8 +9,7 @@ from pirls.dialects.op_table import OpTable
 from pirls.dialects.roles import given_name
 from pirls.dialects.signatures import Port
 from pirls.ir.lowering import original_name
-from pirls.ir.operations import Argument, Operation, Unresolved, Value, best_type
-from pirls.ir.types import DenseTensor, Type, Vector
+from pirls.ir.operations import Argument, Operation, Unresolved, Value
 
 _LONGEST = 64  # operands of a list, and characters of a constant
 _LIST = "builtin.combine"
@@ -19,21 +18,6 @@ _LIST = "builtin.combine"
 def short_name(op: Operation) -> str:
     name = original_name(op)  # `pd_op` has a `split` and a `slice` too
     return name if name in PICKING_OPS else name.removeprefix("pd_op.").removeprefix("builtin.")
-
-
-def short_type(type: Type | None) -> str:
-    """`?x16x24`. The dtype is left out where it is f32 and there are dims."""
-    if isinstance(type, Vector):
-        return f"[{', '.join(map(short_type, type.elements))}]"
-    if not isinstance(type, DenseTensor):
-        return str(type or "?")
-    dims = ["?" if dim < 0 else str(dim) for dim in type.dims]
-    dtype = "bool" if type.dtype.kind == "bool" else str(type.dtype)
-    return "x".join(dims if dims and dtype == "f32" else [*dims, dtype])
-
-
-def short_type_of(value: Value) -> str:
-    return short_type(best_type(value))
 
 
 def own_name(op: Operation) -> str:

@@ -11,14 +11,16 @@ from pirls.dialects.op_table import OpTable
 from pirls.dialects.roles import role_of
 from pirls.graph.brief import settings
 from pirls.graph.groups import Group, Member, grouped
-from pirls.graph.inlining import Inlining, operand_ports, own_name, short_name, short_type_of
+from pirls.graph.inlining import Inlining, operand_ports, own_name, short_name
+from pirls.graph.shapes import Shapes
 from pirls.ir.editing import position_of
 from pirls.ir.operations import Argument, Operation, Unresolved, Value
 from pirls.ir.program import Program
 from pirls.ir.types import TensorArray
 
 _MOST_LINES = 4
-_LONGEST_TEXT = 44
+_LONGEST_TEXT = 48
+_LONGEST_SHAPE = 64
 
 
 class Node(NamedTuple):
@@ -55,7 +57,7 @@ def title_of(op: Operation) -> str:
     return shortened(own_name(op) or short_name(op), _LONGEST_TEXT)
 
 
-def picture_of(program: Program, table: OpTable, labels: Mapping[Value, str]) -> Picture:
+def picture_of(program: Program, table: OpTable, labels: Mapping[Value, str], shapes: Shapes) -> Picture:
     inlining, keys = Inlining(), op_keys(program)
     nodes: list[Node] = []
 
@@ -69,7 +71,7 @@ def picture_of(program: Program, table: OpTable, labels: Mapping[Value, str]) ->
                 add(member.members, len(nodes) - 1)
             else:
                 kind = role if (role := role_of(member)) in ("input", "output") else "op"
-                lines = _op_lines(member, table, inlining, labels)
+                lines = _op_lines(member, table, inlining, labels, shapes)
                 nodes.append(Node(keys[member], parent, kind, title_of(member), lines, member))
 
     add(grouped(program, inlining), None)
@@ -77,7 +79,7 @@ def picture_of(program: Program, table: OpTable, labels: Mapping[Value, str]) ->
     edges = (
         Edge(places[source], places[op], label)
         for op in paced(places)
-        for source, label in _flows_into(op, inlining)
+        for source, label in _flows_into(op, inlining, shapes)
         if source in places and source is not op
     )
     return Picture(nodes, [*dict.fromkeys(edges)])
@@ -94,9 +96,11 @@ def _group_label(group: Group) -> tuple[str, list[str]]:
     return shortened(common, _LONGEST_TEXT), [size]
 
 
-def _op_lines(op: Operation, table: OpTable, inlining: Inlining, labels: Mapping[Value, str]) -> list[str]:
+def _op_lines(
+    op: Operation, table: OpTable, inlining: Inlining, labels: Mapping[Value, str], shapes: Shapes
+) -> list[str]:
     """Its constants and parameters."""
-    lines = [short_type_of(op.results[0])] if op.results and (holds_weight(op) or role_of(op)) else []
+    lines = [shapes.short(op.results[0])] if op.results and (holds_weight(op) or role_of(op)) else []
     for value, port in zip(op.operands, operand_ports(op, table), strict=True):
         if isinstance(value, Unresolved):
             lines.append(f"{value.label} is not defined")
@@ -104,7 +108,7 @@ def _op_lines(op: Operation, table: OpTable, inlining: Inlining, labels: Mapping
             text = inlining.spell(value, lambda element: labels.get(element, element.label))
             is_weight = holds_weight(value.op)
             lines.append(
-                f"{shortened(text, 28)}  {short_type_of(value)}"
+                f"{shortened(text, 28)}  {shapes.short(value)}"
                 if is_weight
                 else f"{port.name} = {text}"
                 if port
@@ -118,12 +122,12 @@ def _op_lines(op: Operation, table: OpTable, inlining: Inlining, labels: Mapping
     return [shortened(line, _LONGEST_TEXT) for line in lines]
 
 
-def _flows_into(op: Operation, inlining: Inlining) -> Iterator[tuple[Operation, str]]:
+def _flows_into(op: Operation, inlining: Inlining, shapes: Shapes) -> Iterator[tuple[Operation, str]]:
     has_source = False
     for value in (element for operand in op.operands for element in inlining.elements(operand)):
         if not (isinstance(value, Unresolved) or inlining.is_inside(value)):
             has_source = True
-            label = shortened(short_type_of(value), _LONGEST_TEXT)
+            label = shortened(shapes.short(value), _LONGEST_SHAPE)
             yield from (
                 (source, label)
                 for source in (isinstance(value.type, TensorArray) and _last_write(value, op))

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from pirls.base.spans import Span
 from pirls.documents.document import Document
+from pirls.documents.shapes import shapes_in
 from pirls.graph.dot import as_dot, node_id
 from pirls.graph.nodes import neighbourhood
 from pirls.ide.navigation import mention_at, program_of
@@ -11,6 +12,7 @@ from pirls.ir.operations import Operation
 from pirls.ir.problems import NAME
 
 _DEPTH = 3
+_MOST_OPS_AWAITED = 30_000  # for their sizes
 
 
 class Graph(NamedTuple):
@@ -24,7 +26,10 @@ def graph_at(document: Document, line: int, column: int) -> Graph | None:
         return None
     ops = neighbourhood(centre, _DEPTH)
     places = {node_id(position): document.source.locate(op, NAME) for position, op in enumerate(ops)}
-    return Graph(as_dot(ops, document.table(program_of(document, centre)), centre), places)
+    program = program_of(document, centre)
+    return Graph(
+        as_dot(ops, document.table(program), shapes_in(document, program, _MOST_OPS_AWAITED), centre), places
+    )
 
 
 def op_near(document: Document, line: int, column: int) -> Operation | None:

@@ -1,6 +1,7 @@
 """Inlay hints: the shapes of results, the names of operands, and their constants or parameters."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from pirls.analysis.folding import spell_constant
@@ -9,13 +10,17 @@ from pirls.base.pacing import paced
 from pirls.base.spans import Span
 from pirls.base.wording import shortened
 from pirls.dialects.op_table import OpTable
+from pirls.documents.document import Document
+from pirls.documents.shapes import shapes_in
+from pirls.graph.shapes import Shapes
 from pirls.ir.operations import Operation, Value, best_type
-from pirls.ir.types import DenseTensor, Type, Vector
 from pirls.text.parsing.parts import head_parts
 from pirls.text.parsing.statements import Statement
 from pirls.text.source import TextSource
 
 _LONGEST = 40
+_LONGEST_SHAPE = 64
+_MOST_OPS_AWAITED = 30_000  # about a second, which an edit or a hover may interrupt
 
 
 class Hint(NamedTuple):
@@ -25,21 +30,23 @@ class Hint(NamedTuple):
     kind: Literal["name", "content", "type"]  # a name stands before its value, and the others after it
 
 
-def hints_in(source: TextSource, span: Span) -> list[Hint]:
+def hints_in(document: Document, span: Span) -> list[Hint]:
+    if (source := document.source).form == "json":
+        return []
     statements = source.statements[source.index_at(span.line) : source.index_at(span.end_line) + 1]
-    values = Values()
+    values, shapes_of = Values(), cache(partial(shapes_in, document, most_ops=_MOST_OPS_AWAITED))
     return [
         hint
         for statement in paced(statements)
-        for hint in _hints(source, statement, values)
+        if (op := statement.op) and not op.broken
+        for hint in _hints(source, statement, op, values, shapes_of(source.unit_of(op).program))
         if span[:2] <= (hint.line, hint.column) <= span[2:]
     ]
 
 
-def _hints(source: TextSource, statement: Statement, values: Values) -> Iterator[Hint]:
-    op = statement.op
-    if op is None or op.broken:
-        return
+def _hints(
+    source: TextSource, statement: Statement, op: Operation, values: Values, shapes: Shapes
+) -> Iterator[Hint]:
     names = [] if statement.details.elided else _operand_names(op, source.unit_of(op).table)
     # The five results of a batch norm that nothing reads would push its name off the screen.
     used = {index: result for index, result in enumerate(op.results) if result.uses}
@@ -53,18 +60,9 @@ def _hints(source: TextSource, statement: Statement, values: Values) -> Iterator
                 yield Hint(span.line, span.column, f"{names[part.key]}:", "name")
             if content := _content(op.operands[part.key], values):
                 yield Hint(span.end_line, span.end_column, f"= {content}", "content")
-        elif part.key in shown and (type := best_type(shown[part.key])):
-            yield Hint(span.end_line, span.end_column, f": {shortened(_brief(type), _LONGEST)}", "type")
-
-
-def _brief(type: Type) -> str:
-    if isinstance(type, DenseTensor):
-        return f"{type.dtype}[{','.join('?' if dim == -1 else str(dim) for dim in type.dims)}]"
-    if isinstance(type, Vector) and len(set(type.elements)) == 1:
-        return f"{len(type.elements)} of {_brief(type.elements[0])}"
-    if isinstance(type, Vector):
-        return f"({', '.join(map(_brief, type.elements))})"
-    return str(type)
+        elif part.key in shown and best_type(shown[part.key]):
+            label = shortened(shapes.typed(shown[part.key]), _LONGEST_SHAPE)
+            yield Hint(span.end_line, span.end_column, f": {label}", "type")
 
 
 def _content(value: Value | None, values: Values) -> str:

@@ -14,6 +14,7 @@ from pirls.ide.description import Code, Description, bullets, literal
 from pirls.ide.json_nodes import PARAMETER_SLOTS, describe_key, describe_node
 from pirls.ide.navigation import program_of, value_of
 from pirls.ide.ops import describe_attribute_name, describe_op, describe_value
+from pirls.ide.sizes import describe_sizes
 from pirls.ir.attributes import Attribute
 from pirls.ir.operations import Operation, Unresolved, Value
 from pirls.ir.problems import Part
@@ -68,14 +69,19 @@ def _in_json(document: Document, source: "JsonSource", line: int, column: int) -
 
 
 def _describe_part(document: Document, op: Operation, part: Part) -> Description | None:
-    table = document.table(program_of(document, op))
+    program = program_of(document, op)
+    table = document.table(program)
     match part:
         case Part("name") if op.block and op.name:
             return describe_op(op.name, table, op)
         case Part("attribute_name", str(name)):
             return describe_attribute_name(op.name, name, table)
     if value := value_of(op, part):
-        return [*describe_value(value, table), *_describe_life(document, value)]
+        return [
+            *describe_value(value, table),
+            *describe_sizes(document, program, value),
+            *_describe_life(document, value),
+        ]
     return ["The null value: this operand is left out."] if part.kind == "operand" else None
 
 

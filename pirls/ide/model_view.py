@@ -105,7 +105,9 @@ def summary_data(document: Document, program: Program) -> dict[str, Any] | None:
     except Error:
         return None
     data, keys = as_plain(summary), op_keys(program) if summary.size_rules else {}
-    for plain, port in zip([*data["inputs"], *data["outputs"]], [*summary.inputs, *summary.outputs], strict=True):
+    for plain, port in zip(
+        [*data["inputs"], *data["outputs"]], [*summary.inputs, *summary.outputs], strict=True
+    ):
         plain |= {"spelled": port.spelled, "remarks": port.remarks}
     for plain, rule in zip(data["size_rules"], summary.size_rules, strict=True):
         plain |= {"title": title_of(rule.op), "node": keys.get(rule.op)}

@@ -14,8 +14,9 @@ from pirls.dialects.roles import PARAMETER
 from pirls.dialects.spelling import spell_attribute
 from pirls.documents.document import Document
 from pirls.documents.labels import labels_of
+from pirls.documents.shapes import shapes_in
 from pirls.graph.brief import is_bookkeeping, settings
-from pirls.graph.inlining import Inlining, operand_ports, own_name, short_type_of
+from pirls.graph.inlining import Inlining, operand_ports, own_name
 from pirls.graph.picture import op_keys, title_of
 from pirls.ir.lowering import original_name
 from pirls.ir.operations import Operation, Unresolved, Value, best_type
@@ -33,7 +34,7 @@ _SAMPLE = 1 << 18  # numbers, since a request for more would keep the selection 
 def op_details(document: Document, program: Program, op: Operation, model: str | None) -> dict[str, Any]:
     """`model` is the file beside which the weights lie."""
     table, labels = document.table(program), labels_of(document, program)
-    inlining, keys = Inlining(), op_keys(program)
+    inlining, keys, shapes = Inlining(), op_keys(program), shapes_in(document, program)
 
     def label(value: Value) -> str:
         return labels.get(value, value.label)
@@ -50,7 +51,7 @@ def op_details(document: Document, program: Program, op: Operation, model: str |
         {
             "port": port.name if port else "",
             "text": shortened(inlining.spell(value, label), _LONGEST_VALUE),
-            "type": shortened(short_type_of(value), _LONGEST_VALUE),
+            "type": shortened(shapes.short(value), _LONGEST_VALUE),
             "links": links(sources(value)),
         }
         for value, port in zip(op.operands[:_MOST_LISTED], operand_ports(op, table), strict=False)
@@ -62,7 +63,7 @@ def op_details(document: Document, program: Program, op: Operation, model: str |
         {
             "port": ports[index].name if ports else "",
             "text": label(value),
-            "type": shortened(short_type_of(value), _LONGEST_VALUE),
+            "type": shortened(shapes.short(value), _LONGEST_VALUE),
             "links": links(shown for user in value.uses for shown in inlining.shown_ops(user)),
             "canCut": op.block is program.block and isinstance(best_type(value), DenseTensor),
         }

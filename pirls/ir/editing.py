@@ -50,6 +50,7 @@ class Rewiring:
         self.program = program
         self.inserted: set[Operation] = set()
         self.changed: set[Operation] = set()  # since the program was read
+        self.revision = 0  # grows with each change
         self.stale: set[Operation] = set()  # their result types may no longer be right
         self._before_first_edit = before_first_edit
         self._use_indexes: dict[Value, dict[Operation, set[int]]] = {}
@@ -179,6 +180,7 @@ class Rewiring:
                 self._before_first_edit()
             _state_types_once(self.program)
         self.changed.add(op)
+        self.revision += 1
 
     def _add_use(self, value: Value, op: Operation) -> None:
         if value in self._use_indexes:

@@ -17,6 +17,7 @@ from pirls.targets.known import Target
 from pirls.weights.stored import WeightsFile
 
 if TYPE_CHECKING:
+    from pirls.analysis.sizes.table import Sizes
     from pirls.transform.editor import Editor
 
 
@@ -32,6 +33,7 @@ class Model:
         self.binding = Binding(document, program, path, weights or weights_file_of(path))
         self._document = document
         self._editor: Editor | None = None
+        self._edited_sizes: tuple[int, Sizes] | None = None  # with their revision
         self._assumptions: list[Diagnostic] = []
         self._weights_diagnostics: list[Diagnostic] = []
 
@@ -75,6 +77,15 @@ class Model:
 
     def type_of(self, value: Value) -> Type | None:
         return self._editor.type_of(value) if self._editor else best_type(value)
+
+    def sizes(self) -> "Sizes":
+        """Of the program as it now is."""
+        if not self.is_edited:
+            return self._document.sizes(self.program)
+        self.editor.carry_types()
+        if self._edited_sizes is None or self._edited_sizes[0] != self.editor.rewiring.revision:
+            self._edited_sizes = self.editor.rewiring.revision, self.document().sizes(self.program)
+        return self._edited_sizes[1]
 
     def line_of(self, op: Operation) -> int | None:
         if not self.holds(op) or (self._editor and op in self._editor.rewiring.inserted):

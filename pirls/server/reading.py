@@ -34,9 +34,9 @@ _LEGEND = lsp.SemanticTokensLegend(list(KINDS), ["declaration"])
 def inlay_hints(
     buffer: Buffer, params: lsp.InlayHintParams, client: lsp.ClientCapabilities
 ) -> list[lsp.InlayHint] | None:
-    if (source := _text(buffer)) is None:
+    if not (_text(buffer) and (document := buffer.document())):
         return None
-    hints = hints_in(source, Span(*buffer.point(params.range.start), *buffer.point(params.range.end)))
+    hints = hints_in(document, Span(*buffer.point(params.range.start), *buffer.point(params.range.end)))
     ranges = buffer.ranges([Span(hint.line, hint.column, hint.line, hint.column) for hint in hints])
     return [
         lsp.InlayHint(

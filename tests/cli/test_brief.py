@@ -22,10 +22,10 @@ def test_an_op_is_one_short_line_under_its_layer(pirls, text):
     status, out, _ = pirls("convert", "net.json", "--style", "brief")
     assert status == 0
     assert out.startswith(
-        "image = input : ?x3x?x?\n\n// Stem\n"
-        "%28 = conv2d(image, conv2d_0.w_0, strides=[2,2], paddings=[1,1]) : ?x8x?x?\n"
+        "image = input : [N, 3, H, W]\n\n// Stem\n"
+        "%28 = conv2d(image, conv2d_0.w_0, strides=[2,2], paddings=[1,1]) : [N, 8, ⌈H/2⌉, ⌈W/2⌉]\n"
     )
-    assert "%71 = mean(%69, axis=[2,3]) : ?x8\n" in out
+    assert "%71 = mean(%69, axis=[2,3]) : [N, 8]\n" in out
     for number, name in re.findall(r"^(%\d+) = (\w+)", out, re.MULTILINE):
         assert re.search(rf'\({number}\b[^=]*= "pd_op.{name}"', text), "the full text has the same numbers"
     assert pirls("convert", "net.pir", "--style", "brief")[1] == out

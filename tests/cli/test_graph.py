@@ -11,8 +11,8 @@ ODD_NAME = r"<b>&amp;\"];x[\N 猫"
 def test_the_graph_has_shapes_clusters_and_folded_constants(pirls):
     status, dot, _ = pirls("graph", "model.pir")
     assert status == 0
-    assert r'label="%3 = matmul\ny: linear_0.w_0 4x3xf32"' in dot
-    assert 'label=" -1x4xf32"' in dot
+    assert r'label="%3 = matmul\ny: linear_0.w_0 [4, 3]"' in dot
+    assert 'label=" [N, 4]"' in dot
     assert dot.count("subgraph cluster_") == 3
     assert "= parameter" not in dot
     assert dot.count("->") == pirls("graph", "model.json")[1].count("->")

@@ -11,6 +11,7 @@ from pirls.dialects.op_table import table_of
 from pirls.documents.document import Document
 from pirls.graph.inlining import Inlining
 from pirls.graph.picture import picture_of
+from pirls.graph.shapes import Shapes
 from tests.targets.building import EMPTY
 
 CLASSIFIER = ROOT / "examples" / "classifier" / "inference.json"
@@ -19,7 +20,7 @@ SAVED = sorted((Path(__file__).parents[1] / "data" / "pairs").glob("*/*.json"))
 
 def drawn(text):
     program = Document(text).source.programs[0]
-    return program, picture_of(program, table_of(program), {})
+    return program, picture_of(program, table_of(program), {}, Shapes())
 
 
 def titles_in(picture, parent):
@@ -41,8 +42,8 @@ def test_layers_nest_and_hold_their_parameters():
     _, picture = drawn(CLASSIFIER.read_text())
     assert titles_in(picture, None) == ["image", "Stem", "Residual", "Residual_1", "Head", "fetch_name_0"]
     assert titles_in(picture, 1) == ["conv2d", "batch_norm_", "hardswish"]
-    assert picture.nodes[2].lines == ["conv2d_0.w_0  8x3x3x3"]
-    assert (0, 2, "?x3x?x?") in picture.edges
+    assert picture.nodes[2].lines == ["conv2d_0.w_0  [8, 3, 3, 3]"]
+    assert (0, 2, "[?, 3, ?, ?]") in picture.edges
 
 
 @pytest.mark.parametrize("path", [CLASSIFIER, *SAVED], ids=lambda path: f"{path.parent.name}/{path.stem}")

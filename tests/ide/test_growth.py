@@ -11,6 +11,7 @@ from pirls.documents.document import Document, Options
 from pirls.documents.fixing import fixed
 from pirls.graph.dot import as_dot
 from pirls.graph.nodes import whole
+from pirls.graph.shapes import Shapes
 from pirls.ide.actions import actions_in
 from pirls.ide.hints import hints_in
 from pirls.ide.navigation import mentions_at
@@ -56,14 +57,14 @@ def check(text):
 
 
 def hints(text):
-    found = hints_in(Document(text).source, Span(0, 0, len(text), 0))
+    found = hints_in(Document(text), Span(0, 0, len(text), 0))
     assert sum(hint.label == "= 2" for hint in found) == text.count(WRONG)
 
 
 def graph(text):
     document = Document(text)
     [program] = document.source.programs
-    assert as_dot(whole(program), document.table(program)).count("scale: 2") == text.count(WRONG)
+    assert as_dot(whole(program), document.table(program), Shapes()).count("scale: 2") == text.count(WRONG)
 
 
 def references(text):

@@ -96,10 +96,10 @@ def test_hover_shows_constant_and_uses():
 
 def test_hints_name_operands_and_show_constants():
     document, cursor, _ = opened(RESHAPE)
-    hints = [hint for hint in hints_in(document.source, Span(0, 0, 99, 0)) if hint.kind != "type"]
+    hints = [hint for hint in hints_in(document, Span(0, 0, 99, 0)) if hint.kind != "type"]
     assert [hint.label for hint in hints] == ["x:", "shape:", "= [1,-1]"]
     assert hints[1][:2] == cursor
-    assert max(hint.line for hint in hints_in(document.source, Span(0, 0, cursor[0], 0))) < cursor[0]
+    assert max(hint.line for hint in hints_in(document, Span(0, 0, cursor[0], 0))) < cursor[0]
 
 
 def test_outline_of_a_log():

@@ -14,18 +14,19 @@ PARAMETER = '(%w{0}) = "builtin.parameter" () {{parameter_name:"fc.w_{0}"}} : ()
 
 def hints(text):
     """Each with the value that it follows."""
-    source = Document(text).source
-    found = [hint for hint in hints_in(source, Span(0, 0, 99, 0)) if hint.kind != "name"]
+    document = Document(text)
+    source = document.source
+    found = [hint for hint in hints_in(document, Span(0, 0, 99, 0)) if hint.kind != "name"]
     return ["%" + source.lines[hint.line][: hint.column].split("%")[-1] + hint.label for hint in found]
 
 
 @pytest.mark.parametrize(
     ("type", "hint"),
     [
-        ("tensor<-1x3xf32>", "f32[?,3]"),
+        ("tensor<-1x3xf32>", "f32[?, 3]"),
         ("tensor<i64>", "i64[]"),
-        ("vec[tensor<2xb>,tensor<2xb>]", "2 of b[2]"),
-        ("vec[tensor<2xb>,tensor<3xb>]", "(b[2], b[3])"),
+        ("vec[tensor<2xb>,tensor<2xb>]", "2 of bool[2]"),
+        ("vec[tensor<2xb>,tensor<3xb>]", "(bool[2], bool[3])"),
     ],
 )
 def test_a_result_has_its_shape_beside_it(type, hint):

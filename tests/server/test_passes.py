@@ -49,7 +49,7 @@ async def test_a_lens_leads_to_aligned_texts(willing):
 async def test_the_brief_style_is_asked_for(editor):
     sides = await ask_diff(editor.client, editor.open(LOG), 1, style="brief")
     added = set(sides.after.splitlines()) - set(sides.before.splitlines())
-    assert added == {"%4 = matmul(q, k, transpose_y=true) : ?x8x8"}
+    assert added == {"%4 = matmul(q, k, transpose_y=true) : [?, 8, 8]"}
 
 
 @pytest.mark.parametrize(("number", "message"), [(0, "no pass 0"), (99, "no pass 99"), ("1", "must be")])

@@ -19,6 +19,7 @@ from pirls.documents.document import Document, Options
 from pirls.documents.fixing import fixed
 from pirls.documents.logs.contents import dumps_of, runs_of
 from pirls.documents.logs.passes import broken_dumps, first_breaking_run, has_changed
+from pirls.documents.shapes import shapes_in
 from pirls.documents.summary import summarise
 from pirls.graph.dot import as_dot
 from pirls.graph.nodes import whole
@@ -71,7 +72,7 @@ def _hover(document: Document, chance: random.Random) -> None:
 
 def _write(document: Document, chance: random.Random) -> None:
     for dump in dumps_of(document.source)[:2]:
-        as_dot(whole(dump.program), document.table(dump.program))
+        as_dot(whole(dump.program), document.table(dump.program), shapes_in(document, dump.program))
         with suppress(Error):
             part = model_of(document, _NAME, dump).document()
             convert(part, _NAME, to="text", style=chance.choice(get_args(Style)))

@@ -40,7 +40,7 @@ scenario("a model opens with its parameters folded, and shapes and names beside 
   await code.run("PIR: Open Model as Text");
   await eventually(async () => {
     const shown = (await line("pd_op.conv2d").first().innerText()).replace(/\s/g, " ");
-    assert.match(shown, /\(%\d+: f32\[[?\d,]+\]\) = "pd_op.conv2d" \(input: %\d+, filter: %\d+ = conv2d_\d+\.w_0\)/);
+    assert.match(shown, /\(%\d+: f32\[[^\]]+\]\) = "pd_op.conv2d" \(input: %\d+, filter: %\d+ = conv2d_\d+\.w_0\)/);
     assert.equal(await line("builtin.parameter").count(), 1);
   });
   await code.run("Unfold All");

@@ -26,12 +26,12 @@ async function find(name: string): Promise<void> {
 
 scenario("a model opens with its overview, and layers open and close in place", async () => {
   await code.view();
-  await code.aside(/1 warning.*weights.*image.*float32 \[\?, 3, \?, \?\].*Paddle Lite: once converted/s).waitFor();
+  await code.aside(/1 warning.*weights.*image.*float32 \[N, 3, H, W\].*Paddle Lite: once converted/s).waitFor();
   await press("Close all");
   await code.webview().locator(".item.layer.warning", { hasText: "Residual_1" }).waitFor();
   assert.equal(await code.node("hardswish").count(), 0);
   await code.node("Stem").click();
-  await code.node(/^conv2d.*8x3x3x3/).waitFor();
+  await code.node(/^conv2d.*\[8, 3, 3, 3\]/).waitFor();
   await code.node("Stem").click();
   await code.node("hardswish").waitFor({ state: "detached" });
 });

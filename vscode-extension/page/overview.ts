@@ -4,6 +4,7 @@ import { button, type Content, counted, html } from "./dom";
 import { type Controls, link, problemList, rows, section, status, worded } from "./panel";
 
 const MOST_PORTS = 12;
+const MOST_RULES = 12;
 
 export function overviewOf(name: string, overview: Overview, targets: Verdict[] | undefined, controls: Controls): Content[] {
   const { summary, weights, dump, complaint, problems } = overview;
@@ -17,6 +18,7 @@ export function overviewOf(name: string, overview: Overview, targets: Verdict[] 
     section("Problems", ...problemList(grave, (node) => controls.reveal(node))),
     summary && section("Inputs", ports(summary.inputs)),
     summary && section("Outputs", ports(summary.outputs)),
+    summary && section("Input sizes", ...sizeRules(summary, controls)),
     summary && section("Size", size(summary, controls)),
     summary && !dump && section("Runs on", rows([["Paddle", releases(summary)]]), controls.canWrite && targetList(targets, controls)),
     controls.canWrite && section("Write a new model", actions(controls)),
@@ -34,9 +36,21 @@ function verdictOn({ problems, summary }: Overview): HTMLElement {
 }
 
 function ports(all: Port[]): Content {
-  const typeOf = ({ dtype, shape }: Port) => (shape ? `${dtype} [${shape.map((dim) => (dim < 0 ? "?" : dim)).join(", ")}]` : "not a tensor");
+  const typeOf = ({ dtype, shape, spelled, remarks }: Port) =>
+    html("span", {}, shape ? `${dtype} ${spelled}` : "not a tensor", ...remarks.map((remark) => html("p", { class: "quiet" }, ...worded(remark))));
   const listed = all.slice(0, MOST_PORTS).map((port): [Content, Content] => [port.name, typeOf(port)]);
   return rows(all.length > MOST_PORTS ? [...listed, ["…", counted(all.length - MOST_PORTS, "other")]] : listed) || "none";
+}
+
+function sizeRules({ size_rules: rules, inputs }: Summary, controls: Controls): Content[] {
+  if (!rules.length && !inputs.some(({ shape }) => shape?.includes(-1))) return [];
+  const listed = rules.slice(0, MOST_RULES).map(({ text, title, node }) => html("p", {}, `${text}; set by `, node ? link(title, () => controls.reveal(node)) : title));
+  return [
+    ...listed,
+    rules.length > MOST_RULES && html("p", {}, `and ${counted(rules.length - MOST_RULES, "other")}`),
+    !rules.length && html("p", {}, "No op is known to restrict them."),
+    html("p", { class: "quiet" }, "A letter is a dim that you choose. ⌈ ⌉ rounds up, and ⌊ ⌋ rounds down."),
+  ];
 }
 
 function amount(count: number, units: string[], step = 1000): string {

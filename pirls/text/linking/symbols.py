@@ -3,7 +3,7 @@
 import re
 
 from pirls.ir.operations import Block, Operation
-from pirls.text.parsing.statements import comments_in
+from pirls.text.parsing.statements import Statement, comments_in
 from pirls.text.source import TextSource
 
 _SHAPES = re.compile(r'\{\s*(\([^"]*\))\s*\}(?:\s*\(op_\d+\))?\s*$')
@@ -17,8 +17,27 @@ def symbolic_shapes(source: TextSource) -> dict[Operation, str]:
         if statement.kind == "op" and statement.op:
             latest[statement.op.block] = statement.op
         op = latest.get(statement.block)
-        if op and statement.kind in ("op", "close", "symbolic") and "shape[" in statement.text:
-            code = statement.text.removesuffix("".join(comments_in(statement.text)[-1:]))
-            if found := _SHAPES.search(code):
-                shapes[op] = found[1]
+        if op and (found := _shapes_in(statement)):
+            shapes[op] = found
     return shapes
+
+
+def symbolic_shapes_of(source: TextSource, op: Operation) -> str:
+    """Those of one op, without a search of the whole text. Empty if it has none."""
+    try:
+        at = source.index_at(source.unit_of(op).statements[op].line)
+    except KeyError:  # an edit made it
+        return ""
+    statements = source.statements
+    if op.regions:
+        later = range(at, len(statements))
+        at = next((n for n in later if statements[n].kind == "close" and statements[n].block is op.block), at)
+    below = [each for each in statements[at + 1 : at + 2] if each.kind == "symbolic"]
+    return next(filter(None, map(_shapes_in, [statements[at], *below])), "")
+
+
+def _shapes_in(statement: Statement) -> str:
+    if statement.kind not in ("op", "close", "symbolic") or "shape[" not in statement.text:
+        return ""
+    found = _SHAPES.search(statement.text.removesuffix("".join(comments_in(statement.text)[-1:])))
+    return found[1] if found else ""

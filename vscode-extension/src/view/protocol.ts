@@ -28,9 +28,17 @@ export interface Port {
   name: string;
   dtype: string | null;
   shape: number[] | null;
+  spelled: string; // with named sizes
+  remarks: string[]; // why some dims are `?`
 }
 
-/** The part of `pirls info --output-format json` that the page shows. */
+export interface SizeRule {
+  text: string;
+  title: string; // of the op that sets it
+  node: string | null;
+}
+
+/** The part of `pirls info --output-format json` that the page shows, with shapes as people read them. */
 export interface Summary {
   ops: number;
   version: number | null;
@@ -38,6 +46,7 @@ export interface Summary {
   fails_with_onednn?: string[];
   inputs: Port[];
   outputs: Port[];
+  size_rules: SizeRule[];
   parameters: { tensors: number; elements: number | null; bytes: number | null };
   unused_parameters: { tensors: number };
   macs: number | null;
