@@ -1,6 +1,6 @@
 """What a format makes of a program, and the simplest format: another release's JSON."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -14,11 +14,21 @@ from pirls.serial.writer import write_json
 from pirls.transform.migration import migrate
 
 
+class Packed(NamedTuple):
+    """A model that holds its weights, as it streams. Each part can be read once."""
+
+    model: Iterable[bytes]
+    data: Iterable[bytes] | None  # the file of weights that it names, if it cannot hold them all
+
+
 class Written(NamedTuple):
     program: Program  # with the weights
     content: Callable[[], bytes]  # not yet made, since a verdict has no use for it
     refused: Mapping[Operation, Unfaithful] = MappingProxyType({})
     warnings: Sequence[Problem] = ()
+    pack: Callable[[str], Packed] | None = (
+        None  # for a format that holds the weights; takes a data file's name
+    )
 
 
 def as_json(release: Release, program: Program, *, keeps_older: bool = False) -> Written:

@@ -6,6 +6,7 @@ from typing import Any
 from pirls.analysis.values import Values
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.registry import dtype_name
+from pirls.dialects.releases import Release
 from pirls.dialects.signatures import Signature
 from pirls.formats.tensors import dims_of, dtype_of
 from pirls.ir.operations import Operation, Value
@@ -23,6 +24,10 @@ class Form:
     def __init__(self, op: Operation, values: Values, table: OpTable) -> None:
         self.op, self.name, self._values, self._table = op, op.name.removeprefix("pd_op."), values, table
         self.signature = table.signature(op.name) or Signature(op.name)
+
+    @property
+    def release(self) -> Release:
+        return self._table.release
 
     def of(self, op: Operation) -> "Form":
         return Form(op, self._values, self._table)

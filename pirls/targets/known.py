@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pirls.dialects.releases import Release, release_named
 
 LEGACY_SUFFIX = ".pdmodel"
+OPSETS = range(11, 20)
 
 
 class Target(NamedTuple):
@@ -17,6 +18,7 @@ class Target(NamedTuple):
     release: Release | None  # the Paddle that reads its JSON
     is_paddle_3: bool = False  # its model runs in Paddle 3's predictor
     compare: str = ""  # the options with which `pirls compare` runs its model beside the original
+    opset: int = 0  # for a format that has them
 
 
 TARGETS = {

@@ -142,5 +142,6 @@ class Support(NamedTuple):
 
 
 def support_of(target: Target) -> Support:
-    support: Support = import_module(f"pirls.targets.{target.name}").SUPPORT
+    module = import_module(f"pirls.targets.{target.name}")
+    support: Support = module.support(target.opset) if target.opset else module.SUPPORT
     return support
