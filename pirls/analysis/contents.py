@@ -129,13 +129,23 @@ def _divide(a: Number, b: Number) -> Number | None:
     return a // b if b and a % b == 0 else None
 
 
-def _listed(name: str) -> Callable[[Call], Elements]:
-    def apply(call: Call) -> Elements:
-        given = call.attributes.get(name)
-        numbers = given if isinstance(given, tuple) else (given,) * call.size
-        return [n if isinstance(n, int | float) and abs(n) <= _EXACT else None for n in numbers]
+def _listed(call: Call) -> Elements:
+    given = call.attributes.get("values")
+    numbers = given if isinstance(given, tuple) else (given,) * call.size
+    return [n if isinstance(n, int | float) and abs(n) <= _EXACT else None for n in numbers]
 
-    return apply
+
+def _full(call: Call) -> Elements:
+    number = call.attributes.get("value")
+    if not isinstance(number, int | float) or ("int" in call.dtype and not math.isfinite(number)):
+        return None
+    held = int(number) if "int" in call.dtype else bool(number) if call.dtype == "bool" else number
+    return [held] * call.size
+
+
+def _int_array(call: Call) -> Elements:
+    numbers = call.attributes.get("value")
+    return numbers if isinstance(numbers, tuple) and all(type(n) is int for n in numbers) else None
 
 
 _BINARY: dict[str, Callable[..., Number | None]] = {
@@ -171,14 +181,12 @@ _BY_SHORT_NAME: dict[str, Callable[[Call], Elements]] = {
     **{name: _each(function, 1) for name, function in _UNARY.items()},
     **{each.__name__: _reduced(each) for each in (all, any, max, min, sum, math.prod)},
     "arange": _arange,
-    "assign_value": _listed("values"),
-    "assign_value_": _listed("values"),
+    "assign_value": _listed,
+    "assign_value_": _listed,
     "concat": _concat,
     "expand": _expanded,
-    "full": _listed("value"),
-    "full_int_array": lambda call: (
-        value if isinstance(value := call.attributes.get("value"), tuple) else None
-    ),
+    "full": _full,
+    "full_int_array": _int_array,
     "full_like": lambda call: call.operands[-1].contents[:1] * call.size,
     "full_with_tensor": _expanded,
     "gather": _gather,

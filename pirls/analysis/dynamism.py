@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from pirls.analysis.values import SHAPE_OPS, Values
+from pirls.analysis.values import Values
+from pirls.dialects.effects import SHAPE_OPS
 from pirls.ir.operations import Argument, Value
 from pirls.ir.types import DenseTensor, Type, Vector
 

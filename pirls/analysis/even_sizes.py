@@ -6,8 +6,8 @@ If every op accepts one size for all its dynamic dims, and gives only that size 
 from pirls.analysis.facts import Facts
 from pirls.analysis.results import UNTOLD, results_of, with_dims
 from pirls.analysis.shapes.tensors import Conflict
-from pirls.analysis.values import SHAPE_OPS
 from pirls.base.caches import content_cache
+from pirls.dialects.effects import SHAPE_OPS
 from pirls.dialects.op_table import OpTable
 from pirls.ir.types import DenseTensor, Type, Vector
 

@@ -3,7 +3,8 @@
 from operator import attrgetter
 from typing import NamedTuple
 
-from pirls.analysis.folding import FOLDED_OPS, Constant, Folder
+from pirls.analysis.folding import Constant
+from pirls.analysis.values import LITERAL_OPS, Values
 from pirls.base.caches import content_cache
 from pirls.ir.attributes import Attribute
 from pirls.ir.operations import Attributes, Operation
@@ -33,7 +34,7 @@ class FactFinder:
     """Remembers what ops share, so it holds only while the program does not change."""
 
     def __init__(self) -> None:
-        self._fold = Folder().constant_of
+        self._literal_of = Values().literal_of
         self._attributes: dict[int, tuple[tuple[str, ...], tuple[Attribute, ...]]] = {}
 
     def facts_of(self, op: Operation) -> Facts:
@@ -50,7 +51,7 @@ class FactFinder:
                 constants.append(None)
             else:
                 types.append(value.type)
-                constants.append(self._fold(value) if value.op.name in FOLDED_OPS else None)
+                constants.append(self._literal_of(value) if value.op.name in LITERAL_OPS else None)
         results = tuple(map(_TYPE, op.results)) if op.types_are_stated else (None,) * len(op.results)
         names, values = attributes
         return Facts(

@@ -1,69 +1,119 @@
-"""Which values may be one tensor in memory, and which ops write to it."""
+"""Which values may be one tensor in memory, and which may change after they are made.
 
-from collections.abc import Iterable, Iterator
+It errs towards sharing. What each op shares and writes is stated in `dialects.effects`.
+"""
 
-from pirls.dialects.effects import SHARING_OPS, VECTOR_OPS, changed_operands, in_place_pairs, is_in_place
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+
+from pirls.dialects.effects import SHAPE_OPS, held_operands, is_literal, overwrites, sources_of, written_by
 from pirls.dialects.op_table import OpTable
-from pirls.ir.operations import Operation, Value
+from pirls.ir.editing import position_of, values_of
+from pirls.ir.operations import Argument, Operation, Value
 from pirls.ir.program import Program
+
+Step = Callable[[Value], Iterable[Value | None]]
+
+
+def _reached(starts: Iterable[Value | None], step: Step) -> Iterator[Value]:
+    seen = dict.fromkeys(filter(None, starts))
+    found = [*seen]
+    for value in found:
+        yield value
+        for other in step(value):
+            if other and other not in seen:
+                seen[other] = None
+                found.append(other)
+
+
+def _views_of(value: Value, sources: Step = sources_of) -> Iterator[Value]:
+    """The inverse of `sources`. The ends of a stack are views of their sibling."""
+    for user in (*value.uses, *[value.op] * (value.op.name == "cf.stack_create")):
+        op = user.block.op if user.name == "cf.yield" and user.block else user
+        yield from (each for each in values_of(op) if value in sources(each))
+
+
+def origins_of(values: Iterable[Value | None]) -> list[Value]:
+    """These values, and all whose memory they may have."""
+    return [*_reached(values, sources_of)]
+
+
+def aliases_of(values: Iterable[Value | None], sources: Step = sources_of) -> Iterator[Value]:
+    """The values through which a write to one of these may be seen. Neighbours in a vector are not such."""
+    return _reached(_reached(values, sources), partial(_views_of, sources=sources))
+
+
+def is_overwritten(value: Value) -> bool:
+    """Whether an op may change it after it is made, through any view. Only its aliases are visited."""
+    is_fresh = not (value.op.operands or value.op.regions) or not sources_of(value)
+    if is_fresh and _is_only_read(value):
+        return False
+    writers = (user for each in aliases_of([value]) for user in each.uses if overwrites(user, each))
+    if is_fresh:
+        return any(writers)
+    place = position_of(value.op)
+    depth = None if isinstance(value, Argument) else len(place)  # a result is made after its op's regions
+    return any(position_of(writer)[:depth] > place for writer in writers)
+
+
+def _is_only_read(value: Value, may_be_listed: bool = True) -> bool:
+    """A quick test that nearly every constant passes, since the checker asks about each."""
+    for user in value.uses:
+        if may_be_listed and user.name == "builtin.combine" and len(user.results) == 1:
+            if not _is_only_read(user.results[0], False):
+                return False
+        elif (held := held_operands(user.name, len(user.operands))) and value in user.operands[held]:
+            return False
+    return True
 
 
 class Sharing:
-    """It errs towards sharing, and holds only while the program does not change."""
+    """Answers for a whole program, and holds only while that does not change."""
 
     def __init__(self, program: Program, table: OpTable) -> None:
+        self._sources = partial(sources_of, table=table)
         self._groups: dict[Value, list[Value]] = {}
         self._writers: dict[Value, list[Operation]] = {}  # by the first of a group
-        ops = [*program.walk()]
-        for op in ops:
-            for one, other in _shared_by(op, table):
-                if one and other:
-                    self._join(one, other)
-        for op in ops:
-            for value in filter(None, written_by(op)):
-                self._writers.setdefault(self.group_of(value)[0], []).append(op)
+        writes = [(op, value) for op in program.walk() for value in written_by(op, table)]
+        self._written = {*aliases_of((value for _, value in writes), self._sources)}
+        for op, value in writes:
+            self._writers.setdefault(self.group_of(value)[0], []).append(op)
 
     def group_of(self, value: Value) -> list[Value]:
-        return self._groups.get(value) or [value]
+        """The value's aliases, their aliases and so on. Each member gets the same list."""
+        if value not in self._groups:
+            group = [*_reached([value], lambda v: (*self._sources(v), *_views_of(v, self._sources)))]
+            self._groups.update(dict.fromkeys(group, group))
+        return self._groups[value]
 
     def writers_of(self, value: Value) -> list[Operation]:
-        return self._writers.get(self.group_of(value)[0], [])
-
-    def _join(self, one: Value, other: Value) -> None:
-        small, large = sorted((self._groups.setdefault(value, [value]) for value in (one, other)), key=len)
-        if small is not large:
-            large += small
-            self._groups.update(dict.fromkeys(small, large))
+        return self._writers[self.group_of(value)[0]] if value in self._written else []
 
 
-def _shared_by(op: Operation, table: OpTable) -> Iterator[tuple[Value | None, Value | None]]:
-    if op.name in SHARING_OPS:
-        operands = op.operands if op.name in VECTOR_OPS else op.operands[:1]
-        yield from ((result, operand) for result in op.results for operand in operands)
-    elif op.name == "cf.stack_create":
-        yield from zip(op.results, op.results[1:], strict=False)
-    elif op.name == "cf.yield" and op.block:
-        yield from zip(reversed(op.operands), reversed(op.block.op.results), strict=False)
-    elif op.name == "pd_op.while":
-        yield from zip(op.results, op.operands[1:], strict=False)
-        for block in op.blocks():
-            yield from zip(op.results, block.arguments, strict=False)
-    elif is_in_place(op.name):
-        for result, operand in in_place_pairs(table.signature(op.name)):
-            yield from zip(op.results[result : result + 1], op.operands[operand:], strict=False)
+def overwritten_values(program: Program, table: OpTable) -> set[Value]:
+    """Those that cannot stand in for an equal one: an op may write them or a loop carries them."""
+    unsteady = (value for op in program.walk() for value in _unsteady(op, table))
+    return {*aliases_of(unsteady, partial(sources_of, table=table))}
 
 
-def written_by(op: Operation) -> Iterable[Value | None]:
-    if op.name in ("cf.tuple_push", "cf.tuple_pop"):
-        return op.operands[:1]
-    if not is_in_place(op.name) or _only_reads_statistics(op):
-        return ()
-    changed = changed_operands(op.name, len(op.operands))
-    return op.operands if changed is None else [op.operands[index] for index in changed]
+def _unsteady(op: Operation, table: OpTable) -> Sequence[Value | None]:
+    if op.name == "cf.yield":
+        return op.operands if op.block and op.block.op.name != "pd_op.if" else ()
+    # An unknown op may do anything, and what a stack holds comes back as other values.
+    if op.name in ("pd_op.while", "cf.tuple_push") or table.signature(op.name) is None:
+        return [*op.operands, *values_of(op)]
+    return written_by(op, table)
 
 
-def _only_reads_statistics(op: Operation) -> bool:
-    is_test, are_trained = (op.attributes.get(name) for name in ("is_test", "trainable_statistics"))
-    return op.name.endswith("batch_norm_") and bool(
-        is_test and is_test.value and not (are_trained and are_trained.value)
-    )
+def changing_values(program: Program, table: OpTable) -> set[Value]:
+    """The overwritten values, and all that are computed from their contents."""
+    changing = overwritten_values(program, table)
+    for op in program.walk():
+        if reads_any(op, changing):
+            changing.update(op.results)
+    return changing
+
+
+def reads_any(op: Operation, values: set[Value]) -> bool:
+    """Whether its results depend on the contents of one of these."""
+    return not (op.name in SHAPE_OPS or is_literal(op) or values.isdisjoint(op.operands))

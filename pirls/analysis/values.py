@@ -3,14 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from pirls.analysis.contents import EVALUATORS, Call, Contents, Elements, Small, held_as, is_small
-from pirls.analysis.folding import Constant
+from pirls.analysis.folding import Constant, Number
 from pirls.analysis.shapes.tensors import Conflict, product
-from pirls.dialects.effects import PICKING_OPS, SHARING_OPS, changed_operands
+from pirls.analysis.sharing import is_overwritten
+from pirls.base.caches import content_cache
+from pirls.dialects.effects import PICKING_OPS, SHAPE_OPS, overwrites
 from pirls.dialects.registry import DTYPE_NAMES
+from pirls.ir.attributes import Attribute
 from pirls.ir.operations import Argument, Operation, Unresolved, Value, best_type
 from pirls.ir.types import NULL_TYPE, DenseTensor, Type, Vector
 
-SHAPE_OPS = frozenset(("pd_op.shape", "pd_op.shape64", "pd_op.numel"))
+LITERAL_OPS = frozenset(("pd_op.full", "pd_op.full_int_array", "builtin.combine"))
 _SPLITS = frozenset(("pd_op.split", "pd_op.split_with_num", "pd_op.unbind", "pd_op.unstack"))
 _FOLLOWED = frozenset((*EVALUATORS, *SHAPE_OPS, *_SPLITS, *PICKING_OPS, "builtin.combine"))
 _RESHAPING_IN_PLACE = frozenset(
@@ -30,6 +33,7 @@ class Values:
         self.types: dict[Value, Type] = {}  # those that differ from what is declared
         self.conflicts: dict[Operation, Conflict] = {}
         self._contents: dict[Value, Contents | None] = {}
+        self._literals: dict[Value, Constant | None] = {}
 
     def type_of(self, value: Value | None) -> Type | None:
         return NULL_TYPE if value is None else self.types.get(value) or best_type(value)
@@ -63,6 +67,28 @@ class Values:
             is_number = not type.dims or value.op.name == "pd_op.full"
             return contents[0] if is_number else contents
         return contents if isinstance(type, DenseTensor) and len(type.dims) == 1 else None
+
+    def literal_of(self, value: Value | None) -> Constant | None:
+        """The constant as `LITERAL_OPS` spell it. No other op is followed, so it is cheap."""
+        if value is None or value.op.name not in LITERAL_OPS:
+            return None
+        if value not in self._literals:
+            self._literals[value] = self._literal(value)
+        return self._literals[value]
+
+    def _literal(self, value: Value) -> Constant | None:
+        op, named = value.op, value.op.attributes.get
+        if op.broken or type(value) is not Value:
+            return None
+        if op.name == "builtin.combine":  # a write to it is one to its elements
+            elements = tuple(map(self._lone_number, op.operands))
+            return elements if any(element is not None for element in elements) else None
+        found = _spelled(op.name, named("value"), named("shape"), named("dtype"), value.type)
+        return None if found is None or is_overwritten(value) else found
+
+    def _lone_number(self, value: Value | None) -> Number | None:
+        literal = self.literal_of(value) if value and value.op.name != "builtin.combine" else None
+        return (literal[0] if len(literal) == 1 else None) if isinstance(literal, tuple) else literal
 
     def is_followed(self, value: Value) -> bool:
         """Whether anything could be known of its contents."""
@@ -139,18 +165,17 @@ class Values:
         return [dim if dim >= 0 else None for dim in dims]
 
 
-def overwrites(op: Operation, value: Value) -> bool:
-    changed = changed_operands(op.name, len(op.operands))
-    return changed is None or any(op.operands[index] is value for index in changed)
-
-
-def is_overwritten(value: Value) -> bool:
-    sharing, seen = [value], {value}
-    for each in sharing:
-        for user in each.uses:
-            if overwrites(user, each):
-                return True
-            if user.name in SHARING_OPS:
-                sharing += (result for result in user.results if result not in seen)
-                seen.update(user.results)
-    return False
+@content_cache(1024)
+def _spelled(
+    op_name: str, value: Attribute | None, shape: Attribute | None, dtype: Attribute | None, type: Type | None
+) -> Constant | None:
+    """A `full` of one element is a number."""
+    given, dims, dtype_name = (each.plain() if each else None for each in (value, shape, dtype))
+    found = EVALUATORS[op_name](Call((), {"value": given}, str(dtype_name), 1))
+    if found is None or op_name != "pd_op.full":
+        return None if found is None else tuple(found)
+    if not isinstance(type, DenseTensor) or dims != type.dims:
+        return None
+    if all(dim == 1 for dim in type.dims):
+        return found[0]
+    return tuple(found) * type.dims[0] if len(type.dims) == 1 and is_small(type.dims) else None

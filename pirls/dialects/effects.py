@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 
 from pirls.base.caches import content_cache
-from pirls.dialects import catalog
-from pirls.dialects.op_table import OpTable
+from pirls.dialects.op_table import OpTable, op_table
 from pirls.dialects.releases import NEWEST
 from pirls.dialects.roles import role_of
 from pirls.dialects.signatures import Signature
-from pirls.ir.operations import Operation
+from pirls.ir.operations import Argument, Operation, Unresolved, Value
 
 PICKING_OPS = ("builtin.split", "builtin.slice")  # they take tensors out of a vector
 VECTOR_OPS = ("builtin.combine", *PICKING_OPS)  # they pass tensors on, and read none
 CONSTANT_OPS = ("pd_op.full", "pd_op.full_int_array", "pd_op.assign_value")
+SHAPE_OPS = frozenset(("pd_op.shape", "pd_op.shape64", "pd_op.numel"))  # they read no element
 RESHAPING_OPS = ("pd_op.flatten", "pd_op.reshape", "pd_op.squeeze", "pd_op.unsqueeze")
 # What these give may share memory with what they take.
 SHARING_OPS = frozenset((*VECTOR_OPS, *RESHAPING_OPS)) | {
@@ -43,6 +43,7 @@ _WITH_EFFECTS = frozenset(
     )
     for name in names.split()
 ) | {"dist_op.reshard"}
+_NEWEST_OPS = op_table(NEWEST)  # for callers that have a value, but not its program
 
 
 def hands_out(op: Operation) -> bool:
@@ -63,15 +64,68 @@ def in_place_pairs(signature: Signature | None) -> list[tuple[int, int]]:
 
 
 @content_cache(1024)
-def changed_operands(op_name: str, count: int) -> Sequence[int] | None:
-    """An in-place op overwrites its operand, and a loop's input may be a placeholder. None is all of them."""
-    if not is_in_place(op_name):
-        return None if op_name == "pd_op.while" else ()
-    signature = catalog.lookup(op_name, NEWEST)
-    if signature is None or len(signature.operands) != count:
-        return None
-    overwritten = {operand for _, operand in signature.inplace}
-    return [index for index, port in enumerate(signature.operands) if port.name in overwritten]
+def _overwriting(op_name: str, count: int, table: OpTable) -> Sequence[tuple[int, int]]:
+    """`in_place_pairs` for so many operands. An in-place op that fits no signature may overwrite any."""
+    signature = table.signature(op_name)
+    if signature and len(signature.operands) == count:
+        return () if op_name in SHARING_OPS else in_place_pairs(signature)  # `share_data_` writes nothing
+    return [(0, index) for index in range(count)] if is_in_place(op_name) else ()
+
+
+def written_by(op: Operation, table: OpTable = _NEWEST_OPS) -> Sequence[Value]:
+    """The operands whose memory the op changes."""
+    if op.name in ("cf.tuple_push", "cf.tuple_pop"):
+        return [*filter(None, op.operands[:1])]
+    pairs = _overwriting(op.name, len(op.operands), table)
+    if not pairs or _only_reads_statistics(op):
+        return ()
+    return [value for _, index in pairs if (value := op.operands[index])]
+
+
+def _only_reads_statistics(op: Operation) -> bool:
+    return op.name.endswith("batch_norm_") and op.plain("is_test") and not op.plain("trainable_statistics")
+
+
+def overwrites(op: Operation, value: Value) -> bool:
+    """Whether the op may change this operand. A loop may keep its variables where they start."""
+    return op.name == "pd_op.while" or value in written_by(op)
+
+
+def sources_of(value: Value, table: OpTable = _NEWEST_OPS) -> Sequence[Value | None]:
+    """The values whose memory this one may have, one step back."""
+    op = value.op
+    if isinstance(value, Unresolved):
+        return ()
+    if op.name == "pd_op.while":
+        index = (value.owner.arguments if isinstance(value, Argument) else op.results).index(value) + 1
+        return [each for giver in (*op.yields(), op) for each in giver.operands[index : index + 1]]
+    if isinstance(value, Argument):
+        return ()
+    if op.name in SHARING_OPS:
+        return op.operands if op.name in VECTOR_OPS else op.operands[:1]
+    if op.name == "cf.stack_create":  # a stack and its two ends
+        return op.results[:1]
+    index = op.results.index(value)
+    if op.regions:
+        return [each for end in op.yields() for each in end.operands[index : index + 1]]
+    pairs = () if is_literal(op) else _overwriting(op.name, len(op.operands), table)
+    return [op.operands[operand] for result, operand in pairs if result == index]
+
+
+def is_literal(op: Operation) -> bool:
+    """Paddle exports a literal as an `assign_value_` that fills a `full` of its own."""
+    return op.name == "pd_op.assign_value_" and all(
+        value and value.op.name == "pd_op.full" and len(value.uses) == 1 for value in op.operands
+    )
+
+
+@content_cache(1024)
+def held_operands(op_name: str, count: int, table: OpTable = _NEWEST_OPS) -> slice | None:
+    """Where the operands are that such an op may overwrite or hand on. None if it only reads, as most do."""
+    if op_name in SHARING_OPS:
+        return slice(None if op_name in VECTOR_OPS else 1)
+    holds = op_name == "pd_op.while" or op_name.startswith("cf.") or _overwriting(op_name, count, table)
+    return slice(None) if holds else None
 
 
 def has_effects(op: Operation, table: OpTable) -> bool:

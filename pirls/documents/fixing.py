@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pirls.analysis.propagation import corrected_types
-from pirls.analysis.values import SHAPE_OPS
 from pirls.base.spans import Edit, apply_edits
 from pirls.base.wording import shortened
+from pirls.dialects.effects import SHAPE_OPS
 from pirls.dialects.roles import role_of
 from pirls.dialects.spelling import spell_entries
 from pirls.documents.document import Document, Options

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from pirls.analysis.folding import Folder, spell_constant
+from pirls.analysis.folding import spell_constant
+from pirls.analysis.values import Values
 from pirls.base.wording import shortened
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.roles import role_of
@@ -32,13 +33,13 @@ def as_dot(ops: Sequence[Operation], table: OpTable, shapes: Shapes, centre: Ope
     for op in ops:
         _enclose(op, op.block, members)
     lines = [PREAMBLE]
-    folder = Folder()
+    values = Values()
     clusters = {block: f"cluster_{number}" for number, block in enumerate(members)}
 
     def write(block: Block | None, indent: str) -> None:
         for member in members.get(block, ()):
             if isinstance(member, Operation):
-                lines.append(indent + _node(member, ids[member], table, folder, shapes, member is centre))
+                lines.append(indent + _node(member, ids[member], table, values, shapes, member is centre))
                 continue
             lines.append(f"{indent}subgraph {clusters[member]} {{")
             lines.append(f'{indent}  label={quoted(_region_title(member))}; labeljust=l; color="#a0a0a0";')
@@ -78,11 +79,11 @@ def _region_title(block: Block) -> str:
     return f"{short_name(op)} body"
 
 
-def _node(op: Operation, id: str, table: OpTable, folder: Folder, shapes: Shapes, is_centre: bool) -> str:
+def _node(op: Operation, id: str, table: OpTable, values: Values, shapes: Shapes, is_centre: bool) -> str:
     defined = f"%{op.results[0].name} = ".replace("%%", "%") if op.results else ""
     lines = [
         f"{defined}{short_name(op)} {own_name(op)}".rstrip(),
-        *_folded_operands(op, table, folder, shapes),
+        *_folded_operands(op, table, values, shapes),
     ]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES - 1 :] = [f"and {len(lines) - _MOST_LINES + 1} more"]
@@ -91,13 +92,13 @@ def _node(op: Operation, id: str, table: OpTable, folder: Folder, shapes: Shapes
     return f"{id} [id={id}, label={quoted(*lines)}{colour}];"
 
 
-def _folded_operands(op: Operation, table: OpTable, folder: Folder, shapes: Shapes) -> Iterator[str]:
+def _folded_operands(op: Operation, table: OpTable, values: Values, shapes: Shapes) -> Iterator[str]:
     for value, port in zip(op.operands, operand_ports(op, table), strict=True):
         role = f"{port.name}: " if port else ""
         if isinstance(value, Unresolved):
             yield f"{role}{value.label} (not defined)"
         elif value and shown_inside_user(value):
-            constant = folder.constant_of(value)
+            constant = values.literal_of(value)
             if constant is not None:
                 yield role + spell_constant(constant, _LONGEST_TEXT)
             else:

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from pirls.analysis.folding import Folder, spell_constant
+from pirls.analysis.folding import spell_constant
 from pirls.analysis.liveness import holds_weight
+from pirls.analysis.values import Values
 from pirls.dialects.effects import PICKING_OPS
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.roles import given_name
@@ -36,7 +37,7 @@ class Inlining:
     """Holds only while the program does not change."""
 
     def __init__(self) -> None:
-        self._folder = Folder()
+        self._values = Values()
 
     def takes(self, op: Operation) -> bool:
         """Whether the op is shown only inside its users."""
@@ -45,7 +46,7 @@ class Inlining:
         if op.name == _LIST:  # a list in a list keeps its line, so nothing here nests
             is_flat = not any(value and value.op.name == _LIST for value in op.operands)
             return is_flat and len(op.operands) <= _LONGEST
-        return holds_weight(op) or self._folder.constant_of(op.results[0]) is not None
+        return holds_weight(op) or self._values.literal_of(op.results[0]) is not None
 
     def is_inside(self, value: Value) -> bool:
         return not isinstance(value, Argument | Unresolved) and self.takes(value.op)
@@ -68,5 +69,5 @@ class Inlining:
             return name(value)
         if value.op.name == _LIST:
             return f"[{','.join(self.spell(element, name) for element in value.op.operands)}]"
-        constant = self._folder.constant_of(value)
+        constant = self._values.literal_of(value)
         return own_name(value.op) if constant is None else spell_constant(constant, _LONGEST)

@@ -1,20 +1,22 @@
 """Runs the rules over a program, and again over only what an edit touched."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from pirls.analysis.even_sizes import keeps_sizes_even
 from pirls.analysis.facts import FactFinder, Facts
-from pirls.analysis.folding import FOLDED_OPS
 from pirls.analysis.misdeclared import (
     as_misread,
     follows_misdeclared_dims,
     may_have_another_rank,
     may_not_be_float32,
 )
+from pirls.analysis.sharing import origins_of
+from pirls.analysis.values import LITERAL_OPS
 from pirls.base.caches import content_cache
 from pirls.base.pacing import paced
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.releases import NEWEST, Release
+from pirls.ir.editing import values_of
 from pirls.ir.operations import Operation
 from pirls.ir.problems import Problem
 from pirls.ir.program import Program
@@ -66,9 +68,7 @@ class Checker:
         for op in change.removed:
             self._forget(op)
         touched = dict.fromkeys(change.touched)
-        for _ in range(2):  # a constant reaches its user directly, or through a `combine`
-            folded = [op for op in touched if op.name in FOLDED_OPS]
-            touched.update(dict.fromkeys(user for op in folded for v in op.results for user in v.uses))
+        touched.update(dict.fromkeys(_users_of_literals(touched)))
         touched.update(dict.fromkeys(pops_affected_by(touched)))
         for op in list(touched):  # a holder answers for its yields, and is dead only if all inside it is
             while op.block and (op := op.block.op) not in touched:
@@ -147,6 +147,15 @@ class Checker:
         if not _has_error(problems):
             problems += check_regions(op)
         return [problem for problem in problems if not _is_about_placeholder(problem)]
+
+
+def _users_of_literals(touched: Collection[Operation]) -> list[Operation]:
+    """The users of each literal that an edit of these ops may have changed, or overwritten through a view."""
+    ends = [end for op in touched for end in (op, *op.yields()) if end.name == "cf.yield"]
+    values = [*(v for op in touched for v in values_of(op)), *(v for end in ends for v in end.operands)]
+    users = [user for value in origins_of(values) if value.op.name in LITERAL_OPS for user in value.uses]
+    vectors = [value for op in dict.fromkeys(users) if op.name in LITERAL_OPS for value in op.results]
+    return [*users, *(user for vector in vectors for user in vector.uses)]
 
 
 def _is_about_placeholder(problem: Problem) -> bool:

@@ -4,7 +4,7 @@ import operator
 from math import isclose
 from typing import Any
 
-from pirls.analysis.folding import constant_of
+from pirls.analysis.values import Values
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.plain_values import plain_value
 from pirls.dialects.registry import dtype_name
@@ -58,7 +58,7 @@ def _of_op(key: str, op: Operation | None, table: OpTable) -> Any:
     if key in op.attributes:
         return plain_value(op.attributes[key])
     operands = zip(operand_ports(op, table), op.operands, strict=True)
-    return next((constant_of(value) for port, value in operands if port and port.name == key), None)
+    return next((Values().literal_of(value) for port, value in operands if port and port.name == key), None)
 
 
 def _equal(found: Any, wanted: Any) -> bool:

@@ -3,27 +3,24 @@
 An op stays in place if its write could be seen in another way. No `.pdmodel` can hold it then.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
-from pirls.analysis.sharing import written_by
-from pirls.analysis.values import SHAPE_OPS
-from pirls.dialects.effects import SHARING_OPS, VECTOR_OPS, in_place_pairs, is_in_place
+from pirls.analysis.sharing import aliases_of, origins_of
+from pirls.dialects.effects import SHAPE_OPS, in_place_pairs, written_by
 from pirls.dialects.roles import role_of
 from pirls.ir.editing import is_available, position_of
-from pirls.ir.operations import Argument, Operation, Value
+from pirls.ir.operations import Operation, Value
 from pirls.ir.types import DenseTensor
 from pirls.transform.editor import Editor
 
 _IF, _WHILE = "pd_op.if", "pd_op.while"
 # These do not read what they overwrite, which is their last operand.
 _FILLING = {"pd_op.assign_value_": "assign_value", "pd_op.assign_out_": "assign", "pd_op.full_": "full"}
-_NOT_WRITTEN = ("pd_op.share_data_", "pd_op.rnn_")  # the latter only hands its dropout state on
 
 
 def overwritten_tensors(op: Operation) -> list[Value]:
     """Tensor arrays are left out: they change in place in the legacy format too."""
-    written = written_by(op) if is_in_place(op.name) and op.name not in _NOT_WRITTEN else ()
-    return [value for value in written if value and isinstance(value.type, DenseTensor)]
+    return [value for value in written_by(op) if isinstance(value.type, DenseTensor)]
 
 
 def take_out_of_place(editor: Editor, ops: Iterable[Operation]) -> None:
@@ -40,48 +37,17 @@ def take_out_of_place(editor: Editor, ops: Iterable[Operation]) -> None:
 def why_in_place(op: Operation) -> str | None:
     """What would see the op's write, besides the later readers of the same value."""
     for written in overwritten_tensors(op):
-        sources = _closure([written], sources_of)
-        if any(role_of(value.op) == "parameter" for value in sources):
+        if any(role_of(value.op) == "parameter" for value in origins_of([written])):
             return "overwrites a parameter, so that each run depends on the last"
         if any(holder.name not in (_IF, _WHILE) for holder in _holders(op, written)):
             return "overwrites a tensor from outside its region"
-        for alias in _closure(sources, _views):
+        for alias in aliases_of([written]):
             for user in alias.uses if op.block and is_available(alias, op.block, op) else ():
                 if role_of(user) == "output" and position_of(user) < position_of(op):
                     return "overwrites an output"
                 if alias is not written and user.name not in SHAPE_OPS and _sees(user, alias, op):
                     return f"overwrites memory that `{user.name}` then reads through another value"
     return None
-
-
-def _closure(values: list[Value], step: Callable[[Value], Iterator[Value | None]]) -> list[Value]:
-    found, seen = [*values], {*values}
-    for value in found:
-        for other in step(value):
-            if other and other not in seen:
-                seen.add(other)
-                found.append(other)
-    return found
-
-
-def sources_of(value: Value) -> Iterator[Value | None]:
-    """The values whose memory this one may have."""
-    op = value.op
-    if op.name in (_IF, _WHILE):
-        siblings = value.owner.arguments if isinstance(value, Argument) else op.results
-        index = [*siblings].index(value) + (op.name == _WHILE)
-        for giver in (*op.yields(), *[op] * (op.name == _WHILE)):
-            yield from giver.operands[index : index + 1]
-    elif op.name in SHARING_OPS:
-        yield from op.operands if op.name in VECTOR_OPS else op.operands[:1]
-
-
-def _views(value: Value) -> Iterator[Value]:
-    """The values that may have this one's memory."""
-    for user in value.uses:
-        op = user.block.op if user.name == "cf.yield" and user.block else user
-        arguments = op.regions[0].blocks[0].arguments if op.name == _WHILE else ()
-        yield from (each for each in (*op.results, *arguments) if value in sources_of(each))
 
 
 def _holders(op: Operation, value: Value) -> Iterator[Operation]:

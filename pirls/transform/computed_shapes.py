@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from pirls.analysis.folding import Number
 from pirls.analysis.propagation import analyse
-from pirls.analysis.storage import changing_values, reads_any
-from pirls.analysis.values import SHAPE_OPS, Values
-from pirls.dialects.effects import CONSTANT_OPS
+from pirls.analysis.sharing import changing_values, reads_any
+from pirls.analysis.values import Values
+from pirls.dialects.effects import CONSTANT_OPS, SHAPE_OPS
 from pirls.dialects.registry import ELEMENT_TYPES
 from pirls.dialects.roles import role_of
 from pirls.ir.operations import Operation, Value

@@ -3,7 +3,7 @@
 from collections import ChainMap
 from collections.abc import Hashable
 
-from pirls.analysis.storage import overwritten_values
+from pirls.analysis.sharing import overwritten_values
 from pirls.dialects.effects import CONSTANT_OPS, hands_out
 from pirls.ir.operations import Block, Operation, Value, best_type
 from pirls.transform.editor import Editor

@@ -1,6 +1,6 @@
 """Replaces an `if` whose condition is known with the branch that it takes."""
 
-from pirls.analysis.storage import changing_values
+from pirls.analysis.sharing import changing_values
 from pirls.analysis.values import Values
 from pirls.dialects.effects import hands_out
 from pirls.ir.operations import Block, Operation, Value, best_type

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from pirls.analysis.propagation import analyse
-from pirls.analysis.storage import overwritten_values
+from pirls.analysis.sharing import overwritten_values
 from pirls.analysis.values import Values
 from pirls.dialects.effects import RESHAPING_OPS, hands_out
 from pirls.dialects.roles import role_of

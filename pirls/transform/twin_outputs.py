@@ -4,8 +4,8 @@ from collections.abc import Hashable
 
 from pirls.analysis.liveness import is_removable
 from pirls.analysis.numbering import Numbering
-from pirls.analysis.storage import is_literal, overwritten_values
-from pirls.dialects.effects import VECTOR_OPS, has_effects
+from pirls.analysis.sharing import overwritten_values
+from pirls.dialects.effects import VECTOR_OPS, has_effects, is_literal
 from pirls.dialects.roles import FETCH, role_of
 from pirls.dialects.undescribed import required_attributes
 from pirls.ir.operations import Operation, Value

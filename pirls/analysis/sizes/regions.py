@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from pirls.analysis.sharing import written_by
 from pirls.analysis.sizes.algebra import (
     Dim,
     Symbol,
@@ -17,6 +16,7 @@ from pirls.analysis.sizes.demands import Comparison
 from pirls.analysis.sizes.sized import Known, Sized
 from pirls.analysis.sizes.step import as_dim, depends_on_data
 from pirls.analysis.sizes.walking import Walker
+from pirls.dialects.effects import written_by
 from pirls.ir.operations import Block, Operation, Value
 from pirls.ir.types import TensorArray
 

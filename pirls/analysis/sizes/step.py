@@ -7,8 +7,7 @@ from pirls.analysis.contents import LONGEST
 from pirls.analysis.sizes.algebra import Dim, Size
 from pirls.analysis.sizes.reasoning import Reasoner
 from pirls.analysis.sizes.sized import Element, Known, Sized
-from pirls.analysis.values import SHAPE_OPS
-from pirls.dialects.effects import CONSTANT_OPS
+from pirls.dialects.effects import CONSTANT_OPS, SHAPE_OPS
 from pirls.dialects.signatures import Signature
 from pirls.ir.operations import Argument, Operation, Value
 

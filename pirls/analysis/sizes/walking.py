@@ -8,7 +8,7 @@ from pirls.analysis.facts import FactFinder
 from pirls.analysis.needs import live_ops
 from pirls.analysis.shapes import inference
 from pirls.analysis.shapes.tensors import Conflict
-from pirls.analysis.sharing import Sharing, written_by
+from pirls.analysis.sharing import Sharing
 from pirls.analysis.sizes import arithmetic, arranging, windows  # noqa: F401  (they register their functions)
 from pirls.analysis.sizes.algebra import Dim, is_named, maximum, product
 from pirls.analysis.sizes.elements import contents_of, span_of
@@ -16,9 +16,15 @@ from pirls.analysis.sizes.probing import Shape, probed
 from pirls.analysis.sizes.reasoning import Reasoner, cause_of
 from pirls.analysis.sizes.sized import Known, Sized
 from pirls.analysis.sizes.step import SIZE_FUNCTIONS, Step, Untold, as_dim, depends_on_data
-from pirls.analysis.values import SHAPE_OPS
 from pirls.base.pacing import paced
-from pirls.dialects.effects import CONSTANT_OPS, SIZED_BY_DATA, in_place_pairs, is_in_place
+from pirls.dialects.effects import (
+    CONSTANT_OPS,
+    SHAPE_OPS,
+    SIZED_BY_DATA,
+    in_place_pairs,
+    is_in_place,
+    written_by,
+)
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.roles import PARAMETER
 from pirls.ir.operations import Block, Operation, Value, best_type

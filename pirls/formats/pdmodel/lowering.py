@@ -6,7 +6,8 @@ from typing import Any
 
 from pirls.analysis.contents import Contents
 from pirls.analysis.folding import Constant
-from pirls.analysis.values import Values, is_overwritten
+from pirls.analysis.sharing import is_overwritten
+from pirls.analysis.values import Values
 from pirls.dialects.op_table import table_of
 from pirls.dialects.registry import dtype_name
 from pirls.dialects.roles import given_name, role_of

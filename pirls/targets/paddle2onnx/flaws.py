@@ -4,17 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from math import inf
 
-from pirls.analysis.values import overwrites
 from pirls.dialects.effects import is_in_place
 from pirls.dialects.roles import FETCH, role_of
 from pirls.formats.tensors import dims_of, dtype_of
 from pirls.ir.editing import position_of
 from pirls.ir.operations import Operation, Value
-from pirls.ir.types import DenseTensor
 from pirls.targets.form import Form
+from pirls.targets.in_place import overwritten_tensors
 from pirls.targets.resizing import has_exact_scale, is_scaled_unevenly, shrinks_to_a_pixel
-
-_UNSEEN_WRITES = ("pd_op.batch_norm_", "pd_op.rnn_", "pd_op.share_data_")  # at inference
 
 
 class Flaws:
@@ -36,10 +33,7 @@ class Flaws:
 
 
 def _is_write_read(op: Operation) -> bool:
-    if not is_in_place(op.name) or op.name in _UNSEEN_WRITES:
-        return False
-    written = (x for x in op.operands if x and isinstance(x.type, DenseTensor) and overwrites(op, x))
-    return any(position_of(user) > position_of(op) for value in written for user in value.uses)
+    return any(position_of(user) > position_of(op) for x in overwritten_tensors(op) for user in x.uses)
 
 
 FLAWS = Flaws()

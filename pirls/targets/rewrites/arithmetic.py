@@ -2,11 +2,11 @@
 
 from functools import reduce
 
-from pirls.analysis.values import Values, overwrites
+from pirls.analysis.values import Values
+from pirls.dialects.effects import overwrites, sources_of
 from pirls.formats.tensors import dims_of, dtype_of
 from pirls.ir.operations import Operation, Value
 from pirls.ir.types import DenseTensor
-from pirls.targets.in_place import sources_of
 from pirls.targets.rewrites.arranging import size_of
 from pirls.targets.rewrites.dtypes import MOVING
 from pirls.targets.rewriting import Rewriter, rewrites

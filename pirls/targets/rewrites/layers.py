@@ -2,7 +2,7 @@
 
 from math import inf, prod
 
-from pirls.analysis.values import is_overwritten
+from pirls.analysis.sharing import is_overwritten
 from pirls.formats.tensors import dims_of, dtype_of, is_channels_last
 from pirls.ir.operations import Operation, Value
 from pirls.targets.rewrites.arranging import shape_of
