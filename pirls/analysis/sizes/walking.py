@@ -96,8 +96,8 @@ class Walker:
 
     def _overwrite(self, op: Operation) -> None:
         kept = [*map(self.made.get, op.results)]
-        for value in written_by(op):
-            self.forget_contents(value)
+        for written in written_by(op):
+            self.forget_contents(written)
         for result, operand in in_place_pairs(self._table.signature(op.name))[:1]:
             for value in (op.results[result], *op.operands[operand : operand + 1]):
                 if value and kept[result]:
