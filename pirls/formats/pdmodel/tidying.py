@@ -12,7 +12,9 @@ def tidy(blocks: Sequence[LegacyBlock]) -> None:
     for op in ops:
         for variable in op.writes():
             writers.setdefault(variable, []).append(op)
-    waiting = [op for op in ops if op.type in ("feed", "fetch", "lod_array_length") or "sub_block" in op.attributes]
+    waiting = [
+        op for op in ops if op.type in ("feed", "fetch", "lod_array_length") or "sub_block" in op.attributes
+    ]
     needed = set(waiting)
     while waiting:
         for variable in waiting.pop().reads():
