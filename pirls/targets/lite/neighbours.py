@@ -24,6 +24,8 @@ _UNSOUND = {
     "transpose": {"softmax"},  # the transposes around it go, whether they cancel or not
 }
 _PAIRS = {family: _MEMBERS.keys() - _UNSOUND.get(family, set()) for family in _MEMBERS}
+_PAIRS["convolution"].remove("pad3d")  # their ranks differ, so they never meet
+_PAIRS["pad3d"].remove("convolution")
 
 
 def _family(op: Operation) -> str | None:
