@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _MOST_OPS_AWAITED = 4000  # about a tenth of a second, in which no edit is taken in
 _MOST_RULES = 8
 _MOST_SEARCHED = 200  # of the inputs
-_ROUNDINGS = {"⌈": "⌈ ⌉ rounds up", "⌊": "⌊ ⌋ rounds down"}
+_ROUNDINGS = {"⌈": "`⌈a⌉` rounds up", "⌊": "`⌊a⌋` rounds down"}
 _PRODUCT = re.compile(r"[^\s,]*\*[^\s,]*")  # which Markdown would take for emphasis
 
 

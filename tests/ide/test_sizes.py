@@ -95,7 +95,7 @@ def test_other_values_and_rules_take_paddles_names():
         ("Add(S0, -S1, 2)", "S0+2-S1"),
         ("Mul(S0, 1 / (4))", "⌊S0/4⌋"),
         ("Add(Div(Add(S2, -1), 2), 1)", "⌈S2/2⌉"),
-        ("Broadcast(S0, S1)", "max(S0, S1)"),
+        ("Broadcast(S0, S1)", "max(S0,S1)"),
         ("Abs(S0)", "Abs(S0)"),
         ("Div(1, 0)", "Div(1, 0)"),
         ("Mul(S0,", "Mul(S0,"),

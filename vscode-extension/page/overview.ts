@@ -49,7 +49,7 @@ function sizeRules({ size_rules: rules, inputs }: Summary, controls: Controls): 
     ...listed,
     rules.length > MOST_RULES && html("p", {}, `and ${counted(rules.length - MOST_RULES, "other")}`),
     !rules.length && html("p", {}, "No op is known to restrict them."),
-    html("p", { class: "quiet" }, "A letter is a dim that you choose. ⌈ ⌉ rounds up, and ⌊ ⌋ rounds down."),
+    html("p", { class: "quiet" }, ...worded("A letter is a dim that you choose. `⌈a⌉` rounds up, and `⌊a⌋` rounds down.")),
   ];
 }
 

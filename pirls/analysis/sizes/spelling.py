@@ -24,7 +24,7 @@ def as_python(dim: Dim) -> str:
         if isinstance(each, Symbol):
             return each.name
         if isinstance(each, Extreme):
-            return _call(each, as_python)
+            return _call(each, as_python, ", ")
         quotient = " // ".join(_grouped(part, as_python(part)) for part in each)
         return f"({quotient})" if is_factor else quotient
 
@@ -45,7 +45,7 @@ def spelled(dim: Dim, is_multiple: IsMultiple) -> str:
         if isinstance(each, Symbol):
             return each.name
         if isinstance(each, Extreme):
-            return _call(each, lambda candidate: spelled(candidate, is_multiple))
+            return _call(each, lambda candidate: spelled(candidate, is_multiple), ",")  # ", " parts dims
         dividend, divisor = each
         if is_multiple(dividend, divisor):
             return f"({part(dividend)}/{part(divisor)})" if is_factor else f"{part(dividend)}/{part(divisor)}"
@@ -89,9 +89,9 @@ def _sum(dim: Dim, term: Callable[[Monomial, int, bool], str], space: str) -> st
     return "".join(signed) or "0"
 
 
-def _call(atom: Extreme, spell: Callable[[Dim], str]) -> str:
+def _call(atom: Extreme, spell: Callable[[Dim], str], comma: str) -> str:
     among = sorted(map(spell, atom.among), key=lambda text: (text.isdigit(), text))
-    return f"{'max' if atom.is_max else 'min'}({', '.join(among)})"
+    return f"{'max' if atom.is_max else 'min'}({comma.join(among)})"
 
 
 def _grouped(dim: Dim, text: str) -> str:
