@@ -1,13 +1,12 @@
 """Carries types through everything downstream, and through loops until nothing changes."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache, partial
 from heapq import heappop, heappush
 
 from pirls.analysis.facts import FactFinder, Facts
 from pirls.analysis.folding import Constant
 from pirls.analysis.misdeclared import misdeclares_dims
-from pirls.analysis.own_dims import with_own_dims
 from pirls.analysis.results import UNTOLD, Types, results_of, with_dims
 from pirls.analysis.shapes.inference import function_of
 from pirls.analysis.shapes.tensors import UNKNOWN, Conflict
@@ -24,18 +23,6 @@ def analyse(program: Program, table: OpTable, given: Mapping[Value, Type] | None
     propagation = _Propagation(table, (), given or {})
     propagation.run(program.walk())
     return propagation.values
-
-
-def has_new_conflict(
-    program: Program, table: OpTable, given: Mapping[Value, Type], old: Collection[Operation]
-) -> bool:
-    """Whether `analyse` would find a conflict at another op than the `old` ones. Stops at the first."""
-    propagation = _Propagation(table, (), given)
-    conflicts = propagation.values.conflicts
-    for op in propagation.steps(program.walk()):
-        if op in conflicts and op not in old and op.block is program.block:  # a loop's may yet go away
-            return True
-    return any(op not in old for op in conflicts)
 
 
 def corrected_types(program: Program, table: OpTable, stale: Collection[Operation]) -> dict[Value, Type]:
@@ -88,8 +75,6 @@ def _facts(op: Operation, values: Values, finder: FactFinder) -> Facts:
         _most_known(value, literal, values)
         for value, literal in zip(op.operands, facts.constants, strict=True)
     )
-    if op.name == "pd_op.reshape" and len(constants) == 2:
-        constants = (constants[0], with_own_dims(op, constants[1], values))
     return facts._replace(operands=operands, constants=constants)
 
 
@@ -112,10 +97,6 @@ class _Propagation:
         self._queued: set[Operation] = set()
 
     def run(self, ops: Iterable[Operation]) -> None:
-        for _ in self.steps(ops):
-            pass
-
-    def steps(self, ops: Iterable[Operation]) -> Iterator[Operation]:
         for value, type in self._given.items():
             self._set(value, type)
         self._enqueue(ops)
@@ -128,7 +109,6 @@ class _Propagation:
                 self._enter(op)
             elif not op.broken:
                 self._plain(op)
-            yield op
 
     def _enqueue(self, ops: Iterable[Operation]) -> None:
         for op in ops:

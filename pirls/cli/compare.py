@@ -61,7 +61,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from pirls.runner.calibrating import calibrate
     from pirls.runner.comparing import Comparer, Tolerance
-    from pirls.runner.feed import free_dims, second_types, types_of
+    from pirls.runner.feed import free_dims, given_dims, second_types, types_of
     from pirls.runner.processes import scratch_folder
     from pirls.runner.rounds import Rounds, Stopped
 
@@ -72,8 +72,11 @@ def run(arguments: argparse.Namespace) -> int:
         second = second_types(types_of(trials[0].feeds[0]), declared, second_shapes, say)
         calibrate(trials)
         comparer = Comparer(trials[0], Tolerance(arguments.atol, arguments.rtol), folder)
+        last = wishes._replace(shapes={**wishes.shapes, **second_shapes})
+        given = given_dims(declared, last)
+        free = [place for place in free_dims(declared, wishes) if place not in given]
         try:
-            outcome = Rounds(comparer, trials, say).run(free_dims(declared, wishes), second)
+            outcome = Rounds(comparer, trials, say).run(declared, second, free, given)
         except Stopped as stopped:
             when = " at the second size" if _is_resized(stopped.trial.feeds) else ""
             report_failure(stopped.trial, stopped.failure, when)

@@ -19,10 +19,10 @@ from pirls.runner.failure import Failure
 from pirls.runner.pdmodel import Types
 from pirls.runner.ranges import Range, plain_range, range_of
 from pirls.runner.runtime import Runtime
-from pirls.runner.second_size import Dim
+from pirls.runner.sizing import Place, Sizing
 from pirls.runner.subject import Say, Subject
 
-_SIZES = (64, 224, 32, 16, 8, 4, 2, 1)  # for dynamic dims, the first that the model's shapes allow
+_USUAL_SIZE = 64  # of a dynamic dim
 _SCALE_FACTOR = (1, 2)  # unequal, so that a swap shows, and exact to divide by
 _USUAL_SIDE = 640  # of an image that is no input
 
@@ -80,15 +80,23 @@ def is_mostly_made_up(feed: Feed) -> bool:
     return max(drawn, default=0) > max((prod(e.type.dims) for e in feed.values() if e.file), default=0)
 
 
-def free_dims(declared: Types, wishes: Wishes) -> list[Dim]:
-    """The dynamic dims that the user has left open. Inputs tend to share an axis, such as the batch."""
-    dynamic = [(name, at) for name, type in declared.items() for at, dim in enumerate(type.dims) if dim < 0]
-    given = {
-        at
-        for name, at in dynamic
+def given_dims(declared: Types, wishes: Wishes) -> list[Place]:
+    """The dynamic dims that the user has set."""
+    return [
+        (name, at)
+        for name, at in _dynamic_dims(declared)
         if name in wishes.files or (name in wishes.shapes and wishes.shapes[name][at] >= 0)
-    }
-    return [(name, at) for name, at in dynamic if at not in given]
+    ]
+
+
+def free_dims(declared: Types, wishes: Wishes) -> list[Place]:
+    """The dynamic dims that the user has left open. Inputs tend to share an axis, such as the batch."""
+    given = {at for _, at in given_dims(declared, wishes)}
+    return [(name, at) for name, at in _dynamic_dims(declared) if at not in given]
+
+
+def _dynamic_dims(declared: Types) -> list[Place]:
+    return [(name, at) for name, type in declared.items() for at, dim in enumerate(type.dims) if dim < 0]
 
 
 def second_types(first: Types, declared: Types, shapes: Mapping[str, Dims], say: Say) -> Types:
@@ -122,7 +130,9 @@ def choose_feed(
         if not dims_compatible(wishes.shapes.get(name, types[name].dims), types[name].dims):
             raise Error(f'--shape gives "{name}" another shape than {file} has: {[*types[name].dims]}')
     programs = [subject.program for subject in subjects if subject.model]
-    types = _fitting(types, declared, programs)
+    given, sizing = given_dims(declared, wishes), Sizing(subjects, declared)
+    types = sizing.fitted(_usual(types, given), given)
+    sizing.tell_faults(types, say)
     feed = {name: Input(type, plain_range(type, is_parameter=False)) for name, type in types.items()}
     for program in reversed(programs):
         feed |= made_up(program, types)
@@ -152,32 +162,19 @@ def _suiting_the_image(feed: Feed) -> Feed:
     }
 
 
-def _fitting(types: Types, declared: Types, programs: Sequence[Program]) -> Types:
-    """A dynamic dim first tries the size that the user gave another input on that axis."""
-    given = {
-        at: dim
-        for name, type in types.items()
-        for at, dim in enumerate(type.dims)
-        if declared[name].dims[at] < 0 <= dim
-    }
+def _usual(types: Types, given: Sequence[Place]) -> Types:
+    """A dynamic dim has the size that the user gave another input on that axis."""
     has_batch = any(len(type.dims) > 1 for type in types.values())  # a lone vector is a sequence
-    choices: list[Types] = []
-    for known in (given, {}):
-        for size in _SIZES:
-            sizes = known if has_batch else {0: size} | known
-            if (choice := {name: _sized(type, size, sizes) for name, type in types.items()}) not in choices:
-                choices.append(choice)
-    if len(choices) == 1:
-        return choices[0]
-    return next(
-        (each for each in choices if not any(analysed(p, each).conflicts for p in programs)), choices[0]
-    )
+    known = ({} if has_batch else {0: _USUAL_SIZE}) | {at: types[name].dims[at] for name, at in given}
+    return {name: _sized(type, known) for name, type in types.items()}
 
 
-def _sized(type: DenseTensor, size: int, known: Mapping[int, int]) -> DenseTensor:
+def _sized(type: DenseTensor, known: Mapping[int, int]) -> DenseTensor:
     """The first dim is taken for the batch. `known` has sizes by axis."""
     return type._replace(
-        dims=tuple(dim if dim >= 0 else known.get(at, size if at else 1) for at, dim in enumerate(type.dims))
+        dims=tuple(
+            dim if dim >= 0 else known.get(at, _USUAL_SIZE if at else 1) for at, dim in enumerate(type.dims)
+        )
     )
 
 
@@ -195,7 +192,7 @@ def made_up(program: Program, known: Types) -> dict[str, Input]:
     for name, value in inputs.items():
         type = best_type(value)
         assert isinstance(type, DenseTensor)
-        types[name] = known.get(name) or _sized(type, _SIZES[0], {})
+        types[name] = known.get(name) or _sized(type, {})
     values, table = analysed(program, types), table_of(program)
     return {
         name: Input(types[name], range_of(value, values, table, is_parameter=False))

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from pirls.runner.comparing import Comparer, Gap, paired
 from pirls.runner.failure import Failure
-from pirls.runner.feed import Feed, analysed, is_mostly_made_up, redrawn, types_of, with_types
+from pirls.runner.feed import Feed, is_mostly_made_up, redrawn, types_of, with_types
 from pirls.runner.pdmodel import Types
-from pirls.runner.second_size import Dim, resized, unchanged
+from pirls.runner.sizing import Place, Sizing
 from pirls.runner.subject import Say
 from pirls.runner.trial import Output, Trial
 
@@ -40,46 +40,44 @@ class Rounds:
         self._first = trials[0].feeds[0]
         self._must_follow = is_mostly_made_up(self._first)
 
-    def run(self, free: Sequence[Dim], start: Types) -> Outcome:
+    def run(self, declared: Types, start: Types, free: Sequence[Place], given: Sequence[Place]) -> Outcome:
         """The second size is `start`, with other sizes for the `free` dims. Raises `Stopped`."""
-        first = types_of(self._first)
-        second = resized(start, free, self._fits)
+        first = second = types_of(self._first)
+        if free or start != first:
+            # B must take whatever the first program does.
+            sizing = Sizing([trial.subject for trial in self._trials if trial.subject.model][:1], declared)
+            choices = sizing.resized(start, free, given)
+            sizing.tell_faults(second := next(choices), self._say)
         try:
             outcome: Outcome | None = self._at(second, 1)
         except Stopped as stopped:
             if types_of(stopped.trial.feeds[-1]) == first:
                 raise
-            if second == start or self._runs(second):
+            if not free or self._runs(second):
                 self._tell(first, second, ())
                 raise
             refused = second
-            second = resized(start, free, lambda each: each != refused and self._runs(each))
+            second = next(
+                (each for each in choices if each not in (refused, first) and self._runs(each)), start
+            )
             outcome = None
         self._tell(first, second, free)
         outcome = outcome or self._at(second, 1)
         return self._at(second, _MORE_DRAWS) if outcome.is_deaf else outcome
 
-    def _tell(self, first: Types, second: Types, free: Sequence[Dim]) -> None:
+    def _tell(self, first: Types, second: Types, free: Sequence[Place]) -> None:
         if second != first:
             changed = [f'"{name}" {[*type.dims]}' for name, type in second.items() if type != first[name]]
             self._say(f"the second size, on the same predictor: {', '.join(changed)}")
-        if kept := sorted(unchanged(first, second, free)):
+        if kept := sorted((name, at) for name, at in free if first[name].dims[at] == second[name].dims[at]):
             listed = ", ".join(f'dim {axis} of "{name}"' for name, axis in kept)
             self._say(f"found no second size that the model takes for {listed}")
-
-    def _fits(self, types: Types) -> bool:
-        """As far as A's shapes tell. B must take whatever the first program does."""
-        trial = next((each for each in self._trials if each.subject.model), None)
-        if not trial:
-            return True
-        other = trial.fed([with_types(self._first, types)])
-        return analysed(other.program, other.types).conflicts.keys() <= trial.values.conflicts.keys()
 
     def _runs(self, types: Types) -> bool:
         """On a new predictor. Paddle itself is the judge; without it, either side will do."""
         judges = [trial for trial in self._trials if trial.runtime.name == "paddle"][:1] or self._trials
         feed = with_types(self._first, types)
-        return self._fits(types) and any(not self._failure(each.fed([feed])) for each in judges)
+        return any(not self._failure(each.fed([feed])) for each in judges)
 
     def _failure(self, trial: Trial) -> Failure | None:
         try:

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import chain, repeat
-from typing import NamedTuple
 
 from pirls.analysis.dynamism import cause_of_dynamism
 from pirls.analysis.propagation import analyse
 from pirls.analysis.shapes.tensors import UNKNOWN, spell_dims
+from pirls.analysis.sizes.table import Sizes
 from pirls.analysis.values import Values
 from pirls.base.findings import Error
 from pirls.base.wording import counted, shortened
@@ -16,15 +16,11 @@ from pirls.ir.problems import Refusal
 from pirls.ir.types import DenseTensor, Dims
 from pirls.transform.editor import Editor
 from pirls.transform.known_branches import inline_branches, known_branches
-from pirls.transform.size_conflicts import Labels, explain_conflict, explain_ties
+from pirls.transform.sharpening import adopt_types, sharper_types
+from pirls.transform.size_conflicts import Labels, Resizing
 
 _LARGEST = 2**63 - 1
 _USUAL_SIZE = 224  # a multiple of the common strides and windows
-
-
-class Remarks(NamedTuple):
-    notes: list[str]  # on each output that stays dynamic, and on inlined branches
-    warnings: list[str]
 
 
 def set_input_shapes(
@@ -33,8 +29,8 @@ def set_input_shapes(
     labels: Labels | None = None,
     *,
     inlines: bool = False,
-) -> Remarks:
-    """`Error` and `Refusal` leave the shapes as they were.
+) -> list[str]:
+    """Notes on what stays dynamic and what is inlined. `Error` and `Refusal` leave the shapes as they were.
 
     A branch that the shapes decide replaces its `if` if `inlines`, or else if the shapes do not fit an `if`.
     """
@@ -46,9 +42,11 @@ def set_input_shapes(
         inline_branches(editor, branches)
         inlined += len(branches)
         values = analyse(program, table, given)
-    if problems := explain_conflict(program, table, given, before, values, labels):
-        raise Refusal(problems)
-    warnings = explain_ties(program, before, values, labels)
+    sizes = Sizes(program, table, {value: type.dims for value, type in given.items()})
+    if problem := Resizing(editor, given, before, labels).conflict(values, sizes):
+        raise Refusal([problem])
+    if sharper := sharper_types(editor, values, sizes):
+        values = analyse(program, table, given | sharper)
     outputs = {name: named_value(op) for name, op in editor.named("output").items()}
     dynamic = {name: value for name, value in outputs.items() if value and _unknown_dims(value, values)}
     static = _with_static_inputs(editor, before, values) if dynamic else values
@@ -58,10 +56,8 @@ def set_input_shapes(
     for value, type in given.items():
         if value.op.name == "pd_op.data":
             editor.set_attribute(value.op, "shape", list(type.dims))
-    for value, inferred in values.types.items():
-        editor.rewiring.set_type(value, inferred)
-    editor.rewiring.stale.clear()  # the analysis has been everywhere
-    return Remarks(notes, warnings)
+    adopt_types(editor, values)
+    return notes
 
 
 def _to_inline(editor: Editor, values: Values, is_wanted: bool) -> dict[Operation, Block]:

@@ -7,6 +7,7 @@ from pirls.transform.equal_constants import merge_equal_constants
 from pirls.transform.no_ops import remove_no_ops
 from pirls.transform.parameter_reshapes import apply_parameter_reshapes
 from pirls.transform.prune import prune
+from pirls.transform.sharpening import sharpen
 from pirls.transform.twin_outputs import separate_twin_outputs
 
 
@@ -20,3 +21,4 @@ def simplify(editor: Editor) -> None:
     merge_equal_constants(editor)
     separate_twin_outputs(editor)  # simplifying can make two alike
     prune(editor)
+    sharpen(editor)

@@ -1,65 +1,147 @@
 """Says why a model cannot take some input shapes, and finds the nearest that it can."""
 
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import takewhile
 
 from pirls.analysis.folding import spell_constant
-from pirls.analysis.propagation import analyse, has_new_conflict
 from pirls.analysis.shapes.tensors import UNKNOWN, spell_dims
+from pirls.analysis.sizes.algebra import Dim, Symbol, symbols_of
+from pirls.analysis.sizes.demands import Demand
+from pirls.analysis.sizes.fitting import fitting, nearest
+from pirls.analysis.sizes.given import broken_rules, symbols_by_place
+from pirls.analysis.sizes.table import Sizes
 from pirls.analysis.values import Values
 from pirls.base.wording import shortened
-from pirls.dialects.op_table import OpTable
-from pirls.dialects.roles import given_name, role_of
+from pirls.dialects.roles import given_name, named_value, role_of
 from pirls.ir.editing import position_of
 from pirls.ir.operations import Operation, Value
 from pirls.ir.problems import Problem
-from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor, Dims, Vector
 from pirls.lint.rules.result_types import SHAPE_CONFLICT
-from pirls.transform.size_ties import ties_of, varying_values
+from pirls.transform.editor import Editor
+from pirls.transform.held_sizes import HeldSizes, Hold
 
-Shapes = Mapping[Value, DenseTensor]
 Labels = Mapping[Value, str]  # what messages call values, in place of their own labels
-_NEARBY = 4  # every size this close is tried; beyond, only multiples of the usual strides and windows
-_STEPS = (7, 8, 10, 12, 14, 16, 28, 32, 64, 128, 224, 256)
-_FARTHEST = 200  # ops to look back through for a constant
+_LONGEST_STRIDE = 32
+_USUAL_SIZE = 64
 
 
-def explain_conflict(
-    program: Program, table: OpTable, given: Shapes, before: Values, after: Values, labels: Labels
-) -> list[Problem]:
-    """Nothing if the program had all these conflicts before. Later ones mostly follow from the first."""
-    causes = {op: str(conflict) for op, conflict in after.conflicts.items() if op not in before.conflicts}
-    spills = {tie.op: tie.constant for tie in ties_of(program, before, after) if tie.spills}
-    causes |= dict.fromkeys(spills, "its -1 would mix the new size into the batch")
-    op = min(causes, key=position_of, default=None)
-    if op is None:
-        return []
-    shown = [spell_dims(dims) for dims in _data_dims(op, table, after)]
-    subject = op.name.partition(".")[2] + (f" of {' and '.join(shown[:4])}" if shown else "")
-    message = f"with {_spelled(given)}, {subject}: {causes[op]}"
-    if tie := spills.get(op) or _tying_constant(program, op, before, after):
-        message += f"; {_described(tie, before, labels)} ties the model to its old size"
-    if working := [*dict.fromkeys(map(_spelled, _nearest_shapes(program, table, given, before)))]:
-        message += f"; the nearest that {'work are' if working[1:] else 'works is'} {' or '.join(working)}"
-    return [Problem(SHAPE_CONFLICT.name, "error", message, op)]
+class Resizing:
+    """A change of some inputs' shapes, which is not yet made."""
 
+    def __init__(
+        self, editor: Editor, given: Mapping[Value, DenseTensor], before: Values, labels: Labels
+    ) -> None:
+        self._program, self._table, self._before, self._labels = editor.program, editor.table, before, labels
+        inputs = filter(None, map(named_value, editor.named("input").values()))
+        self._old = {v: type.dims for v in inputs if isinstance(type := before.type_of(v), DenseTensor)}
+        self._given, self._new = given, self._old | {value: type.dims for value, type in given.items()}
+        self._was_static = any(0 <= a != b for v in given for a, b in self._pairs(v))
 
-def explain_ties(program: Program, before: Values, after: Values, labels: Labels) -> list[str]:
-    """A warning about the first, for shapes that have no conflict."""
-    tie = next(ties_of(program, before, after), None)
-    if tie is None:
-        return []
-    (old,), (new,) = (map(spell_dims, _dims(tie.op.operands[0], each)) for each in (before, after))
-    return [
-        f"{_described(tie.constant, before, labels)} may tie the model to its old size: "
-        f"it reshapes a tensor that was {old} and is now {new}; check the outputs at the new size"
-    ]
+    def conflict(self, after: Values, sizes: Sizes) -> Problem | None:
+        """The first that the program did not have before, since later ones mostly follow from it."""
+        causes = {clash.op: "it cannot run" for clash in sizes.clashes if not clash.is_met_by_tiny}
+        for clash in Sizes(self._program, self._table).clashes if causes else ():
+            if not clash.is_met_by_tiny:
+                causes.pop(clash.op, None)
+        broken = [*filter(self._is_broken, self._held.holds)] if self._was_static else []
+        causes |= {hold.op: hold.harm for hold in broken}
+        causes |= {op: str(each) for op, each in after.conflicts.items()}
+        op = min(causes.keys() - self._before.conflicts.keys(), key=position_of, default=None)
+        if op is None:
+            return None
+        shown = [spell_dims(dims) for dims in self._data_dims(op, after)]
+        subject = op.name.partition(".")[2] + (f" of {' and '.join(shown[:4])}" if shown else "")
+        clauses = [f"with {self._spelled(self._new)}, {subject}: {causes[op]}"]
+        if constant := self._tying_constant(op, broken):
+            clauses.append(f"{self._described(constant)} ties the model to its old size")
+        else:
+            clauses += broken_rules(self._loose, self._new)[:1]
+        if working := [*dict.fromkeys(map(self._spelled, self._nearest_shapes(broken)))]:
+            clauses.append(
+                f"the nearest that {'work are' if working[1:] else 'works is'} {' or '.join(working)}"
+            )
+        return Problem(SHAPE_CONFLICT.name, "error", "; ".join(clauses), op)
 
+    def _pairs(self, value: Value) -> Iterator[tuple[int, int]]:
+        return zip(self._old[value], self._new[value], strict=True)
 
-def _spelled(shapes: Shapes) -> str:
-    return " ".join(f"{shortened(given_name(v.op))}={','.join(map(str, t.dims))}" for v, t in shapes.items())
+    @cached_property
+    def _held(self) -> HeldSizes:
+        return HeldSizes(self._program, self._table, self._old, self._new)
+
+    @cached_property
+    def _loose(self) -> Sizes:
+        """With a name for each dim that changes."""
+        dims = {v: tuple(a if a == b else UNKNOWN for a, b in self._pairs(v)) for v in self._given}
+        return Sizes(self._program, self._table, dims)
+
+    def _is_broken(self, hold: Hold) -> bool:
+        """A dim may become dynamic if it is only split, since many sizes work then."""
+        sizes = {each: self._new[value][axis] for each, (value, axis) in self._held.places.items()}
+        demand = self._demand(hold, {each: size for each, size in sizes.items() if size >= 0})
+        return not demand.is_met and (hold.comparison.relation == "==" or not demand.symbols)
+
+    def _demand(self, hold: Hold, given: Mapping[Symbol, Dim]) -> Demand:
+        return Demand(each.replaced(given) for each in (hold.comparison, *hold.excuses))
+
+    def _nearest_shapes(self, broken: Sequence[Hold]) -> Iterator[Mapping[Value, Dims]]:
+        """A smaller and a larger one. A dim that a constant holds gets its old size back."""
+        symbols, demands = symbols_by_place(self._loose), self._loose.demands
+        if self._was_static:
+            same = {s: (self._loose.dims_of(v) or ())[axis] for s, (v, axis) in self._held.places.items()}
+            demands += (self._demand(hold, same) for hold in self._held.holds)
+        pinned = (hold.comparison.left for hold in broken if hold.comparison.relation == "==")
+        held = {
+            (v, axis)
+            for v, axis in map(self._held.places.__getitem__, symbols_of(*pinned))
+            if self._old[v][axis] > 0
+        }
+        wanted = {symbols[v, axis]: self._old[v][axis] for v, axis in symbols if (v, axis) in held}
+        for (value, axis), symbol in sorted(symbols.items(), key=lambda p: self._new[p[0][0]][p[0][1]] < 0):
+            choices = self._new[value][axis], self._old[value][axis], _USUAL_SIZE if axis else 1
+            wanted.setdefault(symbol, next(size for size in choices if size > 0))
+        old = {symbol: size for (v, axis), symbol in symbols.items() if (size := self._old[v][axis]) > 0}
+        if any(not clash.is_met_by_tiny for clash in self._loose.clashes):
+            return
+        found = fitting(demands, wanted, {}) or fitting(demands, wanted, old)
+        for sizes in _either_side(demands, wanted, found) if found else ():
+            shapes = {
+                value: tuple(
+                    sizes[symbols[value, axis]]
+                    if (value, axis) in symbols and (size >= 0 or (value, axis) in held)
+                    else size
+                    for axis, size in enumerate(dims)
+                )
+                for value, dims in self._new.items()
+            }
+            if shapes != self._new:
+                yield shapes
+
+    def _spelled(self, shapes: Mapping[Value, Dims]) -> str:
+        return " ".join(f"{shortened(given_name(v.op))}={','.join(map(str, shapes[v]))}" for v in self._given)
+
+    def _data_dims(self, op: Operation, values: Values) -> list[Dims]:
+        signature = self._table.signature(op.name)
+        ports = zip(signature.operands if signature else (), op.operands, strict=False)
+        return [dims for port, value in ports if not port.constant for dims in _dims(value, values)]
+
+    def _tying_constant(self, op: Operation, broken: Sequence[Hold]) -> Value | None:
+        """The shape of the first reshape that holds an old size, or a parameter that was made for one."""
+        reshape = next((hold.op for hold in broken if "reshape" in hold.op.name), None)
+        if reshape and position_of(reshape) <= position_of(op):
+            return reshape.operands[1]
+        parameters = (value for value in op.operands if value and role_of(value.op) == "parameter")
+        return next(parameters, None) if self._was_static else None
+
+    def _described(self, value: Value) -> str:
+        shape = " and ".join(map(spell_dims, _dims(value, self._before)))
+        if role_of(value.op) == "parameter":
+            return f'the parameter "{shortened(given_name(value.op))}" ({shape})'
+        constant = self._before.constant_of(value)
+        shown = f"of {shape}" if constant is None else spell_constant(constant, 40)
+        return f"the constant {shown} ({self._labels.get(value, value.label)}, from `{value.op.name}`)"
 
 
 def _dims(value: Value | None, values: Values) -> list[Dims]:
@@ -69,109 +151,25 @@ def _dims(value: Value | None, values: Values) -> list[Dims]:
     ]
 
 
-def _data_dims(op: Operation, table: OpTable, values: Values) -> list[Dims]:
-    signature = table.signature(op.name)
-    ports = zip(signature.operands if signature else (), op.operands, strict=False)
-    return [dims for port, value in ports if not port.constant for dims in _dims(value, values)]
+def _either_side(
+    demands: Sequence[Demand], wanted: Mapping[Symbol, int], found: Mapping[Symbol, int]
+) -> Iterator[dict[Symbol, int]]:
+    """Each size of `found` that is not as wanted, moved to below that, and then to above it."""
+    for side in (0, 1):
+        sizes = {**found}
+        for symbol in (each for each in wanted if found[each] != wanted[each]):
+            sizes[symbol] = nearest(demands, symbol, {**sizes, symbol: wanted[symbol]})[side] or found[symbol]
+            sizes[symbol] = _unpadded(demands, symbol, sizes)
+        yield sizes
 
 
-def _nearest_shapes(program: Program, table: OpTable, given: Shapes, before: Values) -> Iterator[Shapes]:
-    """A smaller and a larger one. Dims that change alike, such as a square's sides, stay alike."""
-    changes = {
-        value: [
-            (axis == 0, *pair) for axis, pair in enumerate(zip(*_dims(value, before), new.dims, strict=True))
-        ]
-        for value, new in given.items()
-    }
-    groups = [*dict.fromkeys(change for each in changes.values() for change in each)]
+def _unpadded(demands: Sequence[Demand], symbol: Symbol, sizes: Mapping[Symbol, int]) -> int:
+    """Strides round, so 125 to 128 may all work. Only the roundest of those is neither padded nor cropped."""
 
-    def shapes(sizes: Dims) -> Shapes:
-        chosen = dict(zip(groups, sizes, strict=True))
-        return {v: given[v]._replace(dims=tuple(chosen[c] for c in each)) for v, each in changes.items()}
+    def fits(size: int) -> bool:
+        return size > 0 and all(demand.holds_at({**sizes, symbol: size}) for demand in demands)
 
-    @cache
-    def works(sizes: Dims) -> bool:
-        if has_new_conflict(program, table, shapes(sizes), before.conflicts):
-            return False
-        is_fixed = any(0 < old != size for size, (_, old, _) in zip(sizes, groups, strict=True))
-        return not (is_fixed and any(ties_of(program, before, analyse(program, table, shapes(sizes)))))
-
-    def moved(sizes: Dims, index: int, direction: int) -> Dims:
-        def resized(size: int) -> Dims:
-            return (*sizes[:index], size, *sizes[index + 1 :])
-
-        def fits(size: int) -> bool:
-            return works(resized(size))
-
-        _, old, new = groups[index]
-        if old == new or new == UNKNOWN or fits(new):
-            return resized(new)
-        found = next(filter(fits, _candidates(old, new, direction)), None)
-        if found is None:
-            return sizes
-        # Strides round, so 125 to 128 may all work. Only the roundest of those is not padded.
-        run = [*takewhile(fits, range(found, max(found + direction * (_NEARBY + 1), 0), direction))]
-        return resized(max(run, key=lambda size: size & -size) if len(run) <= _NEARBY else found)
-
-    for direction in (-1, 1):
-        sizes = tuple(old for _, old, _ in groups)
-        for index in range(len(groups)):
-            sizes = moved(sizes, index, direction)
-        if all(size > 0 or new < 0 for size, (*_, new) in zip(sizes, groups, strict=True)) and works(sizes):
-            yield shapes(sizes)
-
-
-def _candidates(old: int, new: int, direction: int) -> list[int]:
-    sizes = {old, *range(new - _NEARBY, new + _NEARBY + 1)}
-    sizes.update((new // step + 1 if direction > 0 else (new - 1) // step) * step for step in _STEPS)
-    return sorted(
-        (size for size in sizes if size > 0 and (size - new) * direction > 0), reverse=direction < 0
-    )
-
-
-def _tying_constant(program: Program, conflicting: Operation, before: Values, after: Values) -> Value | None:
-    """The nearest one that holds, or is shaped by, a size that the conflicting op no longer gets."""
-    varying = varying_values(program)
-    shape = conflicting.operands[-1] if conflicting.name == "pd_op.reshape" else None
-    if shape in varying and after.contents_of(shape):  # it is computed in part, so the rest is at fault
-        return shape
-    lost: set[int] = set()
-    reached = [conflicting]
-    for op in reached:
-        for value in filter(None, op.operands):
-            for old, new in zip(_dims(value, before), _dims(value, after), strict=False):
-                lost.update(a for a, b in zip(old, new, strict=False) if a != b and a > 0)
-        is_direct = op is conflicting or (
-            op.name == "builtin.combine" and op.results[0] in conflicting.operands
-        )
-        for value in filter(None, op.operands):
-            if value in varying:
-                if value.op not in reached and len(reached) < _FARTHEST:
-                    reached.append(value.op)
-                continue
-            sizes = {n for n in before.contents_of(value) or () if type(n) is int and n > 1}
-            shaped = is_direct and any(lost.intersection(dims) for dims in _dims(value, before))
-            if shaped or (sizes and (sizes & lost or (op is conflicting and lost and "reshape" in op.name))):
-                return _origin(value, before)
-    return None
-
-
-def _origin(value: Value, values: Values) -> Value:
-    """The parameter that a constant was made from, if it is only reshaped or scaled."""
-    source: Value | None = value
-    for _ in range(_FARTHEST):
-        if source is None or values.contents_of(source):
-            break
-        if role_of(source.op) == "parameter":
-            return source
-        source = next(iter(source.op.operands), None)
-    return value
-
-
-def _described(value: Value, values: Values, labels: Labels) -> str:
-    shape = " and ".join(map(spell_dims, _dims(value, values)))
-    if role_of(value.op) == "parameter":
-        return f'the parameter "{shortened(given_name(value.op))}" ({shape})'
-    constant = values.constant_of(value)
-    shown = f"of {shape}" if constant is None else spell_constant(constant, 40)
-    return f"the constant {shown} ({labels.get(value, value.label)}, from `{value.op.name}`)"
+    size, reach = sizes[symbol], _LONGEST_STRIDE + 1
+    run = [*takewhile(fits, range(size, size + reach)), *takewhile(fits, range(size - 1, size - reach, -1))]
+    roundest = max(run, key=lambda each: each & -each, default=size)
+    return roundest if len(run) <= min(roundest & -roundest, _LONGEST_STRIDE) else size

@@ -90,7 +90,7 @@ def test_a_model_that_fails_only_at_the_second_size(pirls, tmp_path):
 
 def test_the_second_size_is_one_that_the_model_takes_though_no_shape_tells(pirls, tmp_path):
     x = (net := Net()).input("x", [-1, -1])
-    positions = net.cast(net.cumsum(net.full_like(x, 1.0, dtype="float32"), 1), dtype="int64")
+    positions = net.cast(net.cumsum(net.ceil(net.sigmoid(x)), 1), dtype="int64")
     net.save(
         tmp_path / "a.json", y=net.add(x, net.sum(net.embedding(positions, net.weight("w", 65, 2)), [2]))
     )

@@ -22,7 +22,7 @@ class Probed:
     def __init__(self, source, feed, path):
         model = open_file(str(source)).model()
         self.path, self.feed = path, feed
-        self.notes = set_input_shapes(model.editor, {name: array.shape for name, array in feed.items()}).notes
+        self.notes = set_input_shapes(model.editor, {name: array.shape for name, array in feed.items()})
         used = [v for op in model.program.walk() for v in op.results if v.uses]
         tensors = [v for v in used if isinstance(v.type, DenseTensor) and v.op.name != "pd_op.fetch"]
         self.causes = {cause_of_dynamism(v, Values()).op.name for v in tensors if is_dynamic(v.type)}

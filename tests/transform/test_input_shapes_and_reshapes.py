@@ -1,61 +1,107 @@
 """What `--shape` makes of reshapes: those that hold the old size, and those that keep the batch."""
 
-import warnings
+from pathlib import Path
 
 import pytest
 
 import pirls
 
+CASES = Path(__file__).parents[1] / "data" / "cases"
 
-def reshaped(folder, old, shape, new):
-    """The output's shape, once `x` of a model that reshapes it has changed from `old` to `new`."""
+
+def reshaped(folder, old, steps, new):
+    """The output's shape, once `x` has changed from `old` to `new`. A step is a shape or a function."""
     program = pirls.loads("// pir version=4 trainable=true\n{\n}")
     x = program.insert("data", [], {"name": "x", "shape": old, "dtype": "float32"}).results[0]
-    y = program.insert("reshape", [x, shape(program, x) if callable(shape) else shape]).results[0]
-    program.insert("fetch", [y], {"name": "y"})
+    for step in steps:
+        x = step(program, x) if callable(step) else program.insert("reshape", [x, step]).results[0]
+    program.insert("fetch", [x], {"name": "y"})
     pirls.save(program, folder / "in.json")
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        pirls.edit(folder / "in.json", folder / "out.json", shape={"x": new})
+    pirls.edit(folder / "in.json", folder / "out.json", shape={"x": new})
     return pirls.load(folder / "out.json").outputs["y"].shape
 
 
-def test_a_size_that_spills_into_the_batch_is_an_error(tmp_path):
-    with pytest.raises(pirls.Error, match=r"into the batch; the constant \[-1,3,64\] \(%1, .*is x=1,3,8,8"):
-        reshaped(tmp_path, [-1, 3, 8, 8], [-1, 3, 64], [1, 3, 16, 16])
+def flatten(program, x):
+    return program.insert("flatten", [x], {"start_axis": 2, "stop_axis": 3}).results[0]
+
+
+def transpose(*perm):
+    return lambda program, x: program.insert("transpose", [x], {"perm": perm}).results[0]
+
+
+def add_table(*shape):
+    def step(program, x):
+        table = program.insert("data", [], {"name": "table", "shape": shape, "dtype": "float32"})
+        return program.insert("add", [x, table.results[0]]).results[0]
+
+    return step
+
+
+def to_computed(shape):
+    return lambda program, x: program.insert("reshape", [x, shape(program, x)]).results[0]
+
+
+@pytest.mark.parametrize(
+    ("case", "new", "message"),
+    [
+        ("multiples_of_40", [1, 2, 100, 80], r"multiple of 40.*work are x=1,2,80,80 or x=1,2,120,80$"),
+        ("multiples_of_40", [-1, 2, 100, -1], r"work are x=-1,2,80,-1 or x=-1,2,120,-1$"),
+        ("swapped_sides", [1, 4, 8, 6], r"scrambled; the constant \[1,4,6,8\] .* is x=1,4,6,8$"),
+        ("batch_of_one", [2, 4, 8, 8], r"mix the batch .* the constant \[1,-1\] .* is x=1,4,8,8$"),
+        ("batch_of_one", [-1, 4, 8, 8], r"mix the batch .* is x=1,4,8,8$"),
+    ],
+)
+def test_a_size_that_does_not_work_is_refused_with_the_nearest(tmp_path, case, new, message):
+    with pytest.raises(pirls.Error, match=message):
+        pirls.edit(CASES / case, tmp_path / "out.json", shape={"x": new})
     assert not (tmp_path / "out.json").exists()
 
 
-def test_such_a_size_is_not_suggested(tmp_path):
-    with pytest.raises(pirls.Error, match=r"the nearest that works is x=1,3,8,8$"):
-        reshaped(tmp_path, [-1, 3, 8, 8], [-1, 3, 64], [1, 3, 15, 15])
+@pytest.mark.parametrize(
+    ("old", "steps", "new", "harm", "nearest"),
+    [
+        ([-1, 3, 8, 8], [[-1, 3, 64]], [1, 3, 16, 16], "batch", "1,3,8,8"),
+        ([-1, 3, 8, 8], [[-1, 3, 64]], [5, 3, 15, 15], "multiple", "5,3,8,8"),
+        ([-1, 3, 8, 8], [[-1, 3, 64]], [1, 3, -1, -1], "batch", "1,3,8,8"),
+        ([-1, 3, 1, 1], [[-1, 3]], [2, 3, 2, 2], "batch", "2,3,1,1"),
+        ([4, 3, 8, 8], [[4, -1]], [8, 3, 16, 16], "batch", "4,3,16,16"),
+        ([1, 5, 8], [[-1, 8], [1, -1, 8]], [2, 5, 8], "batch", "1,5,8"),
+        ([1, 5, 8], [transpose(1, 0, 2), [-1, 8], [1, -1, 8]], [2, 5, 8], "batch", "1,5,8"),
+        ([1, 3, 6, 8], [[1, 3, 48], [1, 3, 6, 8]], [1, 3, 8, 6], "scrambled", "1,3,6,8"),
+        ([1, 3, 8, 8], [flatten, [0, 0, -1, 8]], [1, 3, 8, 16], "scrambled", "1,3,8,8"),
+        ([1, 3, 6, 8], [flatten, transpose(0, 2, 1), [-1, 6, 8, 3]], [1, 3, 12, 4], "scrambled", "1,3,6,8"),
+        ([1, 3, 6, 8], [flatten, add_table(48)], [1, 3, 8, 6], "old sides", "1,3,6,8"),
+        ([1, 8, 8, 3], [[-1, 2, 4, 2, 4, 3]], [1, 4, 16, 3], "scrambled", "1,8,8,3"),
+        ([2, 8], [[-1, 4]], [2, 6], "scrambled", "2,4 or x=2,8"),
+    ],
+)
+def test_a_size_that_a_constant_holds_cannot_change(tmp_path, old, steps, new, harm, nearest):
+    with pytest.raises(pirls.Error, match=f"{harm}.* x={nearest}$"):
+        reshaped(tmp_path, old, steps, new)
 
 
 @pytest.mark.parametrize(
-    ("old", "shape", "new"),
+    ("old", "steps", "new", "result"),
     [
-        ([-1, 3, 8, 8], [-1, 3, 64], [1, 3, 4, 16]),
-        ([-1, 3, 8, 8], [-1, 3, 64], [1, 3, -1, -1]),
-        ([1, 3, 8, 8], [1, -1], [2, 3, 8, 8]),
-        ([4, 3, 8, 8], [4, -1], [8, 3, 8, 8]),
+        ([-1, 3, 8, 8], [[-1, 3, 64]], [5, 3, 8, 8], (5, 3, 64)),
+        ([-1, 3, 8, 8], [[-1, 3, 64]], [1, 3, 4, 16], (1, 3, 64)),
+        ([-1, 8, 8], [[-1, 8]], [1, 16, 8], (16, 8)),
+        ([1, 1, 8], [[-1, 8]], [2, -1, 8], (-1, 8)),
+        ([1, 8], [[-1, 1, 8]], [3, 8], (3, 1, 8)),
+        ([1, 8], [[-1, 8, 1, 1]], [3, 8], (3, 8, 1, 1)),
+        ([1, 3, 8, 8], [[1, 3, -1]], [1, 3, 16, 16], (1, 3, 256)),
+        ([1, 3, 8, 8], [flatten], [2, 3, 4, 6], (2, 3, 24)),
+        ([1, 3, 8, 8], [flatten, [0, 0, -1, 8]], [1, 3, 16, 8], (1, 3, 16, 8)),
+        ([1, 4, 16], [[0, 0, 4, 4], [0, 0, 16]], [2, 7, 16], (2, 7, 16)),
+        ([1, 4, 16], [[0, -1, 4, 4], transpose(0, 2, 1, 3), [0, 4, -1]], [-1, 7, 16], (-1, 4, 28)),
+        ([1, 4, 16], [[0, 0, 4, -1]], [1, 4, 32], (1, 4, 4, 8)),
+        ([1, 8, 2, 2], [transpose(0, 2, 3, 1), [0, -1, 4]], [2, 8, 3, 5], (2, 30, 4)),
+        ([1, 32], [[0, -1, 4]], [1, -1], (1, -1, 4)),
+        ([-1, 3, -1, -1], [[0, 3, -1]], [-1, 3, 4, 4], (-1, 3, 16)),
     ],
 )
-def test_a_reshape_that_holds_the_old_size_and_fits_is_a_warning(tmp_path, old, shape, new):
-    with pytest.raises(UserWarning, match="may tie the model to its old size"):
-        reshaped(tmp_path, old, shape, new)
-
-
-@pytest.mark.parametrize(
-    ("old", "shape", "new", "result"),
-    [
-        ([-1, 3, 8, 8], [-1, 3, 64], [5, 3, 8, 8], (5, 3, 64)),
-        ([-1, 8, 8], [-1, 8], [1, 16, 8], (16, 8)),
-        ([1, 3, 8, 8], [1, 3, -1], [1, 3, 16, 16], (1, 3, 256)),
-        ([-1, 3, -1, -1], [0, 3, -1], [-1, 3, 4, 4], (-1, 3, 16)),
-    ],
-)
-def test_a_reshape_that_follows_the_size_is_silent(tmp_path, old, shape, new, result):
-    assert reshaped(tmp_path, old, shape, new) == result
+def test_a_reshape_that_follows_the_size_is_taken(tmp_path, old, steps, new, result):
+    assert reshaped(tmp_path, old, steps, new) == result
 
 
 @pytest.mark.parametrize(("axis", "result"), [(0, (-1, 3, 16)), (1, (-1, 3, -1))])
@@ -65,7 +111,7 @@ def test_a_dynamic_batch_read_from_the_tensor_cancels_out(tmp_path, axis, result
         size = program.insert("slice", [dims, [axis], [axis + 1]], {"axes": [0], "decrease_axis": [0]})
         return program.insert("stack", [[size.results[0], 3, -1]]).results[0]
 
-    assert reshaped(tmp_path, [-1, -1, -1], shape, [-1, 48 if axis == 0 else -1, 1]) == result
+    assert reshaped(tmp_path, [-1, -1, -1], [to_computed(shape)], [-1, 48 if axis == 0 else -1, 1]) == result
 
 
 @pytest.mark.parametrize(
@@ -95,7 +141,7 @@ def test_a_list_of_a_computed_size_and_a_literal_is_worked_out(tmp_path):
         rest = program.insert("full", [], {"shape": [1], "value": -1, "dtype": "int64"}).results[0]
         return [program.insert("scale", [batch, 2]).results[0], rest]
 
-    assert reshaped(tmp_path, [-1, 6], shape, [5, 6]) == (10, 3)
+    assert reshaped(tmp_path, [-1, 6], [to_computed(shape)], [5, 6]) == (10, 3)
 
 
 BRANCHING = """// pir version=4 trainable=true
@@ -129,3 +175,18 @@ def test_a_branch_that_is_not_taken_need_not_fit_the_shape(tmp_path, size, simpl
     assert {op.name.removeprefix("pd_op.") for op in program.walk()} & {"if", "add", "relu"} == left
     assert program.outputs["y"].shape == (size,)
     assert [each for each in pirls.check(tmp_path / "out.pir") if each.severity == "error"] == []
+
+
+def test_simplifying_loses_no_static_dim(tmp_path):
+    program = pirls.loads("// pir version=4 trainable=true\n{\n}")
+    x = program.insert("data", [], {"name": "x", "shape": [-1, 3, -1], "dtype": "float32"}).results[0]
+    dims = program.insert("shape64", [x]).results[0]
+    batch, length = (
+        program.insert("slice", [dims, [axis], [axis + 1]], {"axes": [0], "decrease_axis": [0]}).results[0]
+        for axis in (0, 2)
+    )
+    shape = program.insert("stack", [[batch, length, -1]]).results[0]
+    program.insert("fetch", [program.insert("reshape", [x, shape]).results[0]], {"name": "y"})
+    pirls.save(program, tmp_path / "in.json")
+    pirls.edit(tmp_path / "in.json", tmp_path / "out.json", shape={"x": [-1, 3, 5]}, simplify=True)
+    assert pirls.load(tmp_path / "out.json").outputs["y"].shape == (-1, 5, 3)

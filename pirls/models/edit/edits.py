@@ -154,9 +154,7 @@ class _Application:
         from pirls.transform.input_shapes import set_input_shapes
 
         named = {given_name(op): dims for op, dims in shapes.items()}
-        notes, warnings = set_input_shapes(self._editor, named, self._labels, inlines=self._edits.simplify)
-        self._warnings += warnings
-        return notes
+        return set_input_shapes(self._editor, named, self._labels, inlines=self._edits.simplify)
 
     def _cut(self, keep: Iterable[Operation] = ()) -> None:
         for name, number in Counter(op.name for op in cut(self._editor, keep)).items():
