@@ -29,6 +29,7 @@ def edit(
     prune: bool = False,
     simplify: bool = False,
     paddle: str | None = None,
+    opset: int | None = None,
 ) -> Report:
     """What `pirls edit` does, with a mapping where an option has `NAME=`."""
     edits = Edits(
@@ -43,7 +44,7 @@ def edit(
     if outputs is not None and not edits.outputs:
         raise Error("outputs is empty, but a model needs at least one")
     path, target = _path(model), _release(paddle, "paddle")
-    report = edit_file(open_file(path, stdin=False).sole_model(), _path(output), edits, target)
+    report = edit_file(open_file(path, stdin=False).sole_model(), _path(output), edits, target, opset)
     for warning in report.warnings:
         warnings.warn(warning, stacklevel=2)
     return report

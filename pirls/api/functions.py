@@ -19,7 +19,7 @@ from pirls.models.checking import check_file
 from pirls.models.discovery import discover
 from pirls.models.opening import Opened, open_file
 from pirls.serial.impostors import HEAD_SIZE
-from pirls.targets.known import TARGETS, target_for
+from pirls.targets.known import TARGETS, require_opset, target_for
 
 Path = str | os.PathLike[str]
 
@@ -93,10 +93,18 @@ def dumps(
     return converted.text
 
 
-def save(program: Program, path: Path, *, paddle: str | None = None, target: str | None = None) -> None:
+def save(
+    program: Program,
+    path: Path,
+    *,
+    paddle: str | None = None,
+    target: str | None = None,
+    opset: int | None = None,
+) -> None:
     """Write a program to a `.json` file, a `.pir` file or a folder, with its weights beside it.
 
-    With a `target`, such as "lite", write what that runtime reads. A `.pdmodel` file alone means "paddle2".
+    With a `target`, such as "lite", write what that runtime reads. A `.pdmodel` file alone means "paddle2",
+    and an `.onnx` file "onnx", whose `opset` is from 11 to 19, and 17 unless it is configured.
     """
     if not isinstance(program, Program):
         raise Error(f"expected a Program from load() or loads(), but got {type(program).__name__}")
@@ -104,7 +112,7 @@ def save(program: Program, path: Path, *, paddle: str | None = None, target: str
     from pirls.models import saving
     from pirls.models.contents import Format
 
-    format = Format(release, target_for(_target_name(target), file))
+    format = Format(release, target_for(_target_name(target), file), opset=opset)
     saved = saving.save(program._model, file, format, may_mean_source=True)
     for warning in (*saved.warnings, *saved.cautions):
         warnings.warn(str(warning), stacklevel=2)
@@ -115,19 +123,21 @@ def check(
     *,
     paddle: str | Sequence[str] | None = None,
     target: str | None = None,
+    opset: int | None = None,
 ) -> list[Finding]:
     """What is wrong with a program, a file, or the PIR files under a folder."""
     names = paddle if isinstance(paddle, list | tuple) else [paddle]
     targets = [release for name in names if (release := _release(name, "paddle"))]
     runtime = TARGETS.get(_target_name(target) or "")
+    require_opset(opset, runtime)
     if isinstance(program_or_path, Program) or _is_live(program_or_path):
         model = as_program(program_or_path)._model
-        return [*map(model.in_whole_file, model.findings(targets, runtime))]
+        return [*map(model.in_whole_file, model.findings(targets, runtime, opset))]
     return [
         finding
         for path in discover(_path(program_or_path))
         for finding in check_file(
-            path, partial(read_text, path), options_for_checking(path, targets, runtime)
+            path, partial(read_text, path), options_for_checking(path, targets, runtime, opset)
         ).findings
     ]
 

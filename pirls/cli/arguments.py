@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from pirls.cli.console import complain, write_document
 from pirls.dialects.releases import RELEASES, Release, release_named
-from pirls.targets.known import TARGETS
+from pirls.targets.known import OPSETS, TARGETS
 
 
 def release(name: str) -> Release:
@@ -57,6 +57,11 @@ def add_target(parser: argparse.ArgumentParser) -> None:
 
 def add_runtime(parser: argparse.ArgumentParser, purpose: str) -> None:
     parser.add_argument("--target", choices=TARGETS, metavar="T", help=f"{purpose}: {', '.join(TARGETS)}")
+
+
+def add_opset(parser: argparse.ArgumentParser) -> None:
+    help = f"for ONNX: from {OPSETS[0]} to {OPSETS[-1]} (default: {TARGETS['onnx'].opset})"
+    parser.add_argument("--opset", type=int, metavar="N", help=help)
 
 
 def add_program(parser: argparse.ArgumentParser) -> None:

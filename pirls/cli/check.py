@@ -10,7 +10,15 @@ from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING
 
-from pirls.cli.arguments import add_paths, add_runtime, comma_separated, input_files, releases, write_back
+from pirls.cli.arguments import (
+    add_opset,
+    add_paths,
+    add_runtime,
+    comma_separated,
+    input_files,
+    releases,
+    write_back,
+)
 from pirls.cli.ci_reports import junit
 from pirls.cli.console import USAGE_ERROR, complain, painter, status_line
 from pirls.cli.reports import FORMATS
@@ -32,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the target Paddle release, or several with commas (default: the input's)",
     )
     add_runtime(parser, "also say whether each model works on this runtime")
+    add_opset(parser)
     parser.add_argument(
         "--output-format", choices=FORMATS, default="full", help="how to show findings (default: full)"
     )
@@ -69,7 +78,7 @@ def _jobs(arguments: argparse.Namespace) -> list[Job]:
     from pirls.cli.outcome import Job
     from pirls.documents.config.configuration import options_for_checking
     from pirls.documents.config.selection import rule_flags
-    from pirls.targets.known import TARGETS
+    from pirls.targets.known import TARGETS, require_opset
 
     if target := TARGETS.get(arguments.target):
         from pirls.models.deploying import require_release
@@ -79,7 +88,8 @@ def _jobs(arguments: argparse.Namespace) -> list[Job]:
     flags = rule_flags(arguments.select, arguments.ignore)
     jobs = []
     for path in input_files(arguments):
-        options = options_for_checking(path, arguments.paddle or (), target)
+        options = options_for_checking(path, arguments.paddle or (), target, arguments.opset)
+        require_opset(arguments.opset, options.target)
         jobs.append(Job(path, options._replace(selection=flags.applied_to(options.selection)), arguments.fix))
     return jobs
 

@@ -1,4 +1,4 @@
-"""Convert a program between text and JSON, or for another Paddle release or runtime."""
+"""Convert a program between text and JSON, or to ONNX, or for another Paddle release or runtime."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from pirls.cli.arguments import add_program, add_runtime, add_target, input_name, release
+from pirls.cli.arguments import add_opset, add_program, add_runtime, add_target, input_name, release
 from pirls.cli.console import complain, hint_compare, painter, write_document
 from pirls.cli.reports import full
 
@@ -39,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_program(parser)
     add_target(parser)
     add_runtime(parser, "write the model and its weights for this runtime")
+    add_opset(parser)
     parser.add_argument(
         "--from-paddle",
         type=release,
@@ -67,10 +68,11 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.models.contents import Format, printed
     from pirls.models.opening import open_file
     from pirls.models.saving import lack_beside_stream, save
-    from pirls.targets.known import target_for
+    from pirls.targets.known import require_opset, target_for
 
     arguments.input = model_file(arguments.input)
     name, target = input_name(arguments.input), target_for(arguments.target, arguments.output)
+    require_opset(arguments.opset, target)
     _refuse_conflicts(arguments, target)
     options = options_for(arguments.input, paddle=arguments.paddle, from_paddle=arguments.from_paddle)
     lines: Sequence[str] = ()
@@ -80,7 +82,7 @@ def run(arguments: argparse.Namespace) -> int:
         form = None if target else _output_form(arguments, opened.document.source.form)
         format = Format(
             arguments.paddle, target, form, arguments.style, arguments.indent, True, arguments.with_weights
-        )
+        )._replace(opset=arguments.opset)
         model = opened.model(arguments.program)
         if arguments.output == "-":
             text, warnings = printed(model, format)

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from pirls.cli.arguments import add_target, named_shape
+from pirls.cli.arguments import add_opset, add_target, named_shape
 from pirls.cli.console import complain, hint_compare, painter
 from pirls.cli.reports import concise, full
 
@@ -32,7 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("model", metavar="MODEL", help="a file of JSON or text, or a model's folder")
     parser.add_argument(
-        "-o", "--output", metavar="OUT", required=True, help="a .json file, a .pir file or a folder"
+        "-o",
+        "--output",
+        metavar="OUT",
+        required=True,
+        help="a .json, .pir, .onnx or .pdmodel file, or a folder",
     )
     for option, kind, metavar, help in (
         ("--shape", named_shape, "NAME=D,D,...", "set an input's shape; -1 is a dynamic dim"),
@@ -52,6 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--simplify", action="store_true", help="fold shapes, remove ops that do nothing, and prune"
     )
     add_target(parser)
+    add_opset(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -60,13 +65,14 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.models.edit.command import edit_file
     from pirls.models.edit.edits import Edits
     from pirls.models.opening import open_file
+    from pirls.targets.known import target_for
 
     if arguments.output == "-":
         raise Error("cannot write a model and its weights to standard output; name a file or a folder")
     edits = Edits(*(getattr(arguments, option) for option in Edits._fields))
     opened = open_file(arguments.model)
     try:
-        report = edit_file(opened.sole_model(), arguments.output, edits, arguments.paddle)
+        report = edit_file(opened.sole_model(), arguments.output, edits, arguments.paddle, arguments.opset)
     except Error as error:
         if not error.findings:
             raise
@@ -81,5 +87,6 @@ def run(arguments: argparse.Namespace) -> int:
     for warning in report.warnings:
         complain(warning, "warning")
     if not (edits.outputs or edits.inputs):
-        hint_compare(opened.name, report.path)
+        target = target_for(None, report.path)
+        hint_compare(opened.name, report.path, *(target.compare.split() if target else ()))
     return 0

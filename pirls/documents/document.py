@@ -50,16 +50,19 @@ class Options(NamedTuple):
     releases: tuple[Release, ...] = ()  # targets to check for in place of `paddle`; nothing converts to them
     is_pir_file: bool = False  # by its name, so it is no log or paste
     target: Target | None = None  # a runtime to check for; nothing converts to it
+    opset: int | None = None  # wherever ONNX is checked for or written
 
     @property
     def is_for_another_runtime(self) -> bool:
         """Nothing that is checked for runs in Paddle 3's predictor."""
         return bool(self.target and not self.target.is_paddle_3 and not (self.paddle or self.releases))
 
-    def targeting(self, releases: Sequence[Release], target: Target | None = None) -> "Options":
+    def targeting(
+        self, releases: Sequence[Release], target: Target | None = None, opset: int | None = None
+    ) -> "Options":
         """With these targets in place of its own, if there are any."""
-        if target:
-            return self._replace(target=target).targeting(releases)
+        if target or opset:
+            return self._replace(target=target or self.target, opset=opset or self.opset).targeting(releases)
         distinct = tuple(sorted(set(releases)))
         if len(distinct) == 1:
             return self._replace(paddle=distinct[0], releases=())
@@ -227,7 +230,7 @@ class Document:
         if self._verdict is None and self.options.target and len(self.source.programs) == 1:
             from pirls.targets.verdicts import verdict
 
-            self._verdict = verdict(self.source.programs[0], self.options.target)
+            self._verdict = verdict(self.source.programs[0], self.options.target.at(self.options.opset))
         return self._verdict
 
     def _checkers_of(self, program: Program) -> dict[Release | None, Checker]:

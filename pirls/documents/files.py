@@ -24,6 +24,8 @@ LARGEST_FILE = 512 << 20
 _PIECE = 1 << 20
 _OPEN_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
 WEIGHTS_SUFFIX = ".pdiparams"
+ONNX_SUFFIX = ".onnx"
+DATA_SUFFIX = ".data"  # after the whole name of an ONNX model that cannot hold its weights
 
 
 @contextmanager

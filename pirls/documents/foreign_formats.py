@@ -5,15 +5,12 @@ import os
 from pirls.base.findings import Error
 
 _WRITE_JSON = "write NAME.json"
-_VIA_ONNX = f"{_WRITE_JSON}, convert that with Paddle2ONNX, and give the result to that format's converter"
+_VIA_ONNX = "write NAME.onnx with `pirls convert`, and give it to that format's converter"
 _ADVICE = {
     suffix: (what, advice)
     for suffixes, what, advice in (
-        (
-            ".onnx .ort",
-            "an ONNX model",
-            f"{_WRITE_JSON} with `pirls convert --target paddle2onnx`, and convert that with Paddle2ONNX",
-        ),
+        (".onnx", "an ONNX model", f"{_WRITE_JSON}, and then run `pirls convert NAME.json -o NAME.onnx`"),
+        (".ort", "a model in ONNX Runtime's own format", _VIA_ONNX),
         (
             ".pdmodel",
             "a model in Paddle 2's format",
@@ -33,7 +30,7 @@ _ADVICE = {
             ".xml .bin",
             "a part of an OpenVINO or ncnn model",
             "write NAME.pdmodel with `pirls convert --target openvino`, and give it to `ovc`; "
-            "ncnn needs Paddle2ONNX",
+            "ncnn needs NAME.onnx",
         ),
         (".param", "an ncnn model", _VIA_ONNX),
         (".engine .trt .plan", "a TensorRT engine", _VIA_ONNX),

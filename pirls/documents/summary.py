@@ -180,7 +180,7 @@ def summarise(
         macs_in_regions=total(cost.macs for cost in costs if cost.op.block is not shaped.block),
         uncounted_ops=sorted(filter(is_uncounted, {original_name(cost.op) for cost in costs})),
         layers=layers_of(costs, depth, spell),
-        targets=verdicts(shaped) if with_targets else {},
+        targets=verdicts(shaped, document.options.opset) if with_targets else {},
         fails_with_onednn=tuple(
             release.name
             for release in RELEASES

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from pirls.documents.decoding import decode, encoded_like
 from pirls.documents.document import Form
 from pirls.documents.files import is_same_file, read_bytes, read_text
 from pirls.documents.weights_record import Record, find_record, read_record, record_of, spelled
+from pirls.formats.written import Packed
 from pirls.ir.source import STRAY_BYTE
 from pirls.ir.weight import Weight
 from pirls.models.model import Model
@@ -31,6 +33,7 @@ class Format(NamedTuple):
     indent: bool = False
     is_conversion: bool = False  # printed anew even if unchanged; as text, it leaves its weights behind
     needs_weights: bool = False
+    opset: int | None = None  # by default, the configuration's or else the target's
 
     @property
     def is_plain(self) -> bool:
@@ -50,6 +53,7 @@ class Contents(NamedTuple):
     needs_weights_file: bool = False  # even without parameters
     is_as_bound: bool = False  # JSON with all the parameters of the source, as they were read
     keeps_record: bool = False  # text that binds to the source's weights file as the source does
+    pack: Callable[[str], Packed] | None = None  # in place of `program` and `weights`, if one file holds both
 
 
 def contents_of(model: Model, file: str, format: Format) -> Contents:

@@ -4,11 +4,12 @@ from pirls.base.collector import collection_paused
 from pirls.base.findings import Error, in_file
 from pirls.dialects.releases import Release
 from pirls.documents.conversion import failure, refuse_unread_ops
+from pirls.documents.files import weights_path
 from pirls.ir.problems import Refusal
 from pirls.ir.program import Program
 from pirls.ir.types import Type
 from pirls.lint.rules.targets import UNKNOWN_SUPPORT
-from pirls.models.contents import Contents
+from pirls.models.contents import Contents, Format
 from pirls.models.model import Model
 from pirls.targets.known import Target
 from pirls.targets.legalize import port
@@ -17,10 +18,12 @@ from pirls.targets.verdicts import doubt_about, errors_of
 from pirls.weights.parameters import parameter_name, saved_parameters
 
 
-def contents_for(model: Model, target: Target, paddle: Release | None = None) -> Contents:
-    require_release(target, paddle)
+def contents_for(model: Model, format: Format) -> Contents:
+    assert format.target
+    require_release(format.target, format.paddle)
     model.binding.bind()
     document, program = model.document(), model.program
+    target = format.target.at(format.opset or document.options.opset)
     with model.in_whole_file_terms():
         refuse_unread_ops(document, program, document.source.errors(), model.path)
         try:
@@ -37,11 +40,16 @@ def contents_for(model: Model, target: Target, paddle: Release | None = None) ->
     parameters = saved_parameters(ported.program)
     if model.binding.weights_to_save() is not None or not saved_parameters(program):
         weights = [ported.program.weights[op] for op in parameters]
+    elif ported.pack:
+        missing = f"{file} is missing" if (file := weights_path(model.path)) else f"{model.path} has none"
+        raise Error(f"a model for {target.title} holds its weights, but {missing}")
     elif _stored_types(ported.program) == _stored_types(program):
         weights = None
     else:
         raise Error(f"{model.path} has no weights beside it, and {target.title} needs them in another form")
     warnings = [model.in_whole_file(in_file(model.path, warning)) for warning in sorted(found)]
+    if ported.pack:
+        return Contents(b"", None, warnings, pack=ported.pack)
     return Contents(
         ported.content(), weights, warnings, needs_weights_file=support_of(target).needs_weights_file
     )
@@ -49,7 +57,7 @@ def contents_for(model: Model, target: Target, paddle: Release | None = None) ->
 
 def require_release(target: Target, paddle: Release | None) -> None:
     if paddle and paddle != target.release:
-        reads = f"the JSON of Paddle {target.release.name}" if target.release else "Paddle 2's format"
+        reads = f"the JSON of Paddle {target.release.name}" if target.release else f"{target.suffix} files"
         raise Error(
             f"the target {target.name} reads {reads}, which conflicts with Paddle {paddle.name}; "
             "leave the release out"

@@ -1,16 +1,21 @@
 """Which file a name stands for, and what a save there must not replace."""
 
+import mmap
 import os
 from pathlib import Path
 
 from pirls.base.findings import Error
+from pirls.base.varints import varint
 from pirls.documents.files import (
+    DATA_SUFFIX,
     FORM_OF_SUFFIX,
     MODEL_NAME,
     MODEL_SUFFIXES,
+    ONNX_SUFFIX,
     WEIGHTS_SUFFIX,
     is_pir_file,
     is_same_file,
+    reporting,
     weights_path,
 )
 from pirls.documents.foreign_formats import refuse_foreign_format
@@ -47,7 +52,8 @@ def destination(
 
 def refuse_to_replace_a_model(path: str, advice: str) -> None:
     """For output that Paddle cannot load, such as a picture."""
-    if os.path.isfile(path) and (path.lower().endswith((WEIGHTS_SUFFIX, LEGACY_SUFFIX)) or is_pir_file(path)):
+    suffixes = (WEIGHTS_SUFFIX, LEGACY_SUFFIX, ONNX_SUFFIX, ONNX_SUFFIX + DATA_SUFFIX)
+    if os.path.isfile(path) and (path.lower().endswith(suffixes) or is_pir_file(path)):
         raise Error(f"cannot write {path}: it is part of a model; {advice}")
 
 
@@ -60,6 +66,46 @@ def require_own_weights(path: str, beside: str, spared: str | None) -> None:
     users = [user for user in _users(beside) if os.path.realpath(user) != os.path.realpath(path)]
     others = [user for user in users if not (spared and is_same_file(user, spared))]
     others = [user for user in others if not (is_same_file(user, path) and user.stat().st_nlink == 1)]
+    _refuse_sharing(path, beside, others, is_owned=bool(users) or os.path.exists(path))
+
+
+def require_own_data(path: str) -> None:
+    """As `require_own_weights`, for the data file of an ONNX model."""
+    if os.path.isfile(beside := path + DATA_SUFFIX):
+        _refuse_sharing(path, beside, _other_data_users(path), is_owned=_names_data(Path(path), beside))
+    elif os.path.exists(beside):
+        raise Error(f"cannot write {beside}: it is not a file")
+
+
+def is_own_data(path: str) -> bool:
+    """Whether this ONNX model has a data file, which no other reads."""
+    beside = path + DATA_SUFFIX
+    return os.path.isfile(beside) and _names_data(Path(path), beside) and not _other_data_users(path)
+
+
+def _other_data_users(path: str) -> list[Path]:
+    """A copy of an ONNX model still names the data file of the original."""
+    model = Path(path)
+    files = (file for file in sorted(model.parent.iterdir()) if file.suffix.lower() == ONNX_SUFFIX)
+    others = (file for file in files if not is_same_file(file, model) or file.stat().st_nlink > 1)
+    return [file for file in others if file != model and _names_data(file, path + DATA_SUFFIX)]
+
+
+def _names_data(model: Path, data: str) -> bool:
+    """Searches for the entry, since parsing would take the whole model into memory."""
+    if not (model.is_file() and model.stat().st_size):
+        return False
+    name = os.fsencode(os.path.basename(data))
+    entries = [b"location\x12" + varint(len(each)) + each for each in (name, b"./" + name)]
+    with (
+        reporting("read", str(model)),
+        model.open("rb") as stream,
+        mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content,
+    ):
+        return any(content.find(entry) >= 0 for entry in entries)
+
+
+def _refuse_sharing(path: str, beside: str, others: list[Path], *, is_owned: bool) -> None:
     name = Path(path)
     advice = f"choose another name, such as {name.with_stem(name.stem + '_new')}"
     for user in others:
@@ -67,7 +113,7 @@ def require_own_weights(path: str, beside: str, spared: str | None) -> None:
             f"cannot write {path}: it needs other weights than {beside}, which {user} uses too; "
             f"{advice}, or remove {user.name} if you no longer need it"
         )
-    if not (users or os.path.exists(path)) and os.path.getsize(beside):
+    if not is_owned and os.path.getsize(beside):
         raise Error(f"cannot write {path}: that would replace {beside}, which holds other weights; {advice}")
 
 

@@ -54,9 +54,11 @@ class Model:
     def is_edited(self) -> bool:
         return bool(self._editor and self._editor.rewiring.changed)
 
-    def document(self, targets: Sequence[Release] = (), target: Target | None = None) -> Document:
+    def document(
+        self, targets: Sequence[Release] = (), target: Target | None = None, opset: int | None = None
+    ) -> Document:
         """What checks and writes the program as it now is."""
-        options = self._document.options.targeting(targets, target)
+        options = self._document.options.targeting(targets, target, opset)
         if self.is_edited:
             from pirls.documents.edited import EditedDocument
 
@@ -65,12 +67,14 @@ class Model:
         # Text that fits several releases counts as the target's, which reading could not know.
         return Document(self.text, options) if targets or target else self._document
 
-    def findings(self, targets: Sequence[Release] = (), target: Target | None = None) -> list[Finding]:
+    def findings(
+        self, targets: Sequence[Release] = (), target: Target | None = None, opset: int | None = None
+    ) -> list[Finding]:
         """An edit leaves the weights file behind, so only the faults that it had before can remain."""
         if not self.is_edited:
-            return findings_of(self.document(targets, target), self.path)
+            return findings_of(self.document(targets, target, opset), self.path)
         kept = self._weights_diagnostics if self._weights_diagnostics and not self.binding.is_sound() else []
-        return findings_of(self.document(targets, target), self.path, kept)
+        return findings_of(self.document(targets, target, opset), self.path, kept)
 
     def holds(self, op: Operation) -> bool:
         return self._editor is None or self._editor.rewiring.holds(op)

@@ -1,26 +1,39 @@
 """The one way to save. It writes the right weights or nothing, and replaces only what was named."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from pirls.base.collector import collection_paused
 from pirls.base.findings import Error, Finding
 from pirls.base.wording import shortened
-from pirls.documents.files import FORM_OF_SUFFIX, is_same_file, is_stream, weights_path, write_text
+from pirls.documents.files import (
+    DATA_SUFFIX,
+    FORM_OF_SUFFIX,
+    is_same_file,
+    is_stream,
+    weights_path,
+    write_text,
+)
 from pirls.documents.foreign_formats import refuse_foreign_format
+from pirls.formats.written import Packed
 from pirls.models.binding import Binding, weights_file_of
 from pirls.models.companions import companions, is_copy_of
 from pirls.models.contents import Contents, Format, contents_of, printed, refuse_to_lose_text
 from pirls.models.destinations import (
     destination,
+    is_own_data,
     refuse_to_replace_a_model,
+    require_own_data,
     require_own_weights,
     weights_behind_link,
 )
 from pirls.models.model import Model
-from pirls.models.writing import holds, locked, made, write_files
+from pirls.models.writing import follow, holds, locked, made, write_files
+from pirls.targets.known import require_opset
+from pirls.weights.writing import file_chunks
 
 
 class Saved(NamedTuple):
@@ -35,6 +48,7 @@ def save(model: Model, path: str, format: Format, *, may_mean_source: bool = Fal
 
     With `may_mean_source`, the model's own folder stands for the file that it was read from.
     """
+    require_opset(format.opset, format.target)
     file = _file_for(path, format, model.path if may_mean_source else None)
     if not format.form:
         format = format._replace(form="json" if format.target else FORM_OF_SUFFIX[Path(file).suffix.lower()])
@@ -49,7 +63,7 @@ def save(model: Model, path: str, format: Format, *, may_mean_source: bool = Fal
     if format.target:
         from pirls.models.deploying import contents_for
 
-        contents = contents_for(model, format.target, format.paddle)
+        contents = contents_for(model, format)
     else:
         contents = contents_of(model, file, format)
     return write(model, contents, file, makes_folder=file != path)
@@ -102,31 +116,54 @@ def _adopt_weights(model: Model, file: str) -> None:
 
 def write(model: Model, contents: Contents, file: str, *, makes_folder: bool = False) -> Saved:
     """Puts what was made of `model` in place, after seeing that nothing else comes to harm."""
-    beside, folder = weights_path(file), Path(file).parent
-    assert beside
     if os.path.exists(file) and not os.path.isfile(file):
         raise Error(f"cannot write {file}: it is not a file")
     if not ((makes_folder and not os.path.islink(file)) or Path(file).resolve().parent.is_dir()):
         raise Error(f"cannot write {file}: its folder does not exist; create that first")
-    with made(folder) if makes_folder else nullcontext(), locked(file):
-        if linked := weights_behind_link(file):
-            _require_fit(model, contents, file, linked)
-        weights = contents.weights if contents.brings_weights else None
-        if weights is None:
-            _require_fit(model, contents, file, beside)
-        elif holds(beside, weights):
-            weights = None
-        else:
-            require_own_weights(file, beside, model.path if contents.is_as_bound else None)
+    with made(Path(file).parent) if makes_folder else nullcontext(), locked(file):
         following = companions(model, file) if contents.brings_weights else {}
         copies = {copy: original for copy, original in following.items() if not os.path.lexists(copy)}
-        # Paddle rejects an empty weights file, while Paddle Lite demands one.
-        replacement = (beside, weights if weights or contents.needs_weights_file else None)
-        write_files(file, [contents.program], None if weights is None else replacement, copies)
-    lack = _lack(model, contents, beside)
+        if contents.pack:
+            _write_packed(contents.pack, file, copies)
+        else:
+            _write_pair(model, contents, file, copies)
+    lack = None if contents.pack else _lack(model, contents, weights_path(file) or "")
     kept = [copy for copy, original in following.items() if not is_copy_of(copy, original)]
     cautions = [*filter(None, [lack]), *(f"kept {copy}, which differs from this model's" for copy in kept)]
     return Saved(file, contents.warnings, cautions, _notes(model, contents, copies))
+
+
+def _write_pair(model: Model, contents: Contents, file: str, copies: Mapping[Path, Path]) -> None:
+    beside = weights_path(file)
+    assert beside
+    if linked := weights_behind_link(file):
+        _require_fit(model, contents, file, linked)
+    weights = contents.weights if contents.brings_weights else None
+    if weights is None:
+        _require_fit(model, contents, file, beside)
+    elif holds(beside, file_chunks(weights)):
+        weights = None
+    else:
+        require_own_weights(file, beside, model.path if contents.is_as_bound else None)
+    # Paddle rejects an empty weights file, while Paddle Lite demands one.
+    chunks = file_chunks(weights or ()) if weights or contents.needs_weights_file else None
+    write_files(file, [contents.program], None if weights is None else (beside, chunks), copies)
+    if weights:
+        follow(weights, beside)
+
+
+def _write_packed(pack: Callable[[str], Packed], file: str, copies: Mapping[Path, Path]) -> None:
+    beside = file + DATA_SUFFIX
+    with collection_paused():
+        content, data = pack(os.path.basename(beside))
+    if data is None:
+        owner = next(filter(is_own_data, (file, os.path.realpath(file))), None)
+        write_files(owner or file, content, (owner + DATA_SUFFIX, None) if owner else None, copies)
+    elif os.path.isfile(beside) and holds(beside, pack(os.path.basename(beside)).data or ()):
+        write_files(file, content, None, copies)
+    else:
+        require_own_data(file)
+        write_files(file, content, (beside, data), copies)
 
 
 def _notes(model: Model, contents: Contents, copies: Collection[Path]) -> list[str]:
@@ -153,7 +190,7 @@ def _require_fit(model: Model, contents: Contents, file: str, weights: str) -> N
                 f"cannot write {file}: the program has no weights of its own, and those beside it "
                 f"do not fit ({cause}); {cure}choose another name"
             )
-    elif not holds(weights, contents.weights):
+    elif not holds(weights, file_chunks(contents.weights)):
         link = "it is a link to the model that uses" if contents.brings_weights else "it would be read with"
         raise Error(f"cannot write {file}: {link} {weights}, which holds other weights; choose another name")
 

@@ -9,7 +9,6 @@ from pirls.documents.files import reporting, staged, weights_path
 from pirls.ir.weight import Weight
 from pirls.weights.reshaped import source_of
 from pirls.weights.stored import StoredWeight, WeightsFile
-from pirls.weights.writing import file_chunks
 
 _PIECE = 1 << 20
 
@@ -43,20 +42,20 @@ def locked(path: str) -> Iterator[None]:
                 file.unlink()
 
 
-def holds(path: str, weights: Sequence[Weight]) -> bool:
+def holds(path: str, chunks: Iterable[bytes]) -> bool:
     if not os.path.isfile(path):
         return False
     with reporting("read", path), open(path, "rb") as stream:
-        return all(stream.read(len(chunk)) == chunk for chunk in file_chunks(weights)) and not stream.read(1)
+        return all(stream.read(len(chunk)) == chunk for chunk in chunks) and not stream.read(1)
 
 
 def write_files(
     path: str,
     content: Iterable[bytes],
-    weights: tuple[str, Sequence[Weight] | None] | None,
+    weights: tuple[str, Iterable[bytes] | None] | None,
     copies: Mapping[Path, Path],
 ) -> None:
-    """`weights` is a file and its new tensors, or None to remove it. `copies` gives their originals."""
+    """`weights` is a file and its new bytes, or None to remove it. `copies` gives their originals."""
     # Links into a store, as a cache makes, are replaced themselves: other models may share what they lead to.
     is_pair = not weights or weights_path(os.path.realpath(path)) == os.path.realpath(weights[0])
     place = os.path.realpath if is_pair else os.path.abspath
@@ -68,9 +67,7 @@ def write_files(
                 return stack.enter_context(staged(Path(place(name)), chunks))
 
         new_model = stage(path, content)
-        new_weights = (
-            stage(weights[0], file_chunks(weights[1])) if weights and weights[1] is not None else None
-        )
+        new_weights = stage(weights[0], weights[1]) if weights and weights[1] is not None else None
         new_copies = {copy: stage(str(copy), _pieces(original)) for copy, original in copies.items()}
         with reporting("write", path):
             for copy, new_copy in new_copies.items():
@@ -79,8 +76,6 @@ def write_files(
                 _replace_pair(new_model, model, new_weights, Path(place(weights[0])))
             else:
                 os.replace(new_model, model)
-    if weights and weights[1]:
-        _follow(weights[1], WeightsFile(weights[0]))
 
 
 def _pieces(file: Path) -> Iterator[bytes]:
@@ -109,8 +104,9 @@ def _replace_pair(new_model: Path, model: Path, new_weights: Path | None, weight
         old_weights.unlink(missing_ok=True)
 
 
-def _follow(weights: Sequence[Weight], file: WeightsFile) -> None:
+def follow(weights: Sequence[Weight], path: str) -> None:
     """Weights that pointed into the file that was replaced now point into the new one."""
+    file = WeightsFile(path)
     moving = {
         index: weight
         for index, weight in enumerate(map(source_of, weights))

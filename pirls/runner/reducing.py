@@ -33,6 +33,7 @@ from pirls.serial.writer import write_json
 from pirls.text.printer import print_program
 from pirls.transform.editor import Editor
 from pirls.weights.parameters import saved_parameters
+from pirls.weights.writing import file_chunks
 
 
 class Case(NamedTuple):
@@ -171,7 +172,12 @@ def case_of_command(subject: Subject, command: str, folder: Path, seconds: float
         shutil.rmtree(candidate.parent, ignore_errors=True)  # with whatever the command wrote there
         candidate.parent.mkdir()
         text, weights, *_ = contents_of(program, candidate.name)
-        write_files(str(candidate), [text], (str(candidate.with_suffix(WEIGHTS_SUFFIX)), weights or None), {})
+        write_files(
+            str(candidate),
+            [text],
+            (str(candidate.with_suffix(WEIGHTS_SUFFIX)), file_chunks(weights) if weights else None),
+            {},
+        )
         with log.open("wb") as stream:
             line = command.replace("{}", quoted)
             process = processes.start(

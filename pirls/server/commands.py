@@ -153,8 +153,7 @@ def _save(
         if output:
             _, warnings, cautions, _ = save(model, output, format)
         else:
-            assert format.target
-            warnings, cautions = contents_for(model, format.target).warnings, []
+            warnings, cautions = contents_for(model, format).warnings, []
     lines = [*map(str, warnings), *cautions]
     return {"warnings": [*map(without_flags, lines)]}
 

@@ -93,7 +93,7 @@ def targets(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> object:
             "blockedBy": verdict["blocked_by"],
         }
         | {"reasons": [*map(without_flags, verdict["reasons"][:20])]}
-        for name, verdict in (verdicts(chosen[1]) if chosen else {}).items()
+        for name, verdict in (verdicts(chosen[1], chosen[0].options.opset) if chosen else {}).items()
     ]
 
 

@@ -30,10 +30,10 @@ class Verdict(NamedTuple):
     problems: list[Problem]
 
 
-def verdicts(program: Program) -> dict[str, dict[str, Any]]:
+def verdicts(program: Program, opset: int | None = None) -> dict[str, dict[str, Any]]:
     """By target: its `status`, and the `reasons` for it. `blocked_by` has the names of the ops in the way."""
     doubt = doubt_about(program)
-    return {name: _plain(_verdict(program, target, doubt)) for name, target in TARGETS.items()}
+    return {name: _plain(_verdict(program, target.at(opset), doubt)) for name, target in TARGETS.items()}
 
 
 def verdict(program: Program, target: Target) -> Verdict:
@@ -73,7 +73,8 @@ def _verdict(program: Program, target: Target, doubt: str | None) -> Verdict:
 
 def _judged(program: Program, target: Target) -> Verdict:
     ported = port(program, target)
-    cure = f"run `pirls convert --target {target.name} MODEL -o NEW{target.suffix}`"
+    opset = "" if target == TARGETS[target.name] else f" --opset {target.opset}"
+    cure = f"run `pirls convert --target {target.name}{opset} MODEL -o NEW{target.suffix}`"
     if not target.release:
         hint = NEEDS_CONVERSION.at(program.module, f"{target.title} reads only {target.suffix} files; {cure}")
         return Verdict("converts", [hint._replace(severity="hint"), *ported.warnings])

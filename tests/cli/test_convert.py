@@ -124,6 +124,6 @@ def test_json_without_weights_says_when_the_old_ones_no_longer_fit(pirls, tmp_pa
 
 
 def test_nothing_is_written_under_another_formats_extension(pirls):
-    status, _, err = pirls("convert", "model.json", "-o", "m.onnx")
-    assert (status, (pirls.folder / "m.onnx").exists()) == (2, False)
-    assert "Paddle2ONNX" in err
+    status, _, err = pirls("convert", "model.json", "-o", "m.engine")
+    assert (status, (pirls.folder / "m.engine").exists()) == (2, False)
+    assert "write NAME.onnx" in err

@@ -117,7 +117,7 @@ def test_integers_hold_no_nan(dtype, rules):
     assert [each.rule for each in converted(text, "3.1").warnings] == rules
 
 
-@pytest.mark.parametrize("name", ["m.onnx", "M.ONNX", "inference.pdiparams", "m.nb", "m.tflite"])
+@pytest.mark.parametrize("name", ["m.ort", "M.ORT", "inference.pdiparams", "m.nb", "m.tflite"])
 def test_another_formats_extension_is_refused(name):
     with pytest.raises(pirls.Error, match=rf"cannot write {name}: .* not a PIR program; (write|export)"):
         pirls.save(pirls.loads(case("newer_op.json")), name)

@@ -53,8 +53,8 @@ async def test_no_message_names_a_flag(editor, tmp_path):
     warnings = "\n".join((await export(editor, MODEL, tmp_path / "net.json"))["warnings"])
     assert "Choose with a first line" in warnings
     assert "--" not in warnings
-    with pytest.raises(Exception, match=r"write NAME\.json for the target paddle2onnx, and"):
-        await export(editor, MODEL, tmp_path / "net.onnx")
+    with pytest.raises(Exception, match=r"write NAME\.onnx with `pirls convert`, and"):
+        await export(editor, MODEL, tmp_path / "net.engine")
 
 
 RELU = """// pir version=4

@@ -19,13 +19,13 @@ from pirls.documents.config.selection import Selection, adjustable_rule, unselec
 from pirls.documents.config.toml_values import Invalid, choice, string, strings, table
 from pirls.documents.document import Options
 from pirls.documents.files import read_text
-from pirls.targets.known import TARGETS, Target
+from pirls.targets.known import TARGETS, Target, opset_fault
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 FILE_NAMES = ("pirls.toml", "pyproject.toml")  # in one folder, the first wins
-_KEYS = ("paddle", "target", "exclude", "select", "ignore", "severity", "ops")
+_KEYS = ("paddle", "target", "opset", "exclude", "select", "ignore", "severity", "ops")
 
 
 class Configuration(NamedTuple):
@@ -52,10 +52,10 @@ def options_for(
 
 
 def options_for_checking(
-    path: str | None, releases: Sequence[Release] = (), target: Target | None = None
+    path: str | None, releases: Sequence[Release] = (), target: Target | None = None, opset: int | None = None
 ) -> Options:
     """Unlike `options_for`, with a list of targets. The arguments override the configuration's."""
-    return configuration_of(path).options.targeting(releases, target)
+    return configuration_of(path).options.targeting(releases, target, opset)
 
 
 def configuration_of(path: str | None) -> Configuration:
@@ -130,6 +130,7 @@ def _configuration(path: Path, content: dict[str, Any]) -> Configuration:
         declarations=read_declarations(content.get("ops", {})),
         selection=_selection(content),
         target=_target(content["target"]) if "target" in content else None,
+        opset=_opset(content["opset"]) if "opset" in content else None,
     )
     patterns = strings(content.get("exclude", []), "exclude")
     return Configuration(path, options, _exclusion(patterns) if patterns else None)
@@ -145,6 +146,12 @@ def _release(value: object) -> Release:
 
 def _target(value: object) -> Target:
     return TARGETS[choice(string(value, "target"), tuple(TARGETS), "target", "target")]
+
+
+def _opset(value: Any) -> int:
+    if fault := opset_fault(value):
+        raise Invalid(f"`opset` {fault}")
+    return int(value)
 
 
 def _exclusion(patterns: list[str]) -> GitIgnoreSpec:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pirls.base.wording import counted_bytes, visible
 from pirls.dialects.registry import dtype_name
 from pirls.dialects.roles import Role, named_value
-from pirls.documents.files import weights_path
+from pirls.documents.files import DATA_SUFFIX, weights_path
 from pirls.ir.types import ShapedType
 from pirls.models.model import Model
 
@@ -25,7 +25,7 @@ class Outline(NamedTuple):
 
 def outline_of(model: Model, path: str) -> Outline:
     """`path` is the file that holds the model as it now is."""
-    files = (file for file in (path, weights_path(path)) if file and os.path.isfile(file))
+    files = (file for file in (path, weights_path(path) or path + DATA_SUFFIX) if os.path.isfile(file))
     return Outline(
         _ports(model, "input"),
         _ports(model, "output"),
