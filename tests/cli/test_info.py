@@ -178,3 +178,10 @@ def test_a_release_that_fails_with_onednn_has_a_caveat(pirls):
     folder = str(ROOT / "tests/data/cases/onednn")
     assert "3.0, 3.1, 3.2, 3.3 (3.3 only with oneDNN off;" in pirls("info", folder)[1]
     assert json.loads(pirls("info", folder, "--output-format", "json")[1])["fails_with_onednn"] == ["3.3"]
+
+
+def test_the_table_has_the_rules_on_sizes_with_their_ops(pirls):
+    _, out, _ = pirls("info", ROOT / "tests/data/cases/multiples_of_40")
+    assert re.search(
+        r"(?m)^Size rules +H and W must each be a multiple of 40.*; set by `pd_op\.\w+` at %\d+$", out
+    )
