@@ -16,7 +16,7 @@ from pirls.ir.operations import Value, best_type
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor, Dims, dims_compatible
 from pirls.runner.failure import Failure
-from pirls.runner.pdmodel import Types
+from pirls.runner.other_formats import Types
 from pirls.runner.ranges import Range, plain_range, range_of
 from pirls.runner.runtime import Runtime
 from pirls.runner.sizing import Place, Sizing
@@ -130,8 +130,9 @@ def choose_feed(
         if not dims_compatible(wishes.shapes.get(name, types[name].dims), types[name].dims):
             raise Error(f'--shape gives "{name}" another shape than {file} has: {[*types[name].dims]}')
     programs = [subject.program for subject in subjects if subject.model]
-    given, sizing = given_dims(declared, wishes), Sizing(subjects, declared)
-    types = sizing.fitted(_usual(types, given), given)
+    loose = {name: _opened(type, types[name].dims) for name, type in declared.items()}
+    sizing = Sizing(subjects, loose)
+    types = sizing.fitted(_usual(types, given_dims(declared, wishes)), given_dims(loose, wishes))
     sizing.tell_faults(types, say)
     feed = {name: Input(type, plain_range(type, is_parameter=False)) for name, type in types.items()}
     for program in reversed(programs):
@@ -160,6 +161,13 @@ def _suiting_the_image(feed: Feed) -> Feed:
         else each
         for name, each in feed.items()
     }
+
+
+def _opened(declared: DenseTensor, dims: Dims) -> DenseTensor:
+    """A static dim that the user overrides becomes dynamic, so that there are rules on it."""
+    return declared._replace(
+        dims=tuple(a if a == b else -1 for a, b in zip(declared.dims, dims, strict=True))
+    )
 
 
 def _usual(types: Types, given: Sequence[Place]) -> Types:

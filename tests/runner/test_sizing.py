@@ -84,6 +84,11 @@ def test_the_first_size_suits_both_models(tmp_path):
     assert chosen(path, MULTIPLES_OF_40)[0] == [(1, 2, 80, 80)]
 
 
+def test_a_static_dim_that_the_user_overrides_has_rules_too(tmp_path):
+    path = model(tmp_path / "a.json", down_and_up(8, True), x=[1, 3, 16, 16])
+    assert "H must be a multiple of 8" in chosen(path, x=(1, 3, 20, 16))[2][-1]
+
+
 def test_a_given_size_that_breaks_a_rule_gets_it_in_words():
     first, _, [note] = chosen(MULTIPLES_OF_40, x=(1, 2, 100, 80))
     assert first == [(1, 2, 100, 80)]
