@@ -19,6 +19,7 @@ from pirls.targets.domains import (
     FLAG,
     FLOATS,
     INTS,
+    KNOWN,
     NUMBER,
     PRESENT,
     SET_SHAPES,
@@ -34,8 +35,8 @@ from pirls.targets.legacy import ARITHMETIC, BITWISE, LEGACY, LOGICAL, NOT_SCALA
 from pirls.targets.target import CUT, Fault, Forms, Support, Takes
 
 _NUMBERS = f"{FLOATS} {INTS}"
-_ALL = f"{_NUMBERS} {BOOL} uint8"
-_STORED = f"{_ALL} int8 int16 float16"
+_ALL = f"{_NUMBERS} {BOOL}"
+_STORED = f"{_ALL} uint8 int8 float16"
 _POOLS = "pool2d pool3d max_pool2d_with_index max_pool3d_with_index"
 
 
@@ -74,8 +75,9 @@ def _forms(opset: int) -> _Opset:
 def _declare_elements(forms: _Opset) -> None:
     take, afresh, opset = forms.take, forms.afresh, forms.opset
     take(legacy.STRUCTURE)
-    take("data feed assign share_data share_data_ shape shape64", _STORED)
-    take("full full_like full_with_tensor", _STORED)
+    take("data feed assign", _STORED)
+    take("share_data share_data_ shape shape64", f"{_ALL} uint8")
+    take("full full_like full_with_tensor", _ALL)
     forms.demand("full_like full_with_tensor", value=PRESENT)
     take("full_int_array assign_value", f"{_NUMBERS} {BOOL}")
     take("cast", _STORED, dtype=one_of(*_STORED.split()))
@@ -117,8 +119,9 @@ def _declare_elements(forms: _Opset) -> None:
 
 def _declare_moving(forms: _Opset) -> None:
     take, afresh, opset = forms.take, forms.afresh, forms.opset
-    take("reshape flatten squeeze unsqueeze transpose concat stack slice gather index_select", _STORED)
-    take("expand tile flip split split_with_num unbind unstack strided_slice gather_nd take_along_axis", _ALL)
+    take("reshape flatten squeeze unsqueeze transpose concat stack slice gather", f"{_ALL} uint8")
+    take("expand tile flip split split_with_num unbind unstack strided_slice gather_nd index_select", _ALL)
+    take("take_along_axis", _NUMBERS)
     take("set_value_with_tensor", _ALL, none_axes=one_of()._replace(words="empty"))
     take("roll", _ALL, shifts=PRESENT)
     take("meshgrid", _NUMBERS)
@@ -131,7 +134,7 @@ def _declare_moving(forms: _Opset) -> None:
     if opset >= 14:
         take("tril triu", f"{FLOATS} int64", range(2, 7))
         take(legacy.ARRAYS)
-        take(afresh("slice_array_dense"), starts=PRESENT)
+        take(afresh("slice_array_dense"), starts=KNOWN)
     if opset >= 16:
         take("scatter_nd_add", _NUMBERS)
 
@@ -156,6 +159,10 @@ def _enlarges_by_a_whole_factor(form: Form) -> bool:
     sides = [*zip(form.dims[2:], form.result_dims[2:], strict=True)]
     is_whole = all(min(old, new) > 0 and new / old in (1, 2, 4, 8, 16, 32) for old, new in sides)
     return all(factor >= 1 and not factor % 1 for factor in form["scale"]) if form["scale"] else is_whole
+
+
+def _keeps_several_pixels(form: Form) -> bool:
+    return min(form.result_dims[2:]) > 1 or min(form["scale"], default=0) >= 2
 
 
 def _is_stored(name: str) -> Condition:
@@ -185,14 +192,20 @@ def _declare_layers(forms: _Opset) -> None:
     )
     transposed = f"{legacy.TRANSPOSED_CONVOLUTIONS} conv3d_transpose"
     take(f"{legacy.CONVOLUTIONS} conv3d {transposed}", F32, None, has_static_filter)
-    forms.demand(transposed, padding_algorithm=one_of("EXPLICIT", "VALID"), output_size=PRESENT)
+    forms.demand(transposed, padding_algorithm=one_of("EXPLICIT", "VALID"))
     take(_POOLS, F32)
     forms.demand(
         "pool2d pool3d",
         Condition("adaptive", "averages over windows that may differ in size", _pools_evenly),
         Condition("exclusive", "counts other padding into its averages", _counts_as_paddle_does),
     )
-    take("linear_interp bilinear_interp bicubic_interp trilinear_interp", F32)
+    take("linear_interp bilinear_interp trilinear_interp", F32)
+    take(
+        "bicubic_interp",
+        F32,
+        None,
+        Condition("", "may resize to one pixel, for which this target picks another", _keeps_several_pixels),
+    )
     take(
         "nearest_interp",
         F32,
@@ -236,7 +249,7 @@ def _declare_boxes(forms: _Opset) -> None:
     take("matrix_nms", F32, None, has_corners)
     take("generate_proposals", F32, nms_thresh=overlap, eta=one_of(1))
     take("nms distribute_fpn_proposals prior_box box_coder", F32)
-    take("roi_align", F32, boxes_num=ANY, aligned=FLAG if forms.opset >= 16 else one_of(False))
+    take("roi_align", F32, aligned=FLAG if forms.opset >= 16 else one_of(False))
 
 
 @cache

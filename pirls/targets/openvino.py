@@ -134,7 +134,7 @@ def _pads_alike(form: Form) -> bool:
 
 
 _take("pool2d pool3d", F32, None, Condition("exclusive", "counts padding into its averages", _pads_alike))
-_take("max_pool2d_with_index max_pool3d_with_index", F32, adaptive=one_of(True))
+_take("max_pool2d_with_index max_pool3d_with_index", F32, adaptive=one_of(True), global_pooling=one_of(False))
 _demand(
     "pool2d pool3d max_pool2d_with_index max_pool3d_with_index",
     Condition(

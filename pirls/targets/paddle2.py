@@ -134,6 +134,17 @@ FORMS.demand(
     ),
 )
 
+
+def _is_folded(form: Form) -> bool:
+    """Constant folding takes a `fetch` too, if it is the only one."""
+    ops = form.op.block.ops if form.op.block else ()
+    return onednn_guards.is_constant(form.op.operands[0]) and sum(op.name == form.op.name for op in ops) == 1
+
+
+FORMS.demand(
+    "fetch",
+    Condition("x", "gives a constant as the only output", lambda f: not _is_folded(f), cure="add an output"),
+)
 SUPPORT = Support(
     [FORMS, onednn_guards.FILLS, onednn_guards.FORMS],
     partial(as_pdmodel, Conventions()),

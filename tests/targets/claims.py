@@ -15,6 +15,7 @@ from pirls.targets.known import TARGETS
 DECLARING = [name for name in TARGETS if name != "paddle2onnx"]  # which has a list of flaws instead
 OP, DTYPE, RANK = "op", "on", "rank"
 
+TRIED_APART = set()
 _LACKING = defaultdict(list)
 
 
@@ -35,6 +36,11 @@ def paddle_lacks(names, aspect, is_lacking):
     """No model has such a value, so a declaration that admits it claims nothing."""
     for op in names.split():
         _LACKING[op, aspect].append(is_lacking)
+
+
+def tried_apart(names):
+    """For ops that a test of their own tries, since Paddle 3 is no oracle for them."""
+    TRIED_APART.update(names.split())
 
 
 def choices_of(op, takes, ranks):

@@ -18,7 +18,17 @@ from pirls.targets.known import TARGETS
 from pirls.targets.legalize import port
 from pirls.targets.target import support_of
 from tests.targets.building import Builder, all_cases, built_case, import_all
-from tests.targets.claims import DTYPE, OP, RANK, choices_of, claims_of, forms_in, shows, signature_of
+from tests.targets.claims import (
+    DTYPE,
+    OP,
+    RANK,
+    TRIED_APART,
+    choices_of,
+    claims_of,
+    forms_in,
+    shows,
+    signature_of,
+)
 
 CHOSEN = re.compile(os.environ.get("PIRLS_CASES", ""))
 ROUNDS = int(os.environ.get("PIRLS_DRAWS", 1))
@@ -83,7 +93,8 @@ class Draw(Builder):
         given = recipe_for(self.name).make(self)
         outputs = self.finish(given) if isinstance(given, dict) else given
         if not self.feed:
-            self.input([1], dynamic=())  # as in a pack
+            fed = self.op("relu", self.input([1], dynamic=()))  # as in a pack
+            return [*(outputs if isinstance(outputs, list | tuple) else [outputs]), fed]
         return outputs
 
     def finish(self, given):
@@ -323,9 +334,10 @@ class _Search:
 @cache
 def drawn_forms(target, is_thorough=True):
     """The thorough search goes on after the claims are shown."""
+    import_all("recipes")
     tried, missed = defaultdict(frozenset), []
     for table in support_of(TARGETS[target]).forms:
-        for op in filter(CHOSEN.search, table.taken):
+        for op in (op for op in table.taken if CHOSEN.search(op) and op not in TRIED_APART):
             search = _Search(target, table, op, is_thorough)
             for _ in range(ROUNDS):
                 search.run()

@@ -146,7 +146,8 @@ def _attribute(node: Node, name: str, value: Any) -> dict[str, Any]:
         case Tensor():
             return {"type": 4, "t": {"raw_data": b"".join(_data(value)), **_described(value)}}
         case Graph():
-            return {"type": 5, "g": _graph(value, f"{node.name}/{name}", {})}
+            scalars = dict.fromkeys(value.inputs[:2], ())  # a loop's count and its condition
+            return {"type": 5, "g": _graph(value, f"{node.name}/{name}", scalars)}
         case [str(), *_]:
             return {"type": 8, "strings": [each.encode() for each in value]}
     return {"type": 7, "ints": value}

@@ -96,6 +96,13 @@ def index_put(new: Rewriter, op: Operation) -> Value | None:
     return new("where", mask, new("add", x, value) if adds else value, x)
 
 
+@rewrites("gather")
+def gather_by_a_column(new: Rewriter, op: Operation) -> Value | None:
+    """Paddle takes indices of two dims only if the second is 1."""
+    x, index, _ = op.operands
+    return new.again(x, new("reshape", index, [-1])) if dims_of(index)[1:] == (-1,) else None
+
+
 @rewrites("set_value")
 def set_value(new: Rewriter, op: Operation) -> Value | None:
     x, *bounds = op.operands

@@ -27,3 +27,9 @@ def empty_range(b):
 def cast_that_is_read_twice(b):
     x = b.op("cast", b.input([3, 4]), dtype="float64")
     return [b.op(name, x) for name in ("cos", "sin", "floor")]
+
+
+@witness("paddle2", "gives a constant as the only output")
+def only_a_parameter(b):
+    b.input([1])
+    return b.op("assign", b.parameter([3]))

@@ -5,7 +5,11 @@ from itertools import product
 import numpy as np
 
 from tests.targets.cases.detection import COUNTS, INDEXES, boxes, proposed, scores
-from tests.targets.restrictions import witness
+from tests.targets.restrictions import unshown, witness
+
+unshown(
+    "openvino", "the rewritten form is the one that whole networks try", "^where rank", "with_index adaptive"
+)
 
 
 @witness("openvino", "^squeeze: drops an axis")

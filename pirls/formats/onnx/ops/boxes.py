@@ -37,13 +37,13 @@ def counts_of(g: Lowering, images: Tensor, batch: Tensor | int) -> Tensor:
 
 @lowers("roi_align")
 def roi_align(g: Lowering, op: Operation) -> Tensor:
-    x, boxes, *counts = g.operands(op)
+    x, boxes, counts = g.operands(op)
     places = "half_pixel" if op.plain("aligned") else "output_half_pixel"
     return g(
         "RoiAlign",
         x,
         boxes,
-        images_of(g, boxes, next(iter(counts), None)),
+        images_of(g, boxes, counts),
         output_height=op.plain("pooled_height"),
         output_width=op.plain("pooled_width"),
         sampling_ratio=max(op.plain("sampling_ratio"), 0),

@@ -20,11 +20,16 @@ _CELLS = {
 
 @lowers("matmul")
 def matmul(g: Lowering, op: Operation) -> Tensor:
-    def turned(x: Tensor, flag: str) -> Tensor:
-        rank = len(x.dims or ())
-        return g.transpose(x, *range(rank - 2), rank - 1, rank - 2) if op.plain(flag) and rank > 1 else x
+    """A vector becomes a matrix, since ONNX Runtime fuses a transposition beside one wrongly."""
 
-    return g("MatMul", *map(turned, g.operands(op), ("transpose_x", "transpose_y")))
+    def matrix(x: Tensor, flag: str, new_axis: int) -> Tensor:
+        if (rank := len(x.dims or ())) == 1:
+            return g.unsqueeze(x, new_axis)
+        return g.transpose(x, *range(rank - 2), rank - 1, rank - 2) if op.plain(flag) else x
+
+    out = g("MatMul", *map(matrix, g.operands(op), ("transpose_x", "transpose_y"), (0, 1)))
+    added = [axis for axis, value in zip((-2, -1), op.operands, strict=True) if len(dims_of(value)) == 1]
+    return g.along("Squeeze", out, added) if added else out
 
 
 @lowers("batch_norm batch_norm_")

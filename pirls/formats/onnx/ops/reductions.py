@@ -48,4 +48,7 @@ def softmax(g: Lowering, op: Operation) -> Tensor:
     x, axis, order = g[op.operands[0]], g.axis(op), [*range(len(dims_of(op.operands[0])))]
     if g.opset < 13:
         order[axis], order[-1], axis = order[-1], axis, order[-1]
-    return g.transpose(g(_title(op), g.transpose(x, *order), axis=axis), *order)
+    out = g(_title(op), g.transpose(x, *order), axis=axis)
+    if op.name == "pd_op.log_softmax":  # Paddle cuts off what lies far below the greatest
+        out = g("Max", out, g.along("ReduceMax", out, [axis]) - 64)
+    return g.transpose(out, *order)

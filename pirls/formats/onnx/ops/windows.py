@@ -66,7 +66,7 @@ def convolution(g: Lowering, op: Operation) -> Tensor:
 @lowers("conv2d_transpose conv3d_transpose depthwise_conv2d_transpose")
 def transposed_convolution(g: Lowering, op: Operation) -> Tensor:
     x, filters, kernel = g[op.operands[0]], g[op.operands[1]], dims_of(op.operands[1])[2:]
-    wanted = g.integers(op, "output_size") if "output_size" in op.attributes else g.extents(op.operands[2])
+    wanted = g.integers(op, "output_size", 2)
     more = [stride - 1 for stride in op.plain("strides")] if wanted else op.plain("output_padding")
     extra = {"output_padding": more} if any(more) else {}
     out = g("ConvTranspose", x, filters, **_steps(op, kernel), pads=_paddings(g, op, kernel), **extra)
@@ -126,19 +126,20 @@ def _sliding(g: Lowering, op: Operation, type: str, kernel: list[int]) -> Tensor
 def resize(g: Lowering, op: Operation) -> Tensor:
     x, whole, listed, _ = op.operands
     mode, count = _RESIZE_MODES.get(op.plain("interp_method"), "linear"), len(dims_of(x)) - 2
+    centred = "pytorch_half_pixel" if count == 2 else "half_pixel"  # they differ for a lone pixel
     is_centred = mode == "cubic" or (mode == "linear" and op.plain("align_mode") == 0)
-    places = (
-        "align_corners" if op.plain("align_corners") else "pytorch_half_pixel" if is_centred else "asymmetric"
-    )
+    places = "align_corners" if op.plain("align_corners") else centred if is_centred else "asymmetric"
     attributes = {"mode": mode, "coordinate_transformation_mode": places}
     attributes |= {"nearest_mode": "floor"} if mode == "nearest" else {}
+    # ONNX Runtime would move a transposition across a cubic one, and then lack its kernel.
+    image = g("Reshape", g[x], [0] * 4) if mode == "cubic" else g[x]
     left_out = None if g.opset >= 13 else g.constant([], "float32")
     if op.plain("scale"):
         return g(
-            "Resize", g[x], left_out, g.constant([1, 1, *op.plain("scale")[:count]], "float32"), **attributes
+            "Resize", image, left_out, g.constant([1, 1, *op.plain("scale")[:count]], "float32"), **attributes
         )
     sides = g.extents(listed or whole) or [op.plain(name) for name in ("out_d", "out_h", "out_w")][-count:]
-    return g("Resize", g[x], left_out, left_out, [*g.sizes(g[x])[:2], *sides], **attributes)
+    return g("Resize", image, left_out, left_out, [*g.sizes(g[x])[:2], *sides], **attributes)
 
 
 @lowers("grid_sample")
