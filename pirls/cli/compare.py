@@ -6,7 +6,7 @@ import argparse
 import math
 from contextlib import ExitStack
 from functools import cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from pirls.base.wording import counted, visible
 from pirls.cli.console import complain, status_line
@@ -28,12 +28,10 @@ if TYPE_CHECKING:
     from pirls.ir.types import Dims
     from pirls.runner.comparing import Comparer, Gap
     from pirls.runner.feed import Feed, Wishes
-    from pirls.runner.pdmodel import Types
+    from pirls.runner.other_formats import Types
     from pirls.runner.rounds import Outcome
     from pirls.runner.subject import Say
     from pirls.runner.trial import Trial
-
-_T = TypeVar("_T")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -136,12 +134,12 @@ def _badness(gap: Gap) -> tuple[bool, bool, float]:
     return gap.is_too_wide, gap.is_reordered, math.inf if gap.largest is None else gap.largest
 
 
-def _both(given: list[_T] | None, default: _T, option: str) -> tuple[_T, _T]:
+def _both(given: list[str] | None, option: str) -> tuple[str | None, str | None]:
     from pirls.base.findings import Error
 
     if given and len(given) > 2:
         raise Error(f"give {option} once for both sides, or twice")
-    return (given[0], given[-1]) if given else (default, default)
+    return (given[0], given[-1]) if given else (None, None)
 
 
 def _trials(
@@ -151,18 +149,16 @@ def _trials(
     from pirls.base.findings import Error
     from pirls.runner.comparing import shared_inputs
     from pirls.runner.feed import choose_feed
-    from pirls.runner.runtime import started
+    from pirls.runner.runtime import runtime_for, started
     from pirls.runner.subject import Subject, supply_weights
     from pirls.runner.trial import Trial
 
-    sides = [
-        *zip(
-            _both(arguments.runtime, "paddle", "--runtime"),
-            _both(arguments.python, None, "--python"),
-            strict=True,
-        )
-    ]
     paths = arguments.first, arguments.second or arguments.first
+    asked = _both(arguments.runtime, "--runtime")
+    names = [runtime_for(path, name, is_binding=False) for path, name in zip(paths, asked, strict=True)]
+    if len(arguments.runtime or ()) == 2 or asked[0] not in names:  # given once, it may be for one side only
+        names = [*map(runtime_for, paths, asked)]
+    sides = [*zip(names, _both(arguments.python, "--python"), strict=True)]
     if not arguments.second and sides[0] == sides[1]:
         raise Error("name a second model, or give --python or --runtime twice")
     if paths == ("-", "-"):

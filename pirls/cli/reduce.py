@@ -84,19 +84,22 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _case(arguments: argparse.Namespace, folder: Path, stack: ExitStack) -> Case:
     from pirls.base.findings import Error
-    from pirls.documents.files import model_file
+    from pirls.documents.files import ONNX_SUFFIX, model_file
     from pirls.runner.preparing import trial_of
     from pirls.runner.reducing import case_of_command, case_of_runtime
-    from pirls.runner.runtime import started
+    from pirls.runner.runtime import runtime_for, started
     from pirls.runner.subject import Subject
 
-    if model_file(arguments.model).lower().endswith(".pdmodel"):
-        raise Error(
-            f"cannot reduce {arguments.model}: pirls does not read the ops of a .pdmodel; name its JSON"
-        )
+    for suffix, what in ((".pdmodel", "a .pdmodel"), (ONNX_SUFFIX, "an ONNX model")):
+        if model_file(arguments.model).lower().endswith(suffix):
+            raise Error(
+                f"cannot reduce {arguments.model}: pirls does not read the ops of {what}; name its JSON"
+            )
     if arguments.command is None:
         runtime = stack.enter_context(
-            started(arguments.runtime or "paddle", arguments.python, folder, arguments.timeout)
+            started(
+                runtime_for(arguments.model, arguments.runtime), arguments.python, folder, arguments.timeout
+            )
         )
         return case_of_runtime(trial_of(arguments.model, runtime, wishes_of(arguments), note), note)
     if given := [name for name in ("python", "runtime", "shape", "feed") if getattr(arguments, name)]:

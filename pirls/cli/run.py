@@ -1,4 +1,4 @@
-"""Run a model in your own Paddle, OpenVINO or Paddle Lite, and show its outputs or where it fails."""
+"""Run a model in your own Paddle or another runtime, and show its outputs or where it fails."""
 
 from __future__ import annotations
 
@@ -32,11 +32,11 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.runner.failure import Failure
     from pirls.runner.preparing import trial_of
     from pirls.runner.processes import scratch_folder
-    from pirls.runner.runtime import started
+    from pirls.runner.runtime import runtime_for, started
 
     if arguments.output and not arguments.output.lower().endswith(".npz"):
         raise Error(f"cannot write {arguments.output}: name a .npz file")
-    name = arguments.runtime or "paddle"
+    name = runtime_for(arguments.model, arguments.runtime)
     with scratch_folder() as folder, started(name, arguments.python, folder, arguments.timeout) as runtime:
         trial = trial_of(arguments.model, runtime, wishes_of(arguments), note)
         result = folder / "outputs.npz" if arguments.output else None

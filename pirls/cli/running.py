@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from pirls.runner.feed import Wishes
     from pirls.runner.trial import Output, Trial
 
-RUNTIMES = ("paddle", "onednn", "openvino", "lite")
-MODEL_HELP = "a file of JSON or text, a .pdmodel, or a model's folder"
+RUNTIMES = ("paddle", "onednn", "onnxruntime", "openvino", "lite")
+MODEL_HELP = "a file of JSON or text, a .pdmodel or .onnx file, or a model's folder"
 
 
 def not_negative(text: str) -> float:
@@ -67,7 +67,7 @@ def add_running(parser: argparse.ArgumentParser, action: str = "store") -> None:
         action=action,
         choices=RUNTIMES,
         metavar="R",
-        help=f"{', '.join(RUNTIMES)} (default: paddle)",
+        help=f"{', '.join(RUNTIMES)} (default: paddle, or onnxruntime for an .onnx file)",
     )
     for option, kind, metavar, help in (
         ("--shape", named_shape, "NAME=D,D,...", "the shape of an input that is made up"),

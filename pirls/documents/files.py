@@ -169,10 +169,10 @@ def model_file(path: str) -> str:
     models = [file for file in paths if file.lower().endswith(".json") and is_pir_file(file)]
     if len(models) == 1:
         return models[0]
-    old = [file for file in paths if file.lower().endswith(".pdmodel")]
+    others = [file for file in paths if file.lower().endswith((".pdmodel", ONNX_SUFFIX))]
     if models:
         raise Error(f"{path} holds {len(models):,} models; name one, such as {models[0]}")
-    if unusable := old or [*filter(lacks_program, paths)]:
+    if unusable := others or [*filter(lacks_program, paths)]:
         return unusable[0]  # reading it says what it is
     raise Error(f"cannot read {path}: it is a folder with no {MODEL_NAME} or other model in it")
 

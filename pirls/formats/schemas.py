@@ -1,4 +1,4 @@
-"""Protobuf's message classes, from a table of the fields that pirls writes."""
+"""Protobuf's message classes, from a table of the fields that pirls writes or reads."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -60,7 +60,7 @@ def cure(trial: Trial, failure: Failure, op: Operation | None) -> str | None:
             position_of(each) for each in (op, *op.walk(), *(value.op for value in op.operands if value))
         }
         for problem in document.problems(document.source.programs[0]):
-            is_known = problem.rule == "known-failure" and trial.runtime.name == "onednn"
+            is_known = problem.rule == "known-failure" and trial.runtime.has_onednn
             if (problem.severity == "error" or is_known) and position_of(problem.op) in places:
                 return problem.message
         if conflict := trial.values.conflicts.get(op):

@@ -32,7 +32,7 @@ _MOST_GAIN = 1e4  # a product that needs more has no signal to amplify
 def calibrate(trials: Sequence[Trial]) -> None:
     """No one gain suits every network, so one run measures each weight's. All the trials get the same."""
     readable = sorted(
-        (each for each in trials if each.subject.model), key=lambda t: t.runtime.name != "paddle"
+        (each for each in trials if each.subject.model), key=lambda t: not t.runtime.is_plain_paddle
     )
     gains = next(filter(None, map(_gains, readable)), {})
     for subject in (trial.subject for trial in trials):

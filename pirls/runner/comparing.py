@@ -11,7 +11,7 @@ from pirls.dialects.roles import given_name, role_of
 from pirls.ir.program import Program
 from pirls.ir.types import dims_compatible
 from pirls.runner.failure import Failure
-from pirls.runner.pdmodel import Types
+from pirls.runner.other_formats import Types
 from pirls.runner.subject import Say, Subject
 from pirls.runner.trial import Output, Trial
 

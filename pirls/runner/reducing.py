@@ -25,8 +25,8 @@ from pirls.runner import processes
 from pirls.runner.blame import failure_of
 from pirls.runner.failure import Failure, hung, status_words
 from pirls.runner.feed import analysed
+from pirls.runner.other_formats import Types
 from pirls.runner.parts import Parts, with_weights, working_ops
-from pirls.runner.pdmodel import Types
 from pirls.runner.subject import Say, Subject
 from pirls.runner.trial import Trial
 from pirls.serial.writer import write_json

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pirls.runner.comparing import Comparer, Gap, paired
 from pirls.runner.failure import Failure
 from pirls.runner.feed import Feed, is_mostly_made_up, redrawn, types_of, with_types
-from pirls.runner.pdmodel import Types
+from pirls.runner.other_formats import Types
 from pirls.runner.sizing import Place, Sizing
 from pirls.runner.subject import Say
 from pirls.runner.trial import Output, Trial
@@ -75,7 +75,7 @@ class Rounds:
 
     def _runs(self, types: Types) -> bool:
         """On a new predictor. Paddle itself is the judge; without it, either side will do."""
-        judges = [trial for trial in self._trials if trial.runtime.name == "paddle"][:1] or self._trials
+        judges = [trial for trial in self._trials if trial.runtime.is_plain_paddle][:1] or self._trials
         feed = with_types(self._first, types)
         return any(not self._failure(each.fed([feed])) for each in judges)
 

@@ -15,9 +15,10 @@ from typing import Any, NamedTuple
 
 from pirls.base.findings import Error
 from pirls.dialects.releases import NEWEST, Release, release_named
+from pirls.documents.files import ONNX_SUFFIX, model_file
 from pirls.runner import processes
 from pirls.runner.failure import Failure, ended, hung, raised
-from pirls.targets.known import TARGETS, Target
+from pirls.targets.known import LEGACY_SUFFIX, TARGETS, Target
 
 # The current folder leaves the path, since a checkout of Paddle there would hide the installed one.
 _START = (
@@ -30,14 +31,27 @@ _SECONDS_TO_START = 300
 class _Kind(NamedTuple):
     title: str
     package: str
+    target: str | None = None  # what PIR must be converted for; Paddle's depends on its version
+    suffixes: tuple[str, ...] = (LEGACY_SUFFIX,)  # of the other formats that it reads
+    has_onednn: bool = False
 
 
 _KINDS = {
     "paddle": _Kind("Paddle {}", "paddlepaddle"),
-    "onednn": _Kind("Paddle {} with oneDNN", "paddlepaddle"),
-    "openvino": _Kind("OpenVINO {}", "openvino"),
-    "lite": _Kind("Paddle Lite {}", "paddlelite"),
+    "onednn": _Kind("Paddle {} with oneDNN", "paddlepaddle", has_onednn=True),
+    "onnxruntime": _Kind("ONNX Runtime {}", "onnxruntime", "onnx", (ONNX_SUFFIX,)),
+    "openvino": _Kind("OpenVINO {}", "openvino", "openvino", (LEGACY_SUFFIX, ONNX_SUFFIX)),
+    "lite": _Kind("Paddle Lite {}", "paddlelite", "lite"),
 }
+
+
+def runtime_for(path: str, name: str | None, *, is_binding: bool = True) -> str:
+    """The one that is named, or else the first that reads the model. One that is binding must read it."""
+    suffix = os.path.splitext(file := model_file(path))[1].lower()
+    able = [each for each, kind in _KINDS.items() if suffix in kind.suffixes] or [*_KINDS]
+    if name and name not in able and is_binding:
+        raise Error(f"cannot run {file} with --runtime {name}: {suffix} files need {' or '.join(able)}")
+    return name if name and name in able else able[0]
 
 
 class Missing(Exception):
@@ -118,10 +132,19 @@ class Runtime(NamedTuple):
         return _KINDS[self.name].title.format(self.worker.version)
 
     @property
+    def has_onednn(self) -> bool:
+        return _KINDS[self.name].has_onednn
+
+    @property
+    def is_plain_paddle(self) -> bool:
+        """It is then the judge of what a model should do."""
+        return not (_KINDS[self.name].target or self.has_onednn)
+
+    @property
     def target(self) -> Target | None:
         """What PIR must be converted for, if this runtime cannot read it."""
-        if _KINDS[self.name].package != "paddlepaddle":
-            return TARGETS[self.name]
+        if name := _KINDS[self.name].target:
+            return TARGETS[name]
         return TARGETS["paddle2"] if self.worker.version.startswith("2.") else None
 
     @property
@@ -154,7 +177,7 @@ def started(
             with closing(worker):
                 yield Runtime(name, worker, seconds)
             return
-    title, package = _KINDS[name]
+    title, package, *_ = _KINDS[name]
     raise Error(
         f"{title.partition(' {}')[0]} cannot be imported by {' or '.join(causes)}; "
         f"run `pip install {package}` there, or name a Python that has it with --python"

@@ -10,7 +10,7 @@ from pirls.analysis.sizes.table import Sizes
 from pirls.dialects.op_table import table_of
 from pirls.dialects.roles import given_name, role_of
 from pirls.lint.rules.sizes import check_sizes
-from pirls.runner.pdmodel import Types
+from pirls.runner.other_formats import Types
 from pirls.runner.subject import Say, Subject
 
 Place = tuple[str, int]  # an input's name, and an axis

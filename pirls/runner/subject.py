@@ -11,7 +11,7 @@ from pirls.dialects.op_table import table_of
 from pirls.dialects.releases import Release
 from pirls.dialects.roles import given_name, role_of
 from pirls.documents.conversion import failure, refuse_unread_ops, sole_program
-from pirls.documents.files import model_file, weights_path
+from pirls.documents.files import ONNX_SUFFIX, model_file, weights_path
 from pirls.documents.places import Places
 from pirls.ir.operations import Operation, best_type
 from pirls.ir.program import Program
@@ -19,7 +19,7 @@ from pirls.ir.types import DenseTensor
 from pirls.ir.weight import Weight
 from pirls.models.model import Model
 from pirls.models.opening import open_file, untargeted
-from pirls.runner.pdmodel import Types, inputs_and_parameters
+from pirls.runner.other_formats import Types, inputs_and_parameters, onnx_inputs
 from pirls.runner.ranges import Range, plain_range, range_of
 from pirls.runner.seeded import SeededWeight
 from pirls.targets.known import LEGACY_SUFFIX
@@ -29,15 +29,17 @@ Say = Callable[[str], None]  # tells the user what was assumed
 
 
 class Subject:
-    """`model` is None for a `.pdmodel`. Text that fits several releases counts as that of `release`."""
+    """`model` is None unless it is PIR. Text that fits several releases counts as that of `release`."""
 
     def __init__(self, path: str, release: Release | None = None) -> None:
         self.path = model_file(path)
         self.model: Model | None = None
-        self.weights: dict[str, Weight] = {}  # but those of a `.pdmodel`, which stay in their file
+        self.weights: dict[str, Weight] = {}  # but those of another format, which stay in their file
         if self.path.lower().endswith(LEGACY_SUFFIX):
             self.inputs, self.parameters = inputs_and_parameters(self.path)
             self.has_weights = os.path.exists(weights_path(self.path) or "")
+        elif self.path.lower().endswith(ONNX_SUFFIX):
+            self.inputs, self.parameters, self.has_weights = onnx_inputs(self.path), {}, True
         else:
             self._read(release)
 

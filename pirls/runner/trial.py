@@ -1,6 +1,6 @@
 """Runs one model, or a part of it, in one runtime."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +10,8 @@ from pirls.base.findings import Error
 from pirls.dialects.op_table import table_of
 from pirls.dialects.roles import FETCH
 from pirls.documents.conversion import failure
-from pirls.documents.files import reporting, weights_path
+from pirls.documents.files import DATA_SUFFIX, reporting, weights_path
+from pirls.formats.written import Packed
 from pirls.ir.problems import Refusal
 from pirls.ir.program import Program
 from pirls.ir.types import Dims
@@ -72,7 +73,7 @@ class Trial:
 
     @cached_property
     def parts(self) -> Parts:
-        return Parts(self.program, self.values, is_for_onednn=self.runtime.name == "onednn")
+        return Parts(self.program, self.values, is_for_onednn=self.runtime.has_onednn)
 
     def run(self, result: Path | None, say: Say) -> list[Output]:
         """The outputs of the last feed. Raises `Failure`. `result` becomes an `.npz` file."""
@@ -141,8 +142,10 @@ def write_files(program: Program, subject: Subject, runtime: Runtime) -> tuple[s
     """The paths of a model and its weights. Text goes to the runtime's release, while JSON keeps its own."""
     assert subject.model
     if runtime.target:
-        program, content, *_ = port(program, runtime.target)
-        return _written(runtime, runtime.target.suffix, content(), weights_of(program))
+        ported = port(program, runtime.target.at(subject.model.document().options.opset))
+        if ported.pack:
+            return _packed(runtime.worker.folder / f"model{runtime.target.suffix}", ported.pack), ""
+        return _written(runtime, runtime.target.suffix, ported.content(), weights_of(ported.program))
     if (
         subject.model.document().source.form == "text"
         and runtime.release
@@ -154,6 +157,14 @@ def write_files(program: Program, subject: Subject, runtime: Runtime) -> tuple[s
 
 def weights_of(program: Program) -> list[Weight]:
     return [program.weights[op] for op in saved_parameters(program)]
+
+
+def _packed(model: Path, pack: Callable[[str], Packed]) -> str:
+    data_name = model.name + DATA_SUFFIX
+    for name, chunks in zip((model.name, data_name), pack(data_name), strict=True):
+        with reporting("write", str(model)), model.with_name(name).open("wb") as stream:
+            stream.writelines(chunks or ())
+    return str(model)
 
 
 def _written(runtime: Runtime, suffix: str, content: bytes, weights: Iterable[Weight]) -> tuple[str, str]:

@@ -26,6 +26,10 @@ _BINARIES = {
         "a `.pdmodel` protobuf, Paddle 2's format from before PIR; export the model again with Paddle 3, "
         "or have Paddle 3 translate it with `paddle.pir.translate_to_pir`, as docs/guides/deploying.md shows"
     ),
+    # A `ModelProto` opens with its small `ir_version`, and goes on with any of the next fields.
+    rb"\x08[\x01-\x1f][\x12\x1a\x22\x28\x32\x3a\x42]": (
+        "an ONNX model, which only `pirls run` and `pirls compare` take; name its Paddle model instead"
+    ),
     rb"\x80[\x02-\x05][\x95}\](c]": (
         "a Python pickle, such as the `.pdparams` of `paddle.save`; export the model with `paddle.jit.save`"
     ),

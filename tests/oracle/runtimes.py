@@ -9,13 +9,12 @@ import numpy as np
 
 from dev import PADDLE_ENVS, executable
 from pirls.runner.failure import Failure
-from pirls.runner.pdmodel import inputs_and_parameters
+from pirls.runner.other_formats import inputs_and_parameters
 from pirls.runner.runtime import Worker
 
-ENVIRONMENTS = {"paddle": "3.3.1", "onednn": "3.3.1", "paddle2": "2.6.2", "onnx": "paddle2onnx"}
+ENVIRONMENTS = {"paddle": "3.3.1", "onednn": "3.3.1", "paddle2": "2.6.2", "onnx": "onnxruntime"}
 ENGINES = {name: f"in_runtime.with_{name}" for name in ("onednn", "lite", "openvino")}
 ENGINES["onnx"] = "with_checked_onnx"
-ENGINES["paddle2onnx"] = "with_paddle2onnx"
 VARIABLES = {"OMP_NUM_THREADS": "1", "PYTHONPATH": str(Path(__file__).with_name("in_runtimes"))}
 
 

@@ -11,6 +11,11 @@ def load(model: str, weights: str) -> Predictor:
     """The model holds its weights, or names their file."""
     session = onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"])
     names = [port.name for port in session.get_outputs()]
+    for port in session.get_outputs():
+        if not port.type.startswith("tensor(") or port.type == "tensor(string)":
+            raise TypeError(
+                f'pirls takes only tensors of numbers, and the output "{port.name}" is {port.type}'
+            )
 
     def run(feed: Arrays) -> Arrays:
         given = {port.name: feed[port.name] for port in session.get_inputs()}
