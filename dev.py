@@ -25,15 +25,9 @@ RUNTIMES = {
         "numpy",
         "packaging",
     ),  # without its telemetry
-    "paddle2onnx": (
-        "onnxruntime",
-        "paddle2onnx==2.1.0",
-        "paddlepaddle==3.1.1",
-        "onnxruntime",
-        "packaging",
-        "setuptools",
-    ),
+    "onnxruntime": ("onnx, onnxruntime", "onnxruntime==1.32.0", "onnx", "numpy"),
 }
+PADDLE2ONNX = ("paddle2onnx==2.1.0", "paddlepaddle==3.1.1", "packaging", "setuptools")  # the benchmark's peer
 EXTENSION = ROOT / "vscode-extension"
 E2E = EXTENSION / "e2e"
 CODE_SERVER = Path(os.environ.get("PIRLS_CODE_SERVER") or ROOT / ".code-server").resolve()
@@ -207,12 +201,15 @@ def setup_graphviz() -> None:
 
 
 def benchmark(*options: str) -> None:
-    """measure speed and memory beside MLIR's language server, Paddle and Netron"""
+    """measure speed and memory beside MLIR's language server, Paddle, Paddle2ONNX and Netron"""
     if {"-h", "--help"} & set(options):  # which is no reason to install the peers
         return tool("python", "-m", "benchmarks", "--help")
     apt_install_for("mlir-lsp-server-22", "mlir-22-tools")
     apt_install_for("time", "time")
     setup_runtimes()
+    peer = PADDLE_ENVS / "paddle2onnx"
+    if ("onnx" in options or "--measures" not in options) and not executable(peer, "paddle2onnx").exists():
+        pip_install(peer, *PADDLE2ONNX)
     if "viewing" in options or "--measures" not in options:
         prepare_vscode()
         pip_install(VENV, "--upgrade", "netron")  # which refuses to start once it is half a year old

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import pirls
-from benchmarks import commands, converted, editing, pruning, serving, viewing
+from benchmarks import commands, converted, editing, pruning, serving, to_onnx, viewing
 from benchmarks.processes import Failure
 from benchmarks.programs import COMPARED, FOLDER
 from benchmarks.table import HEADER, Setup
@@ -27,6 +27,7 @@ MEASURES = {
         commands.scaling,
         pruning.pruning,
         converted.converted,
+        to_onnx.onnx,
         viewing.viewing,
     )
 }

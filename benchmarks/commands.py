@@ -75,7 +75,7 @@ def _writing_commands(model: Program) -> list[Command]:
     return [
         writing("`edit --shape --simplify`", ".json", "edit", f"--shape={image}=2,8,4,4", "--simplify"),
         writing("`convert --target lite`", ".pdmodel", "convert", "--target=lite"),
-        writing("`convert --target paddle2onnx`", ".json", "convert", "--target=paddle2onnx"),
+        writing("`convert --target onnx`", ".onnx", "convert", "--target=onnx"),
     ]
 
 

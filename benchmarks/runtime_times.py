@@ -26,6 +26,16 @@ def in_openvino(model: Path) -> Loaded:
     return lambda: compiled(IMAGE)[0], [op for op in ops if op != "Const"]
 
 
+def in_onnxruntime(model: Path) -> Loaded:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    feed = {session.get_inputs()[0].name: IMAGE}
+    return lambda: session.run(None, feed)[0], []
+
+
 def in_lite(model: Path) -> Loaded:
     from paddlelite import lite
 
@@ -66,7 +76,7 @@ def in_paddle(model: Path) -> Loaded:
     return run, []
 
 
-load = {"lite": in_lite, "openvino": in_openvino, "paddle2": in_paddle, "onednn": in_paddle}[runtime]
+load = {"lite": in_lite, "onnxruntime": in_onnxruntime, "openvino": in_openvino}.get(runtime, in_paddle)
 runs, ops = zip(*(load(Path(model)) for model in models), strict=True)
 ours, theirs = (run() for run in runs)
 assert np.abs(ours - theirs).max() < 1e-3 * theirs.std(), "the two models compute different things"

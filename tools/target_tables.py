@@ -1,4 +1,4 @@
-"""Generate what pirls knows of the legacy format and of Paddle2ONNX, from the installed runtimes.
+"""Generate what pirls knows of the legacy format, from the installed runtimes.
 
 Needs Linux, g++ and `python dev.py setup-runtimes`. See docs/contributing/catalog.md.
 """
@@ -13,7 +13,7 @@ from typing import Any
 
 from dev import PADDLE_ENVS, PADDLE_RELEASES, ROOT, executable
 
-DATA = ROOT / "pirls"
+TABLE = ROOT / "pirls/formats/pdmodel/legacy_ops.txt"
 PROBES = ROOT / "tools/legacy_ops"
 # Every op has these, and no reader looks at them.
 BOOKKEEPING = {"op_role", "op_role_var", "op_namescope", "op_callstack", "op_device", "with_quant_attr"}
@@ -48,26 +48,18 @@ def as_lines(entries: dict[str, Any]) -> str:
     return "".join(f"{name} {json.dumps(entries[name], separators=(',', ':'))}\n" for name in sorted(entries))
 
 
-def tables() -> dict[str, str]:
-    ops = legacy_ops()
-    converted = ask("paddle2onnx", "list_ops.py")
-    lines = {name: {"pir": op.pop("pir"), **op} for name, op in ops.items()}
-    return {
-        "formats/pdmodel/legacy_ops.txt": as_lines(lines),
-        "targets/paddle2onnx/ops.txt": "".join(f"{name}\n" for name in converted),
-    }
+def table() -> str:
+    return as_lines({name: {"pir": op.pop("pir"), **op} for name, op in legacy_ops().items()})
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="write nothing; fail on a difference")
-    is_check = parser.parse_args().check
-    for name, text in tables().items():
-        if not is_check:
-            (DATA / name).write_text(text, encoding="utf-8")
-        elif (DATA / name).read_text(encoding="utf-8") != text:
-            print(f"{name} is out of date. To update: python -m tools.target_tables")
-            return 1
+    if not parser.parse_args().check:
+        TABLE.write_text(table(), encoding="utf-8")
+    elif TABLE.read_text(encoding="utf-8") != table():
+        print(f"{TABLE.name} is out of date. To update: python -m tools.target_tables")
+        return 1
     return 0
 
 

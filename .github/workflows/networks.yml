@@ -1,4 +1,5 @@
-# Converts networks that no run has seen for every target, and compares their outputs with Paddle 3's.
+# Converts networks that no run has seen for every target, ONNX at four opsets, and compares their
+# outputs with Paddle 3's.
 name: New networks
 
 on:
@@ -12,7 +13,7 @@ permissions:
 jobs:
   networks:
     runs-on: ubuntu-latest
-    timeout-minutes: 90
+    timeout-minutes: 120
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5

@@ -50,6 +50,7 @@ _JOBS: dict[str, dict[str, tuple[ModuleType, list[str]]]] = {
         "convert": (
             convert,
             [
+                "model/ -o model.onnx",
                 "model/ --target openvino -o ov/",
                 "model/ --paddle 3.0 --with-weights -o old.json",
                 "model/ -o model.pir",

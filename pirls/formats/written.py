@@ -31,9 +31,9 @@ class Written(NamedTuple):
     )
 
 
-def as_json(release: Release, program: Program, *, keeps_older: bool = False) -> Written:
+def as_json(release: Release, program: Program) -> Written:
     warnings: list[Problem] = []
-    if program.version > release.version or (program.version < release.version and not keeps_older):
+    if program.version != release.version:
         program, warnings, _ = migrate(program, release)
     return Written(
         program,

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -63,43 +64,96 @@ def test_wrong_usage_writes_nothing(pirls, tmp_path, arguments, cause):
 def test_every_op_in_the_way_is_named_with_its_place(pirls, tmp_path):
     save(tmp_path / "net.pir", "lgamma", "relu", "digamma")
     before = files(tmp_path)
-    status, out, _ = pirls("check", "net.pir", "--target", "paddle2onnx", "--output-format", "json")
+    status, out, _ = pirls("check", "net.pir", "--target", "onnx", "--output-format", "json")
     found = [(each["line"], each["rule"], each["message"].split("`")[1]) for each in json.loads(out)]
     assert (status, found) == (
         1,
         [(6, "unsupported-op", "pd_op.lgamma"), (8, "unsupported-op", "pd_op.digamma")],
     )
-    status, _, err = pirls("convert", "net.pir", "--target", "paddle2onnx", "-o", "out")
+    status, _, err = pirls("convert", "net.pir", "--target", "onnx", "-o", "out")
     assert (status, "net.pir:6:" in err, "net.pir:8:" in err) == (1, True, True)
     assert files(tmp_path) == before
     assert not (tmp_path / "out").exists()
-    assert "paddle2onnx  blocked by pd_op.lgamma, pd_op.digamma" in pirls("info", "net.pir")[1]
+    assert re.search("onnx +blocked by pd_op.lgamma, pd_op.digamma", pirls("info", "net.pir")[1])
 
 
-def test_the_configuration_names_a_target_and_an_argument_overrides_it(tmp_path):
+@pytest.mark.parametrize("name", ["onnx", "paddle2onnx"])
+def test_the_configuration_names_a_target_and_an_argument_overrides_it(tmp_path, name):
     save(tmp_path / "net.json", "lgamma")
-    (tmp_path / "pirls.toml").write_text('target = "paddle2onnx"')
-    assert [finding.rule for finding in api.check(tmp_path / "net.json")] == ["unsupported-op"]
-    assert api.check(tmp_path / "net.json", target="onednn") == []
-    (tmp_path / "pirls.toml").write_text('target = "onnx"')
-    with pytest.raises(api.Error, match="onnx"):
+    (tmp_path / "pirls.toml").write_text(f'target = "{name}"')
+    [finding] = api.check(tmp_path / "net.json")
+    assert (finding.rule, finding.message.startswith("for ONNX:")) == ("unsupported-op", True)
+    assert [each.rule for each in api.check(tmp_path / "net.json", target="onednn")] == ["needs-conversion"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [('target = "tflite"', "tflite"), ("opset = 20", "from 11 to 19, not 20"), ('opset = "17"', "not '17'")],
+)
+def test_a_bad_setting_is_named(tmp_path, setting, cause):
+    save(tmp_path / "net.json", "relu")
+    (tmp_path / "pirls.toml").write_text(setting)
+    with pytest.raises(api.Error, match=cause):
         api.check(tmp_path / "net.json")
+
+
+def test_the_opset_decides_every_verdict(pirls, tmp_path):
+    program = api.loads("// pir version=4\n{\n}\n")
+    image, grid = (
+        program.insert(
+            "data", [], {"name": name, "shape": [1, 2, 2, 2], "dtype": "float32", "place": "undefined"}
+        ).results[0]
+        for name in ("image", "grid")
+    )
+    program.insert("fetch", program.insert("grid_sample", [image, grid]).results, {"name": "y"})
+    api.save(program, model := tmp_path / "net.json")
+    assert statuses(model)["onnx"] == "converts"
+    status, out, _ = pirls("check", "net.json", "--target", "onnx", "--opset", "11")
+    assert (status, "`--opset 16`" in out) == (1, True)
+    assert "`--opset 16`" in api.check(program, target="onnx", opset=11)[-1].message
+    (tmp_path / "pirls.toml").write_text("opset = 11")
+    assert statuses(model)["onnx"] == "blocked"
+    status, out, _ = pirls("check", "net.json", "--target", "onnx", "--opset", "16")
+    assert (status, "--target onnx --opset 16 MODEL" in out) == (0, True)
+
+
+@pytest.mark.parametrize("command", ["check", "info", "convert", "reduce -o small.json"])
+def test_a_command_that_reads_ops_says_that_a_file_is_onnx(pirls, tmp_path, command):
+    save(tmp_path / "net.onnx", "relu")
+    status, out, err = pirls(*command.split(), "net.onnx")
+    assert (status > 0, "an ONNX model" in out + err) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("run net.onnx --runtime paddle", "need onnxruntime or openvino"),
+        ("run net.pdmodel --runtime onnxruntime", ".pdmodel files need paddle"),
+        ("compare net.pdmodel net.onnx --runtime lite --runtime lite", "need onnxruntime"),
+        ("compare net.onnx net.onnx --runtime lite", "need onnxruntime"),
+    ],
+)
+def test_a_runtime_that_cannot_read_a_file_is_not_started(pirls, command, cause):
+    status, _, err = pirls(*command.split())
+    assert (status, cause in err) == (2, True)
 
 
 def statuses(model):
     return {name: verdict["status"] for name, verdict in api.info(model)["targets"].items()}
 
 
+@pytest.mark.filterwarnings("ignore:.*changed-behavior")
 def test_a_converted_model_works_as_it_is(tmp_path):
     save(tmp_path / "net.json", "leaky_relu", negative_slope=0.5)
-    assert statuses(tmp_path / "net.json")["paddle2onnx"] == "converts"
-    api.save(api.load(tmp_path / "net.json"), tmp_path / "new.json", target="paddle2onnx")
-    assert statuses(tmp_path / "new.json")["paddle2onnx"] == "works"
+    api.save(api.load(tmp_path / "net.json"), tmp_path / "old.json", paddle="3.0")
+    assert statuses(tmp_path / "old.json")["onednn"] == "converts"
+    api.save(api.load(tmp_path / "old.json"), tmp_path / "new.json", target="onednn")
+    assert statuses(tmp_path / "new.json")["onednn"] == "works"
 
 
-def test_a_reader_of_pdmodel_always_needs_a_conversion(tmp_path):
+def test_a_reader_of_another_format_always_needs_a_conversion(tmp_path):
     save(tmp_path / "net.json", "relu")
-    expected = dict.fromkeys(TARGETS, "converts") | {"paddle2onnx": "works", "onednn": "works"}
+    expected = dict.fromkeys(TARGETS, "converts") | {"onednn": "works"}
     assert statuses(tmp_path / "net.json") == expected
 
 

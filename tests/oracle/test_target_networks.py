@@ -6,6 +6,7 @@ As a command, this tries any seeds: python -m tests.oracle.test_target_networks 
 import argparse
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -19,12 +20,19 @@ import numpy as np
 import pytest
 
 import pirls
+from pirls.targets import known
 from tests.oracle.in_paddle.networks.tolerance import excess
 from tests.oracle.runtimes import python_of, run_feeds, started
 
 pytestmark = pytest.mark.xdist_group("target-networks")
-TARGETS = ["paddle2", "lite", "openvino", "onednn"]
-VERDICTS = RIGHT, REFUSED, FAILING, WRONG = "right", "refused", "failing", "silently wrong"
+TARGETS = ["paddle2", "lite", "openvino", "onednn", "onnx", "onnx-11", "onnx-13", "onnx-19"]  # with an opset
+VERDICTS = RIGHT, LATER, REFUSED, FAILING, WRONG = (
+    "right",
+    "for a later opset",
+    "refused",
+    "failing",
+    "silently wrong",
+)
 MOST_SHARES = {REFUSED: 0.04, FAILING: 0.01, WRONG: 0}
 EXPORTER = Path(__file__).with_name("in_paddle") / "export_seeds.py"
 FEEDS = (0, 1, 0)
@@ -57,18 +65,32 @@ def difference(expected, found):
 
 
 def converted_path(folder, target):
-    return folder / ("model.json" if target == "onednn" else "model.pdmodel")
+    return folder / f"model{known.TARGETS[target.partition('-')[0]].suffix}"
+
+
+def names_later_opset(refusal, opset):
+    """The default opset and those after it have no such excuse."""
+    named = [re.search(r"`--opset (\d+)`", finding.message) for finding in refusal.findings]
+    return (
+        opset < known.TARGETS["onnx"].opset and named and all(each and int(each[1]) > opset for each in named)
+    )
 
 
 def verdict(network, target, worker, converted):
     """One of `VERDICTS`, and its cause."""
     converted.parent.mkdir(parents=True)
+    name, _, opset = target.partition("-")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            pirls.save(pirls.load(network / "model.json"), converted, target=target)
+            pirls.save(
+                pirls.load(network / "model.json"),
+                converted,
+                target=name,
+                opset=int(opset) if opset else None,
+            )
     except pirls.Error as refusal:
-        return REFUSED, str(refusal)
+        return LATER if opset and names_later_opset(refusal, int(opset)) else REFUSED, str(refusal)
     except Exception:
         return FAILING, f"pirls crashes: {traceback.format_exc(-1)}"
     found = run_feeds(worker, converted, [dict(np.load(network / f"feed{number}.npz")) for number in FEEDS])
@@ -83,7 +105,7 @@ def verdict(network, target, worker, converted):
 
 def trials(networks, target, out):
     """Yields each verdict, with a line about it. Only conversions that are not right stay in `out`."""
-    with started(target) as worker:
+    with started(target.partition("-")[0]) as worker:
         for network in networks:
             converted = converted_path(out / f"{network.name}-{target}", target)
             shutil.rmtree(converted.parent, ignore_errors=True)
@@ -95,7 +117,7 @@ def trials(networks, target, out):
                 (network / "layers.txt").read_text(),
                 paths,
             ]
-            if kind in (RIGHT, REFUSED):
+            if kind in (RIGHT, LATER, REFUSED):
                 shutil.rmtree(converted.parent)
             yield kind, " ".join(" | ".join(parts).split())
 
@@ -107,7 +129,7 @@ def networks(tmp_path_factory):
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_networks_are_right(networks, target, tmp_path):
-    bad = [(kind, line) for kind, line in trials(networks, target, tmp_path) if kind != RIGHT]
+    bad = [(kind, line) for kind, line in trials(networks, target, tmp_path) if kind not in (RIGHT, LATER)]
     assert [kind for kind, _ in bad] in ([], [REFUSED]), "\n".join(line for _, line in bad)
 
 

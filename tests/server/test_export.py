@@ -75,20 +75,23 @@ async def test_a_target_gets_the_unsaved_text_and_the_weights_of_its_source(edit
     assert await editor.execute("pirls.convertForTarget", argument) == {"warnings": []}
     assert b"relu" in (tmp_path / "new.pdmodel").read_bytes()
     assert (tmp_path / "new.pdiparams").read_bytes() == WEIGHTS
+    argument |= {"target": "onnx", "output": (tmp_path / "new.onnx").as_uri()}
+    assert await editor.execute("pirls.convertForTarget", argument) == {"warnings": []}
+    assert b"Relu" in (tmp_path / "new.onnx").read_bytes()
 
 
 @pytest.mark.parametrize(
     ("more", "cause"),
     [
-        ({}, "`pd_op.lgamma` is not among"),
-        ({"target": "onnx"}, "`target` must be one of paddle2, "),
+        ({}, "for ONNX: `pd_op.lgamma` has no form"),
+        ({"target": "tflite"}, "`target` must be one of onnx, "),
         ({"output": "new.json"}, "`output` must be a file URI"),
         ({"target": None}, "takes one argument"),
     ],
 )
 async def test_a_refusal_for_a_target_says_why_and_writes_nothing(editor, tmp_path, more, cause):
-    uri, output = editor.open(RELU.replace("relu", "lgamma")), (tmp_path / "new.json").as_uri()
-    argument = {"uri": uri, "target": "paddle2onnx", "output": output, **more}
+    uri, output = editor.open(RELU.replace("relu", "lgamma")), (tmp_path / "new.onnx").as_uri()
+    argument = {"uri": uri, "target": "onnx", "output": output, **more}
     with pytest.raises(JsonRpcException, match=cause):
         await editor.execute("pirls.convertForTarget", argument)
     assert not any(tmp_path.iterdir())

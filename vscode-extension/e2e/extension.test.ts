@@ -149,17 +149,22 @@ scenario("Convert for Paddle Version writes a new model, and warns", async () =>
   assert.equal(fs.readFileSync(session.file("leaky.json"), "utf8"), jsonFromCli(LEAKY));
 });
 
-scenario("Convert for Paddle Version writes for a target what the command line does", async () => {
-  await code.open("net.json");
-  await code.run(CONVERT);
-  await code.choose("Paddle Lite");
-  const target = session.file("net-lite.pdmodel");
-  await eventually(async () => assert.equal(await code.proposedPath(), target));
-  await code.saveAs(target);
-  await code.notification(/Wrote net-lite\.pdmodel for Paddle Lite/).waitFor();
-  pirls("convert", session.file("net.json"), "--target", "lite", "-o", session.file("expected.pdmodel"));
-  assert.deepEqual(fs.readFileSync(target), fs.readFileSync(session.file("expected.pdmodel")));
-});
+for (const [title, name, suffix] of [
+  ["Paddle Lite", "lite", "pdmodel"],
+  ["ONNX", "onnx", "onnx"],
+] as const) {
+  scenario(`Convert for Paddle Version writes for ${title} what the command line does`, async () => {
+    await code.open("net.json");
+    await code.run(CONVERT);
+    await code.choose(title);
+    const [target, expected] = [session.file(`net-${name}.${suffix}`), session.file(`expected.${suffix}`)];
+    await eventually(async () => assert.equal(await code.proposedPath(), target));
+    await code.saveAs(target);
+    await code.notification(`Wrote net-${name}.${suffix} for ${title}`).waitFor();
+    pirls("convert", session.file("net.json"), "--target", name, "-o", expected);
+    assert.deepEqual(fs.readFileSync(target), fs.readFileSync(expected));
+  });
+}
 
 scenario("a refused conversion names the op and jumps to it", async () => {
   await code.open("steep.pir");

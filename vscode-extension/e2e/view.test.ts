@@ -26,7 +26,7 @@ async function find(name: string): Promise<void> {
 
 scenario("a model opens with its overview, and layers open and close in place", async () => {
   await code.view();
-  await code.aside(/1 warning.*weights.*image.*float32 \[N, 3, H, W\].*Paddle Lite: once converted/s).waitFor();
+  await code.aside(/1 warning.*weights.*image.*float32 \[N, 3, H, W\].*ONNX: once converted.*Paddle Lite: once converted/s).waitFor();
   await press("Close all");
   await code.webview().locator(".item.layer.warning", { hasText: "Residual_1" }).waitFor();
   assert.equal(await code.node("hardswish").count(), 0);

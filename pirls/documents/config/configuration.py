@@ -145,6 +145,7 @@ def _release(value: object) -> Release:
 
 
 def _target(value: object) -> Target:
+    value = "onnx" if value == "paddle2onnx" else value  # as configurations for pirls 0.2 have it
     return TARGETS[choice(string(value, "target"), tuple(TARGETS), "target", "target")]
 
 

@@ -7,8 +7,8 @@ WRONG_FILE = Rule(
     "wrong-file",
     "error",
     "The file is something other than a program. It is a Git LFS pointer, a web page, a server's error "
-    "response, an archive, a pickle, a notebook, a program with HTML escapes, a model's weights, or a "
-    "`.pdmodel` from Paddle 2. pirls tells by content, whatever the file's name.",
+    "response, an archive, a pickle, a notebook, a program with HTML escapes, a model's weights, "
+    "an ONNX model, or a `.pdmodel` from Paddle 2. pirls tells by content, whatever the file's name.",
     failing="<html><head><title>404 Not Found</title></head></html>",
     passing=NO_PROGRAM.passing,
 )

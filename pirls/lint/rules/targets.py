@@ -22,16 +22,16 @@ UNSUPPORTED_OP = Rule(
     "is checked with `--target` or the setting `target`. The cause may be the op, an attribute's value "
     "or a dtype. Build the layer from other ops and export again, or cut it off with `pirls edit --outputs`. "
     "A training program, a lowered one, and one without outputs get this error once.",
-    failing=_model("paddle2onnx", "lgamma"),
-    passing=_model("paddle2onnx", "tanh"),
+    failing=_model("onnx", "lgamma"),
+    passing=_model("onnx", "tanh"),
 )
 NEEDS_CONVERSION = Rule(
     "needs-conversion",
     "warning",
     "The target fails on the model as it is, and `convert --target` cures that. Each cause is reported once, "
-    "with a count. For a target that reads only `.pdmodel` files, this is one hint, as no edit can end it.",
-    failing=_model("paddle2onnx", "leaky_relu", "negative_slope:0.5", version=4),
-    passing=_model("paddle2onnx", "leaky_relu", "negative_slope:0.5"),
+    "with a count. For a target that reads no JSON, this is one hint, as no edit can end it.",
+    failing=_model("onednn", "leaky_relu", "negative_slope:0.5"),
+    passing=_model("onednn", "leaky_relu", "negative_slope:0.5", version=4),
 )
 UNKNOWN_SUPPORT = Rule(
     "unknown-support",

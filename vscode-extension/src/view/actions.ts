@@ -103,7 +103,7 @@ async function edit({ view, log }: Subject, title: string, ending: string, edits
   }
 }
 
-/** pirls does not read `.pdmodel`, so that is shown in its folder. */
+/** pirls does not read `.onnx` or `.pdmodel`, so those are shown in their folder. */
 function open(uri: vscode.Uri): Thenable<unknown> {
   return /\.(json|pir)$/i.test(uri.path)
     ? vscode.commands.executeCommand("vscode.openWith", uri, MODEL_EDITOR, { preview: false })
