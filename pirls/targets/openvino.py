@@ -205,6 +205,12 @@ _take(
     Condition(
         "step_h", "has two different steps, and this target takes one", lambda f: f["step_w"] == f["step_h"]
     ),
+    Condition(
+        "min_max_aspect_ratios_order",
+        "has its larger boxes last, on an image of dynamic size",
+        lambda f: f["min_max_aspect_ratios_order"] or -1 not in (*f.dims[2:], *dims_of(f.op.operands[1])[2:]),
+        cure=SET_SHAPES,
+    ),
     Condition("offset", "has an `offset` without steps", lambda f: f["step_w"] or f["offset"] == 0.5),
 )
 

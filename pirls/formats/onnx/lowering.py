@@ -57,8 +57,11 @@ class Lowering(Builder):
     def _known(self, op: Operation) -> Tensor | None:
         """A result that the static dims settle."""
         [value] = op.results
-        numbers = self.named_sizes.numbers_of(value) if op.operands and op.name != "pd_op.fetch" else None
-        return None if numbers is None else self.constant(numbers, dtype_of(value), self.static_dims(value))
+        if not op.operands or op.name == "pd_op.fetch" or not isinstance(value.type, DenseTensor):
+            return None
+        dims = self.static_dims(value)
+        numbers = [] if min(dims, default=1) == 0 else self.named_sizes.numbers_of(value)
+        return None if numbers is None else self.constant(numbers, dtype_of(value), dims)
 
     def bind(self, value: Value, given: Tensor | list[Tensor] | None) -> None:
         if isinstance(given, Tensor) and not given.is_stored and isinstance(value.type, DenseTensor):

@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 
 from tests.targets.cases.detection import COUNTS, INDEXES, boxes, proposed, scores
+from tests.targets.cases.lite import of_fractions
 from tests.targets.restrictions import unshown, witness
 
 unshown(
@@ -79,3 +80,9 @@ def scaled_after_a_reduction(b):
             dims[along] = x.shape[along]
             outputs.append(b.op(name, x, b.parameter(dims)))
     return outputs
+
+
+@witness("openvino", "^prior_box: has its larger boxes last")
+def priors_at_two_sizes(b):
+    b.name, b.number = "prior_box", 1
+    return of_fractions(b)

@@ -66,6 +66,8 @@ def _written(g: Lowering, x: Tensor, values: Tensor, ranges: Sequence[_Range], d
         and isinstance(step, int)
     ):
         places = range(size)[start : min(end, END) : step]
+        if not places:
+            return x
         index, sizes[axis] = g.listed(places), len(places)
     else:
         index = g.slice(g.counted(size), 0, start, end, step)

@@ -12,8 +12,8 @@ _STEPS = 127
 
 def _node(g: Lowering, type: str, op: Operation, x: Tensor, dtype: str) -> Tensor:
     scale, axis = g[op.operands[1]], op.plain("quant_axis")
-    dims = [len(numbers := numbers_in(scale))] if axis >= 0 else []
-    sizes = [number / _STEPS or 1e-30 for number in numbers[: dims[0] if dims else 1]]
+    sizes = [number / _STEPS or 1e-30 for number in numbers_in(scale)[: None if axis >= 0 else 1]]
+    dims = [len(sizes)] if axis >= 0 else []
     steps = Tensor(g, "float32", dims, scale.name, numbers=tuple(sizes))
     return g(
         type,

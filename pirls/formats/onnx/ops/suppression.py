@@ -21,6 +21,19 @@ def _suppressed(
     return g("NonMaxSuppression", boxes, scores, [most], *thresholds, dtype="int64")
 
 
+def _with_flat_boxes(
+    g: Lowering, boxes: Tensor, scores: Tensor, most: Extent, overlap: float, score: float
+) -> Tensor:
+    """Boxes without an area suppress those of their kind that they touch, since Paddle's overlap is NaN."""
+    first, last = corners(g, boxes)
+    is_flat = g.transpose(g.equal(g.along("ReduceMin", last - first, [2]), 0), 0, 2, 1)
+    thickened = g.concat([first, last + (g("Abs", last) * 2**-22 + 1e-10)], -1)
+    plain = _suppressed(g, boxes, g.where(is_flat, -LARGEST_FLOAT, scores), 0, most, overlap, score)
+    return g.concat(
+        [plain, _suppressed(g, thickened, g.where(is_flat, scores, -LARGEST_FLOAT), 0, most, 0, score)], 0
+    )
+
+
 def _ordered(g: Lowering, keys: Tensor, *tensors: Tensor, largest: bool = False) -> list[Tensor]:
     _, order = g.top(keys, g.size(keys, 0), largest=largest)
     return [g.gather(each, order) for each in tensors]
@@ -81,7 +94,10 @@ def multiclass_nms(g: Lowering, op: Operation) -> Lowered:
         )
     limits = op.plain("nms_threshold"), op.plain("score_threshold")
     given = g.transpose(boxes, 1, 0, 2) if is_by_class else g.slice(boxes, 0, 0, batch)
-    picks = _suppressed(g, given, scores, int(not op.plain("normalized")), most, *limits)
+    if op.plain("normalized"):
+        picks = _with_flat_boxes(g, given, scores, most, *limits)
+    else:
+        picks = _suppressed(g, given, scores, 1, most, *limits)
     scores = g("GatherND", scores, picks)
     picks, scores = _best(g, op, g.gather(picks, [1, 0, 2], 1) if is_by_class else picks, scores, batch)
     image, label, box = (g.gather(picks, at, 1) for at in range(3))
