@@ -38,6 +38,7 @@ def test_examples(rule, tmp_path):
     failing, passing = (rules_broken(rule, example, tmp_path) for example in (rule.failing, rule.passing))
     # Any print without a header leaves its release to be assumed.
     tolerated = {("assumed-release", "warning")} if rule.name != "assumed-release" else set()
+    tolerated.add(("needs-conversion", "hint"))  # which a target that reads no JSON always gives
     assert failing - tolerated == {(rule.name, rule.severity)}
     assert passing - tolerated == set()
 

@@ -5,13 +5,17 @@ from pirls.lint.rule import Rule
 _TENSOR = "tensor<2xf32>"
 
 
-def _model(target: str, name: str, attributes: str = "", version: int = 2) -> str:
-    return f"""// pir version={version} trainable=true
+def _model(target: str, *names: str) -> str:
+    chain = "\n".join(
+        f'    (%{at + 1}) = "pd_op.{name}" (%{at}) {{}} : ({_TENSOR}) -> {_TENSOR}'
+        for at, name in enumerate(names)
+    )
+    return f"""// pir version=4 trainable=true
 // Checked with --target {target}
 {{
     (%0) = "pd_op.data" () {{dtype:float32,name:"x",place:Place(cpu),shape:[2]}} : () -> {_TENSOR}
-    (%1) = "pd_op.{name}" (%0) {{{attributes}}} : ({_TENSOR}) -> {_TENSOR}
-    (%2) = "pd_op.fetch" (%1) {{col:0,name:"y"}} : ({_TENSOR}) -> {_TENSOR}
+{chain}
+    (%{len(names) + 1}) = "pd_op.fetch" (%{len(names)}) {{col:0,name:"y"}} : ({_TENSOR}) -> {_TENSOR}
 }}"""
 
 
@@ -30,8 +34,8 @@ NEEDS_CONVERSION = Rule(
     "warning",
     "The target fails on the model as it is, and `convert --target` cures that. Each cause is reported once, "
     "with a count. For a target that reads no JSON, this is one hint, as no edit can end it.",
-    failing=_model("onednn", "leaky_relu", "negative_slope:0.5"),
-    passing=_model("onednn", "leaky_relu", "negative_slope:0.5", version=4),
+    failing=_model("onednn", "relu", "lgamma"),
+    passing=_model("onednn", "relu"),
 )
 UNKNOWN_SUPPORT = Rule(
     "unknown-support",
