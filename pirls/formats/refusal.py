@@ -8,3 +8,4 @@ class Unfaithful(Exception):
         super().__init__(message)
         self.argument = argument  # the attribute or the operand at fault
         self.cure = cure
+        self.keeps_model = False  # the cure is only an option of the conversion

@@ -111,7 +111,9 @@ class _Legalizer:
             first = self._first_refusals.setdefault(self.origin_of(op), refusal)
             made = None if cause else self._rewritten(op, fault)
             if made is None:
-                is_clearer = refusal.argument and not first.argument
+                is_clearer = refusal.keeps_model > first.keeps_model or (
+                    refusal.argument and not first.argument
+                )
                 needs = Unfaithful(f"needs a `{op.name}` that {refusal}", cure=refusal.cure)
                 self._stuck[op] = needs if is_clearer else first
             pending += reversed(made or ())

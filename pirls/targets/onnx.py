@@ -60,6 +60,7 @@ class _Opset(Forms):
                 fault.refusal.argument,
                 f"use `--opset {lowest}` or later",
             )
+            refusal.keeps_model = True
             return fault._replace(refusal=refusal)
         return fault
 
@@ -101,6 +102,8 @@ def _declare_elements(forms: _Opset) -> None:
     take(afresh("scale"), FLOATS, RANKS, scale=or_computed(NUMBER), bias=NUMBER, bias_after_scale=FLAG)
     take("clip", F32)
     take(f"abs {ARITHMETIC} {ORDERING} equal not_equal divide remainder where", _NUMBERS)
+    if opset >= 14:
+        take("add", f"{_NUMBERS} uint8")
     take("elementwise_pow", _NUMBERS if opset >= 12 else FLOATS)
     take(f"{LOGICAL} logical_not", BOOL)
     if opset >= 18:
@@ -156,6 +159,8 @@ def _counts_as_paddle_does(form: Form) -> bool:
 
 
 def _enlarges_by_a_whole_factor(form: Form) -> bool:
+    if form.operand("scale_tensor"):  # which is written as gathers
+        return True
     sides = [*zip(form.dims[2:], form.result_dims[2:], strict=True)]
     is_whole = all(min(old, new) > 0 and new / old in (1, 2, 4, 8, 16, 32) for old, new in sides)
     return all(factor >= 1 and not factor % 1 for factor in form["scale"]) if form["scale"] else is_whole
@@ -191,7 +196,16 @@ def _declare_layers(forms: _Opset) -> None:
         cure=SET_SHAPES,
     )
     transposed = f"{legacy.TRANSPOSED_CONVOLUTIONS} conv3d_transpose"
-    take(f"{legacy.CONVOLUTIONS} conv3d {transposed}", F32, None, has_static_filter)
+    take(transposed, F32, None, has_static_filter)
+    may_be_dynamic = has_static_filter._replace(
+        holds=lambda f: f["padding_algorithm"] != "SAME" or has_static_filter.holds(f)
+    )
+    take(
+        f"{legacy.CONVOLUTIONS} conv3d",
+        F32,
+        None,
+        may_be_dynamic._replace(fault="pads for a filter whose shape is dynamic"),
+    )
     forms.demand(transposed, padding_algorithm=one_of("EXPLICIT", "VALID"))
     take(_POOLS, F32)
     forms.demand(
@@ -217,8 +231,9 @@ def _declare_layers(forms: _Opset) -> None:
         ),
         align_corners=one_of(False),
     )
+    forms.demand("nearest_interp bilinear_interp", scale_tensor=ANY)
     if opset >= 16:
-        take("grid_sample", F32)
+        take("grid_sample", F32, mode=one_of("bilinear", "nearest"))
         take("deformable_conv", F32, None, has_static_filter)
     take(
         afresh("quantize_linear dequantize_linear"),

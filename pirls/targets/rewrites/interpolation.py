@@ -28,7 +28,7 @@ def nearest(new: Rewriter, op: Operation) -> Value | None:
     """Gathers rows and columns, at places that are worked out in float32, as Paddle's are."""
     if not is_plain(op) or is_channels_last(op):
         return channels_first(new, op)
-    if not (has_exact_scale(op) and _is_measurable(op)):
+    if not ((-1 not in dims_of(op.results[0])[2:] or has_exact_scale(op)) and _is_measurable(op)):
         return None
     x = op.operands[0]
     for axis, places in enumerate(_places(new, op, 0.0), 2):

@@ -42,7 +42,7 @@ def flatten(g: Lowering, op: Operation) -> Tensor:
     start, stop = (op.plain(name) % len(sizes) for name in ("start_axis", "stop_axis"))
     if (start, stop + 1) == (1, len(sizes)):
         return g("Flatten", x)
-    return g("Reshape", x, [*sizes[:start], prod(sizes[start : stop + 1]), *sizes[stop + 1 :]])  # type: ignore[type-var]
+    return g("Reshape", x, [*sizes[:start], prod(sizes[start : stop + 1]), *sizes[stop + 1 :]])
 
 
 @lowers("squeeze")

@@ -118,19 +118,12 @@ def _length(g: Lowering, sequence: Tensor) -> Tensor:
     return g("SequenceLength", sequence, dtype="int64")
 
 
-def _is_length(index: Extent, sequence: Tensor) -> bool:
-    while (
-        isinstance(index, Tensor)
-        and index.node
-        and index.node.type in ("Reshape", "Cast")
-        and index.node.inputs[0]
-    ):
-        index = index.node.inputs[0]
-    return (
-        isinstance(index, Tensor)
-        and bool(index.node)
-        and (index.node.type, index.node.inputs) == ("SequenceLength", [sequence])
-    )  # type: ignore[union-attr]
+def _is_length(index: Extent | None, sequence: Tensor) -> bool:
+    if not isinstance(index, Tensor) or not (node := index.node):
+        return False
+    if node.type in ("Reshape", "Cast"):
+        return _is_length(node.inputs[0], sequence)
+    return (node.type, node.inputs) == ("SequenceLength", [sequence])
 
 
 @lowers("array_write_")

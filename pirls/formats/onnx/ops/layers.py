@@ -86,9 +86,8 @@ def rnn(g: Lowering, op: Operation) -> Lowered:
         "hidden_size": op.plain("hidden_size"),
         "direction": "bidirectional" if ways == 2 else "forward",
     }
-    attributes |= {"GRU": {"linear_before_reset": 1}, "RNN_RELU": {"activations": ["Relu"] * ways}}.get(
-        op.plain("mode"), {}
-    )
+    attributes |= {"linear_before_reset": 1} if type == "GRU" else {}
+    attributes |= {"activations": ["Relu"] * ways} if op.plain("mode") == "RNN_RELU" else {}
     lasts = []
     for layer in range(layers):
         own = slice(2 * ways * layer, 2 * ways * (layer + 1))

@@ -17,7 +17,7 @@ def _paddings(g: Lowering, op: Operation, kernel: Sequence[int]) -> list[Extent]
     """Those before each side, and then those after."""
     algorithm, given = op.plain("padding_algorithm"), op.plain("paddings")
     if algorithm == "VALID":
-        return [0] * 2 * len(kernel)
+        return [0 for _ in (*kernel, *kernel)]
     if algorithm != "SAME":
         return [*given, *given] if len(given) == len(kernel) else [*given[::2], *given[1::2]]
     steps = zip(g.sizes(g[op.operands[0]])[2:], kernel, op.plain("strides"), strict=True)
@@ -47,7 +47,7 @@ def _steps(op: Operation, kernel: Sequence[int]) -> dict[str, Any]:
     """Paddle drops the dilations under `SAME`."""
     dilations = [1] * len(kernel) if op.plain("padding_algorithm") == "SAME" else op.plain("dilations")
     return {
-        "kernel_shape": kernel,
+        **({} if -1 in kernel else {"kernel_shape": kernel}),
         "strides": op.plain("strides"),
         "dilations": dilations,
         "group": op.plain("groups"),
@@ -68,7 +68,7 @@ def transposed_convolution(g: Lowering, op: Operation) -> Tensor:
     x, filters, kernel = g[op.operands[0]], g[op.operands[1]], dims_of(op.operands[1])[2:]
     wanted = g.integers(op, "output_size", 2)
     more = [stride - 1 for stride in op.plain("strides")] if wanted else op.plain("output_padding")
-    extra = {"output_padding": more} if any(more) else {}
+    extra: dict[str, Any] = {"output_padding": more} if any(more) else {}
     out = g("ConvTranspose", x, filters, **_steps(op, kernel), pads=_paddings(g, op, kernel), **extra)
     return g("Slice", out, [0] * len(kernel), wanted, [*range(2, len(kernel) + 2)]) if wanted else out
 
@@ -109,13 +109,8 @@ def _sliding(g: Lowering, op: Operation, type: str, kernel: list[int]) -> Tensor
     numbers = [each for each in paddings if isinstance(each, int)]
     is_plain = all(map(int.__lt__, numbers, kernel * 2)) if numbers == paddings else not _has_gaps(op, kernel)
     if is_plain:
-        return g(
-            type,
-            x,
-            **steps,
-            **_padding_attributes(paddings),
-            **{"count_include_pad": 1} if counts_padding else {},
-        )
+        counting: dict[str, Any] = {"count_include_pad": 1} if counts_padding else {}
+        return g(type, x, **steps, **_padding_attributes(paddings), **counting)
     if type == "MaxPool" or counts_padding:
         return g(type, _padded(g, x, paddings, 0.0 if counts_padding else -LARGEST_FLOAT), **steps)
     ones = g.filled(1, x.dtype, [1, 1, *g.sizes(x)[2:]])
@@ -124,7 +119,7 @@ def _sliding(g: Lowering, op: Operation, type: str, kernel: list[int]) -> Tensor
 
 @lowers("nearest_interp linear_interp bilinear_interp bicubic_interp trilinear_interp")
 def resize(g: Lowering, op: Operation) -> Tensor:
-    x, whole, listed, _ = op.operands
+    x, whole, listed, scales = op.operands
     mode, count = _RESIZE_MODES.get(op.plain("interp_method"), "linear"), len(dims_of(x)) - 2
     centred = "pytorch_half_pixel" if count == 2 else "half_pixel"  # they differ for a lone pixel
     is_centred = mode == "cubic" or (mode == "linear" and op.plain("align_mode") == 0)
@@ -134,12 +129,28 @@ def resize(g: Lowering, op: Operation) -> Tensor:
     # ONNX Runtime would move a transposition across a cubic one, and then lack its kernel.
     image = g("Reshape", g[x], [0] * 4) if mode == "cubic" else g[x]
     left_out = None if g.opset >= 13 else g.constant([], "float32")
+    if scales:
+        factors = g("Expand", g[scales], [count])
+        if mode == "nearest":
+            return _nearest(g, image, factors)
+        return g(
+            "Resize", image, left_out, g.concat([g.constant([1, 1], "float32"), factors], 0), **attributes
+        )
     if op.plain("scale"):
         return g(
             "Resize", image, left_out, g.constant([1, 1, *op.plain("scale")[:count]], "float32"), **attributes
         )
     sides = g.extents(listed or whole) or [op.plain(name) for name in ("out_d", "out_h", "out_w")][-count:]
     return g("Resize", image, left_out, left_out, [*g.sizes(g[x])[:2], *sides], **attributes)
+
+
+def _nearest(g: Lowering, image: Tensor, factors: Tensor) -> Tensor:
+    """Paddle multiplies by the reciprocal of a scale, and so picks other pixels than `Resize` does."""
+    for axis, side in enumerate(g.sizes(image)[2:], 2):
+        factor = g.gather(factors, axis - 2)
+        count = g.cast(g.cast(g.tensor(side), "float32") * factor, "int64")
+        image = g.gather(image, g.cast(g.counted(count, "float32") * (1 / factor), "int64"), axis)
+    return image
 
 
 @lowers("grid_sample")
