@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import pirls
-from benchmarks import commands, converted, editing, pruning, serving, to_onnx, viewing
+from benchmarks import commands, converted, editing, pruning, serving, sizes, to_onnx, viewing
 from benchmarks.processes import Failure
 from benchmarks.programs import COMPARED, FOLDER
 from benchmarks.table import HEADER, Setup
@@ -20,6 +20,7 @@ MEASURES = {
     for measure in (
         editing.editing,
         commands.check,
+        sizes.sizes,
         serving.requests,
         serving.blocking,
         serving.start,

@@ -49,10 +49,26 @@ def encode_images(blocks: int) -> None:
     paddle._pir_ops.fetch(value, "out", 0)
 
 
+def encode_any_size(blocks: int) -> None:
+    """Every block computes with the sides of an image of any size."""
+    nn = paddle.nn
+    value = paddle.static.data("x", [-1, 8, -1, -1], "float32")
+    for block in range(blocks):
+        stem = nn.Sequential(nn.Conv2D(8, 8, 3, 1 + (block % 8 == 0), 1), nn.BatchNorm2D(8), nn.Hardswish())
+        encoder = nn.TransformerEncoderLayer(8, 2, 16)
+        stem.eval()
+        encoder.eval()
+        image = stem(value)
+        value = encoder(image.flatten(2).transpose([0, 2, 1])).transpose([0, 2, 1])
+        value = value.reshape([0, 8, paddle.shape(image)[2], paddle.shape(image)[3]]) + image
+    paddle._pir_ops.fetch(value, "out", 0)
+
+
 KINDS: dict[str, Callable[..., None]] = {
     "adamw": train_transformer,
     "vision": classify_images,
     "encoder": encode_images,
+    "any-size": encode_any_size,
 }
 
 

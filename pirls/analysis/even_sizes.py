@@ -18,13 +18,13 @@ _BY_SAMPLE = frozenset(
 )
 
 
+@content_cache(1 << 14)
 def keeps_sizes_even(facts: Facts, table: OpTable) -> bool:
     if facts.name in _BY_SAMPLE and facts.operands and -1 not in _dims(facts.operands[0])[1:]:
         return True
     return not any(-1 in _dims(type) for type in facts.operands) or _passes(facts, table)
 
 
-@content_cache(1 << 12)
 def _passes(facts: Facts, table: OpTable) -> bool:
     if facts.name in SHAPE_OPS:
         return False

@@ -37,10 +37,14 @@ class FactFinder:
         self._literal_of = Values().literal_of
         self._attributes: dict[int, tuple[tuple[str, ...], tuple[Attribute, ...]]] = {}
 
-    def facts_of(self, op: Operation) -> Facts:
+    def attributes_of(self, op: Operation) -> tuple[tuple[str, ...], tuple[Attribute, ...]]:
         attributes = self._attributes.get(id(op.attributes))
         if attributes is None:
             attributes = self._attributes[id(op.attributes)] = _without_labels(op.attributes)
+        return attributes
+
+    def facts_of(self, op: Operation) -> Facts:
+        attributes = self._attributes.get(id(op.attributes)) or self.attributes_of(op)
         types: list[Type | None] = []
         constants: list[Constant | None] = []
         nulls: tuple[int, ...] = ()

@@ -183,15 +183,14 @@ class OpenFile:
         encoded = None if diagnostics is None else self._session.protocol.encode(diagnostics)
         self._shows_sizes = any(each.code in SIZE_RULES for each in diagnostics or ())
         if settings == self._buffer.settings._replace(complaint=None):  # else another check is waiting
-            self._loop.call_soon_threadsafe(self._deliver, encoded, version, revision)
-            if not with_sizes:
-                later = _PAUSE, self._check_sizes_soon, version, revision
-                self._loop.call_soon_threadsafe(lambda: self._loop.call_later(*later))
+            self._loop.call_soon_threadsafe(self._deliver, encoded, version, revision, with_sizes)
 
-    def _deliver(self, diagnostics: Encoded | None, version: int, revision: int) -> None:
+    def _deliver(self, diagnostics: Encoded | None, version: int, revision: int, with_sizes: bool) -> None:
         if revision == self._worker.revision and (diagnostics is not None or self._is_published):
             self._is_published = diagnostics is not None
             self._session.protocol.publish(self._uri, diagnostics or _NOTHING, version)
+        if not with_sizes:
+            self._loop.call_later(_PAUSE, self._check_sizes_soon, version, revision)
         if self._is_loaded:
             self._session.collector.worked()
         else:

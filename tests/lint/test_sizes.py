@@ -46,7 +46,7 @@ def test_a_stride_in_a_residual_block_leaves_only_tiny_sizes():
     program = pirls.load(CLASSIFIER)
     before = findings(pirls.dumps(program))
     [_, first, *_] = (each for each in program.walk() if each.name == "pd_op.conv2d")
-    first.attributes["strides"] = [2, 2]
+    first.set_attribute("strides", [2, 2])
     [(rule, message)] = {*findings(pirls.dumps(program))} - {*before}
     assert rule == ONLY_TINY_SIZES.name
     assert "`pd_op.add` needs the sizes " in message

@@ -1,6 +1,6 @@
 """The sizes of what computes on elements, and of products."""
 
-from pirls.analysis.sizes.algebra import Dim
+from pirls.analysis.sizes.algebra import Dim, product
 from pirls.analysis.sizes.sized import Sized
 from pirls.analysis.sizes.step import Dims, Step, sizes
 
@@ -48,7 +48,24 @@ def summed(step: Step) -> Dims | None:
 
 @sizes("batch_norm")
 def batch_norm(step: Step) -> Dims:
-    dims, mean = step.dims(), step.operands[1]
-    if isinstance(mean, Sized) and len(mean.dims) == 1:
-        step.under.equal(dims[-1 if step["data_format"] in ("NHWC", "NDHWC", "NLC") else 1], mean.dims[0])
+    dims = step.dims()
+    channels = dims[-1 if step["data_format"] in ("NHWC", "NDHWC", "NLC") else 1]
+    for each in step.operands[1:]:
+        if isinstance(each, Sized) and len(each.dims) == 1:
+            step.under.equal(channels, each.dims[0])
     return dims
+
+
+@sizes("layer_norm")
+def layer_norm(step: Step) -> Dims | None:
+    dims = step.dims()
+    for each in step.operands[1:]:
+        if isinstance(each, Sized) and len(each.dims) == 1:
+            step.under.equal(product(dims[step["begin_norm_axis"] :]), each.dims[0])
+    return None if any(value.uses for value in step.op.results[1:]) else dims
+
+
+@sizes("broadcast_tensors")
+def broadcast_each(step: Step) -> list[Sized]:
+    parts = step.parts()
+    return [Sized(step.under.broadcast(parts[0], *parts))] * len(parts)

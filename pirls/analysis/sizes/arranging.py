@@ -1,10 +1,12 @@
 """The sizes of what rearranges, joins, cuts or makes tensors."""
 
 from collections import Counter
+from collections.abc import Collection
+from math import ceil
 
 from pirls.analysis.sizes.algebra import Dim, bounds_of, ceiling, exactly_divided, maximum, minimum, product
 from pirls.analysis.sizes.demands import LARGEST, Comparison
-from pirls.analysis.sizes.elements import demand_within
+from pirls.analysis.sizes.elements import demand_within, divided, rounded, subtracted
 from pirls.analysis.sizes.reasoning import cancelled
 from pirls.analysis.sizes.sized import Sized
 from pirls.analysis.sizes.step import Dims, Step, Untold, sizes
@@ -50,13 +52,20 @@ def squeeze(step: Step) -> Dims | None:
     """An axis that is named must be 1, since later ops were built for the rank without it."""
     dims, named = step.dims(), step.constants("axis")
     if not dims or not named:
-        return [dim for dim in dims if dim != 1]
+        return _without_ones(step, dims, range(len(dims)))
     dropped = {axis % len(dims) for axis in named if bounds_of(dims[axis])[0] <= 1 and dims[axis] != 0}
     if len(dims) - len(dropped) != len(getattr(step.op.results[0].type, "dims", ())):
-        return [dim for axis, dim in enumerate(dims) if axis not in dropped or dim != 1]
+        return _without_ones(step, dims, dropped)
     for axis in dropped:
         step.under.equal(dims[axis], 1)
     return [dim for axis, dim in enumerate(dims) if axis not in dropped]
+
+
+def _without_ones(step: Step, dims: Dims, axes: Collection[int]) -> Dims:
+    """Where the rank follows the sizes, no dim has a sure place."""
+    kept = [dim for axis, dim in enumerate(dims) if axis not in axes or dim != 1]
+    is_sure = all(isinstance(dims[axis], int) or step.under.is_at_least(dims[axis], 2) for axis in axes)
+    return kept if is_sure else [step.size(None) for _ in kept]
 
 
 @sizes("expand")
@@ -144,8 +153,8 @@ def _part(step: Step, strides: str, dropped: str) -> Dims:
     for axis, start, end, stride in bounds:
         if axis % len(dims) not in gone:
             dims[axis] = _length(step, dims[axis], start, end, stride)
-        elif isinstance(start, int):
-            step.under.demand_at_least(dims[axis], max(start + 1, -start))
+        elif start is not None:
+            step.under.demand_at_least(dims[axis], maximum(start + 1, -start))
     return [dim for axis, dim in enumerate(dims) if axis not in gone]
 
 
@@ -172,10 +181,11 @@ def arange(step: Step) -> Dims | None:
     bounds = [step.elements(name) for name in ("start", "end", "step")]
     if all(isinstance(each, int | float) for [each] in bounds):
         return None
-    [start], [end], [stride] = (step.integers(name) for name in ("start", "end", "step"))
-    if start is None or end is None or not isinstance(stride, int) or not stride:
+    [start], [end], [stride] = bounds
+    if not isinstance(stride, int | float):
         return [step.size(None)]
-    return [maximum(ceiling(end - start if stride > 0 else start - end, abs(stride)), 0)]
+    distance = subtracted(end, start) if stride > 0 else subtracted(start, end)
+    return [maximum(step.size(rounded(divided(distance, abs(stride)), ceil)), 0)]
 
 
 @sizes("full_with_tensor")
@@ -193,6 +203,7 @@ def top(step: Step) -> Dims | None:
     if not (dims := step.dims()):
         return None
     [count], axis = map(step.size, step.integers("k")), step.axis(len(dims))
+    step.under.demand_at_least(count, 1)
     step.under.demand_at_least(dims[axis], count)
     return _replaced(dims, axis, count)
 

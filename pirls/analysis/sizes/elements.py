@@ -124,7 +124,10 @@ def _exact(element: Element) -> Ratio | None:
         element = Ratio(*element.as_integer_ratio()) if isfinite(element) else None
     if not isinstance(element, Ratio):
         return None if element is None else Ratio(element, 1)
-    return element if isinstance(element.denominator, int) and not _FINEST % element.denominator else None
+    is_exact = (
+        not element.factor and isinstance(element.denominator, int) and not _FINEST % element.denominator
+    )
+    return element if is_exact else None
 
 
 def _fraction(numerator: Dim, denominator: Dim) -> Element:
@@ -134,12 +137,17 @@ def _fraction(numerator: Dim, denominator: Dim) -> Element:
 
 def _add(one: Element, other: Element) -> Element:
     a, b = _exact(one), _exact(other)
+    if b and isinstance(one, Ratio) and one.factor and not one.bias and isinstance(other, int | float):
+        numerator = one.numerator * b.denominator + b.numerator * one.denominator
+        return Ratio(numerator, one.denominator * b.denominator, one.factor, other)
     if not a or not b:
         return None
     return _fraction(a.numerator * b.denominator + b.numerator * a.denominator, a.denominator * b.denominator)
 
 
 def times(one: Element, other: Element) -> Element:
+    if other == 1:
+        return one
     a, b = _exact(one), _exact(other)
     if a and b:
         return _fraction(a.numerator * b.numerator, a.denominator * b.denominator)
@@ -150,7 +158,11 @@ def times(one: Element, other: Element) -> Element:
     return Ratio(dim * near.numerator, near.denominator, factor)
 
 
-def _divide(one: Element, other: Element) -> Element:
+def subtracted(one: Element, other: Element) -> Element:
+    return _add(one, times(other, -1))
+
+
+def divided(one: Element, other: Element) -> Element:
     a, b = _exact(one), _exact(other)
     if not a or not b or (isinstance(b.numerator, int) and b.numerator <= 0):
         return None
@@ -161,17 +173,18 @@ def rounded(element: Element, how: Callable[[float], int]) -> Dim | None:
     """`how` is `floor` or `ceil`."""
     if not isinstance(element, Ratio):
         return how(element) if isinstance(element, float) else element
-    if element.factor and not _rounds_as_its_fraction(element.factor, how):
+    if element.factor and not _rounds_as_its_fraction(element.factor, element.bias, how):
         return None
     return element.numerator // element.denominator if how is floor else ceiling(*element[:2])
 
 
 @content_cache(64)
-def _rounds_as_its_fraction(factor: float, how: Callable[[float], int]) -> bool:
+def _rounds_as_its_fraction(factor: float, bias: float, how: Callable[[float], int]) -> bool:
     near, single = Fraction(factor).limit_denominator(_FINEST), array("f", [factor])[0]
     top, bottom = near.numerator, near.denominator
     products = array("f", (size * single for size in range(_SIZES_TRIED)))
-    return all(how(found) == how(size * top / bottom) for size, found in enumerate(products))
+    sums = array("f", (each + bias for each in products))
+    return all(how(found) == how((size * top + bias * bottom) / bottom) for size, found in enumerate(sums))
 
 
 def _at_least(under: Reasoner, one: Dim, other: Dim) -> Dim | None:
@@ -203,9 +216,9 @@ _REDUCTIONS: dict[str, Callable[[Sequence[Dim]], Dim]] = {
 }
 _OF_FRACTIONS: dict[str, Callable[..., Element]] = {
     "add": _add,
-    "subtract": lambda a, b: _add(a, times(b, -1)),
+    "subtract": subtracted,
     "multiply": times,
-    "divide": _divide,
+    "divide": divided,
     "floor": lambda a: rounded(a, floor),
     "ceil": lambda a: rounded(a, ceil),
 }

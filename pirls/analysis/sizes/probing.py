@@ -3,11 +3,12 @@
 A formula counts only if it fits at every sample, the least and the largest too.
 """
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations
-from math import prod
+from math import lcm, prod
 from typing import Any, NamedTuple
 
 from pirls.analysis.facts import Facts
@@ -23,11 +24,12 @@ from pirls.ir.operations import Operation
 from pirls.ir.types import DenseTensor, Type, Vector
 
 _SAMPLES = (
-    (1009, 1013, 1019, 1021, 1031, 1033, 1039, 1049),
-    (2111, 2099, 2089, 2087, 2083, 2081, 2069, 2063),
-    (600, 720, 540, 660, 840, 780, 480, 960),
+    (1009, 1013, 1019, 1021, 1031, 1033, 1039, 1049, 1051, 1061, 1063, 1069),
+    (2111, 2099, 2089, 2087, 2083, 2081, 2069, 2063, 2053, 2039, 2029, 2027),
+    (600, 720, 540, 660, 840, 780, 480, 960, 900, 420, 360, 300),
 )
 _LARGEST_UNIT = 64
+_MOST_LISTED = 6
 _VARIABLES = [Symbol(-1 - at, "data", Operation("")) for at in range(len(_SAMPLES[0]))]
 Point = Mapping[Symbol, int]
 Shape = tuple[Dim | None, ...] | None  # None where the shape function does not tell
@@ -87,18 +89,19 @@ class _Prober:
             each: size_of(each) for each in variables
         }  # that meet the demands
         self._least = dict.fromkeys(variables, 1)
+        self._units: dict[Symbol, int] = {}  # of those that must be multiples
+        self._listed: dict[Symbol, list[int]] = {}  # the sizes that pass, of those that cannot be large
+        self._complaint = ""  # of the last conflict
 
     def learn(self) -> Learned | None:
-        if self._run(self._point(_SAMPLES[0])) is None or self._run(self._least) is None:
-            if self._run({}) is None:
+        if not self._passes(self._point(_SAMPLES[0])) or not self._passes(self._least):
+            if not self._passes({}):
                 return None
-            for variable in self._variables:
-                self._try_alone(variable)
-            for pair in combinations(self._variables, 2):
-                self._try_together(*pair)
+            self._find_demands()
         points = [self._point(sample) for sample in (*_SAMPLES, [*self._least.values()])]
         # A dim that is broadcast may be the 1 on either side.
         points += ({**points[0], each: 1} for each in self._variables if self._demands)
+        points += ({**points[0], each: size} for each, sizes in self._listed.items() for size in sizes)
         runs = [(point, found) for point in points if (found := self._run(point)) is not None]
         if len(runs) < len(_SAMPLES) or len({tuple(map(len, found)) for _, found in runs}) > 1:
             return Learned(self._demands, [[] for _ in self._facts.results])
@@ -106,45 +109,76 @@ class _Prober:
         fitted = [[self._shape(points, shapes) for shapes in zip(*each, strict=True)] for each in results]
         return Learned(self._demands, fitted)
 
+    def _find_demands(self) -> None:
+        for variable in self._variables:
+            self._try_alone(variable)
+        for variable in self._variables if self._listed else ():  # one that is settled may settle another
+            if variable not in self._listed and not self._passes(
+                {variable: self._point(_SAMPLES[0])[variable]}
+            ):
+                self._try_alone(variable)
+        for pair in combinations([each for each in self._variables if each not in self._listed], 2):
+            self._try_together(*pair)
+
     def _point(self, sample: Sequence[int]) -> Point:
         given = dict(zip(self._variables, sample, strict=False))
         return {each: _number(with_symbols(choice, given)) for each, choice in self._choices.items()}
 
     def _passes(self, point: Point) -> bool:
-        return self._run(point) is not None
+        settled = {each: sizes[0] for each, sizes in self._listed.items() if len(sizes) == 1}
+        return self._run({**settled, **point}) is not None
 
     def _try_alone(self, variable: Symbol) -> None:
         """With the others unknown, which passes."""
-        size, large = size_of(variable), _SAMPLES[0][0]
-        if self._passes({variable: large}):
-            least = self._least[variable] = 1 + bisect_left(
-                range(1, large), True, key=lambda n: self._passes({variable: n})
+        size, large, small = size_of(variable), _SAMPLES[0][0], range(1, _LARGEST_UNIT + 1)
+
+        def passes(n: int) -> bool:
+            return self._passes({variable: n})
+
+        if passes(large):
+            least = self._least[variable] = (
+                1 if passes(1) else 1 + bisect_left(range(1, large), True, key=passes)
             )
-            self._demands += [[Comparison(size, ">=", least)]] * (least > 1)
+            if least > 1 and not any(map(passes, small[: least - 1])):
+                self._demands.append([Comparison(size, ">=", least)])
             return
-        units = range(2, _LARGEST_UNIT + 1)
-        if unit := next((n for n in units if all(self._passes({variable: n * k}) for k in (1, large))), None):
+        # The shape function's complaint names the size that it wants.
+        numbers = {*small, *_leaves(self._patterns), *map(int, re.findall(r"\d+", self._complaint))}
+        passing = sorted(n for n in numbers if type(n) is int and n > 0 and passes(n))
+        if unit := next((n for n in passing if n > 1 and passes(n * large)), None):
             self._demands.append([Comparison(size, "%", unit)])
-            self._choices[variable] = size * unit
-            return
-        numbers = sorted({1, *(dim for dim in _leaves(self._patterns) if type(dim) is int and dim > 0)})
-        if passing := [n for n in numbers if self._passes({variable: n})]:
-            self._choices[variable] = passing[-1]
-            if not any(self._passes({variable: n}) for n in {passing[-1] - 1, passing[-1] + 1} - {0, 1}):
+            self._choices[variable], self._units[variable] = size * unit, unit
+        elif passing:
+            self._choices[variable], self._listed[variable] = passing[-1], passing
+            if passes(passing[-1] + 1):
+                return
+            if (
+                len(passing) > 1
+                and passing[:_LARGEST_UNIT] == [*small[: len(passing)]]
+                and passes(passing[-1] - 1)
+            ):
+                self._demands.append([Comparison(passing[-1], ">=", size)])
+            elif len(passing) <= _MOST_LISTED and (passing[-1] in small or not passes(passing[-1] - 1)):
                 self._demands.append([Comparison(size, "==", n) for n in passing[::-1]])
 
     def _try_together(self, one: Symbol, other: Symbol) -> None:
-        a, b = (self._point(_SAMPLES[0])[each] for each in (one, other))
-        if a == b or not self._passes({one: a, other: a}):
+        unit = lcm(self._units.get(one, 1), self._units.get(other, 1))
+        small, large = (unit * size for size in _SAMPLES[0][:2])
+        if self._choices[one] == self._choices[other] or not self._passes({one: small, other: small}):
             return
-        unequal = [self._passes(point) for point in ({one: a, other: b}, {one: b, other: a})]
-        if not all(unequal):
-            self._choices[other] = self._choices[one]
-        if any(unequal) and not all(unequal):
-            larger, smaller = (one, other) if unequal[0] == (a > b) else (other, one)
-            self._demands.append([Comparison(size_of(larger), ">=", size_of(smaller))])
-        if not any(unequal):
-            ones = [each for each in (one, other) if self._passes({one: a, other: a, each: 1})]
+        orders = (one, other), (other, one)
+        unequal = [order for order in orders if self._passes({order[0]: large, order[1]: small})]
+        if len(unequal) == 2:
+            return
+        old, new = self._choices[other], self._choices[one]
+        self._choices = {each: new if choice == old else choice for each, choice in self._choices.items()}
+        multiples = [order for order in orders if self._passes({order[0]: small * 2, order[1]: small})]
+        if unequal:
+            self._demands.append([Comparison(size_of(a), ">=", size_of(b)) for a, b in unequal])
+        elif multiples:
+            self._demands.append([Comparison(size_of(a), "%", size_of(b)) for a, b in multiples])
+        else:
+            ones = [each for each in (one, other) if self._passes({one: small, other: small, each: 1})]
             alternatives = [Comparison(size_of(each), "==", 1) for each in ones]
             self._demands.append([Comparison(size_of(one), "==", size_of(other)), *alternatives])
 
@@ -173,7 +207,8 @@ class _Prober:
         facts = self._facts._replace(operands=operands, constants=tuple(map(constant, self._patterns)))
         try:
             results = results_of(facts, self._table)
-        except Conflict:
+        except Conflict as conflict:
+            self._complaint = str(conflict)
             return None
         return [
             [getattr(each, "dims", UNTOLD) for each in getattr(type, "elements", [type])] for type in results
@@ -195,8 +230,8 @@ class _Prober:
 def _guesses(variables: Sequence[Symbol], points: Sequence[Point], sizes: Sequence[int]) -> Iterator[Dim]:
     """Formulas that fit the first samples."""
     first, second, size = points[0], points[1], sizes[0]
-    yield from (size_of(each) for each in variables if first[each] == size)
     yield size
+    yield from (size_of(each) for each in variables if first[each] == size)
     for count in range(1, min(len(variables), 4) + 1):
         for chosen in combinations(variables, count):
             dims = [*map(size_of, chosen)]

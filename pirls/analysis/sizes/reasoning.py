@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import reduce
-from itertools import count
 from math import inf
 from typing import Literal, NamedTuple
 
@@ -44,17 +43,22 @@ class Reasoner:
         self.op = op  # the one that demands
         self.solver = Solver()
         self.clashes: list[Clash] = []
-        self._numbers = count()
+        self.symbol_count = 0
         self._excuses: list[Comparison | None] = []  # why the op may not run; None if no size tells
         self._demanded: set[tuple[Comparison, ...]] = set()
 
     def symbol(self, kind: Literal["input", "data", "unknown"], op: Operation | None = None) -> Size:
-        return size_of(Symbol(next(self._numbers), kind, op or self.op))
+        self.symbol_count += 1
+        return size_of(Symbol(self.symbol_count - 1, kind, op or self.op))
 
     def another(self, *dims: Dim) -> Dim:
         """A size that is not known, for the same reason as these."""
         cause = cause_of(*dims)
         return self.symbol(cause.kind, cause.op) if cause else self.symbol("unknown")
+
+    @property
+    def is_sure_to_run(self) -> bool:
+        return not self._excuses
 
     @contextmanager
     def unless(self, excuse: Comparison | None) -> Iterator[None]:
@@ -118,7 +122,7 @@ class Reasoner:
         plain, rest = sorted((one, other), key=_obscurity)
         unknown = sole_atom(rest)
         if isinstance(unknown, Symbol) and not is_named(rest):
-            if not self._excuses and unknown not in symbols_of(plain):
+            if self.is_sure_to_run and unknown not in symbols_of(plain):
                 self.solver.alias(unknown, plain)
         else:
             left, right = sorted(cancelled(one, other), key=lambda dim: isinstance(dim, int))
@@ -129,7 +133,7 @@ class Reasoner:
         return tuple(reduce(self.equal, column) for column in zip(*shapes, strict=True))
 
     def broadcast(self, *shapes: Sequence[Dim]) -> tuple[Dim, ...]:
-        if shapes[0] == shapes[-1] == shapes[1]:
+        if shapes.count(shapes[0]) == len(shapes):
             return (*shapes[0],)
         rank = max(map(len, shapes))
         columns = zip(*((1,) * (rank - len(shape)) + (*shape,) for shape in shapes), strict=True)

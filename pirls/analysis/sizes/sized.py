@@ -11,6 +11,7 @@ class Ratio(NamedTuple):
     numerator: Dim
     denominator: Dim
     factor: float = 0.0  # the float that it was really multiplied by, if the fraction only comes near that
+    bias: float = 0.0  # what was added after that
 
 
 Element = Dim | float | Ratio | None  # a truth is 0 or 1, and None is not known

@@ -1,8 +1,8 @@
 """Works out the sizes of each op's results, in the program's order."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
 from functools import cached_property
+from itertools import zip_longest
 
 from pirls.analysis.facts import FactFinder
 from pirls.analysis.needs import live_ops
@@ -11,6 +11,7 @@ from pirls.analysis.shapes.tensors import Conflict
 from pirls.analysis.sharing import Sharing
 from pirls.analysis.sizes import arithmetic, arranging, windows  # noqa: F401  (they register their functions)
 from pirls.analysis.sizes.algebra import Dim, is_named, maximum, product
+from pirls.analysis.sizes.detecting import counts_of
 from pirls.analysis.sizes.elements import contents_of, span_of
 from pirls.analysis.sizes.probing import Shape, probed
 from pirls.analysis.sizes.reasoning import Reasoner, cause_of
@@ -33,6 +34,7 @@ from pirls.ir.types import DenseTensor, TensorArray, Type, Vector
 
 # Ops whose second result is shaped as their first.
 _WITH_TWIN = ("pd_op.topk", "pd_op.max_pool2d_with_index", "pd_op.max_pool3d_with_index")
+_UNSHARED = ("pd_op.create_array", "builtin.combine")
 
 
 class Walker:
@@ -47,6 +49,7 @@ class Walker:
         self._changed: dict[Value, Known] = {}  # since they were made
         self._program, self._table, self._inputs = program, table, inputs
         self._live, self._finder = live_ops(program, table), FactFinder()
+        self._shared: dict[tuple[object, ...], Sequence[Known]] = {}
         self._literals: dict[tuple[int, Type | None], Known] = {}
 
     @cached_property
@@ -79,16 +82,19 @@ class Walker:
             ):
                 continue  # worked out when asked for
             self.under.op = op
-            with nullcontext() if op in self._live else self.under.unless(None):
+            if op in self._live:
                 self.visit(op)
+            else:
+                with self.under.unless(None):
+                    self.visit(op)
 
     def visit(self, op: Operation) -> None:
         operands = [*map(self.known, op.operands)]
         try:
-            found = [] if op.broken or op.regions else self._results(op, operands)
+            found = [] if op.broken or op.regions else self._shared_results(op, operands)
         except (Untold, Conflict, *inference.ODD_ARGUMENTS):
             found = []
-        for value, known in zip(op.results, [*found, *[None] * len(op.results)], strict=False):
+        for value, known in zip_longest(op.results, found[: len(op.results)]):
             if known or value.uses or not found:
                 self.set(value, known or self.declared(value))
         if written_by(op) and not isinstance(op.results[0].type, TensorArray):
@@ -125,6 +131,20 @@ class Walker:
                 known = Sized(known.dims, contents, None if number is None else (number, number))
             self._literals[key] = known
         return self._literals[key]
+
+    def _shared_results(self, op: Operation, operands: list[Known]) -> Sequence[Known]:
+        """A network repeats its layers, and an op like an earlier one demands nothing new."""
+        if list in map(type, operands) or self.lists or op.name in _UNSHARED:
+            return self._results(op, operands)
+        results = [(value.type, not value.uses) for value in op.results]
+        types = [value and value.type for value in op.operands]
+        key = (op.name, self._finder.attributes_of(op), *operands, *types, *results)
+        if (found := self._shared.get(key)) is None:
+            before = self.under.symbol_count
+            found = self._results(op, operands)
+            if self.under.symbol_count == before and self.under.is_sure_to_run:
+                self._shared[key] = found
+        return found
 
     def _results(self, op: Operation, operands: list[Known]) -> Sequence[Known]:
         match op.name, operands:
@@ -164,6 +184,8 @@ class Walker:
             )
             return [self._filled(value, shapes, op) for value in op.results[: 1 + (op.name in _WITH_TWIN)]]
         learned = probed(step, self._finder.facts_of(op), self._table) or [[]] * len(op.results)
+        counts = counts_of(step)
+        learned = [counts.get(at, shapes) for at, shapes in enumerate(learned)]
         pairs = enumerate(zip(op.results, learned, strict=False))
         return [
             self._filled(value, shapes, op) if value.uses or not at else None for at, (value, shapes) in pairs
@@ -181,11 +203,19 @@ class Walker:
         """A declared dim counts only where nothing else tells."""
         if not isinstance(type, DenseTensor):
             return None
+        if (shape is None or None in shape) and op.operands and not self._has_declared_operands(op):
+            type = type._replace(dims=(-1,) * len(type.dims))
         if shape is None and min(type.dims, default=1) > 0:
             return Sized(type.dims)
         shape = (None,) * len(type.dims) if shape is None else shape
         declared = type.dims if len(type.dims) == len(shape) else (-1,) * len(shape)
         return Sized(tuple(self._dim(*pair, op) for pair in zip(shape, declared, strict=True)))
+
+    def _has_declared_operands(self, op: Operation) -> bool:
+        """Otherwise its results were declared for other sizes."""
+        return all(
+            _is_as_declared(self.made.get(value), best_type(value)) for value in filter(None, op.operands)
+        )
 
     def _dim(self, found: Dim | None, declared: int, op: Operation) -> Dim:
         if isinstance(found, int):
@@ -240,3 +270,11 @@ class Walker:
             return self.under.another(a, b) if cause_of(a, b) else self.under.symbol("data")
 
         return tuple(dim(a, b) for a, b in zip(one, other, strict=True))
+
+
+def _is_as_declared(known: Known, type: Type | None) -> bool:
+    if isinstance(known, list):
+        return all(map(_is_as_declared, known, getattr(type, "elements", ())))
+    if not known or not isinstance(type, DenseTensor):
+        return True
+    return all(declared in (-1, dim) for declared, dim in zip(type.dims, known.dims, strict=False))

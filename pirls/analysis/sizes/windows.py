@@ -45,7 +45,12 @@ def convolution(step: Step) -> Dims | None:
     if channels_last(step["data_format"]) and channels != depth * step["groups"]:
         return None  # a layout pass may transpose the filter too
     step.under.equal(channels, depth * step["groups"])
-    return _image(step, filters, _positions(step, sides, kernel, step["paddings"]))
+    found = _image(step, filters, _positions(step, sides, kernel, step["paddings"]))
+    for index, count in ((1, 2), (3, 1)) if "deformable" in step.op.name else ():  # offsets, and a mask
+        if step.op.operands[index]:
+            wanted = count * step["deformable_groups"] * product(kernel)
+            step.under.common(step.dims(index), (found[0], wanted, *found[2:]))
+    return found
 
 
 @sizes("conv2d_transpose conv3d_transpose depthwise_conv2d_transpose")
@@ -110,3 +115,10 @@ def pad(step: Step) -> Dims:
         if step["mode"] == "reflect":
             step.under.demand_at_least(side, maximum(before, after) + 1)
     return _image(step, channels, found)
+
+
+@sizes("roi_align roi_pool psroi_pool")
+def regions_of_interest(step: Step) -> None:
+    """Only the kernel demands a count of boxes for each image."""
+    if step.op.operands[2] and len(step.dims(2)) == 1:
+        step.under.equal(step.dims()[0], step.dims(2)[0])
