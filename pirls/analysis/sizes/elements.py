@@ -9,7 +9,7 @@ from typing import Any
 from pirls.analysis.contents import EVALUATORS, LONGEST, MOVING_OPS, Call, Small, held_as, is_small
 from pirls.analysis.sizes.algebra import Dim, Size, ceiling, is_named, maximum, minimum, product
 from pirls.analysis.sizes.reasoning import Reasoner
-from pirls.analysis.sizes.sized import Element, Ratio, Sized
+from pirls.analysis.sizes.sized import Element, Ratio, Sized, tensors_of
 from pirls.analysis.sizes.step import Step, as_dim
 from pirls.base.caches import content_cache
 from pirls.dialects.registry import DTYPE_NAMES
@@ -49,11 +49,7 @@ def contents_of(step: Step, dims: Sequence[Dim]) -> tuple[Element, ...] | None:
     parts = [part for each in step.operands for part in (each if isinstance(each, list) else [each])]
     if op.operands and op.name != "pd_op.assign_value_" and not any(part and part.contents for part in parts):
         return None
-    types = [
-        each
-        for value in op.operands
-        for each in getattr(value and value.type, "elements", [value and value.type])
-    ]
+    types = [each for value in op.operands for each in tensors_of(value and value.type)]
     operands, dtype = [*map(_small, parts, types)], _dtype(op.results[0].type)
     call = Call(operands, op.plain_attributes(), dtype, size)
     symbolic = [any(isinstance(each, Size | Ratio) for each in small.contents) for small in operands]

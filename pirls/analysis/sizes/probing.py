@@ -16,7 +16,7 @@ from pirls.analysis.results import UNTOLD, results_of, with_dims
 from pirls.analysis.shapes.tensors import UNKNOWN, Conflict
 from pirls.analysis.sizes.algebra import Dim, Size, Symbol, maximum, minimum, product, size_of, with_symbols
 from pirls.analysis.sizes.demands import Comparison
-from pirls.analysis.sizes.sized import Known, Ratio
+from pirls.analysis.sizes.sized import Known, Ratio, tensors_of
 from pirls.analysis.sizes.step import Step
 from pirls.base.caches import content_cache
 from pirls.dialects.op_table import OpTable
@@ -210,9 +210,7 @@ class _Prober:
         except Conflict as conflict:
             self._complaint = str(conflict)
             return None
-        return [
-            [getattr(each, "dims", UNTOLD) for each in getattr(type, "elements", [type])] for type in results
-        ]
+        return [[getattr(each, "dims", UNTOLD) for each in tensors_of(type)] for type in results]
 
     def _shape(self, points: Sequence[Point], shapes: Sequence[tuple[int, ...]]) -> Shape:
         if UNTOLD in shapes or len({*map(len, shapes)}) > 1:

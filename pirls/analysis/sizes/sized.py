@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from pirls.analysis.sizes.algebra import Dim
+from pirls.ir.types import Type, Vector
 
 
 class Ratio(NamedTuple):
@@ -27,3 +28,7 @@ class Sized(NamedTuple):
 
 
 Known = Sized | list[Sized] | None  # a list is a vector
+
+
+def tensors_of(type: Type | None) -> tuple[Type | None, ...]:
+    return type.elements if isinstance(type, Vector) else (type,)
