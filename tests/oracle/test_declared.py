@@ -6,10 +6,11 @@
 
 import os
 from contextlib import closing
+from itertools import product
 
 import pytest
 
-from tests.targets.claims import DECLARING
+from tests.targets.claims import DECLARING, OTHER_OPSETS
 from tests.targets.drawing import CHOSEN, drawn_forms
 from tests.targets.pairing import drawn_pairs
 from tests.targets.restrictions import rows_for, shared_restrictions, witnesses
@@ -28,10 +29,11 @@ def trials(tmp_path_factory):
         yield shared
 
 
-@pytest.mark.parametrize("drawn", [drawn_forms, drawn_pairs], ids=["forms", "pairs"])
-@pytest.mark.parametrize("target", DECLARING)
-def test_what_is_declared_agrees_with_paddle_3(trials, target, drawn):
-    tried = dict(drawn(target).tried)
+@pytest.mark.parametrize(
+    ("target", "kind"), [*product(DECLARING, ["forms", "pairs"]), *product(OTHER_OPSETS, ["forms"])]
+)
+def test_what_is_declared_agrees_with_paddle_3(trials, target, kind):
+    tried = dict((drawn_forms if kind == "forms" else drawn_pairs)(target).tried)
     accepted = trials.accepted([*tried])
     lines = [*trials.faults(accepted, target)]
     shown = set().union(*map(tried.get, accepted))

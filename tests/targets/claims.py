@@ -8,11 +8,13 @@ from pirls.analysis.values import Values
 from pirls.dialects.op_table import op_table, table_of
 from pirls.dialects.releases import NEWEST
 from pirls.dialects.signatures import Signature
+from pirls.targets import known
 from pirls.targets.domains import ABSENT, ANY, KNOWN
 from pirls.targets.form import Form
-from pirls.targets.known import TARGETS
 
-DECLARING = [name for name in TARGETS if name != "paddle2onnx"]  # which has a list of flaws instead
+DECLARING = [*known.TARGETS]
+OTHER_OPSETS = {f"onnx-{opset}": known.TARGETS["onnx"]._replace(opset=opset) for opset in (11, 13, 19)}
+TARGETS = known.TARGETS | OTHER_OPSETS
 OP, DTYPE, RANK = "op", "on", "rank"
 
 TRIED_APART = set()

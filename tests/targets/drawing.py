@@ -14,7 +14,6 @@ import numpy as np
 
 from pirls.base.findings import Error
 from pirls.ir.problems import Refusal
-from pirls.targets.known import TARGETS
 from pirls.targets.legalize import port
 from pirls.targets.target import support_of
 from tests.targets.building import Builder, all_cases, built_case, import_all
@@ -22,6 +21,7 @@ from tests.targets.claims import (
     DTYPE,
     OP,
     RANK,
+    TARGETS,
     TRIED_APART,
     choices_of,
     claims_of,

@@ -12,11 +12,11 @@ from pirls.formats.written import as_json
 from pirls.ir.cloning import Clone
 from pirls.ir.program import Program
 from pirls.runner.in_runtime.arrays import member_names
-from pirls.targets.known import TARGETS
 from pirls.targets.legalize import port
 from pirls.weights.parameters import saved_parameters
 from pirls.weights.writing import file_chunks
 from tests.oracle.runtimes import disagreement, run_feeds, started
+from tests.targets.claims import TARGETS
 
 PACK = int(os.environ.get("PIRLS_PACK", 32))
 REFERENCE = "paddle"
@@ -187,7 +187,7 @@ class Trials:
         except Exception as error:  # one model's fault must not hide the others'
             return f"pirls raises {error!r}", path
         if runtime not in self._workers:
-            self._workers[runtime] = self._stack.enter_context(started(runtime))
+            self._workers[runtime] = self._stack.enter_context(started(runtime.partition("-")[0]))
         found = run_feeds(self._workers[runtime], path, feeds, _SECONDS)
         if isinstance(found, str):
             return found, path
