@@ -23,7 +23,7 @@ def fail(*_):
     raise RuntimeError("planted")
 
 checks = Document.diagnostics
-Document.diagnostics = lambda self: fail() if "// fail" in self.source.lines else checks(self)
+Document.diagnostics = lambda self, **_: fail() if "// fail" in self.source.lines else checks(self)
 Document.edit_lazily = hover.hover_at = fail
 main.serve()
 """

@@ -49,7 +49,7 @@ def contents_of(step: Step, dims: Sequence[Dim]) -> tuple[Element, ...] | None:
     parts = [part for each in step.operands for part in (each if isinstance(each, list) else [each])]
     if op.operands and op.name != "pd_op.assign_value_" and not any(part and part.contents for part in parts):
         return None
-    types = [each for value in op.operands for each in tensors_of(value and value.type)]
+    types = [each for value in op.operands for each in tensors_of(value.type if value else None)]
     operands, dtype = [*map(_small, parts, types)], _dtype(op.results[0].type)
     call = Call(operands, op.plain_attributes(), dtype, size)
     symbolic = [any(isinstance(each, Size | Ratio) for each in small.contents) for small in operands]
