@@ -66,6 +66,13 @@ class Sizes:
             else []
         )
 
+    def numbers_of(self, value: Value) -> list[float] | None:
+        """The elements of a small tensor, if they are the same at every size."""
+        known = self._walker.made.get(value)
+        contents = known.contents if isinstance(known, Sized) else None
+        numbers = [each for each in contents or () if isinstance(each, int | float)]
+        return numbers if contents and len(numbers) == len(contents) else None
+
     def spelled(self, dim: Dim) -> str:
         """Such as `⌈H/2⌉`, or `?`."""
         return spelled(self._solver.simplified(dim), self._solver.is_multiple)
