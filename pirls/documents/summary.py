@@ -29,7 +29,7 @@ from pirls.graph.shapes import Shapes, spell_shape
 from pirls.ir.cloning import Clone
 from pirls.ir.lowering import original_name
 from pirls.ir.operations import Operation, Value, best_type
-from pirls.ir.problems import Problem, Refusal, labelled
+from pirls.ir.problems import NAME, Refusal, labelled
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor, OpaqueType, ShapedType, SimpleType, Type, tensor_of
 from pirls.lint.checker import Checker
@@ -147,7 +147,7 @@ def summarise(
     def locate(op: Operation) -> tuple[int, str]:
         """Its line, and words for it. A line tells nothing of JSON as Paddle writes it."""
         read = cast(Operation, clone.origins.get(op, last.module)) if clone else op
-        line = document.place(Problem("", "hint", "", read)).span.line + 1
+        line = document.source.locate(read, NAME).line + 1
         is_one_line = line == 1 and document.source.form == "json" and read.results
         return line, f"`{op.name}` " + (
             f"at {labels()[read.results[0]]}" if is_one_line else f"on line {line}"

@@ -16,6 +16,7 @@ from pirls.targets.form import Form
 from pirls.targets.legacy import ARITHMETIC, LEGACY, LOGICAL, ORDERING
 from pirls.targets.resizing import is_scaled_unevenly, shrinks_to_a_pixel
 from pirls.targets.rewrites.arranging import END
+from pirls.targets.rewrites.interpolation import from_the_first_pixel
 from pirls.targets.rewrites.reductions import by_scanning
 from pirls.targets.rewriting import Rewriter
 from pirls.targets.target import Forms, Neighbours, Support
@@ -152,6 +153,8 @@ _take(
         "",
         "resizes to one pixel, for which this target picks another",
         lambda f: not shrinks_to_a_pixel(f.op),
+        from_the_first_pixel,
+        is_cured_unseen=True,
     ),
 )
 _demand(

@@ -1,7 +1,7 @@
 """The forms of an interpolation at which other runtimes sample other places than Paddle does."""
 
 from pirls.formats.tensors import dims_of
-from pirls.ir.operations import Operation, Value
+from pirls.ir.operations import Operation
 
 
 def has_exact_scale(op: Operation) -> bool:
@@ -22,16 +22,8 @@ def shrinks_to_a_pixel(op: Operation) -> bool:
     A computed size counts only for `bilinear_interp`. The others would be slow or refused at every size.
     """
     x, whole, listed, _ = op.operands
-    if op.plain("align_corners") or op.name == "pd_op.nearest_interp" or _is_cut_by_the_rewrite(x):
+    if op.plain("align_corners") or op.name == "pd_op.nearest_interp":
         return False
     doubtful = (1, -1) if op.name == "pd_op.bilinear_interp" and (whole or listed) else (1,)
     sides = zip(dims_of(x)[2:], dims_of(op.results[0])[2:], strict=True)
     return any(old != 1 and new in doubtful for old, new in sides)
-
-
-def _is_cut_by_the_rewrite(x: Value | None) -> bool:
-    for name, operand in (("slice", 2), ("combine", 0), ("cast", 0), ("scale", 0), ("clip", 0)):
-        if x is None or x.op.name.partition(".")[2] != name:
-            return False
-        x = x.op.operands[operand]
-    return True

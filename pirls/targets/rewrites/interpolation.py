@@ -5,7 +5,7 @@ from functools import reduce
 
 from pirls.formats.tensors import dims_of, dtype_of, is_channels_last
 from pirls.ir.operations import Operation, Value
-from pirls.targets.resizing import has_exact_scale, is_scaled_unevenly, shrinks_to_a_pixel
+from pirls.targets.resizing import has_exact_scale, is_scaled_unevenly
 from pirls.targets.rewrites.arranging import END, element_of, parts_of, size_of
 from pirls.targets.rewrites.layers import channels_first, is_plain
 from pirls.targets.rewriting import Rewriter, rewrites
@@ -44,11 +44,15 @@ def blending(new: Rewriter, op: Operation) -> Value | None:
     is_static = -1 not in dims_of(op.results[0])[2:]
     if not ((is_static or has_exact_scale(op)) and _is_measurable(op)):
         return None
-    if "cubic" in op.name or is_scaled_unevenly(op) or not has_exact_scale(op):
-        return _blended(new, op)
-    if not shrinks_to_a_pixel(op):
+    is_blended = "cubic" in op.name or is_scaled_unevenly(op) or not has_exact_scale(op)
+    return _blended(new, op) if is_blended else None
+
+
+def from_the_first_pixel(new: Rewriter, op: Operation) -> Value | None:
+    """A side that becomes 1 is first cut to its first pixel, so it no longer matters which a target picks."""
+    is_even = has_exact_scale(op) and not is_scaled_unevenly(op)
+    if not (op.name == "pd_op.bilinear_interp" and is_even and _is_measurable(op)):
         return None
-    # A side that becomes 1 is first cut to its first pixel, so it no longer matters which a target picks.
     gaps = (new("scale", new("reshape", _new_side(new, op, axis), [1]), 1.0, bias=-1.0) for axis in (2, 3))
     limits = (new("scale", new("clip", each, 0.0, 1.0), float(_LONGEST_SIDE), bias=1.0) for each in gaps)
     ends = [new("cast", each, dtype="int64") for each in limits]
