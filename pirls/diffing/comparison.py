@@ -8,10 +8,11 @@ from pirls.base.collector import collection_paused
 from pirls.base.pacing import paced
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.roles import FETCH, INPUT_OPS
-from pirls.diffing.dataflow import Graph, Node, Source, Writes, position_of
-from pirls.diffing.likeness import Likeness, name_of
+from pirls.diffing.dataflow import Graph, Node, Source, Writes, own_name, position_of
+from pirls.diffing.likeness import Likeness
 from pirls.diffing.matching import match
 from pirls.diffing.symbols import changed_shapes
+from pirls.ir.lowering import is_kernel
 from pirls.ir.operations import Argument, Operation, Unresolved, Value
 from pirls.ir.program import Program
 from pirls.text.printer import Printer
@@ -47,10 +48,11 @@ class Comparison(NamedTuple):
     partners: dict[Operation, Operation]  # from `after` to `before`
     namesakes: dict[Value, Value]  # from `after` to the value of `before` that it matches or replaces
     exact: bool  # whether what Paddle's print loses was compared
+    lowered: int = 0  # how many ops have their kernel for a partner
 
     @property
     def equal(self) -> bool:
-        return not (self.removed or self.added or self.changed)
+        return not (self.removed or self.added or self.changed or self.lowered)
 
 
 def compare(
@@ -91,6 +93,10 @@ def _is_lone_op(node: Node | None) -> bool:
     return node is not None and not node.partner and isinstance(node.subject, Operation)
 
 
+def _writes_on_both_sides(node: Node) -> bool:
+    return node.partner is not None and own_name(node.partner) == own_name(node)
+
+
 def _leads_to(start: Node, goal: Source) -> bool:
     """Whether an unmatched op is computed from `goal` by unmatched ops alone."""
     reached = [start]
@@ -113,7 +119,7 @@ class _Comparer:
         self._found: dict[Operation, list[Difference]] = {}
         self._writes: dict[Node, Writes] = {}
         for graph in (self._before, self._after):
-            self._writes.update(graph.writes_seen(lambda node: node.partner is not None))
+            self._writes.update(graph.writes_seen(_writes_on_both_sides))
 
     def run(self, shapes: Mapping[Operation, str]) -> Comparison:
         before, after = self._programs
@@ -135,8 +141,9 @@ class _Comparer:
                 namesakes.setdefault(added.values[new_index], removed.values[index])
         changed = [Changed(old, new, self._found[old]) for new, old in partners.items() if old in self._found]
         removed_ops, added_ops = _unmatched_ops(self._before), _unmatched_ops(self._after)
+        lowered = sum(is_kernel(new) != is_kernel(old) for new, old in partners.items())
         return Comparison(
-            before, after, removed_ops, added_ops, changed, partners, namesakes, self._likeness.exact
+            before, after, removed_ops, added_ops, changed, partners, namesakes, self._likeness.exact, lowered
         )
 
     def _note(self, op: Operation, differences: list[Difference]) -> None:
@@ -191,8 +198,9 @@ class _Comparer:
     def _of_ops(self, old: Node, new: Node) -> Iterator[Difference]:
         first, second = old.subject, new.subject
         assert isinstance(first, Operation) and isinstance(second, Operation)
-        if name_of(first) != name_of(second):
-            yield Difference("spelled", "op", first.name, second.name)
+        names = self._likeness.stated_name(first), self._likeness.stated_name(second)
+        if names[0] != names[1]:
+            yield Difference("spelled", "op", *names)
         if first.regions or second.regions:
             shapes = [[len(region.blocks) for region in op.regions] for op in (first, second)]
             if shapes[0] != shapes[1]:

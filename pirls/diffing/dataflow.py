@@ -9,6 +9,7 @@ from pirls.base.pacing import paced
 from pirls.dialects.effects import RESHAPING_OPS, SHARING_OPS, VECTOR_OPS, in_place_pairs, is_in_place
 from pirls.dialects.op_table import table_of
 from pirls.diffing.likeness import Likeness
+from pirls.ir.lowering import original_name
 from pirls.ir.operations import NO_ATTRIBUTES, Argument, Block, Operation, Unresolved, Value, type_is_stated
 from pirls.ir.program import Program
 
@@ -48,6 +49,13 @@ class Node:
 
 Source = tuple[Node | None, int]  # with the number of the result
 Writes = tuple[tuple[int, ...], ...]  # for each operand, a count for each tensor in it
+
+
+def own_name(node: Node) -> str:
+    """Unlike `node.name`, it always tells an in-place op from its plain form."""
+    if isinstance(node.subject, Operation) and is_in_place(original_name(node.subject)):
+        return node.name.removesuffix("_") + "_"
+    return node.name
 
 
 def position_of(argument: Argument) -> str | int:
@@ -130,10 +138,11 @@ class Graph:
                 seen = tuple([tuple([writes.get(t, 0) for t in tensors_of(s)]) for s in node.inputs])
                 if any(map(any, seen)):
                     yield node, seen
-            if node.name in _VIEWS and node.inputs:
+            name = own_name(node)
+            if name in _VIEWS and node.inputs:
                 storage[node, 0] = tensors_of(node.inputs[0])
-            if is_in_place(node.name) and counts(node):
-                for result, operand in in_place_pairs(self._table.signature(node.name)):
+            if is_in_place(name) and counts(node):
+                for result, operand in in_place_pairs(self._table.signature(name)):
                     for source in node.inputs[operand : operand + 1]:
                         if source[0]:
                             storage[node, result] = tensors_of(source)

@@ -10,11 +10,13 @@ from pirls.dialects.op_table import (
     table_of,
     without_hash,
 )
+from pirls.dialects.placement import unplaced
 from pirls.dialects.registry import op_form
 from pirls.dialects.roles import PARAMETER
 from pirls.dialects.spelling import exact_float, spell_attribute, spell_type
 from pirls.diffing.symbols import SYMBOLIC_ATTRIBUTE
 from pirls.ir.attributes import Attribute, from_plain
+from pirls.ir.lowering import is_kernel, original_name
 from pirls.ir.operations import Argument, Attributes, Operation, Value, best_type, type_is_stated
 from pirls.ir.program import Program
 from pirls.ir.types import Type
@@ -22,6 +24,12 @@ from pirls.serial.omissions import unsaved_attributes, unsaved_ops
 from pirls.text.printer import RENAMED_ATTRIBUTES, RENAMED_OPS
 
 _OF_ONE_RUN = frozenset({"op_callstack", "origin_id", SYMBOLIC_ATTRIBUTE})
+_OF_LOWERING = frozenset(
+    (
+        *("kernel_key", "kernel_name", "op_name", "is_inplace", "extra_args", "data_format_tensors"),
+        *("dynamic_fallback", "is_onednn_only", "skip_transform_inputs"),
+    )
+)
 _ADDRESS = re.compile(r"\b0x[0-9a-f]{6,}\b")
 _EMPTY = re.compile(r"<0x(?=[a-z])")
 _SAVED_FLAGS = {
@@ -29,8 +37,8 @@ _SAVED_FLAGS = {
 }
 
 
-def name_of(op: Operation) -> str:
-    return without_hash(RENAMED_OPS.get(op.name, op.name))
+def _current(name: str) -> str:
+    return without_hash(RENAMED_OPS.get(name, name))
 
 
 def _floats(attribute: Attribute) -> Iterator[tuple[float, bool]]:
@@ -49,6 +57,8 @@ class Likeness:
 
     def __init__(self, before: Program, after: Program, brief: bool = False) -> None:
         self._brief = brief
+        lowered = [any(map(is_kernel, program.walk())) for program in (before, after)]
+        self._has_kernels, self.spans_lowering = any(lowered), lowered[0] != lowered[1]
         self._printed = (before.origin == "print", after.origin == "print")
         self.exact = not any(self._printed)
         saved = [program for program in (before, after) if program.origin == "json"]
@@ -58,7 +68,15 @@ class Likeness:
         self.type_key = cache(self._type_key)
 
     def name(self, op: Operation) -> str:
-        return name_of(op).replace("onednn_op.", "pd_op.") if self._brief else name_of(op)
+        """Ops of one name can be partners. A kernel may be the in-place or the plain form of its op."""
+        name = _current(original_name(op))
+        if self._brief or self.spans_lowering:
+            name = name.replace("onednn_op.", "pd_op.")
+        return name.removesuffix("_") if self._has_kernels else name
+
+    def stated_name(self, op: Operation) -> str:
+        """Partners differ if this does."""
+        return _current(original_name(op) if self.spans_lowering else op.name)
 
     def ops(self, program: Program) -> list[Operation]:
         unsaved = set(unsaved_ops(program)) if self._saved else ()
@@ -66,6 +84,8 @@ class Likeness:
 
     def attributes(self, owner: Operation | Argument) -> Attributes:
         attributes, ignored = owner.attributes, _OF_ONE_RUN
+        if self.spans_lowering:
+            ignored |= _OF_LOWERING
         if not self.exact:
             attributes = {RENAMED_ATTRIBUTES.get(name, name): value for name, value in attributes.items()}
         if isinstance(owner, Argument):
@@ -95,6 +115,7 @@ class Likeness:
         return attribute if self.exact else spell_attribute(attribute)
 
     def _type_key(self, type: Type | None) -> Hashable:
+        type = unplaced(type) if self.spans_lowering else type
         return type if self.exact or type is None else _EMPTY.sub("<", spell_type(type))
 
     def same_attribute(self, before: Attribute | None, after: Attribute | None) -> bool:
@@ -113,6 +134,8 @@ class Likeness:
         return True
 
     def same_type(self, before: Type | None, after: Type | None) -> bool:
+        if self.spans_lowering:
+            before, after = unplaced(before), unplaced(after)
         if before is after or before is None or after is None:
             return True
         if self.exact or self.type_key(before) != self.type_key(after):

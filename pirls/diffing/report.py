@@ -19,7 +19,9 @@ _SIGNS = {"removed": "-", "added": "+", "changed": "~"}
 
 def tally(comparison: Comparison) -> str:
     removed, added, changed = len(comparison.removed), len(comparison.added), len(comparison.changed)
-    return f"{counted(removed, 'op')} removed, {added:,} added, {changed:,} changed"
+    kernels = "its kernel" if comparison.lowered == 1 else "their kernels"
+    paired = f"{counted(comparison.lowered, 'op')} paired with {kernels}; " if comparison.lowered else ""
+    return f"{paired}{counted(removed, 'op')} removed, {added:,} added, {changed:,} changed"
 
 
 def render(

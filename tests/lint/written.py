@@ -20,6 +20,12 @@ def op(name, results="", operands="", attributes=""):
     return f'({defined}) = "{name}" ({used}) {{{attributes}}} : ({taken}) -> {given}'
 
 
+def kernel(name, results="", operands="", attributes=""):
+    """The op as lowering leaves it."""
+    attributes = ",".join(filter(None, [f'op_name:"pd_op.{name}"', attributes]))
+    return op(name, results, operands, attributes).replace(f'"pd_op.{name}"', f'"{name}(phi_kernel)"', 1)
+
+
 def given(value, name=None):
     """A parameter, which can have any type."""
     return op("builtin.parameter", value, "", f'parameter_name:"{name or value[1 : value.index(":")]}"')

@@ -1,0 +1,36 @@
+"""Tensors on a device or over a mesh, seen as the dense tensors that they hold."""
+
+import re
+
+from pirls.base.caches import content_cache
+from pirls.dialects.registry import ELEMENT_TYPES
+from pirls.ir.types import DenseTensor, DistTensor, OpaqueType, Type, Vector
+
+# A placed tensor is opaque, since it has no JSON form, but its text states the dims and the dtype.
+_PLACED = re.compile(r"(\w+)_tensor<((?:-?[0-9]{1,19}x)*)(\w+)>")
+_DTYPES = {str(dtype): dtype for dtype in ELEMENT_TYPES.values()}
+
+
+@content_cache(4096)
+def placed(type: Type | None) -> tuple[str, DenseTensor] | None:
+    """The place and the tensor of a lowered type such as `cpu_tensor<2xf32>`."""
+    found = _PLACED.fullmatch(type.text) if isinstance(type, OpaqueType) else None
+    if not found:
+        return None
+    dims = tuple(map(int, found[2].split("x")[:-1]))
+    return found[1], DenseTensor(_DTYPES.get(found[3]) or OpaqueType(found[3]), dims)
+
+
+def unplaced(type: Type | None) -> Type | None:
+    """The type as it was before lowering."""
+    if isinstance(type, Vector):
+        return Vector(tuple(unplaced(each) or each for each in type.elements))
+    found = placed(type)
+    return found[1] if found else type
+
+
+def whole(type: Type | None) -> Type | None:
+    """The type without its place or its distribution."""
+    if isinstance(type, Vector):
+        return Vector(tuple(whole(each) or each for each in type.elements))
+    return type.tensor if isinstance(type, DistTensor) else unplaced(type)
