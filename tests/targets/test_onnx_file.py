@@ -110,3 +110,8 @@ def test_so_does_that_of_an_op_that_a_rewrite_needs(graph_of):
 
     with pytest.raises(pirls.Error, match="use `--opset 12` or later"):
         graph_of(built(build), opset=11)
+
+
+def test_an_output_that_the_format_cannot_hold_is_refused(graph_of):
+    with pytest.raises(pirls.Error, match="no tensor of ONNX can hold"):
+        graph_of(built(lambda b: [b.input([2]), b.parameter(np.zeros(2, "complex64"))]))
