@@ -11,11 +11,8 @@ collect_ignore = ["oracle", "test_install.py"]
 # A shell's background job ignores Ctrl-C, and the commands that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-# A shape function that raises fails the test, unless that asks for `odd_arguments`.
-TOLERATED, inference.ODD_ARGUMENTS = inference.ODD_ARGUMENTS, ()
-
 
 @pytest.fixture
-def odd_arguments(monkeypatch):
-    """As for users: an op whose shape function cannot cope with its arguments keeps its declared types."""
-    monkeypatch.setattr(inference, "ODD_ARGUMENTS", TOLERATED)
+def strict_shape_functions(monkeypatch):
+    """For sound programs. One that raises fails the test, where a user would get unknown dims."""
+    monkeypatch.setattr(inference, "ODD_ARGUMENTS", ())

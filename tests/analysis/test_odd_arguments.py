@@ -16,12 +16,12 @@ def program(monkeypatch):
     return pirls.loads(CASE)
 
 
-def test_a_bug_surfaces(program):
+def test_a_bug_surfaces(program, strict_shape_functions):
     with pytest.raises(IndexError):
         program.insert("tanh", [*program.inputs.values()])
 
 
-def test_a_user_gets_unknown_dims(program, odd_arguments):
+def test_a_user_gets_unknown_dims(program):
     assert program.insert("tanh", [*program.inputs.values()]).results[0].shape == (-1, -1, -1)
 
 

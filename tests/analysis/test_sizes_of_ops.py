@@ -12,6 +12,8 @@ from pirls.dialects.roles import given_name, role_of
 from pirls.ir.types import DenseTensor
 from tests.targets.building import all_cases, built_case
 
+pytestmark = pytest.mark.usefixtures("strict_shape_functions")
+
 # `full_` gives its operand another shape, and the shape function of `slice` refuses a range from -1 to 0.
 _ODD_CASES = ("full_-refilled", "slice-far_bounds")
 

@@ -30,7 +30,7 @@ def test_public_names():
     assert list(map(" ".join, public)) == [
         "add_parameter find inputs insert outputs parameters walk weights",
         "attributes erase line name operands regions results set_attribute set_operand",
-        "dtype name op replace_all_uses shape type users",
+        "dtype name op replace_all_uses shape sizes type users",
     ]
 
 

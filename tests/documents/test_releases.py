@@ -185,5 +185,6 @@ def test_renaming_the_input_ends_the_clash():
 
 def test_lowered_ops_go_by_their_own_names():
     found = summary(case("lowered.pir"))
-    assert (found.inputs, found.outputs) == ([("pixels", "float32", (2, 9))], [("result", "float32", (9,))])
+    ports = [port[:3] for port in (*found.inputs, *found.outputs)]
+    assert ports == [("pixels", "float32", (2, 9)), ("result", "float32", (9,))]
     assert (found.parameters, found.op_counts["pd_op.data"]) == ((1, 9, 36), 1)

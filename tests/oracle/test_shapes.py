@@ -31,6 +31,8 @@ from tests.oracle.conftest import Paddle
 from tests.oracle.test_foresight import Edit, judge
 from tests.oracle.unstated import NEVER_STATED, PARTLY_STATED
 
+pytestmark = pytest.mark.usefixtures("strict_shape_functions")
+
 OLDEST, NEWEST = "3.0.0", "3.3.1"
 TRIALS = 12
 

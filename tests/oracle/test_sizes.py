@@ -29,7 +29,7 @@ from tests.oracle.conftest import Paddle
 from tests.oracle.runtimes import python_of
 from tests.oracle.test_target_networks import exported
 
-pytestmark = pytest.mark.xdist_group("sizes")
+pytestmark = [pytest.mark.xdist_group("sizes"), pytest.mark.usefixtures("strict_shape_functions")]
 
 
 class Probed:

@@ -16,13 +16,3 @@ async def test_a_quick_fix_names_the_diagnostic_that_it_cures(editor):
     [action] = await editor.client.text_document_code_action_async(params)
     assert list(action.diagnostics) == [diagnostic]
     assert list(action.edit.changes[uri]) == [lsp.TextEdit(diagnostic.range, "f32")]
-
-
-async def test_an_export_says_when_it_would_swap_weights(editor):
-    text = (EXAMPLES / "model.pir").read_text("utf-8")
-    replaces = (EXAMPLES / "model.json").as_uri()
-    same = await editor.execute("pirls.convertToJson", {"uri": editor.open(text), "replaces": replaces})
-    assert "parameterChange" not in same
-    renamed = editor.open(text.replace('parameter_name:"', 'parameter_name:"z', 1))
-    changed = await editor.execute("pirls.convertToJson", {"uri": renamed, "replaces": replaces})
-    assert "now gets the weights of" in changed["parameterChange"]

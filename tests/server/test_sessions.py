@@ -54,6 +54,7 @@ async def test_a_client_that_counts_bytes_and_shows_plain_text():
             "pirls.convertToJson",
             "pirls.convertToText",
             "pirls.convertForTarget",
+            "pirls.export",
         ]
         assert offered.diagnostic_provider is None
         column = LINE.encode().index(b"tensor")

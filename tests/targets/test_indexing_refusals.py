@@ -7,8 +7,8 @@ from tests.targets.building import EMPTY
 @pytest.mark.parametrize(
     ("target", "dtype", "name", "operands", "attributes", "cause"),
     [
-        ("paddle2", "float32", "split", [[1, 2], -1], {}, "negative `axis`"),
-        ("openvino", "float32", "take_along_axis", [[[0], [1]]], {"axis": -1}, "negative `axis`"),
+        ("paddle2", "float32", "split", [[1, 2], -1], {}, "`axis` must be at least 0"),
+        ("openvino", "float32", "take_along_axis", [[[0], [1]]], {"axis": -1}, "`axis` must be at least 0"),
         ("lite", "float32", "slice", [[2], [1]], {"axes": [1]}, "without elements"),
         ("lite", "float64", "roll", [[1]], {"axis": [0]}, "works on float64"),
         ("lite", "float64", "transpose", [], {"perm": [1, 0]}, "works on float64"),
