@@ -4,6 +4,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from pirls.analysis.folding import Constant
+from pirls.analysis.kernels import kernel_literal
 from pirls.analysis.values import LITERAL_OPS, Values
 from pirls.base.caches import content_cache
 from pirls.ir.attributes import Attribute
@@ -56,6 +57,8 @@ class FactFinder:
             else:
                 types.append(value.type)
                 constants.append(self._literal_of(value) if value.op.name in LITERAL_OPS else None)
+        if "_kernel" in op.name:
+            constants = [*map(kernel_literal, op.operands)]
         results = tuple(map(_TYPE, op.results)) if op.types_are_stated else (None,) * len(op.results)
         names, values = attributes
         return Facts(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pirls.analysis.facts import Facts
 from pirls.dialects.registry import ELEMENT_TYPES
+from pirls.ir.lowering import original_name
 from pirls.ir.operations import Argument, Operation, Unresolved, Value
 from pirls.ir.types import DenseTensor, Dims
 
@@ -60,6 +61,17 @@ def misdeclares_dims(op: Operation) -> bool:
 
 def follows_misdeclared_dims(op: Operation) -> bool:
     return any(map(misdeclares_dims, _upstream(op)[1:]))
+
+
+def may_be_misdeclared(op: Operation) -> bool:
+    """The same slips, told by names alone, which is all that a lowered op shares with a plain one."""
+    return any(
+        name in (*_COUNTING_ON_UNKNOWN_DIMS, "pd_op.affine_grid", "pd_op.unique")
+        or name.startswith("onednn_op.")
+        or (name.endswith("d_transpose") and _pads_output(each))
+        for each in _upstream(op)
+        for name in [original_name(each)]
+    )
 
 
 def _pads_output(op: Operation) -> bool:

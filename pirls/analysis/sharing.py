@@ -5,13 +5,16 @@ It errs towards sharing. What each op shares and writes is stated in `dialects.e
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 
 from pirls.dialects.effects import SHAPE_OPS, held_operands, is_literal, overwrites, sources_of, written_by
 from pirls.dialects.op_table import OpTable
 from pirls.ir.editing import position_of, values_of
+from pirls.ir.lowering import unlowered
 from pirls.ir.operations import Argument, Operation, Value
 from pirls.ir.program import Program
 
+_MOST_VIEWS = 200
 Step = Callable[[Value], Iterable[Value | None]]
 
 
@@ -54,6 +57,19 @@ def is_overwritten(value: Value) -> bool:
     place = position_of(value.op)
     depth = None if isinstance(value, Argument) else len(place)  # a result is made after its op's regions
     return any(position_of(writer)[:depth] > place for writer in writers)
+
+
+def first_writer(value: Value) -> Operation | None:
+    """The first in-place op after the value's definition that writes it, or one of its nearest views."""
+    writers = {
+        user
+        for each in islice(aliases_of([value]), _MOST_VIEWS)
+        for user in each.uses
+        if not user.name.startswith("cf.") and each in written_by(unlowered(user))
+    }
+    place = position_of(value.op) if writers and value.op.block else ()
+    later = [writer for writer in writers if not place or position_of(writer) > place]
+    return min(later, key=position_of, default=None)
 
 
 def _is_only_read(value: Value, may_be_listed: bool = True) -> bool:

@@ -81,7 +81,7 @@ def _table(name: str, summary: Summary, *, lists_ops: bool) -> Iterator[str]:
         "File": [name],
         **({"Programs": [programs]} if several else {}),
         **_release_rows(summary),
-        "Targets": [*_targets(summary)],
+        **({"Targets": [*_targets(summary)]} if summary.targets else {}),
         "Inputs": [*_ports(summary.inputs)],
         "Outputs": [*_ports(summary.outputs)],
         **({"Size rules": size_rules} if size_rules else {}),

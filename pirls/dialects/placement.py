@@ -8,7 +8,6 @@ from pirls.ir.types import DenseTensor, DistTensor, OpaqueType, Type, Vector
 
 # A placed tensor is opaque, since it has no JSON form, but its text states the dims and the dtype.
 _PLACED = re.compile(r"(\w+)_tensor<((?:-?[0-9]{1,19}x)*)(\w+)>")
-_DTYPES = {str(dtype): dtype for dtype in ELEMENT_TYPES.values()}
 
 
 @content_cache(4096)
@@ -18,7 +17,8 @@ def placed(type: Type | None) -> tuple[str, DenseTensor] | None:
     if not found:
         return None
     dims = tuple(map(int, found[2].split("x")[:-1]))
-    return found[1], DenseTensor(_DTYPES.get(found[3]) or OpaqueType(found[3]), dims)
+    dtype = next((each for each in ELEMENT_TYPES.values() if str(each) == found[3]), None)
+    return (found[1], DenseTensor(dtype, dims)) if dtype else None
 
 
 def unplaced(type: Type | None) -> Type | None:

@@ -1,7 +1,6 @@
 """What a program takes, gives, stores and needs."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
@@ -12,14 +11,17 @@ from pirls.analysis.facts import facts_of
 from pirls.analysis.layers import DEFAULT_DEPTH, Cost, Layer, layers_of, total
 from pirls.analysis.needs import live_ops
 from pirls.analysis.propagation import analyse
+from pirls.analysis.training import is_optimizer_state
 from pirls.analysis.values import Values
 from pirls.base.collector import collection_paused
 from pirls.dialects.compat.fit import release_of_op
 from pirls.dialects.compat.porting import obstacles
-from pirls.dialects.op_table import OpTable
+from pirls.dialects.op_table import OpTable, table_of
+from pirls.dialects.placement import unplaced
 from pirls.dialects.registry import TYPE_KINDS, dtype_name
 from pirls.dialects.releases import RELEASES, Release
 from pirls.dialects.roles import given_name, named_value, role_of
+from pirls.dialects.training import trains
 from pirls.documents.config.inferred_declarations import USERS_DIALECTS
 from pirls.documents.conversion import all_programs, failure
 from pirls.documents.document import Document
@@ -31,7 +33,7 @@ from pirls.ir.lowering import original_name
 from pirls.ir.operations import Operation, Value, best_type
 from pirls.ir.problems import NAME, Refusal, labelled
 from pirls.ir.program import Program
-from pirls.ir.types import DenseTensor, OpaqueType, ShapedType, SimpleType, Type, tensor_of
+from pirls.ir.types import ShapedType, Type, tensor_of
 from pirls.lint.checker import Checker
 from pirls.lint.rules.compatibility import check_compatibility
 from pirls.lint.rules.known_failures import check_loading, check_running, is_about_onednn
@@ -41,8 +43,6 @@ from pirls.serial.writer import write_json
 if TYPE_CHECKING:
     from pirls.analysis.sizes.table import Sizes
 
-# A lowered tensor is opaque, since it has no JSON form, but its text states the dims and the dtype.
-_LOWERED_TENSOR = re.compile(r"\w+_tensor<((?:-?[0-9]{1,19}x)*)(\w+)>")
 _ONLY_FOR_PEOPLE = ("spelled", "remarks", "place", "op")
 
 
@@ -180,7 +180,7 @@ def summarise(
         macs_in_regions=total(cost.macs for cost in costs if cost.op.block is not shaped.block),
         uncounted_ops=sorted(filter(is_uncounted, {original_name(cost.op) for cost in costs})),
         layers=layers_of(costs, depth, spell),
-        targets=verdicts(shaped, document.options.opset) if with_targets else {},
+        targets=verdicts(shaped, document.options.opset) if with_targets and not _trains(last, table) else {},
         fails_with_onednn=tuple(
             release.name
             for release in RELEASES
@@ -188,6 +188,12 @@ def summarise(
             and any(is_about_onednn(each) for op in last.walk() for each in check_running(op, release))
         ),
     )
+
+
+def _trains(program: Program, table: OpTable) -> bool:
+    suspects = [op for op in program.walk() if trains(original_name(op), table)]
+    is_deployed = suspects and any(op.name == "pd_op.fetch" for op in program.block.ops)
+    return any(map(live_ops(program, table).__contains__, suspects)) if is_deployed else bool(suspects)
 
 
 def unused_parameters(program: Program, table: OpTable) -> Parameters:
@@ -301,6 +307,8 @@ def _ports(
 ) -> Iterator[Named]:
     """The inputs or the outputs, in order."""
     for name, value in _named(program, role):
+        if role == "input" and value and is_optimizer_state(value, table_of(program)):
+            continue
         if not (value and (tensor := _tensor(best_type(value)))):
             yield Named(name)
             continue
@@ -338,8 +346,4 @@ def _named(program: Program, role: str) -> Iterator[tuple[str, Value | None]]:
 
 
 def _tensor(type: Type | None) -> ShapedType | None:
-    if isinstance(type, OpaqueType) and (lowered := _LOWERED_TENSOR.fullmatch(type.text)):
-        dtypes = (SimpleType(name) for name, kind in TYPE_KINDS.items() if kind.dtype)
-        dtype = next((each for each in dtypes if str(each) == lowered[2]), OpaqueType(lowered[2]))
-        return DenseTensor(dtype, tuple(map(int, lowered[1].split("x")[:-1])))
-    return tensor_of(type)
+    return tensor_of(unplaced(type))

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterator
 
-from pirls.analysis.folding import spell_constant
+from pirls.analysis.folding import Constant, spell_constant
+from pirls.analysis.kernels import kernel_literal
 from pirls.analysis.liveness import holds_weight
 from pirls.analysis.values import Values
 from pirls.dialects.effects import PICKING_OPS
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.roles import given_name
 from pirls.dialects.signatures import Port
-from pirls.ir.lowering import original_name
+from pirls.ir.lowering import is_kernel, original_name
 from pirls.ir.operations import Argument, Operation, Unresolved, Value
 
 _LONGEST = 64  # operands of a list, and characters of a constant
@@ -46,7 +47,10 @@ class Inlining:
         if op.name == _LIST:  # a list in a list keeps its line, so nothing here nests
             is_flat = not any(value and value.op.name == _LIST for value in op.operands)
             return is_flat and len(op.operands) <= _LONGEST
-        return holds_weight(op) or self._values.literal_of(op.results[0]) is not None
+        return holds_weight(op) or self._literal_of(op.results[0]) is not None
+
+    def _literal_of(self, value: Value) -> Constant | None:
+        return kernel_literal(value) if is_kernel(value.op) else self._values.literal_of(value)
 
     def is_inside(self, value: Value) -> bool:
         return not isinstance(value, Argument | Unresolved) and self.takes(value.op)
@@ -69,5 +73,5 @@ class Inlining:
             return name(value)
         if value.op.name == _LIST:
             return f"[{','.join(self.spell(element, name) for element in value.op.operands)}]"
-        constant = self._values.literal_of(value)
+        constant = self._literal_of(value)
         return own_name(value.op) if constant is None else spell_constant(constant, _LONGEST)

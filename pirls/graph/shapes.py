@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from pirls.dialects.placement import placed, whole
 from pirls.ir.operations import Value, best_type
-from pirls.ir.types import DenseTensor, Type, Vector
+from pirls.ir.types import DenseTensor, DistTensor, Type, Vector
 
 if TYPE_CHECKING:
     from pirls.analysis.sizes.table import Sizes
@@ -14,6 +15,18 @@ Spelled = Sequence[int | str]  # the dims of one tensor
 
 def spell_shape(dims: Iterable[int | str]) -> str:
     return f"[{', '.join('?' if isinstance(dim, int) and dim < 0 else str(dim) for dim in dims)}]"
+
+
+def _spell_placed(type: Type | None, dims: Spelled) -> str:
+    """Such as `[8/d0, 16] partial(d1)`, where `d0` and `d1` are axes of the mesh, or `[8] on gpu`."""
+    if isinstance(type, DistTensor):
+        _, mapping, partial = type.dist.value
+        over = {axis: f"/d{each}" for axis, each in enumerate(mapping) if each >= 0}
+        split = (spell_shape([dim])[1:-1] + over.get(axis, "") for axis, dim in enumerate(dims))
+        summed = ", ".join(f"d{entry[0]}" for entry in partial if entry)
+        return spell_shape(split) + (f" partial({summed})" if summed else "")
+    found = placed(type)
+    return spell_shape(dims) + (f" on {found[0]}" if found and found[0] not in ("cpu", "undefined") else "")
 
 
 class Shapes:
@@ -34,15 +47,15 @@ class Shapes:
 
     def dims(self, value: Value) -> Spelled | None:
         """None for what is no dense tensor."""
-        type = best_type(value)
+        type = whole(best_type(value))
         return self._tensors(value, [type])[0] if isinstance(type, DenseTensor) else None
 
     def _spell(self, value: Value, implied: str) -> str:
         def spell(type: Type | None, dims: Spelled) -> str:
-            if not isinstance(type, DenseTensor):
+            if not isinstance(tensor := whole(type), DenseTensor):
                 return str(type or "?")
-            dtype = "bool" if type.dtype.kind == "bool" else str(type.dtype)
-            return ("" if dims and dtype == implied else dtype) + spell_shape(dims)
+            dtype = "bool" if tensor.dtype.kind == "bool" else str(tensor.dtype)
+            return ("" if dims and dtype == implied else dtype) + _spell_placed(type, dims)
 
         type = best_type(value)
         types = type.elements if isinstance(type, Vector) else [type]
@@ -52,7 +65,7 @@ class Shapes:
         return f"{len(parts)} of {parts[0]}" if len(set(parts)) == 1 else f"({', '.join(parts)})"
 
     def _tensors(self, value: Value, types: Sequence[Type | None]) -> Sequence[Spelled]:
-        declared = [type.dims if isinstance(type, DenseTensor) else () for type in types]
+        declared = [type.dims if isinstance(type, DenseTensor) else () for type in map(whole, types)]
         if [*map(len, own := self._symbolic(value))] == [*map(len, declared)]:
             return own
         if not (sizes := self.sizes):

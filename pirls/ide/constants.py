@@ -4,6 +4,7 @@ import math
 
 from pirls.base.wording import counted, counted_bytes
 from pirls.dialects.descriptors import AttributeKind, TypeKind
+from pirls.dialects.placement import placed
 from pirls.dialects.registry import (
     ATTRIBUTE_DIALECTS,
     ATTRIBUTE_IDS,
@@ -44,6 +45,12 @@ def meaning_of(constant: Type | Attribute, expected: str = "") -> Description:
     else:
         kind = expected if constant.kind == "array" else expected.removesuffix("[]")
         spelling = Code("pir", spell_attribute(constant, exact=True, expected=kind))
+    if isinstance(constant, Type) and (found := placed(constant)):
+        place, tensor = found
+        where = (
+            "whose place is settled when the program runs" if place == "undefined" else f"on {literal(place)}"
+        )
+        return [spelling, f"**placed tensor**: A dense tensor {where}.", *_measures(tensor)]
     if constant.kind == "opaque":
         role = "A type" if isinstance(constant, Type) else "An attribute"
         return [spelling, f"{role} that pirls does not know. It is kept as it is written."]

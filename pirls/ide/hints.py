@@ -5,6 +5,7 @@ from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from pirls.analysis.folding import spell_constant
+from pirls.analysis.kernels import kernel_literal
 from pirls.analysis.values import Values
 from pirls.base.pacing import paced
 from pirls.base.spans import Span
@@ -13,6 +14,7 @@ from pirls.dialects.op_table import OpTable
 from pirls.documents.document import Document
 from pirls.documents.shapes import shapes_in
 from pirls.graph.shapes import Shapes
+from pirls.ir.lowering import is_kernel, original_name
 from pirls.ir.operations import Operation, Value, best_type
 from pirls.text.parsing.parts import head_parts
 from pirls.text.parsing.statements import Statement
@@ -69,12 +71,12 @@ def _content(value: Value | None, values: Values) -> str:
     if value and value.op.name == "builtin.parameter":
         name = value.op.attributes.get("parameter_name")
         return shortened(name.value, _LONGEST) if name and isinstance(name.value, str) else ""
-    constant = values.constant_of(value)
+    constant = kernel_literal(value) if value and is_kernel(value.op) else values.constant_of(value)
     return "" if constant is None else spell_constant(constant, _LONGEST)
 
 
 def _operand_names(op: Operation, table: OpTable) -> list[str]:
     """None where the count is off, since any of them could then be wrong."""
-    signature = table.signature(op.name)
+    signature = table.signature(original_name(op))
     names = [port.name for port in signature.operands] if signature else []
     return names if len(names) == len(op.operands) else []

@@ -5,19 +5,23 @@ from heapq import nsmallest
 from typing import TYPE_CHECKING, NamedTuple
 
 from pirls.analysis.folding import spell_constant
+from pirls.analysis.kernels import kernel_literal
+from pirls.analysis.sharing import first_writer
 from pirls.analysis.values import Values
 from pirls.base.spans import Span
 from pirls.base.wording import counted
+from pirls.dialects.explanations import attribute_explanation
 from pirls.documents.document import Document
 from pirls.ide.constants import describe_constant, meaning_of
 from pirls.ide.description import Code, Description, bullets, literal
 from pirls.ide.json_nodes import PARAMETER_SLOTS, describe_key, describe_node
-from pirls.ide.navigation import program_of, value_of
+from pirls.ide.navigation import origin_of, program_of, value_of
 from pirls.ide.ops import describe_attribute_name, describe_op, describe_value
 from pirls.ide.sizes import describe_sizes
 from pirls.ir.attributes import Attribute
+from pirls.ir.lowering import is_kernel, original_name
 from pirls.ir.operations import Operation, Unresolved, Value
-from pirls.ir.problems import Part
+from pirls.ir.problems import NAME, Part
 from pirls.serial.omissions import unsaved_attributes
 
 if TYPE_CHECKING:
@@ -46,7 +50,13 @@ def _in_text(document: Document, source: "TextSource", line: int, column: int) -
         span, constant = found
         if pointed and pointed[1].kind == "attribute" and isinstance(constant, Attribute):
             op, part = pointed
-            return Hover(span, _describe_attribute(document, op, str(part.key), constant))
+            return Hover(
+                span,
+                [
+                    *_name_value(op, str(part.key), constant),
+                    *_describe_attribute(document, op, str(part.key), constant),
+                ],
+            )
         return Hover(span, describe_constant(constant))
     if pointed and (description := _describe_part(document, *pointed)):
         return Hover(source.locate(*pointed), description)
@@ -73,9 +83,9 @@ def _describe_part(document: Document, op: Operation, part: Part) -> Description
     table = document.table(program)
     match part:
         case Part("name") if op.block and op.name:
-            return describe_op(op.name, table, op)
+            return [*describe_op(op.name, table, op), *_describe_origin(document, op)]
         case Part("attribute_name", str(name)):
-            return describe_attribute_name(op.name, name, table)
+            return describe_attribute_name(original_name(op), name, table)
     if value := value_of(op, part):
         return [
             *describe_value(value, table),
@@ -85,14 +95,34 @@ def _describe_part(document: Document, op: Operation, part: Part) -> Description
     return ["The null value: this operand is left out."] if part.kind == "operand" else None
 
 
+def _mention(document: Document, op: Operation) -> str:
+    where = f" on line {document.source.locate(op, NAME).line + 1}" if document.source.form == "text" else ""
+    return literal(original_name(op)) + where
+
+
+def _describe_origin(document: Document, op: Operation) -> Description:
+    origin = origin_of(document, op)
+    words = "It gives the operands of" if op.name == "cf.tuple_pop" else "Its forward op is"
+    return [f"{words} {_mention(document, origin)}."] if origin else []
+
+
+def _name_value(op: Operation, name: str, attribute: Attribute) -> Description:
+    """What the value of an enum means."""
+    meaning = attribute_explanation(original_name(op), name)[1].get(value := str(attribute.value))
+    return [f"{literal(value)}: {meaning}."] if meaning else []
+
+
 def _describe_life(document: Document, value: Value) -> Description:
     """What a value holds, and where it goes."""
     if isinstance(value, Unresolved):
         return []
-    constant = Values().constant_of(value)
+    constant = kernel_literal(value) if is_kernel(value.op) else Values().constant_of(value)
     held = [] if constant is None else [f"Constant: {literal(spell_constant(constant, _LONGEST_CONSTANT))}"]
     if not value.uses:
         return [*held, "Not used."]
+    if len(value.uses) <= _MOST_SEARCHED and (writer := first_writer(value)):
+        how = "Overwritten in place" if value in writer.operands else "May be overwritten through a view,"
+        held.append(f"{how} by {_mention(document, writer)}.")
     users = list(dict.fromkeys(value.uses[:_MOST_SEARCHED]))
     if document.source.form == "text":
         statements = document.source.unit_of(value.op).statements

@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
+from pirls.analysis.training import forward_of, push_of, pushed_as
 from pirls.base.pacing import paced
 from pirls.base.spans import Span
 from pirls.documents.document import Document
 from pirls.ir.operations import Argument, Operation, Unresolved, Value
-from pirls.ir.problems import Part
+from pirls.ir.problems import NAME, Part
 from pirls.ir.program import Program
 
 
@@ -53,8 +54,16 @@ def definition_of(document: Document, value: Value) -> Span | None:
 
 
 def definition_at(document: Document, line: int, column: int) -> Span | None:
-    pointed = mention_at(document, line, column)
-    return definition_of(document, pointed.value) if pointed else None
+    """A gradient op leads to its forward op, and a pop and its results to what was pushed."""
+    if pointed := mention_at(document, line, column):
+        return definition_of(document, (pointed.defines and pushed_as(pointed.value)) or pointed.value)
+    op, part = document.source.part_at(line, column) or (None, None)
+    origin = origin_of(document, op) if op and part == NAME else None
+    return document.source.locate(origin, NAME) if origin else None
+
+
+def origin_of(document: Document, op: Operation) -> Operation | None:
+    return push_of(op) or forward_of(op, document.table(program_of(document, op)))
 
 
 def mentions_of(document: Document, value: Value) -> list[Mention]:

@@ -1,12 +1,13 @@
 """Describes ops, their attributes' names and their values."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pirls.base.wording import shortened
 from pirls.dialects import catalog
 from pirls.dialects.defaults import default_of
-from pirls.dialects.explanations import op_explanation
-from pirls.dialects.op_table import ANNOTATIONS, OpTable
+from pirls.dialects.enumerations import allowed_values
+from pirls.dialects.explanations import attribute_explanation, op_explanation
+from pirls.dialects.op_table import ANNOTATIONS, BOOKKEEPING, RESULT_ATTRIBUTES, OpTable
 from pirls.dialects.registry import (
     ATTRIBUTE_IDS,
     ATTRIBUTE_KINDS,
@@ -17,30 +18,38 @@ from pirls.dialects.registry import (
 from pirls.dialects.releases import RELEASES
 from pirls.dialects.signatures import AttributeSpec, Port, Signature
 from pirls.dialects.spelling import spell_attribute, spell_type
+from pirls.graph.shapes import Shapes
 from pirls.ide.description import Code, Description, bullets, literal
+from pirls.ir.lowering import is_kernel, original_name, unlowered
 from pirls.ir.operations import Argument, Operation, Unresolved, Value, best_type
-from pirls.ir.types import Type
+from pirls.ir.types import DistTensor, Type
 
 _WIDEST_LIST = 32
 _MOST_VALUES = 12
-_COMMON_ATTRIBUTES = {
-    "persistable": "For each result, whether it outlives a run.",
-    "stop_gradient": "For each result, whether gradients stop there.",
-    "trainable": "For each result, whether an optimizer updates it.",
-    "struct_name": "The layer that made the op.",
-    "op_dist_attr": "How the op is spread over a mesh.",
-    "op_role": "The op's part in training, such as forward or backward.",
-}
+_OF_KERNELS = ("kernel_key", "kernel_name", "op_name")
+# Nearly every op has these, so they tell nothing of one.
+_COMMON_INTERFACES = frozenset(
+    f"{name}Interface"
+    for name in (
+        "CacheGradOpSymbolicShape",
+        "GetKernelTypeForVar",
+        "InferMeta",
+        "InferSymbolicShape",
+        "OpYamlInfo",
+    )
+)
 
 
 def describe_op(name: str, table: OpTable, op: Operation | None = None) -> Description:
     """With `op`, its own operands and results stand in place of the signature."""
+    name = original_name(op) if op else name
     signature = table.signature(name)
     described = signature if signature and signature.described else None
     explanation = op_explanation(name)
     description: Description = [explanation] if explanation else []
     if op and not op.broken:
-        description.append(Code("text", _spell_use(op, described)))
+        description.append(Code("text", _spell_use(unlowered(op), described)))
+        description += [*_kernel(op), *_resharding(op)]
     else:
         description.append(Code("text", _spell_signature(described) if described else shortened(name, 200)))
     description.append(_origin(name, table))
@@ -50,11 +59,42 @@ def describe_op(name: str, table: OpTable, op: Operation | None = None) -> Descr
         pairs = (f"{literal(result)} overwrites {literal(operand)}" for result, operand in signature.inplace)
         description.append(f"In place: {', '.join(pairs)}.")
     names = (*signature.traits, *signature.interfaces)
-    if names and op:
-        description.append(f"Interfaces: {', '.join(map(_short_name, names))}.")
-    elif names:
+    if op and (telling := [name for name in names if name not in _COMMON_INTERFACES]):
+        description.append(f"Interfaces: {', '.join(map(_short_name, telling))}.")
+    elif names and not op:
         description += ["Interfaces:", bullets(f"{literal(n)}: {interface_meaning(n)}" for n in names)]
     return description
+
+
+def _kernel(op: Operation) -> Iterator[str]:
+    if is_kernel(op):
+        key = op.attributes.get("kernel_key")
+        chosen = f", chosen for {literal(spell_attribute(key))}" if key else ""
+        yield f"Lowered to the kernel {literal(str(op.plain('kernel_name') or op.name))}{chosen}."
+
+
+def _resharding(op: Operation) -> Iterator[str]:
+    """What changes on each axis of the mesh."""
+    if op.name != "dist_op.reshard" or not (op.operands and op.operands[0] and op.results):
+        return
+    before, after = best_type(op.operands[0]), best_type(op.results[0])
+    if not (isinstance(before, DistTensor) and isinstance(after, DistTensor)):
+        return
+    old, new = (spell_attribute(type.dist.value[0]) for type in (before, after))
+    changes = [f"It moves from the mesh {literal(old)} to {literal(new)}."] if old != new else []
+    was, now = _placements(before), _placements(after)
+    for axis in sorted({*was, *now}):
+        states = was.get(axis, "replicated"), now.get(axis, "replicated")
+        if states[0] != states[1]:
+            changes.append(f"Over mesh axis `d{axis}`, it was {states[0]}, and becomes {states[1]}.")
+    yield bullets(changes) if changes else "The distribution stays as it is."
+
+
+def _placements(type: DistTensor) -> dict[int, str]:
+    """By mesh axis."""
+    _, mapping, partial = type.dist.value
+    split = {over: f"split along axis {axis}" for axis, over in enumerate(mapping) if over >= 0}
+    return split | {entry[0]: "partial" for entry in partial if entry}
 
 
 def _spell_use(op: Operation, signature: Signature | None) -> str:
@@ -71,12 +111,17 @@ def _spell_use(op: Operation, signature: Signature | None) -> str:
 def _spell_values(values: Sequence[Value | None], types: Sequence[Type | None], ports: Sequence[Port]) -> str:
     names = [f"{port.name} = " for port in ports] if len(ports) == len(values) else [""] * len(values)
     rows = [
-        name + (value.label + (f": {shortened(spell_type(type), 100)}" if type else "") if value else "none")
+        name + (value.label + (f": {_spell_briefly(value, type)}" if type else "") if value else "none")
         for name, value, type in zip(names[:_MOST_VALUES], values, types, strict=False)
     ]
     if len(values) > len(rows):
         rows.append(f"and {len(values) - len(rows)} more")
     return "\n  " + ",\n  ".join(rows) + "\n" if rows else ""
+
+
+def _spell_briefly(value: Value, type: Type) -> str:
+    is_distributed = isinstance(type, DistTensor) and type is best_type(value)
+    return shortened(Shapes().typed(value) if is_distributed else spell_type(type), 100)
 
 
 def _short_name(interface: str) -> str:
@@ -138,19 +183,32 @@ def describe_attribute_name(op_name: str, name: str, table: OpTable) -> Descript
     kind = table.attribute_kinds(op_name).get(name)
     heading = _spell_spec(op_name, spec) if spec else f"{name}: {kind}" if kind else name
     description: Description = [Code("text", shortened(heading, 200))]
-    if spec and not catalog.lookup(op_name, table.release):
+    is_declared = spec is not None and not catalog.lookup(op_name, table.release)
+    is_general = name in (*ANNOTATIONS, *BOOKKEEPING, *RESULT_ATTRIBUTES, *_OF_KERNELS)
+    is_paddles = is_general or op_name.startswith(("pd_op.", "onednn_op.", "builtin."))
+    taught = teach_attribute(op_name, name) if is_paddles and not is_declared else []
+    description += taught
+    if is_declared:
         description.append(f"An attribute of {literal(op_name)}, as the project declares it.")
     elif spec:
         description.append(f"An attribute of {literal(op_name)} in Paddle {table.release.name}.")
-    elif name in _COMMON_ATTRIBUTES:
-        description.append(_COMMON_ATTRIBUTES[name])
-    elif table.saves_by_signature(op_name) and name not in ANNOTATIONS:
+    elif table.saves_by_signature(op_name) and not is_general:
         description.append(f"Not in the signature of {literal(op_name)} in Paddle {table.release.name}.")
-    else:
+    elif not taught:
         description.append(f"An attribute of {literal(op_name)}.")
     if kind:
         declared = " The signature declares it as a Scalar." if spec and spec.is_scalar else ""
         description.append(f"Kind: {_kind_in_words(kind)}.{declared}")
+    return description
+
+
+def teach_attribute(op_name: str, name: str) -> Description:
+    """What it is for, and the values that it takes."""
+    sentence, meanings = attribute_explanation(op_name, name)
+    description: Description = [sentence] if sentence else []
+    values = allowed_values(op_name, name) or meanings
+    if listed := [literal(each) + (f": {meanings[each]}" if each in meanings else "") for each in values]:
+        description.append(bullets(listed))
     return description
 
 
@@ -171,9 +229,9 @@ def describe_value(value: Value, table: OpTable) -> Description:
     if op.broken:
         return [heading, "Defined by an op that could not be read."]
     index = op.results.index(value)
-    signature = table.signature(op.name)
+    signature = table.signature(original_name(op))
     if signature and len(signature.results) == len(op.results):
         result = f"Result {literal(signature.results[index].name)}"
     else:
         result = f"Result {index + 1} of the {len(op.results)}" if len(op.results) > 1 else "The result"
-    return [heading, f"{result} of {literal(op.name)}."]
+    return [heading, f"{result} of {literal(original_name(op))}."]

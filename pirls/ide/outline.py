@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import dropwhile, groupby
 from typing import Literal, NamedTuple
 
+from pirls.analysis.training import phases_of
 from pirls.base.pacing import paced
 from pirls.base.spans import Span
 from pirls.base.wording import counted, shortened
 from pirls.dialects.roles import NAMED_OPS
 from pirls.documents.dump import Dump
 from pirls.documents.logs.contents import Run, dumps_of
+from pirls.ir.lowering import original_name
 from pirls.ir.operations import Block, Operation, Value, best_type
 from pirls.ir.problems import NAME
 from pirls.text.linking.linker import Unit
@@ -131,7 +133,7 @@ class _Outliner:
     def program(self, dump: Dump, is_changed: bool) -> Symbol:
         program, first = self._unit.program, self._span(self._unit.first)
         ops = list(program.walk())
-        named = [self._named(op) for op in paced(ops) if op.name in _NAMED_OPS]
+        named = [self._named(op) for op in paced(ops) if original_name(op) in _NAMED_OPS]
         children = [
             _group(title, members, str(len(members)))
             for kind, title in _GROUPS.items()
@@ -141,11 +143,20 @@ class _Outliner:
             # Editors sort by position. A span from here to the members would claim every op between.
             if group.children[0].kind != "parameter":
                 group.span = group.selection = Span(*first[:2], *first[:2])
-        children += self._body(program.block.ops, ())
+        phases = phases_of(program.block.ops, self._unit.table)
+        children += [self._phase(*each) for each in phases.items()] or self._body(program.block.ops, ())
         span = _joined(first, self._span(self._unit.last))
         detail = counted(len(ops), "op") + (f", program {dump.number}" if dump.heading else "")
         kind: Kind = "change" if is_changed else "program"
         return Symbol(_dump_name(dump, is_changed), kind, span, first, detail, children)
+
+    def _phase(self, name: str, ops: Sequence[Operation]) -> Symbol:
+        ops = [*dropwhile(lambda op: original_name(op) in _NAMED_OPS, ops)] or ops  # those have their groups
+        span, selection = (
+            _joined(self._whole(ops[0]), self._whole(ops[-1])),
+            self._source.locate(ops[0], NAME),
+        )
+        return Symbol(name, "group", span, selection, counted(len(ops), "op"), self._body(ops, ()))
 
     def _span(self, statement: Statement) -> Span:
         return self._source.span(statement, (statement.indent, len(statement.text)))
@@ -156,7 +167,7 @@ class _Outliner:
         return _joined(span, self._span(ends[-1])) if ends else span
 
     def _named(self, op: Operation) -> Symbol:
-        kind, attribute = _NAMED_OPS[op.name]
+        kind, attribute = _NAMED_OPS[original_name(op)]
         values: Sequence[Value | None] = op.operands if kind == "output" else op.results
         value = values[0] if values else None
         name = shortened(_text_of(op, attribute) or (value.label if value else op.name), _LONGEST_NAME)
@@ -169,7 +180,7 @@ class _Outliner:
         layers: list[tuple[str, Symbol]] = []
         for op in paced(ops):
             path = [name for name in _text_of(op, "struct_name").split("/") if name.strip()][:_DEEPEST_LAYER]
-            if op.name in _NAMED_OPS or not (path or op.regions):
+            if original_name(op) in _NAMED_OPS or not (path or op.regions):
                 continue
             if path[: len(outer)] == list(outer):
                 path = path[len(outer) :]

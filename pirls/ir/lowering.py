@@ -18,5 +18,5 @@ def unlowered(op: Operation) -> Operation:
     if not is_kernel(op):
         return op
     twin = Operation(original_name(op), op.attributes)
-    twin.operands, twin.results = op.operands, op.results
+    twin.operands, twin.operand_types, twin.results = op.operands, op.operand_types, op.results
     return twin

@@ -7,6 +7,7 @@ from pirls.analysis.facts import FactFinder, Facts
 from pirls.analysis.misdeclared import (
     as_misread,
     follows_misdeclared_dims,
+    may_be_misdeclared,
     may_have_another_rank,
     may_not_be_float32,
 )
@@ -17,23 +18,27 @@ from pirls.base.pacing import paced
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.releases import NEWEST, Release
 from pirls.ir.editing import values_of
+from pirls.ir.lowering import is_kernel, original_name
 from pirls.ir.operations import Operation
 from pirls.ir.problems import Problem
 from pirls.ir.program import Program
 from pirls.ir.source import Change
 from pirls.lint.deployment import Deployment, Medium
 from pirls.lint.elisions import is_about_elision
+from pirls.lint.placed import check_kernel, check_shapes
 from pirls.lint.rule import FactProblem
+from pirls.lint.rules.gradients import GRADIENT_MISMATCH
 from pirls.lint.rules.regions import PLACEHOLDER_OPS, YIELD_MISMATCH, check_regions
-from pirls.lint.rules.result_types import RESULT_TYPE_MISMATCH, SHAPE_CONFLICT, check_result_types
+from pirls.lint.rules.result_types import RESULT_TYPE_MISMATCH, SHAPE_CONFLICT
 from pirls.lint.rules.signatures import check_signature
 from pirls.lint.rules.stacks import pops_affected_by
 from pirls.lint.rules.traits import check_traits
 from pirls.lint.rules.usage import Usage
 from pirls.lint.rules.values import OPERAND_TYPE_MISMATCH, check_values
 
+_OF_SHAPES = (RESULT_TYPE_MISMATCH.name, SHAPE_CONFLICT.name, GRADIENT_MISMATCH.name)
 # These say that an op does not go with the types of its operands, which is no news if one of those is wrong.
-_FOLLOW_ON = {RESULT_TYPE_MISMATCH.name, SHAPE_CONFLICT.name, OPERAND_TYPE_MISMATCH.name, YIELD_MISMATCH.name}
+_FOLLOW_ON = {*_OF_SHAPES, OPERAND_TYPE_MISMATCH.name, YIELD_MISMATCH.name}
 
 
 def _has_error(found: Iterable[FactProblem | Problem]) -> bool:
@@ -48,7 +53,9 @@ def fact_problems(facts: Facts, table: OpTable) -> tuple[FactProblem, ...]:
     if not _has_error(found) and signature:
         found += check_traits(facts, signature)
         if not _has_error(found) and signature.described:
-            found += check_result_types(facts, signature)
+            found += check_shapes(facts, signature, table)
+    elif not found and "_kernel" in facts.name:
+        found += check_kernel(facts, table)
     return tuple(found)
 
 
@@ -131,7 +138,11 @@ class Checker:
                 self._problems[op] = problems
 
     def _is_paddles_slip(self, problem: FactProblem, op: Operation, facts: Facts) -> bool:
-        if problem.rule in (RESULT_TYPE_MISMATCH.name, SHAPE_CONFLICT.name) and follows_misdeclared_dims(op):
+        if is_kernel(op):
+            return problem.rule in _OF_SHAPES and may_be_misdeclared(op)
+        if problem.rule == GRADIENT_MISMATCH.name and may_be_misdeclared(op):
+            return True
+        if problem.rule in _OF_SHAPES and follows_misdeclared_dims(op):
             return True
         if problem.rule == RESULT_TYPE_MISMATCH.name:
             return not fact_problems(as_misread(op, facts), self._table)
@@ -153,7 +164,9 @@ def _users_of_literals(touched: Collection[Operation]) -> list[Operation]:
     """The users of each literal that an edit of these ops may have changed, or overwritten through a view."""
     ends = [end for op in touched for end in (op, *op.yields()) if end.name == "cf.yield"]
     values = [*(v for op in touched for v in values_of(op)), *(v for end in ends for v in end.operands)]
-    users = [user for value in origins_of(values) if value.op.name in LITERAL_OPS for user in value.uses]
+    users = [
+        user for value in origins_of(values) if original_name(value.op) in LITERAL_OPS for user in value.uses
+    ]
     vectors = [value for op in dict.fromkeys(users) if op.name in LITERAL_OPS for value in op.results]
     return [*users, *(user for vector in vectors for user in vector.uses)]
 
@@ -161,6 +174,6 @@ def _users_of_literals(touched: Collection[Operation]) -> list[Operation]:
 def _is_about_placeholder(problem: Problem) -> bool:
     """A `full` that feeds a loop may have the type of what it stands for, and an input may be widened."""
     op = problem.op
-    may_differ = op.name in PLACEHOLDER_OPS or problem.severity == "warning"
+    may_differ = original_name(op) in PLACEHOLDER_OPS or problem.severity == "warning"
     is_suspect = may_differ and problem.rule == RESULT_TYPE_MISMATCH.name
     return is_suspect and any(user.name == "pd_op.while" for user in op.results[0].uses)

@@ -7,7 +7,14 @@ _ABOUT_COUNTS = ("region-mismatch", "stack-mismatch", "vector-mismatch", "wrong-
 # The rules that cannot judge an op without the whole of a part.
 _NEEDED_BY: dict[Elidable, tuple[str, ...]] = {
     "results": (*_ABOUT_COUNTS, "result-count", "result-type-mismatch"),
-    "operands": (*_ABOUT_COUNTS, "operand-count", "result-type-mismatch", "shape-conflict", "bad-condition"),
+    "operands": (
+        *_ABOUT_COUNTS,
+        "gradient-mismatch",
+        "operand-count",
+        "result-type-mismatch",
+        "shape-conflict",
+        "bad-condition",
+    ),
     "attributes": ("missing-attribute",),
     "regions": ("region-mismatch",),
     "ops": ("bad-terminator",),

@@ -1,8 +1,9 @@
 """Turns down the programs that are no model to deploy, with one cause in place of an error for each op."""
 
 from pirls.analysis.needs import live_ops
-from pirls.dialects.op_table import OpTable, table_of
+from pirls.dialects.op_table import table_of
 from pirls.dialects.roles import FETCH
+from pirls.dialects.training import trains
 from pirls.ir.lowering import original_name
 from pirls.ir.operations import Operation
 from pirls.ir.problems import Refusal
@@ -29,16 +30,10 @@ def _cause(program: Program) -> tuple[Operation, str] | None:
             return op, "this program is already lowered to kernels"
         if op.name.startswith(_OF_PASSES):
             return op, f"`{op.name}` shows that Paddle's passes have already changed this program"
-        if op in live and _trains(op, table):
+        if op in live and trains(op.name, table):
             return op, f"`{op.name}` shows that this is a training program"
     for problem in constants_without_data([*program.walk()], program):
         return problem.op, "this program was saved after constant folding, without the folded tensors"
     if all(op.name != FETCH for op in program.block.ops):
         return program.module, f"this program has no `{FETCH}`, so it gives no outputs"
     return None
-
-
-def _trains(op: Operation, table: OpTable) -> bool:
-    signature = table.signature(op.name)
-    is_optimizer = signature is not None and any(port.name == "learning_rate" for port in signature.operands)
-    return is_optimizer or op.name.rstrip("_").endswith("_grad")

@@ -65,7 +65,7 @@ def check_signature(facts: Facts, table: OpTable) -> Iterator[FactProblem]:
     if misspelled := [*check_ids(facts)]:
         yield from misspelled
     elif signature := table.signature(facts.name):
-        yield from _check_counts(facts, signature, table) or _check_kinds(facts, signature)
+        yield from check_counts(facts, signature, table) or _check_kinds(facts, signature)
         yield from check_attributes(
             facts.name, facts.attribute_names, facts.attribute_values, signature, table
         )
@@ -83,7 +83,7 @@ def _takes(signature: Signature | None, counts: tuple[int, int]) -> bool:
     )
 
 
-def _check_counts(facts: Facts, signature: Signature, table: OpTable) -> list[FactProblem]:
+def check_counts(facts: Facts, signature: Signature, table: OpTable) -> list[FactProblem]:
     operands, results = port_counts(signature)
     for rule, noun, verb, ports, expected, found, part in (
         (OPERAND_COUNT, "operand", "takes", signature.operands, operands, facts.operands, Part("operands")),
