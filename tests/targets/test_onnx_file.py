@@ -115,3 +115,7 @@ def test_so_does_that_of_an_op_that_a_rewrite_needs(graph_of):
 def test_an_output_that_the_format_cannot_hold_is_refused(graph_of):
     with pytest.raises(pirls.Error, match="no tensor of ONNX can hold"):
         graph_of(built(lambda b: [b.input([2]), b.parameter(np.zeros(2, "complex64"))]))
+
+
+def test_an_image_is_padded_as_an_image(graph_of):
+    assert types(graph_of(built_case("pad3d-of_an_image-0").program)) == ["Pad"]

@@ -23,6 +23,7 @@ class Builder:
         self.opset = opset
         self.graph = Graph()  # where new nodes go
         self.layer = ""
+        self.unsqueezed: dict[Tensor, tuple[Tensor, list[int]]] = {}  # from what, and at which axes
         self._constants: dict[object, Tensor] = {}
         self._measured: ChainMap[tuple[Tensor, int | None], Tensor] = ChainMap()
 
@@ -141,7 +142,9 @@ class Builder:
             dims.insert(axis, 1)
         if x.is_stored and 0 not in dims:
             return self.reshape(x, dims)
-        return self.shaped(self.along("Unsqueeze", x, ascending), dims)
+        out = self.shaped(self.along("Unsqueeze", x, ascending), dims)
+        self.unsqueezed[out] = x, ascending
+        return out
 
     def concat(self, parts: Sequence[Tensor], axis: int) -> Tensor:
         return parts[0] if len(parts) == 1 else self("Concat", *parts, axis=axis)

@@ -103,6 +103,22 @@ def gather_by_a_column(new: Rewriter, op: Operation) -> Value | None:
     return new.again(x, new("reshape", index, [-1])) if dims_of(index)[1:] == (-1,) else None
 
 
+@rewrites("index_add")
+def index_add(new: Rewriter, op: Operation) -> Value | None:
+    """Along the first axis. Paddle ignores the slices that no index names."""
+    x, index, values = op.operands
+    if not (order := [*range(len(dims_of(x)))]):
+        return None
+    axis = op.plain("axis")
+    order[0], order[axis] = order[axis], 0
+    x, values = (new("transpose", each, perm=order) if order[0] else each for each in (x, values))
+    rows = new("reshape", new("cast", index, dtype="int64"), [-1, 1])
+    behind = new("multiply", new("cast", new("less_than", rows, 0), dtype="int64"), size_of(new, x, 0))
+    named = new("slice", values, [0], [size_of(new, rows, 0)], axes=[0])
+    out = new("scatter_nd_add", x, new("add", rows, behind), named)
+    return new("transpose", out, perm=order) if order[0] else out
+
+
 @rewrites("set_value")
 def set_value(new: Rewriter, op: Operation) -> Value | None:
     x, *bounds = op.operands

@@ -75,3 +75,19 @@ def one_axis_whole(b):
         adaptive=True,
         ceil_mode=False,
     )
+
+
+@case("index_add")
+def added_to_slices(b):
+    axis, shape = b.pick(0, 1, -1), [4, 5, 3]
+    shape[axis] = 4
+    index = b.input(np.array([2, 0, 2, 1], b.pick("int64", "int32")), dynamic=b.pick((0,), ()))
+    return b.op(b.name, b.input([4, 5, 3]), index, b.input(shape), axis=axis)
+
+
+@case("pad3d", draws=2)
+def of_an_image(b):
+    """As `F.pad` exports it."""
+    x = b.op("unsqueeze", b.input([2, 3, 4, 5], dynamic=(0, 3)), [2])
+    given = {"mode": b.pick("reflect", "constant"), "pad_value": 1.5, "data_format": "NCDHW"}
+    return b.op("squeeze", b.op(b.name, x, [1, 2, 0, 3, 0, 0], **given), [2])

@@ -54,7 +54,8 @@ def squeeze(g: Lowering, op: Operation) -> Tensor:
     ]
     if x.is_stored or not axes:
         return g.reshape(x, g.static_dims(op.results[0])) if axes else x
-    return g.along("Squeeze", x, axes)
+    source, added = g.unsqueezed.get(x, (x, []))
+    return source if added == axes else g.along("Squeeze", x, axes)
 
 
 @lowers("unsqueeze")
@@ -171,14 +172,16 @@ def pad(g: Lowering, op: Operation) -> Tensor:
 
 @lowers("pad3d")
 def pad_volume(g: Lowering, op: Operation) -> Tensor:
-    amounts, mode = g.extents(op.operands[1]), _PADDING_MODES[op.plain("mode")]
-    return g(
-        "Pad",
-        g[op.operands[0]],
-        [0, 0, *amounts[4::-2], 0, 0, *amounts[5::-2]],
-        op.plain("pad_value"),
-        mode=mode,
-    )
+    """Exports pad an image as a volume of depth 1, which tools for NPUs do not take."""
+    x, given = g[op.operands[0]], g.extents(op.operands[1])
+    pairs = [(0, 0), (0, 0), *zip(given[4::-2], given[5::-2], strict=True)]
+    source, added = g.unsqueezed.get(x, (x, []))
+    if any(pairs[axis] != (0, 0) for axis in added):
+        source, added = x, []
+    amounts = [pair[end] for end in (0, 1) for axis, pair in enumerate(pairs) if axis not in added]
+    out = g("Pad", source, amounts, op.plain("pad_value"), mode=_PADDING_MODES[op.plain("mode")])
+    dims = [dim for axis, dim in enumerate(g.static_dims(op.results[0])) if axis not in added]
+    return g.unsqueeze(g.shaped(out, dims), *added)
 
 
 @lowers("pixel_shuffle")
