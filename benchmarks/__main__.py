@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import pirls
-from benchmarks import commands, converted, editing, pruning, serving, sizes, to_onnx, viewing
+from benchmarks import commands, converted, editing, following, pruning, serving, sizes, to_onnx, viewing
 from benchmarks.processes import Failure
 from benchmarks.programs import COMPARED, FOLDER
 from benchmarks.table import HEADER, Setup
@@ -21,6 +21,7 @@ MEASURES = {
         editing.editing,
         commands.check,
         sizes.sizes,
+        following.following,
         serving.requests,
         serving.blocking,
         serving.start,

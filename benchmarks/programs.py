@@ -14,6 +14,7 @@ _RECIPES = {
     "adamw-small": ("adamw", "4"),
     "vision": ("vision",),
     "encoder": ("encoder", "60"),
+    "encoder-small": ("encoder", "4"),
     "any-size": ("any-size", "36"),
 }
 _VALUE = re.compile(r"%(\d+)")

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Literal, get_args
 
+from pirls.api.live import is_live, with_call_stacks
 from pirls.api.views import Program
 from pirls.base.findings import Error, Finding
 from pirls.dialects.releases import RELEASES, Release, release_named
@@ -38,10 +39,9 @@ def load(path: Path, *, from_paddle: str | None = None) -> Program:
 
 
 def loads(text: str | object, *, from_paddle: str | None = None) -> Program:
-    """Read the one program in a string of text or JSON, or a live Paddle program by way of its print."""
-    if _is_live(text):
-        running = ".".join(str(getattr(sys.modules.get("paddle"), "__version__", "")).split(".")[:2])
-        text, from_paddle = str(text), from_paddle or (running if release_named(running) else None)
+    """Read the one program in a string of text or JSON, or a live Paddle program with its call stacks."""
+    if is_live(text):
+        text, from_paddle = with_call_stacks(text), from_paddle or _running_release()
     if not isinstance(text, str):
         raise Error(f"expected a str, but got {type(text).__name__}")
     refuse_impostor(text[:HEAD_SIZE].encode(errors="replace"), "<string>")
@@ -51,14 +51,15 @@ def loads(text: str | object, *, from_paddle: str | None = None) -> Program:
     return _program(Opened(Document(text, options), "<string>", text))
 
 
-def _is_live(given: object) -> bool:
-    return type(given).__name__ == "Program" and type(given).__module__.partition(".")[0] == "paddle"
+def _running_release() -> str | None:
+    running = ".".join(str(getattr(sys.modules.get("paddle"), "__version__", "")).split(".")[:2])
+    return running if release_named(running) else None
 
 
 def as_program(given: Program | Path | object) -> Program:
     if isinstance(given, Program):
         return given
-    return loads(given) if _is_live(given) else load(_path(given))
+    return loads(str(given), from_paddle=_running_release()) if is_live(given) else load(_path(given))
 
 
 def read_document(path: Path) -> tuple[Document, str]:
@@ -130,7 +131,7 @@ def check(
     targets = [release for name in names if (release := _release(name, "paddle"))]
     runtime = TARGETS.get(_target_name(target) or "")
     require_opset(opset, runtime)
-    if isinstance(program_or_path, Program) or _is_live(program_or_path):
+    if isinstance(program_or_path, Program) or is_live(program_or_path):
         model = as_program(program_or_path)._model
         return [*map(model.in_whole_file, model.findings(targets, runtime, opset))]
     return [

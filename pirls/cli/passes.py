@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from pirls.documents.document import Document
     from pirls.documents.logs.contents import Run
     from pirls.documents.logs.passes import BrokenDump
+    from pirls.ir.operations import Operation
 
 
 class _Row(NamedTuple):
@@ -28,7 +29,19 @@ class _Row(NamedTuple):
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("log", metavar="LOG", help="a log with dumps, or - for standard input")
-    parser.add_argument("--diff", metavar="N|PASS", help="show what this pass changed, instead of the list")
+    view = parser.add_mutually_exclusive_group()
+    view.add_argument("--diff", metavar="N|PASS", help="show what this pass changed, instead of the list")
+    view.add_argument(
+        "--follow",
+        type=int,
+        metavar="LINE",
+        help="list the passes that made, changed, replaced or removed the op on this line",
+    )
+    parser.add_argument(
+        "--style",
+        choices=["exact", "brief"],
+        help="for --diff; brief has short lines, without defaults and bookkeeping (default: exact)",
+    )
     parser.add_argument(
         "--output-format",
         choices=["text", "json"],
@@ -45,6 +58,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     if arguments.diff is not None and arguments.output_format == "json":
         raise Error("--diff has no JSON form; leave out --output-format")
+    if arguments.style and arguments.diff is None:
+        raise Error("--style is for --diff; name a pass with --diff N")
     document, name, *_ = open_file(arguments.log)
     runs = runs_of(document.source)
     if not runs and not document.source.programs:
@@ -55,11 +70,14 @@ def run(arguments: argparse.Namespace) -> int:
             "or PassManager.enable_ir_printing()",
             "warning",
         )
+    if arguments.follow is not None:
+        _follow(document, name, arguments.follow, as_json=arguments.output_format == "json")
+        return 0
     if arguments.diff is None:
         return _list(document, name, runs, as_json=arguments.output_format == "json")
     if not runs:
         raise Error(f"{name} names no pass, so there is nothing to compare")
-    _show_diff(document, name, choose_run(runs, name, arguments.diff))
+    _show_diff(document, name, choose_run(runs, name, arguments.diff), brief=arguments.style == "brief")
     return 0
 
 
@@ -129,20 +147,47 @@ def _first_error(name: str, broken: BrokenDump) -> str:
     return f"  {in_file(name, broken.errors[0])}{rest}"
 
 
-def _show_diff(document: Document, name: str, run: Run) -> None:
+def _follow(document: Document, name: str, line: int, *, as_json: bool) -> None:
+    from pirls.base.findings import Error
+    from pirls.documents.logs.history import history_of, op_on_line
+    from pirls.documents.logs.telling import tell
+
+    op, history = op_on_line(document, line - 1), history_of(document)
+    if not (op and history):
+        raise Error(f"{name} has no op on line {line}; --follow takes the line of an op in a dump")
+    steps = [*history.earlier(op), *history.later(op)]
+
+    def places(ops: Sequence[Operation]) -> list[dict[str, object]]:
+        return [{"name": each.name, "line": history.line_of(each) + 1} for each in ops]
+
+    if as_json:
+        listed = [{"pass": s.name, "before": places(s.before), "after": places(s.after)} for s in steps]
+        print(json.dumps(listed, indent=2))
+        return
+    paint = painter(sys.stdout)
+    for step in steps:
+        print(visible(f"{step.number or '-':>4}  {tell(step, '`{}`'.format)}"))
+        for sign, role, ops in (("-", "removed", step.before), ("+", "added", step.after)):
+            for place in places(ops):
+                print(paint(visible(f"      {sign} {name}:{place['line']} {place['name']}"), role))
+    if not steps:
+        print(visible(f"No pass in the log touched the `{op.name}` on line {line}."))
+
+
+def _show_diff(document: Document, name: str, run: Run, *, brief: bool) -> None:
     from pirls.diffing.comparison import compare
-    from pirls.diffing.report import render, tally
+    from pirls.diffing.report import render, render_brief, tally
     from pirls.documents.logs.contents import both_dumps
 
     before, after = both_dumps(document, name, run)
-    comparison = compare(before.program, after.program)
+    comparison = compare(before.program, after.program, brief=brief)
     if comparison.equal:
         print(f"{visible(run.title)} changed nothing")
         return
     paint = painter(sys.stdout)
     for sign, dump in (("---", before), ("+++", after)):
         print(paint(visible(f"{sign} {name}:{dump.lines.start + 1} {dump.title}".rstrip()), "path"))
-    sys.stdout.writelines(
-        render(comparison, document.table(before.program), document.table(after.program), paint)
-    )
-    print(tally(comparison))
+    tables = document.table(before.program), document.table(after.program)
+    sys.stdout.writelines((render_brief if brief else render)(comparison, *tables, paint))
+    if not brief:
+        print(tally(comparison))

@@ -12,7 +12,7 @@ from pirls.base.wording import shortened
 
 _LONGEST_LITERAL = 120
 _LONGEST_CODE = 1500
-_MARKUP = re.compile(r"(`+)(?P<code>.+?)\1|\*\*")
+_MARKUP = re.compile(r"(`+)(?P<code>.+?)\1|\*\*|\[(?P<link>line \d+)\]\(file:[^)]*\)")
 
 
 class Code(NamedTuple):
@@ -29,6 +29,11 @@ def literal(text: str) -> str:
     fence = _fence(shown, 1)
     padding = " " if "`" in shown else ""
     return f"{fence}{padding}{shown}{padding}{fence}"
+
+
+def line_link(address: str, line: int) -> str:
+    """`address` is a percent-encoded `file:` URI, and `line` counts from 1."""
+    return f"[line {line}]({address}#L{line})"
 
 
 def bullets(items: Iterable[str]) -> str:
@@ -50,7 +55,7 @@ def without_markup(description: Description) -> Description:
 
 
 def _unmarked(markup: re.Match[str]) -> str:
-    code = markup["code"] or ""
+    code = markup["code"] or markup["link"] or ""
     return code[1:-1] if "`" in code else code
 
 

@@ -14,6 +14,8 @@ class Lens(NamedTuple):
     span: Span
     title: str
     run: int
+    name: str
+    counts: str
 
 
 class PassDiff(NamedTuple):
@@ -36,7 +38,9 @@ def lenses(document: Document) -> list[Lens]:
         counts = " → ".join(f"{op_count(dump.program):,}" for dump in (run.before, run.after) if dump)
         # VS Code would draw `$(name)` as an icon.
         name = shortened(run.name).replace("$(", "\\$(")
-        found.append(Lens(run.heading.span, f"Show what {name} changed ({counts} ops)", run.number))
+        found.append(
+            Lens(run.heading.span, f"Show what {name} changed ({counts} ops)", run.number, name, counts)
+        )
     return found
 
 

@@ -5,13 +5,18 @@ from lsprotocol import types as lsp
 from pirls.ide.description import as_markdown, as_plain_text, without_markup
 from pirls.ide.hover import Hover, hover_at
 from pirls.ide.line_hover import hover_in_line
+from pirls.ide.origins import describe_origins
 from pirls.server.buffer import Buffer
 from pirls.server.feature import Feature
 
 
 def hover(buffer: Buffer, params: lsp.HoverParams, client: lsp.ClientCapabilities) -> lsp.Hover | None:
     document = buffer.document()
-    found = hover_at(document, *buffer.point(params.position)) if document else None
+    point = buffer.point(params.position)
+    found = hover_at(document, *point) if document else None
+    if document and found:
+        origins = describe_origins(document, *point, params.text_document.uri)
+        found = found._replace(description=[*found.description, *origins])
     return _translated(found, buffer, client)
 
 

@@ -61,3 +61,27 @@ async def test_a_wrong_pass_is_refused(editor, number, message):
 async def test_other_clients_are_offered_no_lenses(editor):
     with pytest.raises(JsonRpcException, match="Method Not Found"):
         await ask_lenses(editor.client, editor.open(LOG))
+
+
+PREDICTOR = (ROOT / "tests/data/logs/predictor.log").read_text(encoding="utf-8")
+
+
+async def test_the_passes_that_changed_the_program_are_listed(editor):
+    params = {"textDocument": {"uri": editor.open(LOG)}}
+    [found] = await editor.client.protocol.send_request_async("pirls/passes", params)
+    assert (found["pass"], found["name"], found["ops"]) == (1, "matmul_transpose_fuse_pass", "10 → 9")
+    assert found["range"]["start"]["line"] == 1
+
+
+async def test_a_fused_op_leads_back_to_its_parts(editor):
+    uri = editor.open(PREDICTOR)
+    params = {"textDocument": {"uri": uri}, "position": {"line": 45, "character": 0}}
+    history = await editor.client.protocol.send_request_async("pirls/opHistory", params)
+    [fusion], [lowering] = history.earlier, history.later
+    assert [(op.name, op.range.start.line) for op in fusion.before] == [
+        ("pd_op.matmul", 10),
+        ("pd_op.add", 11),
+    ]
+    assert [op.name for op in lowering.after] == ["fc(phi_kernel)"]
+    shown = (await editor.hover(uri, (45, 15))).contents.value.replace("`", "")
+    assert "Before this dump:\n\n- 1 matmul_add_act_fuse_pass made fc from matmul and add\n" in shown

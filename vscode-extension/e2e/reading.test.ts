@@ -18,6 +18,7 @@ const scenario = scenariosIn(session, async () => {
     "inference.json": LENET,
     "model.pir": example("model.pir"),
     "passes.log": example("passes.log"),
+    "predictor.log": fs.readFileSync(path.join(ROOT, "tests/data/logs/predictor.log")),
   });
   await code.page.locator(".pane-header", { hasText: "Outline" }).click();
   return code;
@@ -76,4 +77,24 @@ scenario("a log's outline leads with the passes, and marks those that changed th
       "dead_code_elimination_pass (after)",
     ]),
   );
+});
+
+scenario("a fused op in a predictor's log leads back to its parts", async () => {
+  const editor = await code.open("predictor.log");
+  await code.run("PIR: Open as PIR Log");
+  await editor.lenses.first().waitFor();
+  await editor.select("fc(phi_kernel)");
+  await code.run("PIR: Go to This Op in the Previous Dump That Differs");
+  await code.statusBar("Ln 186,").waitFor();
+  await code.run("Show or Focus Hover");
+  const told = /matmul_add_act_fuse_pass made fc from matmul and add/;
+  await code.page.locator(".monaco-hover:visible", { hasText: told }).waitFor({ state: "attached" });
+  await code.run("PIR: Go to This Op in the Previous Dump That Differs");
+  await code.choose("pd_op.add");
+  await code.statusBar("Ln 12,").waitFor();
+  await code.run("PIR: Go to This Op in the Next Dump That Differs");
+  await code.statusBar("Ln 29,").waitFor();
+  await code.run("PIR: List Passes That Changed the Program");
+  await code.choose("6 replace_fetch_with_shadow_output_pass");
+  await code.activeTab("replace_fetch_with_shadow_output_pass (predictor.log)").waitFor();
 });

@@ -79,7 +79,7 @@ def runs_of(source: EitherSource) -> list[Run]:
             run.heading = run.heading._replace(anchor=heading.anchor)
             if heading.moment == "after":
                 starts_over = heading.name == opener and not heading.is_banner
-                if run.before is None and not starts_over and _may_follow(source, latest, dump):
+                if run.before is None and not starts_over and may_follow(source, latest, dump):
                     run.before = latest
                 elif run.before is None or not heading.is_banner:
                     opener = heading.name
@@ -89,11 +89,11 @@ def runs_of(source: EitherSource) -> list[Run]:
         latest = None if is_cut else dump or latest
     if not any(run.ended for run in runs):  # only the dumps before passes were printed
         for run, following in pairwise(runs):
-            run.after = following.before if _may_follow(source, run.before, following.before) else None
+            run.after = following.before if may_follow(source, run.before, following.before) else None
     return runs
 
 
-def _may_follow(source: EitherSource, earlier: Dump | None, later: Dump | None) -> bool:
+def may_follow(source: EitherSource, earlier: Dump | None, later: Dump | None) -> bool:
     if earlier is None or later is None:
         return earlier is not None
     lines = (source.lines[dump.lines.start : dump.lines.stop] for dump in (earlier, later))

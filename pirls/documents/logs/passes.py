@@ -24,10 +24,14 @@ def has_changed(document: Document, run: Run) -> bool | None:
         from pirls.diffing.comparison import compare
 
         source = document.source
-        # Most passes find nothing to do, and then the dumps are the same text.
-        is_repeated = source.form == "text" and _body(source, run.before) == _body(source, run.after)
-        document.differences[pair] = not (is_repeated or compare(*pair).equal)
+        is_same = source.form == "text" and is_repeated(source, run.before, run.after)
+        document.differences[pair] = not (is_same or compare(*pair).equal)
     return document.differences[pair]
+
+
+def is_repeated(source: TextSource, before: Dump, after: Dump) -> bool:
+    """Most passes find nothing to do, and then the dumps are the same text."""
+    return _body(source, before) == _body(source, after)
 
 
 def _body(source: TextSource, dump: Dump) -> list[str]:

@@ -14,3 +14,7 @@ with paddle.static.program_guard(live):
 program = pirls.loads(live)
 print(program.inputs["x"].shape, [*program.walk()][-1].attributes["negative_slope"], pirls.check(live))
 print(pirls.info(program)["version"])
+for op, read in zip(live.global_block().ops, program.walk(), strict=True):
+    assert list(read.attributes["op_callstack"]) == op.callstack
+    assert __file__ in op.callstack[0]
+assert "op_callstack" not in pirls.dumps(program)
