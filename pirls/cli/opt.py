@@ -1,12 +1,34 @@
 """Run Paddle's passes on a program and print the result, as `mlir-opt` does."""
 
 import argparse
+import re
 import sys
+from contextlib import suppress
 
 from pirls.base.wording import visible
-from pirls.cli.arguments import comma_separated
 from pirls.cli.console import complain, write_document
 from pirls.cli.running import add_python, note
+
+_PASS = re.compile(r'[\s,]*(\w+)(?:\s*\{((?:"[^"]*"|[^{}"])*)\})?[\s,]*')
+_OPTION = re.compile(r'[\s,]*(\w+)\s*=\s*("[^"]*"|[^\s,"]+)[\s,]*')
+
+
+def _passes(text: str) -> list[tuple[str, dict[str, object]]]:
+    if not text or _PASS.sub("", text):
+        raise argparse.ArgumentTypeError("expected NAME or 'NAME{key=value,...}', or several with commas")
+    passes = []
+    for name, options in _PASS.findall(text):
+        if _OPTION.sub("", options).strip():
+            raise argparse.ArgumentTypeError(f"expected key=value for each option of {name}")
+        passes.append((name, {key: _option(value) for key, value in _OPTION.findall(options)}))
+    return passes
+
+
+def _option(text: str) -> object:
+    for number in (int, float):
+        with suppress(ValueError):
+            return number(text)
+    return {"true": True, "false": False}.get(text.lower(), text.strip('"'))
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,11 +38,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--pass",
         dest="passes",
-        type=comma_separated,
+        type=_passes,
         action="extend",
         required=True,
         metavar="NAME",
-        help="a pass; several run in the order given",
+        help="a pass, or 'NAME{key=value,...}' with its options; several run in the order given",
     )
     add_python(parser)
     parser.add_argument(
@@ -32,17 +54,17 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.base.findings import Error
     from pirls.dialects.compat.failures import known_cause
     from pirls.runner.failure import Failure
-    from pirls.runner.passes import WHY_ENVIRONMENT, after_passes, misses, require_passes
+    from pirls.runner.passes import after_passes, environment_for, misses, require_passes
     from pirls.runner.processes import scratch_folder
     from pirls.runner.runtime import started
     from pirls.runner.subject import Subject, supply_weights
 
-    environment = WHY_ENVIRONMENT if arguments.why else {}
+    environment = environment_for(arguments.passes, arguments.why)
     with (
         scratch_folder() as folder,
         started("paddle", arguments.python, folder, arguments.timeout, environment) as runtime,
     ):
-        subject = Subject(arguments.file, runtime.release)
+        subject = Subject(arguments.file, runtime.release, for_passes=True)
         if not subject.model:
             raise Error(f"cannot run passes on {subject.path}: name PIR text or JSON")
         try:
@@ -50,9 +72,8 @@ def run(arguments: argparse.Namespace) -> int:
             supply_weights([subject], 0, note)
             text = after_passes(subject, runtime, arguments.passes)
         except Failure as failure:
-            complain(
-                f"{', '.join(arguments.passes)} fails on {subject.path} in {runtime.title}: {failure.cause}"
-            )
+            names = ", ".join(name for name, _ in arguments.passes)
+            complain(f"{names} fails on {subject.path} in {runtime.title}: {failure.cause}")
             print(f"  help: {known_cause(failure.text) or '`pirls check` may say why'}", file=sys.stderr)
             return 1
         write_document(text)

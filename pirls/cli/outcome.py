@@ -9,6 +9,7 @@ from pirls.documents.decoding import decode, encoded_like
 from pirls.documents.document import Document, Options
 from pirls.lint.rules.usage import UNUSED_PARAMETER
 from pirls.models.checking import Checked, findings_of
+from pirls.models.folder.checking import check_folder
 
 
 class Job(NamedTuple):
@@ -25,6 +26,7 @@ class Outcome(NamedTuple):
     notes: Sequence[str] = ()  # on the fixes and the target
     made_static: bool = False
     unused_bytes: int = 0  # of parameters
+    beside: Sequence[Checked] = ()  # the YAML files that have findings
 
 
 def outcome_of(job: Job) -> Outcome | str:
@@ -45,6 +47,7 @@ def _outcome(job: Job, name: str) -> Outcome:
             _fixable(document) if checked.findings else 0,
             notes=_verdict(document, name),
             unused_bytes=_unused_bytes(document, checked),
+            beside=check_folder(document, name),
         )
     from pirls.documents.fixing import fixed
 
@@ -53,14 +56,13 @@ def _outcome(job: Job, name: str) -> Outcome:
     after, document, count, notes, made_static = fixed(before, job.options)
     checked = _checked(document, name)
     unused = _unused_bytes(document, checked)
-    verdict = _verdict(document, name)
+    verdict, beside = _verdict(document, name), check_folder(document, name)
     if after == before:  # an editor that filters its buffer must get it back
-        return Outcome(
-            checked, content=content if job.path == "-" else None, notes=verdict, unused_bytes=unused
-        )
+        echo = content if job.path == "-" else None
+        return Outcome(checked, content=echo, notes=verdict, unused_bytes=unused, beside=beside)
     placed = [f"{name}:{line}: {note}" for line, note in notes]
     content = encoded_like(content, before, after, name)
-    return Outcome(checked, 0, count, content, placed + verdict, made_static, unused)
+    return Outcome(checked, 0, count, content, placed + verdict, made_static, unused, beside)
 
 
 def _checked(document: Document, name: str) -> Checked:
@@ -90,4 +92,5 @@ def _unused_bytes(document: Document, checked: Checked) -> int:
 
 def _fixable(document: Document) -> int:
     programs = (program for program in document.source.programs if not program.fragment)
-    return sum(problem.fix is not None for program in programs for problem in document.problems(program))
+    short = len(document.expansions().edits) if document.has_short_ops else 0
+    return short + sum(problem.fix is not None for each in programs for problem in document.problems(each))

@@ -27,6 +27,8 @@ from pirls.targets.known import Target
 
 if TYPE_CHECKING:
     from pirls.analysis.sizes.table import Sizes
+    from pirls.documents.expanding import Expansions
+    from pirls.documents.logs.history import History
     from pirls.serial.source import JsonSource
     from pirls.targets.verdicts import Verdict
     from pirls.text.source import TextSource
@@ -117,6 +119,7 @@ class Document:
         self._verdict: Verdict | None = None
         self._sizes: dict[Program, Sizes] = {}
         self.differences: dict[tuple[Program, Program], bool] = {}  # of pairs, until either is edited
+        self.history: History | None = None
 
     def table(self, program: Program) -> OpTable:
         """The ops that a program of this document may use."""
@@ -165,6 +168,7 @@ class Document:
         """Call `relink` before anything but another edit. A burst of edits then shares the slow part."""
         with collection_paused():
             self._verdict, self._sizes = None, {}
+            self.history = None
             change = self.source.edit(span, text)
             self.differences = {
                 pair: differs
@@ -275,7 +279,27 @@ class Document:
                 sorted(map(self.place, self.problems(program, with_sizes=with_sizes)))
             )
         ]
-        return sorted([*self.adjusted(self.source.errors()), *once_for_a_log(found)])
+        return sorted([*self.adjusted(self.reading_errors()), *once_for_a_log(found)])
+
+    @property
+    def has_short_ops(self) -> bool:
+        return self.source.form == "text" and any(unit.short_ops() for unit in self.source.units)
+
+    def reading_errors(self) -> list[Diagnostic]:
+        """The source's, where a short op that cannot be expanded says why."""
+        errors = self.source.errors()
+        if not self.has_short_ops:
+            return errors
+        reasons = {statement.line: reason for statement, reason in self.expansions().obstacles.items()}
+        return [
+            e._replace(message=reasons.get(e.span.line, e.message)) if e.rule == "short-op" else e
+            for e in errors
+        ]
+
+    def expansions(self) -> "Expansions":
+        from pirls.documents.expanding import expansions
+
+        return expansions(self.source)
 
     def adjusted(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
         """What reading or writing found, as the configuration and the comments would have it."""

@@ -87,10 +87,18 @@ def _note(problem: Problem) -> str | None:
     return None
 
 
+def expanded(document: Document, text: str) -> Fixed:
+    """With its short ops written out. Those in a loop wait a round for the types of the loop's inputs."""
+    count = 0
+    while document.has_short_ops and (found := document.expansions()).edits:
+        text = apply_edits(text, found.all_edits())
+        document, count = Document(text, document.options), count + len(found.edits)
+    return Fixed(text, document, count, [])
+
+
 def fixed(text: str, options: Options) -> Fixed:
     """The text with all that can be fixed safely."""
-    document, count, notes = Document(text, options), 0, []
-    made_static = False
+    text, document, count, notes, made_static = expanded(Document(text, options), text)
     for _ in range(_MOST_ROUNDS):
         edits = []
         for program in document.source.programs:

@@ -1,6 +1,6 @@
 """Edits that the editor offers for a range."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from heapq import nsmallest
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -20,6 +20,7 @@ from pirls.ir.program import Program
 from pirls.text.edits.renumbering import renumbering
 
 if TYPE_CHECKING:
+    from pirls.text.parsing.statements import Statement
     from pirls.text.source import TextSource
 
 _MOST_STATEMENTS = 200  # of a selection, since the editor asks whenever it changes
@@ -44,7 +45,7 @@ def actions_in(document: Document, span: Span, *, asked: bool = True) -> list[Ac
     last = source.index_at(span.end_line - (span.end_column == 0 and span.end_line > span.line))
     statements = source.statements[first : min(last + 1, first + _MOST_STATEMENTS)]
     ops = [statement.op for statement in statements if statement.op]
-    actions = [*_fixes(document, ops, span)]
+    actions = [*_expansions(document, statements), *_fixes(document, ops, span)]
     if len(ops) == 1 and is_removable(ops[0], source.unit_of(ops[0]).table):
         title = f"Delete the unused {shortened(ops[0].name)}"
         actions.append(Action(title, "quickfix", [Edit(_whole_lines(source, ops[0]), "")]))
@@ -52,6 +53,20 @@ def actions_in(document: Document, span: Span, *, asked: bool = True) -> list[Ac
     if asked and block and (edits := _renumbering(document, source.unit_of(block.op).program)):
         actions.append(Action("Renumber values", "refactor.rewrite", edits))
     return actions
+
+
+def _expansions(document: Document, statements: Sequence["Statement"]) -> Iterator[Action]:
+    if not any(statement.details.is_short for statement in statements):
+        return
+    found = document.expansions()
+    errors = {error.span.line: error for error in document.source.errors()}
+    chosen = [statement for statement in statements if statement in found.edits]
+    for statement in chosen[:_MOST_FIXES]:
+        title = f"Expand {shortened(statement.name)}"
+        yield Action(title, "quickfix", [found.edits[statement]], errors.get(statement.line), True)
+    if chosen and len(found.edits) > 1:
+        title = f"Expand all {len(found.edits):,} short ops"
+        yield Action(title, "quickfix", found.all_edits(), errors.get(chosen[0].line))
 
 
 def _renumbering(document: Document, program: Program) -> list[Edit]:

@@ -17,6 +17,7 @@ from pirls.ide.cursor import Cursor, Place, cursor_at
 from pirls.ide.op_lines import FIELD, OpLines, field, initial_value
 from pirls.ir.operations import Value, best_type
 from pirls.ir.types import compatible
+from pirls.text.parsing.short_ops import SHORT_HEAD
 
 _VALUE_NAME = r"[\w@$.#-]*"
 _VALUES_OF_KIND = {
@@ -51,7 +52,25 @@ class Completions(NamedTuple):
 
 def completions_at(document: Document, line: int, column: int) -> Completions | None:
     cursor = cursor_at(document, line, column)
+    if expansion := _expansion(document, line, column):
+        return expansion
     return _COMPLETERS[cursor.place](cursor) if cursor else None
+
+
+def _expansion(document: Document, line: int, column: int) -> Completions | None:
+    """At the end of a short op, which it replaces."""
+    if document.source.form != "text":
+        return None
+    statement, _ = document.source.offset_at(line, column)
+    edit = document.expansions().edits.get(statement) if statement.details.is_short else None
+    if not edit or not edit.span.line == line == edit.span.end_line:
+        return None
+    text = document.source.lines[line]
+    if column < edit.span.end_column or text[edit.span.end_column : column].strip():
+        return None
+    span = edit.span._replace(end_column=column)
+    item = Item(f"Expand {statement.name}", edit.text, edit.text.rpartition(" : ")[2])
+    return Completions("short op", span, [item], text[span.column : column])
 
 
 def _ending(pattern: str, text: str) -> str:
@@ -74,6 +93,8 @@ def _ops(cursor: Cursor) -> Completions:
     names = sorted(cursor.table.names(), key=lambda name: ("_grad" in name, name.startswith("onednn"), name))
     text = cursor.source.lines[cursor.line]
     rest = text[span.end_column :].strip()
+    if not lead and SHORT_HEAD.match(text) and "->" not in rest:
+        return Completions("op", span, [Item(name, name.removeprefix("pd_op.")) for name in names])
     if rest and not rest.startswith("//"):
         return Completions("op", span, [Item(name, f'"{name}"') for name in names], lead)
     head = text[: span.column]
@@ -116,6 +137,24 @@ def _operands(cursor: Cursor) -> Completions:
     if not typed and any(port.optional for port in ports):
         items.append(Item("<<NULL VALUE>>", "<<NULL VALUE>>", "leave this operand out"))
     return Completions("operand", cursor.around(typed, _VALUE_NAME if typed else f"%{_VALUE_NAME}"), items)
+
+
+def _arguments(cursor: Cursor) -> Completions:
+    """Of a short op."""
+    from pirls.transform.building import full_name
+
+    cursor = cursor._replace(op_name=full_name(cursor.op_name, cursor.table))
+    if re.search(f"%{_VALUE_NAME}$", cursor.typed):
+        return _operands(cursor._replace(operand=re.sub(r"\[[^]]*(?:]|$)", "", cursor.typed).count(",")))
+    signature = cursor.table.signature(cursor.op_name)
+    typed = re.search(r"(?:^|,)\s*(\w*)$", cursor.typed)
+    kinds = {}
+    if signature and typed and cursor.typed.count("[") == cursor.typed.count("]"):
+        kinds = {port.name: str(port.constant) for port in signature.operands if port.constant}
+        kinds |= {spec.name: spec.kind for spec in signature.attributes}
+    present = re.findall(r"(\w+)\s*=", cursor.typed + cursor.after)
+    items = [Item(name, f"{name}=", kind) for name, kind in kinds.items() if name not in present]
+    return Completions("attribute", cursor.around(typed[1] if typed else "", r"\w*"), items)
 
 
 def _attributes(cursor: Cursor) -> Completions:
@@ -163,4 +202,11 @@ def _types(cursor: Cursor) -> Completions:
     return Completions("type", span, [Item(label, text) for label, text in forms.items()])
 
 
-_COMPLETERS = {"op": _ops, "operand": _operands, "attribute": _attributes, "value": _values, "type": _types}
+_COMPLETERS = {
+    "op": _ops,
+    "short op": _arguments,
+    "operand": _operands,
+    "attribute": _attributes,
+    "value": _values,
+    "type": _types,
+}

@@ -8,11 +8,13 @@ from pirls.dialects.op_table import OpTable, op_table
 from pirls.dialects.releases import NEWEST
 from pirls.documents.document import Document
 from pirls.text.parsing.grammar import QUOTED
+from pirls.text.parsing.short_ops import SHORT_HEAD
+from pirls.text.parsing.statements import code_of
 
 if TYPE_CHECKING:
     from pirls.text.source import TextSource
 
-Place = Literal["op", "operand", "attribute", "value", "type"]
+Place = Literal["op", "operand", "attribute", "value", "type", "short op"]
 
 _NAME_BEING_TYPED = re.compile(r'\s*(?:\(?[^()"=]*\)?\s*=\s*)?("?[\w.]*)')
 _HEAD = re.compile(r'\s*(?:[^"=]*=\s*)?"([^"\n]*)"(?:\s*\[id:\d+\])?')
@@ -60,6 +62,8 @@ def cursor_at(document: Document, line: int, column: int) -> Cursor | None:
     cursor = Cursor(source, table, line, column, "op", "")
     if head := _HEAD.match(before):
         return _after_name(cursor._replace(op_name=head[1]), statement.text, head.end(), offset)
+    if (head := SHORT_HEAD.match(before)) and code_of(before) == before.rstrip():
+        return cursor._replace(place="short op", op_name=head[1], typed=before[head.end() :])
     name = _NAME_BEING_TYPED.fullmatch(before.rpartition("\n")[2])
     return cursor._replace(typed=name[1]) if name and "//" not in before else None
 

@@ -43,5 +43,5 @@ def _placed_in_part(
         ordered += without_echoes(sorted(own, key=lambda problem: unit.statements[problem.op].line))
     distinct = [*once_for_a_log(ordered)]
     chosen = nsmallest(MOST, distinct, key=lambda problem: _GRAVITY[problem.severity])
-    found = [*document.adjusted(source.errors()), *map(document.place, paced(chosen))]
+    found = [*document.adjusted(document.reading_errors()), *map(document.place, paced(chosen))]
     return sorted(found), len(distinct) - len(chosen)

@@ -24,6 +24,8 @@ from pirls.transform.twin_outputs import separate_twin_outputs
 from pirls.weights.arrays import HeldWeight
 from pirls.weights.parameters import saved_parameters
 
+FILLER = "pirls_unused"  # the parameter that `with_weights` adds
+
 
 def working_ops(block: Block) -> list[Operation]:
     """Those that compute. The others come along where one of these needs them."""
@@ -66,9 +68,7 @@ def with_weights(program: Program) -> Program:
     if saved_parameters(program):
         return program
     copy = Clone(program).program
-    Editor(copy).add_parameter(
-        "pirls_unused", HeldWeight(DenseTensor(ELEMENT_TYPES["float32"], (1,)), bytes(4))
-    )
+    Editor(copy).add_parameter(FILLER, HeldWeight(DenseTensor(ELEMENT_TYPES["float32"], (1,)), bytes(4)))
     return copy
 
 

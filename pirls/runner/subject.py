@@ -11,8 +11,11 @@ from pirls.dialects.op_table import table_of
 from pirls.dialects.releases import Release
 from pirls.dialects.roles import given_name, role_of
 from pirls.documents.conversion import failure, refuse_unread_ops, sole_program
+from pirls.documents.document import Document
 from pirls.documents.files import ONNX_SUFFIX, model_file, weights_path
+from pirls.documents.fixing import expanded
 from pirls.documents.places import Places
+from pirls.ir.lowering import is_kernel
 from pirls.ir.operations import Operation, best_type
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor
@@ -29,9 +32,12 @@ Say = Callable[[str], None]  # tells the user what was assumed
 
 
 class Subject:
-    """`model` is None unless it is PIR. Text that fits several releases counts as that of `release`."""
+    """`model` is None unless it is PIR. Text that fits several releases counts as that of `release`.
 
-    def __init__(self, path: str, release: Release | None = None) -> None:
+    One that is only `for_passes` may have short ops, and is never fed.
+    """
+
+    def __init__(self, path: str, release: Release | None = None, *, for_passes: bool = False) -> None:
         self.path = model_file(path)
         self.model: Model | None = None
         self.weights: dict[str, Weight] = {}  # but those of another format, which stay in their file
@@ -41,20 +47,28 @@ class Subject:
         elif self.path.lower().endswith(ONNX_SUFFIX):
             self.inputs, self.parameters, self.has_weights = onnx_inputs(self.path), {}, True
         else:
-            self._read(release)
+            self._read(release, for_passes)
 
-    def _read(self, release: Release | None) -> None:
+    def _read(self, release: Release | None, for_passes: bool) -> None:
         document, self.path, text, weights = open_file(
             self.path, lambda path: untargeted(path)._replace(paddle=release)
         )
+        if for_passes and document.has_short_ops:
+            document, text = _without_short_ops(document, text, self.path)
         program = sole_program(document, self.path)
         refuse_unread_ops(document, program, document.source.errors(), self.path)
+        if for_passes and any(map(is_kernel, program.walk())):
+            raise Error(
+                f"Paddle cannot load {self.path}: its ops are lowered to kernels, which have no saved form; "
+                "take a dump from before the lowering"
+            )
         self.model = Model(document, program, self.path, text, weights)
         if undefined := [each for each in document.problems(program) if each.rule == "undefined-value"]:
             raise failure(self.path, map(document.place, undefined))
         self.has_weights = self.model.binding.weights_to_save() is not None
         self.weights = {parameter_name(op): weight for op, weight in program.weights.items()}
-        self.inputs = self._types([op for op in program.block.ops if role_of(op) == "input"])
+        fed = [] if for_passes else [op for op in program.block.ops if role_of(op) == "input"]
+        self.inputs = self._types(fed)
         self.parameters = self._types(saved_parameters(program))
 
     def _types(self, ops: Sequence[Operation]) -> Types:
@@ -82,6 +96,16 @@ class Subject:
     def places(self) -> Places:
         assert self.model
         return Places(self.model.document(), self.program, self.path)
+
+
+def _without_short_ops(document: Document, text: str, path: str) -> tuple[Document, str]:
+    """Errors are placed in the text as it was written."""
+    whole = expanded(document, text)
+    if any(error.severity == "error" for error in whole.document.source.errors()):
+        fine = {statement.line for statement in document.expansions().edits}
+        errors = [error for error in document.reading_errors() if error.span.line not in fine]
+        raise failure(path, errors or whole.document.reading_errors())
+    return whole.document, whole.text
 
 
 def supply_weights(subjects: Sequence[Subject], seed: int, say: Say) -> None:

@@ -13,6 +13,7 @@ _KINDS = {
     "operand": lsp.CompletionItemKind.Variable,
     "attribute": lsp.CompletionItemKind.Property,
     "value": lsp.CompletionItemKind.EnumMember,
+    "short op": lsp.CompletionItemKind.Snippet,
     "type": lsp.CompletionItemKind.Class,
 }
 

@@ -40,6 +40,14 @@ def print_program(program: Program, table: OpTable, *, exact: bool, elided: bool
     return printer.text()
 
 
+def print_op(op: Operation, program: Program, table: OpTable) -> str:
+    """The line of an op without regions, in which values keep their own names."""
+    printer = Printer(program, table, exact=True)
+    printer._names = {value: value.label for value in (*op.operands, *op.results) if value}
+    printer._op(op, "")
+    return printer.lines[0].rstrip()
+
+
 def printed_names(program: Program, table: OpTable) -> dict[Value, str]:
     """What `print_program` calls each value."""
     printer = _Namer(program, table, exact=True)

@@ -10,7 +10,7 @@ from typing import Literal
 
 from pirls.base.findings import Diagnostic, Severity
 from pirls.base.spans import START, Span, spliced, split_lines
-from pirls.base.wording import shortened
+from pirls.base.wording import CUT_SHORT, EMPTY, shortened
 from pirls.dialects.compat.failures import explained_failure
 from pirls.dialects.compat.fit import Usage, best_fits
 from pirls.dialects.op_table import Declarations, op_table
@@ -21,7 +21,7 @@ from pirls.ir.problems import Part
 from pirls.ir.program import Program
 from pirls.ir.source import JSON_OPENING, STRAY_BYTE, Change
 from pirls.ir.types import Type
-from pirls.text.lines.boundaries import Bounds, find_programs, following, is_near, opens_program
+from pirls.text.lines.boundaries import Bounds, find_programs, following, is_near, is_traced_op, opens_program
 from pirls.text.lines.depth import too_deep
 from pirls.text.lines.masking import masked_column, original_column, prefixes_with
 from pirls.text.lines.prefixes import REACH, learned_prefixes
@@ -34,7 +34,7 @@ from pirls.text.linking.unread import loose_lines, stray_bytes
 from pirls.text.parsing.constant_lookup import constant_in
 from pirls.text.parsing.grammar import BadSyntax
 from pirls.text.parsing.header import Header, read_header
-from pirls.text.parsing.heads import Extent
+from pirls.text.parsing.heads import Extent, head_of
 from pirls.text.parsing.parts import argument_extent, extent_of, part_at_offset
 from pirls.text.parsing.statements import Statement
 
@@ -122,7 +122,9 @@ class TextSource:
         if not self.units:
             return [self._refusal] if self._refusal else self._why_no_program()
         found = [
-            self._syntax_error(statement, syntax_error, _severity(unit, statement, self._is_pir_file))
+            self._short_op(unit, statement)
+            if unit.is_short(statement)
+            else self._syntax_error(statement, syntax_error, _severity(unit, statement, self._is_pir_file))
             for unit in self.units
             for statement, syntax_error in unit.syntax_errors.items()
         ]
@@ -146,6 +148,12 @@ class TextSource:
         span = self.span(statement, (syntax_error.start, syntax_error.end))
         return Diagnostic(span, severity, "syntax-error", syntax_error.message)
 
+    def _short_op(self, unit: Unit, statement: Statement) -> Diagnostic:
+        what = "is short" if statement.details.call else "lacks its types"
+        message = f"this op {what}; `pirls check --fix` expands it"
+        severity = "error" if statement.details.call else _severity(unit, statement, self._is_pir_file)
+        return Diagnostic(self.span(statement, head_of(statement.text).name), severity, "short-op", message)
+
     def _why_no_program(self) -> list[Diagnostic]:
         text = "\n".join(self.lines)
         if model := JSON_OPENING.search(text):
@@ -168,6 +176,15 @@ class TextSource:
             )
             span = self.span(trace, (trace.indent, len(trace.text)))
             return [Diagnostic(span, "error", "no-program", message)]
+        if traced := next(
+            (s for i, s in enumerate(self.statements) if is_traced_op(self.statements, i)), None
+        ):
+            message = (
+                "nothing to read: this is the executor's trace of single ops, not a program; "
+                "Paddle prints whole programs with FLAGS_print_ir=1"
+            )
+            span = self.span(traced, (traced.indent, len(traced.text)))
+            return [Diagnostic(span, "error", "no-program", message)]
         if broken := next((statement for statement in said if _NEARLY_AN_OP.match(statement.text)), None):
             return [self._syntax_error(broken, syntax_error_of(broken))]
         if len(said) > 1 and said[0].kind == "open" and said[1].kind == "prose":
@@ -179,7 +196,7 @@ class TextSource:
             return [
                 Diagnostic(Span(line, column, line, column + len(quote[0])), "error", "no-program", message)
             ]
-        causes = {"": "it is empty", "{": "it ends after its first brace, and may have been cut short"}
+        causes = {"": f"it {EMPTY}", "{": f"it ends after its first brace; {CUT_SHORT}"}
         cause = causes.get(text.strip(), "it holds no PIR program")
         return [Diagnostic(START, "error", "no-program", f"nothing to read: {cause}")]
 
@@ -367,7 +384,8 @@ def _unlink(statements: Sequence[Statement]) -> None:
 
 def _severity(unit: Unit, statement: Statement, is_pir_file: bool) -> Severity:
     """A line is no fault if it was shortened on purpose, or if nothing claims it for a program."""
-    is_fault = statement is unit.header or ((unit.enclosed or is_pir_file) and not statement.details.elided)
+    is_claimed = unit.enclosed or is_pir_file or unit.first.details.call
+    is_fault = statement is unit.header or (is_claimed and not statement.details.elided)
     return "error" if is_fault else "hint"
 
 

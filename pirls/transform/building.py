@@ -1,6 +1,6 @@
 """Makes ops from Python's values: constants for numbers, kinds for attributes, and types for results."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
@@ -10,10 +10,10 @@ from pirls.base.findings import Error
 from pirls.base.suggestions import suggest
 from pirls.base.wording import shortened
 from pirls.dialects.defaults import default_of
-from pirls.dialects.op_table import OpTable
+from pirls.dialects.op_table import PARAMETER_FLAGS, PARAMETER_RESULT_FLAGS, OpTable
 from pirls.dialects.plain_values import Unfit, attribute_from, is_list, without_numpy
 from pirls.dialects.registry import DTYPE_NAMES, ELEMENT_TYPES
-from pirls.dialects.roles import FETCH
+from pirls.dialects.roles import FETCH, PARAMETER
 from pirls.dialects.signatures import Port, Signature
 from pirls.dialects.undescribed import port_counts
 from pirls.ir.attributes import Attribute, fits
@@ -72,6 +72,28 @@ def require_valid(op_name: str, name: str, attributes: Attributes, table: OpTabl
 
 def ordered(op_name: str, attributes: Attributes, table: OpTable) -> Attributes:
     return MappingProxyType({name: attributes[name] for name in table.in_saving_order(op_name, attributes)})
+
+
+def full_name(name: str, table: OpTable) -> str:
+    """`relu` is short for `pd_op.relu`, and `combine` for `builtin.combine`."""
+    if "." in name:
+        return name
+    names = [f"{dialect}.{name}" for dialect in ("pd_op", "builtin", "cf")]
+    return next(filter(table.signature, names), names[0])
+
+
+def next_column(ops: Iterable[Operation]) -> int:
+    columns = (op.attributes.get("col") for op in ops if op.name == FETCH)
+    return 1 + max((int(col.value) for col in columns if col and col.kind == "i32"), default=-1)
+
+
+def parameter_op(name: str, type: Type, label: str, table: OpTable) -> Operation:
+    flags = PARAMETER_FLAGS | PARAMETER_RESULT_FLAGS
+    attributes = {key: attribute_from([flag], "bool[]") for key, flag in flags.items()}
+    attributes["parameter_name"] = typed_attribute(PARAMETER, "parameter_name", name, table)
+    op = Operation(PARAMETER, ordered(PARAMETER, attributes, table))
+    op.results = (Value(label, type, op),)
+    return op
 
 
 class Builder:
@@ -209,6 +231,8 @@ def _implied(op: Operation, given: Mapping[str, Any]) -> dict[str, Any]:
         return {"infer_flags": flags, "decrease_axis": []}
     if name in ("argmax", "argmin", "cumsum"):
         return {"flatten": False}
+    if name in ("batch_norm", "batch_norm_") and "is_test" in given:
+        return {"use_global_stats": given["is_test"], "trainable_statistics": False}
     if name.endswith("_interp") and ("out_w" in given or any(op.operands[1:])):
         return {"scale": []}
     return {"place": "undefined:0"} if name == "data" else {}

@@ -4,12 +4,11 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import count
 from typing import Any
 
-from pirls.analysis.misdeclared import misdeclares_dims
+from pirls.analysis.misdeclared import may_be_old_scalar, misdeclares_dims
 from pirls.analysis.propagation import corrected_types
 from pirls.base.findings import Error
 from pirls.base.wording import counted, shortened
-from pirls.dialects.op_table import PARAMETER_FLAGS, PARAMETER_RESULT_FLAGS, table_of
-from pirls.dialects.plain_values import attribute_from
+from pirls.dialects.op_table import table_of
 from pirls.dialects.roles import FETCH, NAMED_OPS, PARAMETER, Role, given_name, role_of
 from pirls.dialects.signatures import Port
 from pirls.ir.editing import Rewiring, is_available, position_of
@@ -17,7 +16,15 @@ from pirls.ir.operations import Block, Operation, Value, best_type
 from pirls.ir.program import Program
 from pirls.ir.types import Type
 from pirls.ir.weight import Weight
-from pirls.transform.building import Builder, ordered, require_valid, typed_attribute
+from pirls.transform.building import (
+    Builder,
+    full_name,
+    next_column,
+    ordered,
+    parameter_op,
+    require_valid,
+    typed_attribute,
+)
 
 
 class Editor:
@@ -54,7 +61,8 @@ class Editor:
 
     def correct_declarations(self) -> None:
         """For whatever goes by the declared dims, which Paddle gets wrong for a few ops."""
-        self.rewiring.stale.update(filter(misdeclares_dims, self.program.walk()))
+        ops = self.program.walk()
+        self.rewiring.stale.update(op for op in ops if misdeclares_dims(op) or may_be_old_scalar(op))
         self.carry_types()
 
     def insert(
@@ -68,13 +76,10 @@ class Editor:
         types: Sequence[Type] | None = None,
     ) -> Operation:
         """An operand is a value, None, a number, or a list of those. `relu` is short for `pd_op.relu`."""
-        name = self._full_name(name)
+        name = full_name(name, self.table)
         attributes = dict(attributes or {})
         if name == FETCH and "col" not in attributes:
-            columns = [op.attributes.get("col") for op in self._with_roles if op.name == FETCH]
-            attributes["col"] = 1 + max(
-                (col.value for col in columns if col and col.kind == "i32"), default=-1
-            )
+            attributes["col"] = next_column(self._with_roles)
         self.carry_types()
         builder = Builder(self.table, self._names)
         op = builder.op(name, operands, attributes, types)
@@ -83,11 +88,7 @@ class Editor:
         return op
 
     def add_parameter(self, name: str, weight: Weight) -> Value:
-        flags = PARAMETER_FLAGS | PARAMETER_RESULT_FLAGS
-        attributes = {key: attribute_from([flag], "bool[]") for key, flag in flags.items()}
-        attributes["parameter_name"] = typed_attribute(PARAMETER, "parameter_name", name, self.table)
-        op = Operation(PARAMETER, ordered(PARAMETER, attributes, self.table))
-        op.results = (Value(next(self._names), weight.type, op),)
+        op = parameter_op(name, weight.type, next(self._names), self.table)
         self._require_new_name(op, name)
         block = self.program.block
         self._add([op], PARAMETER, block, block.order.after[None])
@@ -143,12 +144,6 @@ class Editor:
             self._by_name.clear()
         is_new = name not in op.attributes
         self.rewiring.set_attributes(op, ordered(op.name, attributes, self.table) if is_new else attributes)
-
-    def _full_name(self, name: str) -> str:
-        if "." in name:
-            return name
-        is_builtin = not self.table.signature(f"pd_op.{name}") and self.table.signature(f"builtin.{name}")
-        return f"builtin.{name}" if is_builtin else f"pd_op.{name}"
 
     def _namesakes(self, op: Operation) -> list[Operation]:
         name = given_name(op)

@@ -274,6 +274,30 @@ def test_opt_suggests_the_nearest_pass(pirls):
     assert f"`{FUSION}`" in err
 
 
+def test_opt_shows_the_shapes_that_paddle_infers_for_short_ops(pirls, tmp_path):
+    (tmp_path / "short.pir").write_text("%x = data(shape=[-1, 4])\n%y = concat([%x, %x], 1)\nfetch(%y)")
+    passes = "dead_code_elimination_pass{level=1,mode=a},shape_optimization_pass"
+    status, out, err = pirls("opt", "short.pir", "--pass", passes)
+    assert status == 0, err
+    assert "-> tensor<-1x8xf32> { (shape[S0, 8], data[NULL]) }" in out
+
+
+def test_opt_gives_a_result_that_paddle_cannot_save(pirls):
+    status, out, err = pirls(
+        "opt", str(DENSE_LAYER.with_name("loop_grad.pir")), "--pass", "dead_code_elimination_pass"
+    )
+    assert status == 0, err
+    assert '"pd_op.tanh_grad"' in out
+
+
+def test_opt_blames_no_pass_for_what_paddle_cannot_load(pirls, tmp_path):
+    lone = '(%y) = "pd_op.add" (%x) {} : (tensor<2xf32>) -> tensor<2xf32>'
+    (tmp_path / "lone.pir").write_text(f"%x = data(shape=[2])\n{lone}\nfetch(%y)")
+    status, _, err = pirls("opt", "lone.pir", "--pass", FUSION)
+    assert status == 2
+    assert "cannot load lone.pir, so no pass is at fault: `pd_op.add` takes 2 operands" in err
+
+
 def test_opt_folds_constants_in_the_predictor(pirls, tmp_path):
     saved(
         tmp_path / "model.pir",
@@ -284,3 +308,4 @@ def test_opt_folds_constants_in_the_predictor(pirls, tmp_path):
     assert status == 0, err
     assert '"pd_op.add"' in out
     assert '"pd_op.exp"' not in out
+    assert "pirls_unused" not in out

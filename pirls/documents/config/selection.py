@@ -12,6 +12,7 @@ from pirls.documents.config.toml_values import Invalid, choice
 FIXED_RULES = frozenset(
     {
         "syntax-error",
+        "short-op",
         "invalid-structure",
         "invalid-encoding",
         "wrong-file",

@@ -38,6 +38,14 @@ SYNTAX_ERROR = Rule(
     failing=_INPUT.replace("[2]", "[2"),
     passing=_INPUT,
 )
+SHORT_OP = Rule(
+    "short-op",
+    "error",
+    "An op is written in the short form, or lacks its types, and Paddle knows neither. "
+    "`--fix` expands it, and `pirls opt` takes it as it is. If it cannot be expanded, the finding says why.",
+    failing='%0 = data(name="x", shape=[2], place=cpu)',
+    passing=_INPUT,
+)
 INVALID_STRUCTURE = Rule(
     "invalid-structure",
     "error",

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import mmap
-import os
 import re
+from collections.abc import Iterator
+from pathlib import Path
 from types import ModuleType
 
 import numpy as np
@@ -12,10 +13,12 @@ import paddle
 from paddle.base import core
 
 _EVERY_LEVEL = 4  # a lower one skips passes without a word
+_SHAPE_PASS = "shape_optimization_pass"  # it is in no registry
+_OP_LINE = re.compile(r'\s*\([^()]*\) = "')
 
 
 def unknown(_: ModuleType, names: list[str]) -> list[str]:
-    return [name for name in names if not _exists(name)]
+    return [name for name in names if name != _SHAPE_PASS and not _exists(name)]
 
 
 def _exists(name: str) -> bool:
@@ -30,45 +33,80 @@ def known(_: ModuleType) -> list[str]:
     """Paddle does not list its passes, but each leaves a symbol in its library."""
     with open(core.libpaddle.__file__, "rb") as stream:
         library = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
-    return sorted({name.decode() for name in re.findall(rb"TouchPirPassRegistrar_(\w+?)(?:v\0|@)", library)})
+    symbols = re.findall(rb"TouchPirPassRegistrar_(\w+?)(?:v\0|@)", library)
+    return sorted({_SHAPE_PASS, *(name.decode() for name in symbols)})
+
+
+def predict(engine: ModuleType, model: str, weights: str, names: list[str]) -> str:
+    """JSON, after the predictor has run the passes."""
+    folder = Path(model).parent
+    config = engine.configured(model, weights)
+    config.enable_custom_passes(names, True)
+    config.set_optim_cache_dir(str(folder))
+    config.enable_save_optim_model(True)
+    paddle.inference.create_predictor(config)
+    return (folder / "_optimized.json").read_text("utf-8")
 
 
 def apply(
-    engine: ModuleType, model: str, weights: str, parameters: list[str] | None, names: list[str]
+    _: ModuleType,
+    model: str,
+    weights: str,
+    parameters: list[str],
+    passes: list[tuple[str, dict[str, object]]],
+    printed: str,
 ) -> str:
-    """JSON, or Paddle's print of what it cannot save. Without `parameters`, the predictor runs them."""
-    folder = os.path.dirname(model)
-    saved = os.path.join(folder, "_optimized.json")
-    if parameters is None:
-        config = engine.configured(model, weights)
-        config.enable_custom_passes(names, True)
-        config.set_optim_cache_dir(folder)
-        config.enable_save_optim_model(True)
-        paddle.inference.create_predictor(config)
-    else:
-        program = _transformed(model, weights, parameters, names)
-        try:
-            core.serialize_pir_program(program, saved, *([1] if paddle.__version__ < "3.1" else []))
-        except Exception:
-            return str(program)
-    with open(saved, encoding="utf-8") as stream:
-        return stream.read()
-
-
-def _transformed(model: str, weights: str, parameters: list[str], names: list[str]) -> paddle.static.Program:
-    paddle.enable_static()
-    _register_onednn()
-    program, scope, place = paddle.static.Program(), paddle.static.global_scope(), paddle.CPUPlace()
-    core.deserialize_pir_program(model, program)
+    """JSON, or text with shapes. The print goes to the file `printed` first, since saving may abort."""
+    program, scope, place = _loaded(model), paddle.static.global_scope(), paddle.CPUPlace()
     tensors = [scope.var(name).get_tensor() for name in parameters]
     for tensor in tensors:
         tensor.set(np.zeros(1, "float32"), place)  # loading needs them to hold something
     if tensors:
         core.load_combine_func(weights, parameters, tensors, False, place)
     manager = paddle.pir.PassManager(_EVERY_LEVEL)
-    for name in names:
-        manager.add_pass(name, {"__param_scope__": scope})
+    for name, options in passes:
+        if name == _SHAPE_PASS:
+            core.pir.infer_symbolic_shape_pass(manager, program)
+        else:
+            manager.add_pass(name, {**options, "__param_scope__": scope})
     manager.run(program)
+    if _SHAPE_PASS in dict(passes):
+        return _with_shapes(program)
+    Path(printed).write_text(str(program), "utf-8")
+    saved = Path(model).with_name("_optimized.json")
+    core.serialize_pir_program(program, str(saved), *([1] if paddle.__version__ < "3.1" else []))
+    return saved.read_text("utf-8")
+
+
+def _with_shapes(program: paddle.static.Program) -> str:
+    """Paddle neither prints nor saves what the pass notes for an op's first result, so this adds it."""
+    lines, ops = str(program).split("\n"), _walk(program.global_block())
+    for index, line in enumerate(lines):
+        if _OP_LINE.match(line) and (op := next(ops)).has_attr("sym_shape_str") and not [*op.blocks()]:
+            shapes = op.str_attr("sym_shape_str")
+            lines[index] += f" {{ {shapes} }}" if shapes.startswith("(") else f" {{ ({shapes}) }}"
+    return "\n".join(lines)
+
+
+def _walk(block: paddle.pir.Block) -> Iterator[paddle.pir.Operation]:
+    for op in block.ops:
+        yield op
+        for inner in op.blocks():
+            yield from _walk(inner)
+
+
+def verify(_: ModuleType, model: str) -> None:
+    """Paddle verifies a program only after a pass, so this runs one that has next to nothing to do."""
+    manager = paddle.pir.PassManager(_EVERY_LEVEL)
+    manager.add_pass("map_op_to_another_pass", {})
+    manager.run(_loaded(model))
+
+
+def _loaded(model: str) -> paddle.static.Program:
+    paddle.enable_static()
+    _register_onednn()
+    program = paddle.static.Program()
+    core.deserialize_pir_program(model, program)
     return program
 
 

@@ -6,12 +6,15 @@ from itertools import islice
 from typing import NamedTuple
 
 from pirls.text.lines.splitting import FENCE, OP_START
+from pirls.text.parsing.short_ops import SHORT_HEAD
 from pirls.text.parsing.statements import Statement
 
 _TITLE_WITH_BRACE = re.compile(r"\{\s*$")
 _END_OF_AN_OP = re.compile(r"(?:\w>|%\w+\))\s*\{\s*$")  # where a log's start cut a line
 _DUMP_TITLE = re.compile(r"===|\*\*\*|\bIR\b|(?i:program|pass)\b[^(){;]{0,80}:\s*\{?\s*$")
 _EXECUTED = "The network executed by pir interpreter"
+_RULE = re.compile(r"\s*-{3,}\s*")
+_VALUES = re.compile(r"\s*Value\b")
 _SKIPPED = ("blank", "symbolic")
 _BROKEN_LINES_BEFORE_FIRST_OP = 8
 
@@ -59,6 +62,19 @@ def _is_pir(statement: Statement) -> bool:
     )
 
 
+def _starts_short(statements: Sequence[Statement], index: int) -> bool:
+    """Other languages have such lines too, so short ops without braces must start their file."""
+    return _preceding(statements, index) is None and bool(SHORT_HEAD.match(statements[index].text))
+
+
+def is_traced_op(statements: Sequence[Statement], index: int) -> bool:
+    """The executor logs each op that it builds, between a rule and a list of the op's values."""
+    if statements[index].kind != "op" or not statements[index].prefix:
+        return False
+    before, after = _preceding(statements, index), next(following(statements, index + 1), None)
+    return bool(before and after and _RULE.fullmatch(before.text) and _VALUES.match(after.text))
+
+
 def opens_program(statements: Sequence[Statement], index: int) -> bool:
     brace = statements[index]
     if brace.kind != "open" and not is_titled_brace(brace):
@@ -85,7 +101,8 @@ def find_programs(statements: Sequence[Statement]) -> Iterator[Bounds]:
     while index < len(statements):
         statement = statements[index]
         opened = opens_program(statements, index)
-        if opened or (statement.kind == "op" and _is_pir(statement)):
+        is_op = statement.kind == "op" and not is_traced_op(statements, index)
+        if opened or (is_op and (_is_pir(statement) or _starts_short(statements, index))):
             bounds = _bounds(statements, index, opened, header)
             yield bounds
             index, header = bounds.stop, None

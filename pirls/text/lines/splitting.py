@@ -8,7 +8,8 @@ from pirls.text.lines.masking import Prefixes, masked, split_prefix, visible
 from pirls.text.parsing.fast_path import quick_statement
 from pirls.text.parsing.grammar import QUOTED, BadSyntax, has_open_string
 from pirls.text.parsing.heads import head_of
-from pirls.text.parsing.statements import Details, Kind, Statement, parse_statement
+from pirls.text.parsing.short_ops import SHORT_HEAD, parse_call
+from pirls.text.parsing.statements import Details, Kind, Statement, code_of, parse_statement
 
 OP_START = re.compile(r"\s*\(\s*(?:%[^()\"]*)?\)\s*=")
 FENCE = re.compile(r"\s*(?:```|~~~)")
@@ -58,6 +59,8 @@ def _statement(text: str, rest: Iterable[str], prefixes: Prefixes, is_prefixed: 
         return Statement("header" if _HEADER.match(text) else "blank", text)
     if code in ("{", "}"):
         return Statement("open" if code == "{" else "close", text)
+    if short := _short_op(text):
+        return short
     if code[0] not in "({}^%.…" and not _DAMAGED_OP.match(text) and not _DAMAGED_ELSE.match(text):
         return Statement("prose", text)  # why it is no statement is worked out only if that matters
     if SHAPE_TRACE.match(text):
@@ -72,6 +75,35 @@ def _statement(text: str, rest: Iterable[str], prefixes: Prefixes, is_prefixed: 
             advice = f"an op's results go in parentheses: ({shortened(bare[1])})"
             return _broken_op(text, BadSyntax(advice, *bare.span(1)))
         return _wrapped_op(text, syntax_error, rest, prefixes, is_prefixed)
+
+
+def _short_op(text: str) -> Statement | None:
+    head = SHORT_HEAD.match(text)
+    if not head:
+        return None
+    try:
+        call = parse_call(text, head.end())
+    except BadSyntax as syntax_error:
+        is_meant = text.lstrip()[0] == "%" and "->" not in text  # and not prose, or a damaged full op
+        return _broken_op(text, syntax_error) if is_meant else None
+    statement = _broken_op(text, BadSyntax("this is a short op", *head.span(1)))
+    statement.details = Details(syntax_error=statement.details.syntax_error, is_short=True, call=call)
+    return statement
+
+
+def _untyped_op(text: str, syntax_error: BadSyntax) -> Statement | None:
+    """An op that is whole but for its types."""
+    code = code_of(text)
+    if not (syntax_error.unfinished and code.endswith((")", "}"))) or any(_QUOTED_OR_DOTS.findall(text)):
+        return None
+    try:
+        statement = parse_statement(code + " : ...")
+    except BadSyntax:
+        return None
+    if statement.details.elided_parts or _LOOP_OR_BRANCH.fullmatch(statement.name):
+        return None
+    statement.text, statement.details = text, Details(syntax_error=syntax_error, is_short=True)
+    return statement
 
 
 def _damaged_structure(text: str, syntax_error: BadSyntax) -> Statement:
@@ -109,7 +141,7 @@ def _wrapped_op(
             syntax_error, in_string = later, has_open_string(text)
             if (is_rest or later.start > len(text) - len(line.lstrip())) and not _DAMAGED_OP.match(line):
                 blamed = text, later
-    return _broken_op(*blamed)
+    return _untyped_op(*blamed) or _broken_op(*blamed)
 
 
 def _broken_op(text: str, syntax_error: BadSyntax) -> Statement:

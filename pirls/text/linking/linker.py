@@ -89,6 +89,15 @@ class Unit:
         self.statements[op] = statement
         return op
 
+    def is_short(self, statement: Statement) -> bool:
+        """Whether it is meant to be expanded. In a log or a file that is cut short, it is damage."""
+        is_whole = self.bounds.balanced or (self.bounds.alone and not self.bounds.opened)
+        is_read = self.syntax_errors.get(statement) is statement.details.syntax_error
+        return statement.details.is_short and is_whole and is_read and not statement.prefix
+
+    def short_ops(self) -> list[Statement]:
+        return sorted(filter(self.is_short, self.syntax_errors), key=lambda statement: statement.line)
+
     def line_of(self, value: Value) -> int:
         return self.statements[value if isinstance(value, Argument) else value.op].line
 

@@ -14,7 +14,7 @@ _KEYWORD_VALUE = (
 )
 VALUE = rf"(?:{_KEYWORD_VALUE}|{PLAIN_VALUE})"  # as in the grammar
 _VALUE = re.compile(VALUE)
-_BEFORE_NAME = re.compile(r'[^="]*?(?:=|(?=e?")|(?<=\))|$)\s*=?\s*')
+_BEFORE_NAME = re.compile(r'\s*(?=[\w.]+\(\[?%)|[^="]*?(?:=|(?=e?")|(?<=\))|$)\s*=?\s*')
 _NAME = re.compile(r'e"(?:\\.|[^"\\])*"|"[^"\s]*"|"[^"%]*"|"?[\w.]*"?')
 _OPERAND = re.compile(rf"{QUOTED}|//.*|({VALUE}|<<NULL VALUE>>)")
 

@@ -27,6 +27,7 @@ from pirls.text.parsing.grammar import (
 from pirls.text.parsing.heads import keyword_in
 from pirls.text.parsing.literals import Literal as WrittenLiteral
 from pirls.text.parsing.literals import Written
+from pirls.text.parsing.short_ops import Call
 
 Kind = Literal[
     "op",
@@ -61,6 +62,13 @@ def predates_3_0(text: str) -> bool:
 
 def comments_in(text: str) -> list[str]:
     return [found for found in _QUOTED_OR_COMMENT.findall(text) if found.startswith("//")]
+
+
+def code_of(text: str) -> str:
+    """Without the comment and the space at its end."""
+    last = [*_QUOTED_OR_COMMENT.finditer(text)][-1:]
+    is_commented = last and last[0][0].startswith("//") and last[0].end() == len(text)
+    return text[: last[0].start() if is_commented else None].rstrip()
 
 
 class Entries:
@@ -106,6 +114,8 @@ class Details(NamedTuple):
     blocks: tuple[int, ...] | None = None
     arguments: tuple[WrittenArgument, ...] = ()
     syntax_error: BadSyntax | None = None
+    is_short: bool = False  # a short op, or a full one without its types. It is broken until it is expanded.
+    call: Call | None = None  # a short op's arguments
 
 
 NO_DETAILS = Details()
