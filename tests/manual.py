@@ -18,7 +18,9 @@ PAGES = {
 FENCE = re.compile(r"^ *```(\w*)[^\n]*\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 _SAVED_AS = re.compile(r"Save\sthis\sas\s`([^`]+)`:\s*\Z")
 _SET_UP = re.compile(r"\S*pip install|python -m venv|python dev\.py|code --install")
-_NEEDS_PADDLE = re.compile(r"^(pirls (run|compare|opt) |pirls reduce (?!.*--command)|import paddle)")
+_NEEDS_PADDLE = re.compile(
+    r"^(pirls (run|compare|opt|convert \S+\.pdmodel) |pirls reduce (?!.*--command)|import paddle)"
+)
 _EXITS_1 = ("exits 1", "退出码为 1")
 
 

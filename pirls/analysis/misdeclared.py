@@ -59,6 +59,11 @@ def misdeclares_dims(op: Operation) -> bool:
     return False
 
 
+def may_be_old_scalar(op: Operation) -> bool:
+    """A program that was translated from a `.pdmodel` may declare `[1]` for a 0-d result."""
+    return bool(op.operands) and not op.regions and _dims(op.results) == (1,)
+
+
 def follows_misdeclared_dims(op: Operation) -> bool:
     return any(map(misdeclares_dims, _upstream(op)[1:]))
 

@@ -78,6 +78,7 @@ def _jobs(arguments: argparse.Namespace) -> list[Job]:
     from pirls.cli.outcome import Job
     from pirls.documents.config.configuration import options_for_checking
     from pirls.documents.config.selection import rule_flags
+    from pirls.models.folder.checking import described_model
     from pirls.targets.known import TARGETS, require_opset
 
     if target := TARGETS.get(arguments.target):
@@ -87,7 +88,7 @@ def _jobs(arguments: argparse.Namespace) -> list[Job]:
             require_release(target, release)
     flags = rule_flags(arguments.select, arguments.ignore)
     jobs = []
-    for path in input_files(arguments):
+    for path in dict.fromkeys(map(described_model, input_files(arguments))):
         options = options_for_checking(path, arguments.paddle or (), target, arguments.opset)
         require_opset(arguments.opset, options.target)
         jobs.append(Job(path, options._replace(selection=flags.applied_to(options.selection)), arguments.fix))
@@ -110,11 +111,12 @@ def _check_all(jobs: list[Job], tally: Counter[str], notes: list[str]) -> Genera
                 complain(outcome)
                 tally["unusable"] += 1
                 continue
-            tally.update(["file", *(finding.severity for finding in outcome.checked.findings)])
+            files = [outcome.checked, *outcome.beside]
+            tally.update(["file", *(finding.severity for file in files for finding in file.findings)])
             tally.update(fixed=outcome.fixed, fixable=outcome.fixable, made_static=outcome.made_static)
             tally.update(unused_bytes=outcome.unused_bytes)
             notes += outcome.notes
-            yield outcome.checked
+            yield from files
 
 
 def _saved(job: Job, outcome: Outcome) -> bool:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from pirls.cli.arguments import add_opset, add_program, add_runtime, add_target, input_name, release
 from pirls.cli.console import complain, hint_compare, painter, write_document
 from pirls.cli.reports import full
+from pirls.cli.running import add_python
 
 if TYPE_CHECKING:
     from pirls.base.findings import Error, Finding
@@ -22,7 +23,9 @@ _MOST_ERRORS_SHOWN = 20
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "input", metavar="IN", help="a file of text or JSON, a model's folder, or - for standard input"
+        "input",
+        metavar="IN",
+        help="a file of text or JSON, a .pdmodel, a model's folder, or - for standard input",
     )
     parser.add_argument(
         "-o",
@@ -59,6 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="write the weights beside a text too, and fail if there are none",
     )
+    add_python(parser, needs="Paddle 3, to translate a .pdmodel")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -68,7 +72,7 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.models.contents import Format, printed
     from pirls.models.opening import open_file
     from pirls.models.saving import lack_beside_stream, save
-    from pirls.targets.known import require_opset, target_for
+    from pirls.targets.known import LEGACY_SUFFIX, require_opset, target_for
 
     arguments.input = model_file(arguments.input)
     name, target = input_name(arguments.input), target_for(arguments.target, arguments.output)
@@ -77,13 +81,20 @@ def run(arguments: argparse.Namespace) -> int:
     options = options_for(arguments.input, paddle=arguments.paddle, from_paddle=arguments.from_paddle)
     lines: Sequence[str] = ()
     try:
-        opened = open_file(arguments.input, lambda _: options._replace(paddle=None) if target else options)
+        options, legacy = options._replace(paddle=None) if target else options, None
+        if arguments.input.lower().endswith(LEGACY_SUFFIX):
+            from pirls.runner.translating import mend, translated
+
+            legacy = translated(arguments.input, options, arguments.python, arguments.timeout)
+        opened = legacy or open_file(arguments.input, lambda _: options)
         lines = opened.document.source.lines
         form = None if target else _output_form(arguments, opened.document.source.form)
         format = Format(
             arguments.paddle, target, form, arguments.style, arguments.indent, True, arguments.with_weights
         )._replace(opset=arguments.opset)
         model = opened.model(arguments.program)
+        if legacy:
+            mend(model)
         if arguments.output == "-":
             text, warnings = printed(model, format)
             _show(name, warnings, lines)
@@ -101,6 +112,8 @@ def run(arguments: argparse.Namespace) -> int:
         complain(caution, "warning")
     if target:
         hint_compare(arguments.input, saved.path, *target.compare.split())
+    elif legacy and arguments.output != "-" and format.brings_weights:
+        hint_compare(arguments.input, saved.path, "--python", "PYTHON_WITH_PADDLE_2", "--python", "PYTHON")
     elif arguments.paddle and arguments.output != "-" and format.brings_weights and model.binding.file:
         pythons = ("--python", "PYTHON", "--python", f"PYTHON_WITH_PADDLE_{arguments.paddle.name}")
         hint_compare(arguments.input, saved.path, *pythons)

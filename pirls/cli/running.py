@@ -44,12 +44,12 @@ def _named_file(text: str) -> tuple[str, str]:
     return name, file
 
 
-def add_python(parser: argparse.ArgumentParser, action: str = "store") -> None:
+def add_python(parser: argparse.ArgumentParser, action: str = "store", needs: str = "the runtime") -> None:
     parser.add_argument(
         "--python",
         action=action,
         metavar="EXE",
-        help="a Python that has the runtime (default: the one that runs pirls, then the one on PATH)",
+        help=f"a Python that has {needs} (default: the one that runs pirls, then the one on PATH)",
     )
     parser.add_argument(
         "--timeout",

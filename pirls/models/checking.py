@@ -42,7 +42,9 @@ def _usual_weights(path: str) -> str | None:
 
 
 def check_file(path: str, read: Callable[[], str], options: Options) -> Checked:
-    """Raises `Error` only if the path cannot be read."""
+    """With the findings in the YAML beside it. Raises `Error` only if the path cannot be read."""
+    from pirls.models.folder.checking import check_folder
+
     try:
         text = read()
     except Error as error:
@@ -50,4 +52,5 @@ def check_file(path: str, read: Callable[[], str], options: Options) -> Checked:
             raise
         return Checked(path, error.findings)
     document = Document(text, options)
-    return Checked(path, findings_of(document, path), document.source.lines)
+    beside = [finding for file in check_folder(document, path) for finding in file.findings]
+    return Checked(path, findings_of(document, path) + beside, document.source.lines)

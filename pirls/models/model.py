@@ -31,6 +31,7 @@ class Model:
         self.text = text  # as it was read
         self.lines_above = 0  # in the file, if the text is only a part of it
         self.binding = Binding(document, program, path, weights or weights_file_of(path))
+        self.selection = document.options.selection
         self._document = document
         self._editor: Editor | None = None
         self._edited_sizes: tuple[int, Sizes] | None = None  # with their revision

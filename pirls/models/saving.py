@@ -30,6 +30,7 @@ from pirls.models.destinations import (
     require_own_weights,
     weights_behind_link,
 )
+from pirls.models.folder.checking import check_yaml
 from pirls.models.model import Model
 from pirls.models.writing import follow, holds, locked, made, write_files
 from pirls.targets.known import require_opset
@@ -130,6 +131,9 @@ def write(model: Model, contents: Contents, file: str, *, makes_folder: bool = F
     lack = None if contents.pack else _lack(model, contents, weights_path(file) or "")
     kept = [copy for copy, original in following.items() if not is_copy_of(copy, original)]
     cautions = [*filter(None, [lack]), *(f"kept {copy}, which differs from this model's" for copy in kept)]
+    if contents.brings_weights:
+        checked = check_yaml(file, model.program, model.sizes, model.selection)
+        cautions += [f"{f.path}:{f.line}: {f.message} [{f.rule}]" for each in checked for f in each.findings]
     return Saved(file, contents.warnings, cautions, _notes(model, contents, copies))
 
 

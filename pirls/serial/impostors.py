@@ -7,6 +7,10 @@ from pirls.base.wording import shortened
 from pirls.ir.source import JSON_OPENING
 
 HEAD_SIZE = 4096
+LEGACY_PROGRAM = (
+    "a `.pdmodel` protobuf, Paddle 2's format from before PIR; "
+    "have Paddle 3 translate it with `pirls convert NAME.pdmodel -o NAME.json`"
+)
 _AGAIN = "download the file again from its direct address"
 _ARCHIVES = {
     "zip": rb"PK(?:\x03\x04|\x05\x06)",
@@ -22,10 +26,7 @@ _BINARIES = {
     **{mark: f"a {name} archive; unpack it first" for name, mark in _ARCHIVES.items()},
     _ARCHIVES["xz"]: "an xz archive; unpack it first",
     # A `ProgramDesc` opens with block 0, whose parent is -1.
-    rb"\n[\x80-\xff]{0,4}[\x00-\x7f]\x08\x00\x10(?:\xff{9}\x01|\x00)": (
-        "a `.pdmodel` protobuf, Paddle 2's format from before PIR; export the model again with Paddle 3, "
-        "or have Paddle 3 translate it with `paddle.pir.translate_to_pir`, as docs/guides/deploying.md shows"
-    ),
+    rb"\n[\x80-\xff]{0,4}[\x00-\x7f]\x08\x00\x10(?:\xff{9}\x01|\x00)": LEGACY_PROGRAM,
     # A `ModelProto` opens with its small `ir_version`, and goes on with any of the next fields.
     rb"\x08[\x01-\x1f][\x12\x1a\x22\x28\x32\x3a\x42]": (
         "an ONNX model, which only `pirls run` and `pirls compare` take; name its Paddle model instead"

@@ -1,6 +1,7 @@
 """A buffer's diagnostics, in LSP's terms."""
 
 import os
+from pathlib import Path
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
@@ -12,7 +13,9 @@ from pirls.documents.files import read_text
 from pirls.ide.problems import shown
 from pirls.lint.rules.usage import UNUSED_RULES
 from pirls.models.checking import check_weights
+from pirls.models.folder.checking import check_folder
 from pirls.server.buffer import Buffer
+from pirls.server.positions import Encoding
 from pirls.server.wording import without_flags
 
 _SEVERITIES = {
@@ -27,6 +30,17 @@ def diagnose(buffer: Buffer, *, with_sizes: bool = True) -> list[lsp.Diagnostic]
     """None for JSON that is not PIR."""
     found = found_in(buffer, with_sizes=with_sizes)
     return translated(buffer, found) if found or buffer.document() else None
+
+
+def diagnose_folder(buffer: Buffer, encoding: Encoding) -> dict[str, list[lsp.Diagnostic]]:
+    """For the YAML files beside the model, as they are saved, by their URIs."""
+    document = buffer.document() if buffer.model and not buffer.settings.is_excluded else None
+    return {
+        Path(file.path).absolute().as_uri(): translated(
+            Buffer("\n".join(file.lines), encoding, is_json=False), [*map(_placed, file.findings)]
+        )
+        for file in (check_folder(document, buffer.model) if document and buffer.model else ())
+    }
 
 
 def has_size_problems(buffer: Buffer) -> bool:

@@ -13,7 +13,7 @@ from pirls.base.findings import Error
 from pirls.lint.rules.sizes import SIZE_RULES
 from pirls.server.buffer import Buffer
 from pirls.server.configuration import settings_for
-from pirls.server.diagnostics import diagnose, has_size_problems
+from pirls.server.diagnostics import diagnose, diagnose_folder, has_size_problems
 from pirls.server.memory import Collector
 from pirls.server.models import Stamp, model_of, stamp_of
 from pirls.server.positions import Encoding
@@ -38,6 +38,7 @@ class Session(NamedTuple):
     root: str | None
     complain: Callable[[str], None]
     collector: Collector
+    folders: dict[str, dict[str, Encoded]]  # by open file: the diagnostics of each YAML beside its model
 
 
 class OpenFile:
@@ -112,6 +113,7 @@ class OpenFile:
         """Quick questions that were already asked still get their answers."""
         self._watching.cancel()
         self._worker.edit(self._release)
+        self._deliver_folder({}, self._worker.revision)
         if self._is_published:
             self._session.protocol.publish(self._uri, _NOTHING, None)
 
@@ -171,6 +173,31 @@ class OpenFile:
             self._shows_sizes = True
             self._worker.submit(lambda: self._check(version, revision), Rank.CHECK)
 
+    def _check_folder_soon(self, revision: int) -> None:
+        if revision == self._worker.revision and self._stamp is not None:
+            self._worker.submit(lambda: self._check_folder(revision), Rank.WHOLE)
+
+    def _check_folder(self, revision: int) -> None:
+        try:
+            found = diagnose_folder(self._buffer, self._session.encoding)
+        except Exception:
+            _log.exception("Could not check the folder of %s", self._uri)
+            found = {}
+        encoded = {uri: self._session.protocol.encode(each) for uri, each in found.items()}
+        self._loop.call_soon_threadsafe(self._deliver_folder, encoded, revision)
+
+    def _deliver_folder(self, found: dict[str, Encoded], revision: int) -> None:
+        """A model may be open both as JSON and as text. The one that is left then speaks for the YAML."""
+        if revision != self._worker.revision:
+            return
+        folders = self._session.folders
+        before = folders.pop(self._uri, {})
+        if found:
+            folders[self._uri] = found
+        for uri in before | found:
+            latest = next((each[uri] for each in reversed(folders.values()) if uri in each), _NOTHING)
+            self._session.protocol.publish(uri, latest, None)
+
     def _check(self, version: int, revision: int) -> None:
         with_sizes = self._shows_sizes
         settings = self._buffer.settings._replace(complaint=None)
@@ -191,6 +218,7 @@ class OpenFile:
             self._session.protocol.publish(self._uri, diagnostics or _NOTHING, version)
         if not with_sizes:
             self._loop.call_later(_PAUSE, self._check_sizes_soon, version, revision)
+        self._loop.call_later(_PAUSE, self._check_folder_soon, revision)
         if self._is_loaded:
             self._session.collector.worked()
         else:

@@ -18,7 +18,6 @@ from pirls.server import (
     completion,
     counterparts,
     formatting,
-    graph,
     hover,
     model_view,
     navigation,
@@ -38,7 +37,6 @@ _FEATURES = [
     *formatting.FEATURES,
     *completion.FEATURES,
     *counterparts.FEATURES,
-    *graph.FEATURES,
     *hover.FEATURES,
     *model_view.FEATURES,
     *navigation.FEATURES,
@@ -124,7 +122,7 @@ def _add_synchronization(server: Server) -> None:
             earlier.close()
         encoding = Encoding(server.server_capabilities.position_encoding or "utf-16")
         root = root_of(server.workspace)
-        session = Session(server.protocol, encoding, root, server.complain, server.collector)
+        session = Session(server.protocol, encoding, root, server.complain, server.collector, {})
         server.files[item.uri] = OpenFile(item, session)
 
     @server.take_over(lsp.TEXT_DOCUMENT_DID_CHANGE)

@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 
 from pygls.uris import to_fs_path
 
+from pirls.models.folder.checking import yaml_files
+
 _TEXT_SCHEME = "pirls-text"  # `/DIR/NAME.pir` is the text of `/DIR/NAME.json`
 
 Stamp = list[tuple[int, ...]]
@@ -29,7 +31,7 @@ def model_of(uri: str) -> str | None:
 def stamp_of(model: str) -> Stamp:
     """Changes when the model's files do."""
     stamp: Stamp = []
-    for path in (model, Path(model).with_suffix(".pdiparams")):
+    for path in (model, Path(model).with_suffix(".pdiparams"), *yaml_files(model)):
         with suppress(OSError, ValueError):
             status = os.stat(path)
             stamp.append((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))

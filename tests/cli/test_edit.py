@@ -32,7 +32,9 @@ def net(pirls):
         program.weights[name] = np.full(value.shape, index, "float32")
     program.add_parameter("spare", np.zeros(1000, "float32"))
     api.save(program, pirls.folder / "net")
-    (pirls.folder / "net" / "inference.yml").write_text("shapes:\n  x: [1, 4]\n")
+    (pirls.folder / "net" / "inference.yml").write_text(
+        "Hpi: {backend_configs: {tensorrt: {dynamic_shapes: {x: []}}}}"
+    )
     (pirls.folder / "net" / "README.md").write_text("max and xy")
     return pirls.folder / "net"
 
@@ -63,8 +65,7 @@ def test_prune_drops_weights_and_the_folder_is_copied(pirls, net):
     assert status == 0
     assert err.endswith("run `pirls compare net/inference.json slim/inference.json`\n")
     assert "note: copied inference.yml" in out
-    assert 'inference.yml names "x"' in out
-    assert "README.md names" not in out
+    assert 'inference.yml:1: the model has no input "x"; it has "image"' in err
     assert [*api.load(pirls.folder / "slim").weights] == ["linear_0.b_0", "linear_0.w_0"]
     (pirls.folder / "slim" / "inference.yml").write_text("mine")
     assert "note:" not in pirls("edit", "net", "-o", "slim", "--rename", "x=image")[1]

@@ -37,7 +37,7 @@ def test_a_pdmodel_alone_means_paddle2_and_shares_the_weights(pirls, tmp_path):
     assert after[tmp_path / "out/inference.pdmodel"] == after[tmp_path / "net.pdmodel"]
     assert after[tmp_path / "out/inference.pdiparams"] == before[tmp_path / "net.pdiparams"]
     status, out, _ = pirls("check", "net.pdmodel")
-    assert (status, "translate_to_pir" in out) == (1, True)
+    assert (status, "pirls convert NAME.pdmodel -o NAME.json" in out) == (1, True)
 
 
 @pytest.mark.parametrize(

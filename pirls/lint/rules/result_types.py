@@ -11,7 +11,7 @@ from pirls.dialects.signatures import Signature
 from pirls.dialects.spelling import spell_attribute, spell_entries
 from pirls.ir.attributes import Attribute, from_plain
 from pirls.ir.problems import Part, Retype, SetAttributes
-from pirls.ir.types import ShapedType, Type, Vector, compatible
+from pirls.ir.types import DenseTensor, ShapedType, Type, Vector, compatible
 from pirls.lint.rule import FactProblem, Rule
 
 _INPUT = (
@@ -29,6 +29,7 @@ RESULT_TYPE_MISMATCH = Rule(
     "A result is declared with another shape or dtype than its op gives. Paddle ignores the declared type "
     "when it runs, but its passes and converters trust it. A negative dim is unknown, and matches any, "
     "though an input whose `shape` differs from its type in that way gets a warning. "
+    "So does a 0-d result that is declared as `[1]`, as in a model that was translated from Paddle 2. "
     "`--fix` corrects the type, and every type that follows from it. For an input it follows `shape` and "
     "`dtype`, and says so.",
     failing=_transpose("[1,0]", "2x3"),
@@ -70,8 +71,20 @@ def check_result_types(facts: Facts, signature: Signature) -> Iterator[FactProbl
             if facts.name == "pd_op.data" and (other := _attributes_for(declared, actual)):
                 advice = f"; `--fix` follows the attributes. To keep this type, write {spell_entries(other)}"
                 problem = problem._replace(message=message + advice).offering(SetAttributes(other))
-            yield problem if is_wrong else problem._replace(severity="warning")
+            is_error = is_wrong and (facts.name == "pd_op.data" or not _is_old_scalar(declared, actual))
+            yield problem if is_error else problem._replace(severity="warning")
             return  # the other results have the same cause
+
+
+def _is_old_scalar(declared: Type, actual: Type) -> bool:
+    """Before Paddle 2.5 a scalar had the shape [1], and a translated `.pdmodel` still says so."""
+    is_scalar = isinstance(actual, DenseTensor) and not actual.dims
+    return (
+        is_scalar
+        and isinstance(declared, DenseTensor)
+        and declared.dims == (1,)
+        and _dtypes(declared) is _dtypes(actual)
+    )
 
 
 def _attributes_for(declared: Type, actual: Type) -> tuple[tuple[str, Attribute], ...]:

@@ -44,13 +44,6 @@ def _ports(model: Model, role: Role) -> Ports:
     }
 
 
-def changed_names(before: Outline, after: Outline) -> list[str]:
-    """The names that are gone, or stand for a tensor of another type."""
-    pairs = ((before.inputs, after.inputs), (before.outputs, after.outputs))
-    ports = [name for old, new in pairs for name in old if name not in new or old[name] != new[name]]
-    return [*dict.fromkeys([*ports, *sorted({*before.parameters} - {*after.parameters})])]
-
-
 @dataclass(frozen=True)
 class Report:
     """`str` gives what `pirls edit` prints, the warnings aside."""

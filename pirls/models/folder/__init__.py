@@ -1,0 +1,1 @@
+"""Holds the YAML in a model's folder against the model."""
