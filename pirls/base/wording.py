@@ -1,5 +1,9 @@
 """Numbers and quotations in messages."""
 
+GET_AGAIN = "download or export it again"
+EMPTY = f"is empty; if it should be a model, {GET_AGAIN}"
+CUT_SHORT = f"it may have been cut short, so {GET_AGAIN}"
+
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -10,7 +10,7 @@ from pirls.cli.arguments import add_program, whole_number
 
 if TYPE_CHECKING:
     from pirls.documents.document import Document
-    from pirls.ir.operations import Operation
+    from pirls.ir.operations import Operation, Value
     from pirls.ir.program import Program
 
 
@@ -44,9 +44,6 @@ def run(arguments: argparse.Namespace) -> int:
     from pirls.documents.config.configuration import options_for
     from pirls.documents.files import write_text
     from pirls.documents.logs.contents import choose
-    from pirls.documents.shapes import shapes_in
-    from pirls.graph.dot import as_dot
-    from pirls.graph.nodes import neighbourhood, whole
     from pirls.models.destinations import refuse_to_replace_a_model
     from pirls.models.opening import open_file
 
@@ -54,13 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
     form = _output_form(arguments)
     document, name, *_ = open_file(arguments.input, options_for)
     program = choose(document, name, arguments.program)
-    if arguments.layers:
-        text = _by_layer(document, program, arguments.depth)
-    else:
-        centre = None if arguments.around is None else _definer(program, arguments.around, name)
-        steps = 3 if arguments.depth is None else arguments.depth
-        ops = neighbourhood(centre, steps) if centre else whole(program)
-        text = as_dot(ops, document.table(program), shapes_in(document, program), centre)
+    text = _dot(document, program, name, arguments)
     if form == "svg":
         text = _as_svg(text)
     if arguments.output == "-":
@@ -70,20 +61,26 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _by_layer(document: Document, program: Program, depth: int | None) -> str:
+def _dot(document: Document, program: Program, name: str, arguments: argparse.Namespace) -> str:
     from pirls.analysis.layers import DEFAULT_DEPTH
     from pirls.base.findings import Error
     from pirls.documents.labels import labels_of
     from pirls.documents.shapes import shapes_in
-    from pirls.graph.layers_dot import layers_as_dot
+    from pirls.graph.dot import as_dot, neighbourhood, without_layers
+    from pirls.graph.inlining import Inlining
     from pirls.graph.picture import picture_of
 
-    if depth == 0:
+    if arguments.layers and arguments.depth == 0:
         raise Error("--layers needs a --depth of 1 or more")
-    picture = picture_of(
-        program, document.table(program), labels_of(document, program), shapes_in(document, program)
-    )
-    return layers_as_dot(picture, depth or DEFAULT_DEPTH)
+    labels = labels_of(document, program)
+    picture = picture_of(program, document.table(program), labels, shapes_in(document, program))
+    if arguments.layers:
+        return as_dot(picture, arguments.depth or DEFAULT_DEPTH)
+    if arguments.around is None:
+        return as_dot(without_layers(picture, labels))
+    centres = set(Inlining().shown_ops(_definer(program, labels, arguments.around, name)))
+    near = neighbourhood(picture, centres, 3 if arguments.depth is None else arguments.depth)
+    return as_dot(without_layers(picture, labels, near), centres=centres)
 
 
 def _output_form(arguments: argparse.Namespace) -> str:
@@ -95,14 +92,13 @@ def _output_form(arguments: argparse.Namespace) -> str:
     return str(arguments.to or ("svg" if output.endswith(".svg") else "dot"))
 
 
-def _definer(program: Program, wanted: str, path: str) -> Operation:
+def _definer(program: Program, labels: dict[Value, str], wanted: str, path: str) -> Operation:
     from pirls.base.findings import Error
     from pirls.base.wording import shortened
     from pirls.graph.inlining import own_name
 
-    bare = wanted.removeprefix("%")
-    for name in (f"%{bare}", int(bare) if bare.removeprefix("-").isdecimal() and len(bare) < 20 else ""):
-        for value in program.scope.definitions.get(name, ()):
+    for value, label in labels.items():
+        if label == "%" + wanted.removeprefix("%"):
             return value.op if value.op.block else next(iter(value.uses), value.op)
     if named := next((op for op in program.walk() if wanted and own_name(op) == wanted), None):
         return named

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from pirls.base.collector import collection_paused
 from pirls.base.findings import Diagnostic, Error, Finding, in_file
 from pirls.base.spans import START
-from pirls.base.wording import counted
+from pirls.base.wording import EMPTY, counted
 from pirls.dialects.releases import Release
 from pirls.dialects.roles import PARAMETER
 from pirls.documents.document import Document, Form
@@ -30,7 +30,7 @@ def failure(path: str, errors: Iterable[Diagnostic]) -> Error:
 
 
 def no_program(document: Document) -> Diagnostic:
-    cause = "holds no PIR program" if any(map(str.strip, document.source.lines)) else "is empty"
+    cause = "holds no PIR program" if any(map(str.strip, document.source.lines)) else EMPTY
     return Diagnostic(START, "error", "program-count", f"the input {cause}")
 
 

@@ -7,14 +7,13 @@ from contextlib import suppress
 
 from pirls.base.findings import Diagnostic, Error, in_file
 from pirls.base.spans import START, Span, split_lines
+from pirls.base.wording import CUT_SHORT, GET_AGAIN
 from pirls.ir.source import STRAY_BYTE
 from pirls.serial.impostors import impostor, text_impostor
 
 _JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"')
 
 _ONLY_UTF8 = (".json", ".toml")  # as these formats demand
-
-_CUT_SHORT = "it may have been cut short"
 
 
 def decode(data: bytes, path: str) -> str:
@@ -79,12 +78,12 @@ def content_error(path: str, diagnostic: Diagnostic) -> Error:
 def _not_text(data: bytes, offset: int, path: str, is_cut: bool = False) -> Error:
     written = data.rstrip(b"\0")
     if not written:
-        message = "the file holds only zero bytes, as a download that never began leaves it"
+        message = f"the file holds only zero bytes, as a download that never began leaves it; {GET_AGAIN}"
     elif _JSON_START.match(data) and written != data and b"\0" not in written:
         offset = offset or len(written)
-        message = f"the file has only zero bytes after its first {len(written):,}; {_CUT_SHORT}"
+        message = f"the file has only zero bytes after its first {len(written):,}; {CUT_SHORT}"
     elif is_cut:
-        message = f"the file ends inside a character; {_CUT_SHORT}"
+        message = f"the file ends inside a character; {CUT_SHORT}"
     elif data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         offset, message = 0, "the file is encoded as UTF-32; save it as UTF-8"
     elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

@@ -21,12 +21,12 @@ _INDENT = "  "
 _NO_LAYER = f"// {NO_LAYER}"
 _LONGEST_ATTRIBUTE = 80
 _OF_KERNELS = ("kernel_key", "kernel_name", "op_name")
-_BOOKKEEPING = frozenset((*ANNOTATIONS, *BOOKKEEPING, *RESULT_ATTRIBUTES, *_OF_KERNELS, "place"))
+BOOKKEEPING_NAMES = frozenset((*ANNOTATIONS, *BOOKKEEPING, *RESULT_ATTRIBUTES, *_OF_KERNELS, "place"))
 _TOLD_BY_THE_LINE = ("shape", "dtype", "col")  # of an input or an output
 
 
 def is_bookkeeping(name: str) -> bool:
-    return name in _BOOKKEEPING
+    return name in BOOKKEEPING_NAMES
 
 
 def settings(op: Operation, table: OpTable) -> dict[str, str]:

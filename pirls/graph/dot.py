@@ -1,106 +1,97 @@
-"""Writes a dataflow graph in Graphviz's language."""
+"""Writes a program's picture in Graphviz's language."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Mapping
+from itertools import islice
 
-from pirls.analysis.folding import spell_constant
-from pirls.analysis.values import Values
-from pirls.base.wording import shortened
-from pirls.dialects.op_table import OpTable
-from pirls.dialects.roles import role_of
-from pirls.graph.inlining import operand_ports, own_name, short_name
-from pirls.graph.nodes import flows_into, shown_inside_user
-from pirls.graph.shapes import Shapes
-from pirls.ir.operations import Block, Operation, Unresolved
+from pirls.base.wording import counted, shortened
+from pirls.graph.inlining import own_name, short_name
+from pirls.graph.picture import Edge, Node, Picture
+from pirls.ir.operations import Operation, Value
 
-PREAMBLE = """digraph pir {
+_PREAMBLE = """digraph pir {
   graph [fontname="Helvetica", fontsize=11, ranksep=0.3];
   node [fontname="Helvetica", fontsize=11, shape=box, style="rounded,filled", fillcolor="#f4f4f4"];
   edge [fontname="Helvetica", fontsize=10, color="#707070", arrowsize=0.7];"""
-FILLS = {"input": "#d9f0d9", "output": "#d9e6f7"}
+_FILLS = {"input": "#d9f0d9", "output": "#d9e6f7"}
+_CLOSED_FILL = "#e4dcf5"
 _CENTRE_FILL = "#ffe9a8"
-_MOST_LINES = 9
 _LONGEST_TEXT = 65
+_MOST_NEIGHBOURS = 60  # in each direction; more could not be read
 
 
-def node_id(position: int) -> str:
-    return f"op{position}"
+def neighbourhood(picture: Picture, centres: Collection[Operation], steps: int) -> set[int]:
+    """The positions of the nodes up to `steps` edges upstream and downstream."""
+    start = [place for place, node in enumerate(picture.nodes) if node.op in centres][:_MOST_NEIGHBOURS]
+    near = set(start)
+    for edges in (picture.edges, [Edge(target, source, "") for source, target, _ in picture.edges]):
+        seen, ring = set(start), set(start)
+        for _ in range(min(steps, _MOST_NEIGHBOURS)):
+            onward = dict.fromkeys(to for source, to, _ in edges if source in ring and to not in seen)
+            ring = set(islice(onward, _MOST_NEIGHBOURS + len(start) - len(seen)))
+            seen |= ring
+        near |= seen
+    return near
 
 
-def as_dot(ops: Sequence[Operation], table: OpTable, shapes: Shapes, centre: Operation | None = None) -> str:
-    """Each op's node has the `node_id` of its position."""
-    ids = {op: node_id(position) for position, op in enumerate(ops)}
-    members: dict[Block | None, list[Operation | Block]] = {}
-    for op in ops:
-        _enclose(op, op.block, members)
-    lines = [PREAMBLE]
-    values = Values()
-    clusters = {block: f"cluster_{number}" for number, block in enumerate(members)}
+def without_layers(
+    picture: Picture, labels: Mapping[Value, str], only: Collection[int] | None = None
+) -> Picture:
+    """The ops, or `only` those at these positions, in their regions. Each title names the op's result."""
+    kept: set[int] = set()
+    for place, node in reversed([*enumerate(picture.nodes)]):
+        if place in kept or (node.op and (only is None or place in only)):
+            kept |= {place} if node.parent is None else {place, node.parent}
+    nodes: list[Node] = []
+    moved: dict[int | None, int | None] = {None: None}  # a layer's members go to what holds it
+    for place in sorted(kept):
+        node = picture.nodes[place]
+        moved[place] = parent = moved[node.parent]
+        if op := node.op:
+            defined = f"{labels[op.results[0]]} = " if op.results else ""
+            node = node._replace(title=f"{defined}{short_name(op)} {own_name(op)}".rstrip())
+        if op or node.kind == "region":
+            moved[place] = len(nodes)
+            nodes.append(node._replace(parent=parent))
+    ends = ((moved.get(source), moved.get(target), label) for source, target, label in picture.edges)
+    return Picture(nodes, [Edge(a, b, label) for a, b, label in ends if a is not None and b is not None])
 
-    def write(block: Block | None, indent: str) -> None:
-        for member in members.get(block, ()):
-            if isinstance(member, Operation):
-                lines.append(indent + _node(member, ids[member], table, values, shapes, member is centre))
-                continue
-            lines.append(f"{indent}subgraph {clusters[member]} {{")
-            lines.append(f'{indent}  label={quoted(_region_title(member))}; labeljust=l; color="#a0a0a0";')
-            write(member, indent + "  ")
-            lines.append(indent + "}")
 
-    write(None, "  ")
-    for op in ops:
-        for source, value in flows_into(op):
-            if source in ids:
-                look = f"label={quoted(' ' + shapes.short(value))}" if value else "style=dashed"
-                lines.append(f"  {ids[source]} -> {ids[op]} [{look}];")
+def as_dot(picture: Picture, depth: int | None = None, centres: Collection[Operation] = ()) -> str:
+    """Shows `depth` levels, or all. The groups of the last are closed."""
+    depth = depth or len(picture.nodes) + 1
+    lines = [_PREAMBLE]
+    levels: list[int] = []
+    shown_as: list[int] = []  # for each node: itself, or the closed group that holds it
+    clusters = 0
+    for place, node in enumerate(picture.nodes):
+        levels.append(level := 1 if node.parent is None else levels[node.parent] + 1)
+        shown_as.append(shown_as[node.parent] if node.parent is not None and level > depth else place)
+        if level > depth:
+            continue
+        lines += ["  " * inner + "}" for inner in range(clusters, level - 1, -1)]
+        clusters, indent = level - 1, "  " * level
+        if node.op or level == depth:
+            fill = _CENTRE_FILL if node.op in centres else _FILLS.get(node.kind) if node.op else _CLOSED_FILL
+            colour = f', fillcolor="{fill}"' if fill else ""
+            lines.append(f"{indent}n{place} [label={_quoted(node.title, *node.lines)}{colour}];")
+        else:
+            clusters = level
+            lines.append(f"{indent}subgraph cluster_{place} {{")
+            lines.append(f'{indent}  label={_quoted(node.title)}; labeljust=l; color="#a0a0a0";')
+    lines += ["  " * inner + "}" for inner in range(clusters, 0, -1)]
+    bundles: dict[tuple[int, int], dict[tuple[int, str], None]] = {}
+    for source, target, label in picture.edges:
+        if shown_as[source] != shown_as[target]:
+            bundles.setdefault((shown_as[source], shown_as[target]), {})[source, label] = None
+    for (source, target), values in bundles.items():
+        label = counted(len(values), "value") if len(values) > 1 else next(iter(values))[1]
+        look = f"label={_quoted(' ' + label)}" if label else "style=dashed"
+        lines.append(f"  n{source} -> n{target} [{look}];")
     return "\n".join([*lines, "}\n"])
 
 
-def _enclose(
-    member: Operation | Block, block: Block | None, members: dict[Block | None, list[Operation | Block]]
-) -> None:
-    """The program's own block is no cluster."""
-    cluster = block if block and block.op.block else None
-    if cluster and cluster not in members:
-        _enclose(cluster, cluster.op.block, members)
-    members.setdefault(cluster, []).append(member)
-
-
-def quoted(*lines: str) -> str:
+def _quoted(*lines: str) -> str:
     # Graphviz reads backslash escapes and HTML entities in a label.
     plain = (shortened(line, _LONGEST_TEXT) for line in lines)
     escaped = (line.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in plain)
     return '"' + "\\n".join(escaped) + '"'
-
-
-def _region_title(block: Block) -> str:
-    op = block.op
-    if op.name == "pd_op.if":
-        return "then" if block in op.regions[0].blocks else "else"
-    return f"{short_name(op)} body"
-
-
-def _node(op: Operation, id: str, table: OpTable, values: Values, shapes: Shapes, is_centre: bool) -> str:
-    defined = f"%{op.results[0].name} = ".replace("%%", "%") if op.results else ""
-    lines = [
-        f"{defined}{short_name(op)} {own_name(op)}".rstrip(),
-        *_folded_operands(op, table, values, shapes),
-    ]
-    if len(lines) > _MOST_LINES:
-        lines[_MOST_LINES - 1 :] = [f"and {len(lines) - _MOST_LINES + 1} more"]
-    fill = _CENTRE_FILL if is_centre else FILLS.get(role_of(op) or "")
-    colour = f', fillcolor="{fill}"' if fill else ""
-    return f"{id} [id={id}, label={quoted(*lines)}{colour}];"
-
-
-def _folded_operands(op: Operation, table: OpTable, values: Values, shapes: Shapes) -> Iterator[str]:
-    for value, port in zip(op.operands, operand_ports(op, table), strict=True):
-        role = f"{port.name}: " if port else ""
-        if isinstance(value, Unresolved):
-            yield f"{role}{value.label} (not defined)"
-        elif value and shown_inside_user(value):
-            constant = values.literal_of(value)
-            if constant is not None:
-                yield role + spell_constant(constant, _LONGEST_TEXT)
-            else:
-                name = shortened(own_name(value.op), 24) or short_name(value.op)
-                yield f"{role}{name} {shapes.short(value)}"

@@ -15,6 +15,7 @@ from pirls.documents.shapes import shapes_in
 from pirls.documents.summary import as_plain, summarise
 from pirls.graph.inlining import Inlining, own_name
 from pirls.graph.picture import op_keys, picture_of, title_of
+from pirls.ide.navigation import mention_at
 from pirls.ir.operations import Operation
 from pirls.ir.program import Program
 from pirls.weights.parameters import saved_parameters
@@ -74,6 +75,20 @@ def op_at(document: Document, line: int, column: int) -> Operation | None:
         return source.statements[source.index_at(line)].op
     pointed = source.part_at(line, column)
     return pointed[0] if pointed and pointed[0].block else None
+
+
+def op_near(document: Document, line: int, column: int) -> Operation | None:
+    """The op that defines the value under the cursor, else the one that it is in, else the next."""
+    if (mention := mention_at(document, line, column)) and mention.value.op.block:
+        return mention.value.op
+    if document.source.form == "json":
+        pointed = document.source.part_at(line, column)
+        ops = (op for program in document.source.programs for op in program.walk())
+        return pointed[0] if pointed and pointed[0].block else next(ops, None)
+    source = document.source
+    index = source.index_at(line)
+    nearest = (*range(index, len(source.statements)), *reversed(range(index)))
+    return next(filter(None, (source.statements[position].op for position in nearest)), None)
 
 
 def weights_in_words(program: Program, weights: str | None, found: Iterable[Diagnostic]) -> dict[str, str]:

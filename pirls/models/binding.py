@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pirls.base.findings import Diagnostic, Error
 from pirls.base.spans import START
-from pirls.base.wording import shortened
+from pirls.base.wording import GET_AGAIN, shortened
 from pirls.documents.conversion import failure
 from pirls.documents.document import Document
 from pirls.documents.files import weights_path
@@ -14,7 +14,7 @@ from pirls.ir.operations import Operation
 from pirls.ir.problems import Part
 from pirls.ir.program import Program
 from pirls.ir.weight import Weight
-from pirls.lint.rules.files import DAMAGED_WEIGHTS, UNPORTABLE_WEIGHTS
+from pirls.lint.rules.files import DAMAGED_WEIGHTS, UNPORTABLE_WEIGHTS, WEIGHTS_MISMATCH
 from pirls.models.misfits import Misfit, weights_misfit
 from pirls.weights.parameters import parameter_name, saved_parameters, saved_variables
 from pirls.weights.stored import WeightsFile
@@ -67,7 +67,7 @@ class Binding:
                 for misfit in found.misfits:
                     self._faults[misfit.op if found.weights else None] = self._error(misfit, file)
                 return
-        whole = weights_misfit(self.program, file.path)
+        whole = _misfit_with_cure(self.program, file.path)
         file.require_unchanged()
         if whole and whole.rule is not UNPORTABLE_WEIGHTS:
             raise self._error(whole, file)
@@ -125,13 +125,21 @@ def weights_diagnostics(document: Document, path: str) -> list[Diagnostic]:
         from pirls.models.rebinding import rebinding
 
         found = rebinding(document, source.programs[0], WeightsFile(path))
-    misfits = found.misfits if found else filter(None, [weights_misfit(source.programs[0], path)])
+    misfits = found.misfits if found else filter(None, [_misfit_with_cure(source.programs[0], path)])
     return document.adjusted(_placed(misfit, document, path) for misfit in misfits)
+
+
+def _misfit_with_cure(program: Program, path: str) -> Misfit | None:
+    misfit = weights_misfit(program, path)
+    if not misfit or misfit.rule is not WEIGHTS_MISMATCH:
+        return misfit
+    cure = "replace it with the .pdiparams that was exported with this model"
+    return misfit._replace(message=f"{misfit.message}; {cure}")
 
 
 def _placed(misfit: Misfit, document: Document, path: str) -> Diagnostic:
     rule, message, op = misfit
     if rule is DAMAGED_WEIGHTS and "; " not in message:
-        message += "; download or export it again"
+        message += f"; {GET_AGAIN}"
     span = document.source.locate(op, Part("result_type", 0)) if op else START
     return Diagnostic(span, rule.severity, rule.name, f"{os.path.basename(path)} {message}")

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NoReturn
 
-from pirls.base.wording import shortened
+from pirls.base.wording import CUT_SHORT, GET_AGAIN, shortened
 
 STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 _TOKEN = re.compile(rf"{STRING}|[\w.+-]+|\S")
@@ -46,9 +46,9 @@ def parse(text: str) -> Any:
 
 def _explained(text: str, cause: str, at: int) -> BadSyntax:
     if cause.startswith("Unterminated string"):
-        return BadSyntax("the file ends inside this string; it may have been cut short", at, len(text))
+        return BadSyntax(f"the file ends inside this string; {CUT_SHORT}", at, len(text))
     if not cause.startswith("Extra data") and (cut := _CUT_TOKEN.match(text, at)):
-        return BadSyntax("the file ends inside this value; it may have been cut short", *cut.span())
+        return BadSyntax(f"the file ends inside this value; {CUT_SHORT}", *cut.span())
     if cause.startswith("Invalid control"):
         if text[at] in "\r\n":
             return BadSyntax('this string needs a closing `"` before the end of its line', at - 1, at)
@@ -61,8 +61,8 @@ def _explained(text: str, cause: str, at: int) -> BadSyntax:
         before = at + 1
     elif at >= len(text):
         if not before:
-            return BadSyntax("the file is empty", 0, 0)
-        message = "the file ends before its brackets are closed; it may have been cut short"
+            return BadSyntax(f"the file is empty; {GET_AGAIN}", 0, 0)
+        message = f"the file ends before its brackets are closed; {CUT_SHORT}"
         return BadSyntax(message, before - 1, before)
     if text[before - 1 : before] == "," and text[before:].lstrip().startswith(("]", "}")):
         return BadSyntax("JSON allows no comma before a closing bracket", before - 1, before)

@@ -2,8 +2,10 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from copy import copy
 from itertools import islice
+from pathlib import Path
 
 from lsprotocol import types as lsp
 
@@ -19,6 +21,7 @@ from pirls.server.configuration import Settings
 from pirls.server.positions import Encoding, Point
 
 _BOM = "\ufeff"
+_REPLACED = "\ufffd"  # stands for bytes that are no text
 _LOST = "Could not follow an edit, so the file will be read anew"
 _log = logging.getLogger(__name__)
 
@@ -75,6 +78,9 @@ class Buffer:
     def damage(self) -> list[Finding]:
         """For JSON that holds no program: what `check` says, if a model should be in its place."""
         model, data = self.model, self.text().encode(errors="replace")
+        if self._is_json and model and _REPLACED.encode() in data:
+            with suppress(OSError):
+                data = Path(model).read_bytes()  # they tell what kind of file it is
         if not (self._is_json and model and is_meant_as_model(model, data)):
             return []
         return check_file(model, lambda: decode(data, model), self.settings.options).findings

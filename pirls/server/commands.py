@@ -65,7 +65,7 @@ def _read_saving_arguments(
     given = arguments[0] if len(arguments) == 1 and isinstance(arguments[0], dict) else {}
     needed, optional = ("target", "output") if command == _FOR_TARGET else ("output", "paddle")
     uri, output = given.get("uri"), given.get("output")
-    is_whole = isinstance(uri, str) and isinstance(given.get(needed), str)
+    is_whole = isinstance(uri, str) and (command == _EXPORT or isinstance(given.get(needed), str))
     if not (uri and is_whole and given.keys() <= {"uri", "source", needed, optional}):
         example = {
             "uri": "file:///model.pir",
@@ -153,7 +153,10 @@ def _save(
         if output:
             _, warnings, cautions, _ = save(model, output, format)
         else:
-            warnings, cautions = contents_for(model, format).warnings, []
+            model.binding.weights_to_save()
+            for op in model.binding.stored_ops() if format.needs_weights else ():
+                model.binding.weight_of(op)
+            warnings, cautions = contents_for(model, format).warnings if format.target else [], []
     lines = [*map(str, warnings), *cautions]
     return {"warnings": [*map(without_flags, lines)]}
 

@@ -109,8 +109,7 @@ def details(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> object:
 def node_at(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> object:
     from pirls.graph.inlining import Inlining
     from pirls.graph.picture import op_keys
-    from pirls.ide.graph import op_near
-    from pirls.ide.model_view import op_at
+    from pirls.ide.model_view import op_at, op_near
     from pirls.ide.navigation import program_of
 
     position, document = position_in(params, "pirls/viewNodeAt"), buffer.document()

@@ -1,4 +1,4 @@
-"""The request `pirls/status`. By its rank, it is answered after the diagnostics are published."""
+"""The requests `pirls/status` and `pirls/bookkeeping`."""
 
 from lsprotocol import types as lsp
 
@@ -9,6 +9,7 @@ from pirls.server.worker import Rank
 
 
 def status(buffer: Buffer, params: object, client: lsp.ClientCapabilities) -> dict[str, object]:
+    """By its rank, it is answered after the diagnostics are published."""
     if buffer.settings.is_excluded:
         return {"unchecked": "the configuration excludes this file"}
     if buffer.settings.complaint:
@@ -23,4 +24,13 @@ def status(buffer: Buffer, params: object, client: lsp.ClientCapabilities) -> di
     return {"releases": [release.name for release in sorted(releases)]}
 
 
-FEATURES = [Feature("pirls/status", status, rank=Rank.PART)]
+def bookkeeping(buffer: Buffer, params: object, client: lsp.ClientCapabilities) -> list[str]:
+    from pirls.graph.brief import BOOKKEEPING_NAMES
+
+    return sorted(BOOKKEEPING_NAMES)
+
+
+FEATURES = [
+    Feature("pirls/status", status, rank=Rank.PART),
+    Feature("pirls/bookkeeping", bookkeeping, early=bookkeeping),
+]

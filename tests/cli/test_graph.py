@@ -1,3 +1,4 @@
+import re
 import shutil
 from xml.etree import ElementTree
 
@@ -11,9 +12,9 @@ ODD_NAME = r"<b>&amp;\"];x[\N 猫"
 def test_the_graph_has_shapes_clusters_and_folded_constants(pirls):
     status, dot, _ = pirls("graph", "model.pir")
     assert status == 0
-    assert r'label="%3 = matmul\ny: linear_0.w_0 [4, 3]"' in dot
+    assert r'label="%3 = matmul\nlinear_0.w_0  [4, 3]"' in dot
     assert 'label=" [N, 4]"' in dot
-    assert dot.count("subgraph cluster_") == 3
+    assert dot.count("subgraph cluster_") == 4
     assert "= parameter" not in dot
     assert dot.count("->") == pirls("graph", "model.json")[1].count("->")
 
@@ -26,6 +27,18 @@ def test_a_neighbourhood_stops_at_its_depth(pirls, around):
         "matmul",
         "sum",
     ]
+
+
+def test_a_value_of_json_goes_by_its_name_in_the_text(pirls):
+    model = str(ROOT / "examples/classifier/inference.json")
+    definition = re.search(r"(%\d+) = hardswish", pirls("convert", model, "--style", "brief")[1])
+    dot = pirls("graph", model, "--around", definition[1], "--depth", "0")[1]
+    assert re.findall(r'label="(%\d+ = \w+)', dot) == [definition[0]]
+
+
+def test_a_parameter_is_shown_in_its_user(pirls):
+    dot = pirls("graph", "model.pir", "--around", "linear_0.w_0", "--depth", "0")[1]
+    assert re.findall(r'label="%\d+ = (\w+)', dot) == ["matmul"]
 
 
 def test_an_unknown_value_is_named(pirls):
@@ -48,7 +61,7 @@ def test_svg_without_graphviz_says_what_to_install(pirls, tmp_path):
 
 def test_a_lowered_op_goes_by_its_op_name(pirls):
     dot = pirls("graph", str(ROOT / "tests/data/cases/lowered.pir"), "--around", "pixels")[1]
-    assert 'label="%0 = data pixels"' in dot
+    assert r'label="%0 = data pixels\n[2, 9]"' in dot
     dot = pirls("graph", str(ROOT / "tests/data/logs/cond.log"), "--program", "4")[1]
     assert "= fetch out" in dot
     assert "_kernel" not in dot

@@ -34,8 +34,8 @@ def tarred():
 
 
 CAUSES = {
-    "is empty": b"",
-    "cut short": MODEL[:9],
+    "is empty; if it should be a model, download or export it again": b"",
+    "cut short, so download or export it again": MODEL[:9],
     "only zero bytes after its first 100;": MODEL[:100] + bytes(500),
     "holds only zero bytes": bytes(500),
     "Git LFS pointer; run `git lfs pull` to fetch its 12,345 bytes": LFS,

@@ -9,8 +9,9 @@ from pirls.base.spans import Span
 from pirls.documents.conversion import convert
 from pirls.documents.document import Document, Options
 from pirls.documents.fixing import fixed
-from pirls.graph.dot import as_dot
-from pirls.graph.nodes import whole
+from pirls.documents.labels import labels_of
+from pirls.graph.dot import as_dot, without_layers
+from pirls.graph.picture import picture_of
 from pirls.graph.shapes import Shapes
 from pirls.ide.actions import actions_in
 from pirls.ide.hints import hints_in
@@ -64,7 +65,9 @@ def hints(text):
 def graph(text):
     document = Document(text)
     [program] = document.source.programs
-    assert as_dot(whole(program), document.table(program), Shapes()).count("scale: 2") == text.count(WRONG)
+    labels = labels_of(document, program)
+    picture = picture_of(program, document.table(program), labels, Shapes())
+    assert as_dot(without_layers(picture, labels)).count("scale = 2") == text.count(WRONG)
 
 
 def references(text):

@@ -53,7 +53,7 @@ def test_weights_that_fit(check):
         ),
         (B + header(2, 3, dtype=4) + bytes(12), "weights-mismatch", "tensor<2x3xf16> for `w`"),
         (W, "weights-mismatch", "the file has 1 tensor in all"),
-        (B, "weights-mismatch", "the first missing is `w`"),
+        (B, "weights-mismatch", "the first missing is `w`; replace it with the .pdiparams that was exported"),
         (B + W + W, "weights-mismatch", "too long: it has 1 more tensor"),
         (B + W + b"\r\n", "weights-mismatch", "too long: it has 2 more bytes"),
         (B + W[:-4], "damaged-weights", "ends at byte 82, after 20 of the 24 bytes of `w`"),

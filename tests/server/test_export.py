@@ -116,3 +116,14 @@ async def test_a_parameter_renamed_in_unsaved_json_keeps_its_weights(editor, tmp
     uri = editor.open(model.read_text().replace('"w0"', '"z"'), language="json", uri=model.as_uri())
     await editor.execute("pirls.export", {"uri": uri, "output": output.as_uri(), "paddle": "3.0"})
     assert numbers_in_order_of_use(output) == numbers_in_order_of_use(model)
+
+
+@pytest.mark.parametrize(("command", "choice"), [("export", {}), ("convertForTarget", {"target": "onnx"})])
+async def test_a_trial_refuses_bad_weights(editor, tmp_path, command, choice):
+    model = save_chain(tmp_path / "net.json")
+    argument = {"uri": editor.open(model.read_text(), language="json", uri=model.as_uri()), **choice}
+    assert await editor.execute(f"pirls.{command}", argument) == {"warnings": []}
+    weights = model.with_suffix(".pdiparams")
+    weights.write_bytes(weights.read_bytes() * 2)
+    with pytest.raises(JsonRpcException, match="exported with this model"):
+        await editor.execute(f"pirls.{command}", argument)

@@ -1,4 +1,5 @@
 import asyncio
+import gzip
 import math
 import struct
 from pathlib import Path
@@ -82,10 +83,15 @@ async def test_a_damaged_model_gets_the_words_of_check(editor, tmp_path, name, c
     assert said(await editor.diagnostics(uri)) == expected
     with pytest.raises(JsonRpcException) as conversion:
         await editor.execute("pirls.convertToText", {"uri": uri})
-    with pytest.raises(JsonRpcException) as graph:
-        await ask(editor, "pirls/graph", uri, position={"line": 0, "character": 0})
     assert message in conversion.value.message
-    assert message in graph.value.message
+
+
+async def test_a_binary_model_is_judged_by_its_bytes(editor, tmp_path):
+    model, data = tmp_path / "inference.json", gzip.compress(b"{}", mtime=0)
+    model.write_bytes(data)
+    uri = editor.open(data.decode(errors="replace"), language="json", uri=model.as_uri())
+    [found] = await editor.diagnostics(uri)
+    assert "a gzip archive" in found.message
 
 
 async def test_other_json_is_left_alone(editor, tmp_path):

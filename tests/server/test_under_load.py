@@ -140,8 +140,8 @@ def test_malformed_requests_are_refused_and_the_server_goes_on():
         ("textDocument/hover", {"textDocument": document, "position": {"line": -1, "character": 0}}),
         ("textDocument/completion", None),
         ("textDocument/rename", [1]),
-        ("pirls/graph", {}),
-        ("pirls/graph", {"textDocument": document, "position": "here"}),
+        ("pirls/viewNodeAt", {}),
+        ("pirls/viewNodeAt", {"textDocument": document, "position": "here"}),
         ("pirls/passDiff", None),
     ]
     item = {**document, "languageId": "pir", "version": 1, "text": TEXT}

@@ -17,12 +17,13 @@ from pirls.documents.conversion import Style, convert
 from pirls.documents.decoding import decode
 from pirls.documents.document import Document, Options
 from pirls.documents.fixing import fixed
+from pirls.documents.labels import labels_of
 from pirls.documents.logs.contents import dumps_of, runs_of
 from pirls.documents.logs.passes import broken_dumps, first_breaking_run, has_changed
 from pirls.documents.shapes import shapes_in
 from pirls.documents.summary import summarise
-from pirls.graph.dot import as_dot
-from pirls.graph.nodes import whole
+from pirls.graph.dot import as_dot, without_layers
+from pirls.graph.picture import picture_of
 from pirls.ide.description import as_markdown
 from pirls.ide.hover import hover_at
 from pirls.models.checking import findings_of
@@ -72,7 +73,8 @@ def _hover(document: Document, chance: random.Random) -> None:
 
 def _write(document: Document, chance: random.Random) -> None:
     for dump in dumps_of(document.source)[:2]:
-        as_dot(whole(dump.program), document.table(dump.program), shapes_in(document, dump.program))
+        labels, shapes = labels_of(document, dump.program), shapes_in(document, dump.program)
+        as_dot(without_layers(picture_of(dump.program, document.table(dump.program), labels, shapes), labels))
         with suppress(Error):
             part = model_of(document, _NAME, dump).document()
             convert(part, _NAME, to="text", style=chance.choice(get_args(Style)))
