@@ -254,7 +254,11 @@ LEGACY.demand(
         "is told its size in two ways",
         lambda f: sum(map(bool, (*f.op.operands[1:3], f["scale"] or f.op.operands[3]))) <= 1,
     ),
-    scale=Domain("a number that float32 holds", lambda each: to_f32(each) == each, (0.5, 1.5, 2.0)),
+    scale=Domain(
+        "a number that float32 holds, or the input shapes static",
+        lambda each: to_f32(each) == each,
+        (0.5, 1.5, 2.0),
+    ),
     data_format=one_of("NCHW"),
     align_corners=FLAG,
     align_mode=one_of(0, 1),

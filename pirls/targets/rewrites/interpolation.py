@@ -28,7 +28,7 @@ def nearest(new: Rewriter, op: Operation) -> Value | None:
     """Gathers rows and columns, at places that are worked out in float32, as Paddle's are."""
     if not is_plain(op) or is_channels_last(op):
         return channels_first(new, op)
-    if not ((-1 not in dims_of(op.results[0])[2:] or has_exact_scale(op)) and _is_measurable(op)):
+    if not _is_measurable(op):
         return None
     x = op.operands[0]
     for axis, places in enumerate(_places(new, op, 0.0), 2):
@@ -41,8 +41,7 @@ def nearest(new: Rewriter, op: Operation) -> Value | None:
 def blending(new: Rewriter, op: Operation) -> Value | None:
     if not is_plain(op) or is_channels_last(op):
         return channels_first(new, op)
-    is_static = -1 not in dims_of(op.results[0])[2:]
-    if not ((is_static or has_exact_scale(op)) and _is_measurable(op)):
+    if not _is_measurable(op):
         return None
     is_blended = "cubic" in op.name or is_scaled_unevenly(op) or not has_exact_scale(op)
     return _blended(new, op) if is_blended else None
@@ -105,7 +104,12 @@ def _new_side(new: Rewriter, op: Operation, axis: int) -> Value:
         return _number(new, op.plain(("out_d", "out_h", "out_w")[axis - len(dims_of(op.operands[0]))]))
     if (known := dims_of(op.results[0])[axis]) > 0:
         return _number(new, known)
-    return new("floor", new("scale", _old_side(new, op, axis), scale[at]))
+    if has_exact_scale(op) or op.attributes["scale"].value[0].kind == "f32":
+        return new("floor", new("scale", _old_side(new, op, axis), scale[at]))
+    # Since 3.3 the product is in float64, which decides whether it reaches a whole number.
+    side = new("cast", size_of(new, op.operands[0], axis), dtype="float64")
+    product = new("multiply", side, new("full", shape=[], value=scale[at], dtype="float64"))
+    return new("cast", new("cast", product, dtype="int64"), dtype="float32")
 
 
 def _places(new: Rewriter, op: Operation, shift: float) -> list[Value]:

@@ -91,3 +91,11 @@ def of_an_image(b):
     x = b.op("unsqueeze", b.input([2, 3, 4, 5], dynamic=(0, 3)), [2])
     given = {"mode": b.pick("reflect", "constant"), "pad_value": 1.5, "data_format": "NCDHW"}
     return b.op("squeeze", b.op(b.name, x, [1, 2, 0, 3, 0, 0], **given), [2])
+
+
+@case("nearest_interp bilinear_interp", draws=2)
+def by_an_inexact_scale(b):
+    """In float32, 90 times 0.7 would reach 63."""
+    x = b.tensor([1, 2, (90, 10), (9, 30)], b.array)
+    given = {"interp_method": b.name.removesuffix("_interp"), "align_corners": False, "align_mode": 0}
+    return b.op(b.name, x, None, None, None, scale=b.pick([0.7, 1 / 3], [0.35, 1.1]), **given)
