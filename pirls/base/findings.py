@@ -1,6 +1,6 @@
 """What is wrong in a document or a file, and where."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from pirls.base.spans import Span
@@ -31,6 +31,12 @@ class Finding(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}:{self.column}: {self.severity}[{self.rule}]: {self.message}"
+
+
+class Checked(NamedTuple):
+    path: str
+    findings: list[Finding]
+    lines: Sequence[str] = ()  # none if the file is not text
 
 
 def in_file(path: str, diagnostic: Diagnostic) -> Finding:

@@ -24,8 +24,8 @@ from pirls.cli.console import USAGE_ERROR, complain, painter, status_line
 from pirls.cli.reports import FORMATS
 
 if TYPE_CHECKING:
+    from pirls.base.findings import Checked
     from pirls.cli.outcome import Job, Outcome
-    from pirls.models.checking import Checked
 
 _FOR_SCRIPTS = ("concise", "json")  # these get no summary, unless files may have changed
 

@@ -13,8 +13,7 @@ from pirls.base.wording import visible
 from pirls.cli.console import Paint
 
 if TYPE_CHECKING:
-    from pirls.base.findings import Finding
-    from pirls.models.checking import Checked
+    from pirls.base.findings import Checked, Finding
 
 _SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "hint": "notice"}

@@ -187,7 +187,7 @@ def _require_readers_file(arguments: argparse.Namespace) -> None:
 
 
 def _show(name: str, findings: list[Finding], lines: Sequence[str]) -> None:
-    from pirls.models.checking import Checked
+    from pirls.base.findings import Checked
 
     sys.stderr.writelines(full([Checked(name, findings, lines)], painter(sys.stderr)))
 

@@ -60,8 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.base.findings import Error
-    from pirls.models.checking import Checked
+    from pirls.base.findings import Checked, Error
     from pirls.models.edit.command import edit_file
     from pirls.models.edit.edits import Edits
     from pirls.models.opening import open_file

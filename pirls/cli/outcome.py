@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pirls.base.findings import Error
+from pirls.base.findings import Checked, Error
 from pirls.cli.arguments import input_bytes, input_name, read_input
 from pirls.documents.decoding import decode, encoded_like
 from pirls.documents.document import Document, Options
 from pirls.lint.rules.usage import UNUSED_PARAMETER
-from pirls.models.checking import Checked, findings_of
+from pirls.models.checking import findings_of
 from pirls.models.folder.checking import check_folder
 
 

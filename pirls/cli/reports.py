@@ -12,8 +12,7 @@ from pirls.cli.console import Paint
 from pirls.cli.excerpt import excerpt
 
 if TYPE_CHECKING:
-    from pirls.base.findings import Finding
-    from pirls.models.checking import Checked
+    from pirls.base.findings import Checked, Finding
 
 
 def _headline(finding: Finding, paint: Paint) -> str:

@@ -1,19 +1,13 @@
 """Checks one file, for the command line and the API."""
 
 import os
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable
 
-from pirls.base.findings import Diagnostic, Error, Finding, in_file
+from pirls.base.findings import Checked, Diagnostic, Error, Finding, in_file
 from pirls.documents.conversion import no_program
 from pirls.documents.document import Document, Options
 from pirls.documents.files import weights_beside
-
-
-class Checked(NamedTuple):
-    path: str
-    findings: list[Finding]
-    lines: Sequence[str] = ()  # none if the file is not text
+from pirls.models.folder.checking import check_folder
 
 
 def findings_of(document: Document, path: str, of_weights: list[Diagnostic] | None = None) -> list[Finding]:
@@ -43,8 +37,6 @@ def _usual_weights(path: str) -> str | None:
 
 def check_file(path: str, read: Callable[[], str], options: Options) -> Checked:
     """With the findings in the YAML beside it. Raises `Error` only if the path cannot be read."""
-    from pirls.models.folder.checking import check_folder
-
     try:
         text = read()
     except Error as error:

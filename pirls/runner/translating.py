@@ -9,7 +9,7 @@ from pirls.documents.document import Document, Options
 from pirls.documents.files import read_bytes, read_text
 from pirls.ir.operations import Block, Operation, Region, Value
 from pirls.ir.problems import Retype
-from pirls.ir.types import DenseTensor
+from pirls.ir.types import DenseTensor, TensorArray
 from pirls.models.model import Model
 from pirls.models.opening import Opened
 from pirls.runner.failure import Failure
@@ -62,6 +62,9 @@ def _start_with_final_ranks(editor: Editor, loop: Operation) -> None:
     [end] = loop.yields()
     carried = zip(loop.operands[1:], loop.blocks()[0].arguments, end.operands[1:], loop.results, strict=True)
     for index, (first, argument, last, result) in enumerate(carried, 1):
+        if first and isinstance(first.type, TensorArray) and result.type and result.type is not first.type:
+            for value in first, argument:  # a list was declared before its first element was known
+                editor.rewiring.set_type(value, result.type)
         if not (
             first and last and isinstance(first.type, DenseTensor) and isinstance(last.type, DenseTensor)
         ):

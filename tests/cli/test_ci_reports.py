@@ -7,9 +7,8 @@ import pytest
 import xmlschema
 
 from dev import ROOT
-from pirls.base.findings import Finding
+from pirls.base.findings import Checked, Finding
 from pirls.cli.reports import FORMATS
-from pirls.models.checking import Checked
 
 SCHEMAS = ROOT / "tests/data/schemas"
 PATH = "模型 a,b:100%\n.pir"

@@ -65,7 +65,7 @@ def test_prune_drops_weights_and_the_folder_is_copied(pirls, net):
     assert status == 0
     assert err.endswith("run `pirls compare net/inference.json slim/inference.json`\n")
     assert "note: copied inference.yml" in out
-    assert 'inference.yml:1: the model has no input "x"; it has "image"' in err
+    assert 'inference.yml:2: the model has no input "x"; it has "image"' in err
     assert [*api.load(pirls.folder / "slim").weights] == ["linear_0.b_0", "linear_0.w_0"]
     (pirls.folder / "slim" / "inference.yml").write_text("mine")
     assert "note:" not in pirls("edit", "net", "-o", "slim", "--rename", "x=image")[1]

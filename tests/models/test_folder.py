@@ -45,7 +45,6 @@ def found(text, name="inference.yml"):
 @pytest.mark.parametrize(
     "text",
     [
-        "",
         "mine: [1]",
         CTC + "[\u3000, =, <<, ~]",
         "\ufeff" + (CTC + "[a, b, c, d, e]").replace("\n", "\r\n"),
@@ -77,6 +76,8 @@ def test_what_fits_or_is_unknown_is_no_finding(text):
         (STEPS + "ResizeImage: {size: [4, 9]}\n  - NormalizeImage:", "input-mismatch", 4),
         (STEPS + "RecResizeImg: {image_shape: [1, 4, 9]}", "input-mismatch", 4),
         (DETECTING % ("false", "9, 4", "Permute"), "input-mismatch", 3),
+        ("", "missing-model-name", 1),
+        (NAMED + "PostProcess:\xa0{}", "invalid-yaml", 2),
         ("PostProcess: {}", "missing-model-name", 1),
         ("PostProcess: {}\nGlobal:\n  model_name: null", "missing-model-name", 2),
         (NAMED + "a: b: c", "invalid-yaml", 2),

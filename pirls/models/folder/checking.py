@@ -5,13 +5,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pirls.base.findings import in_file
+from pirls.base.findings import Checked, in_file
 from pirls.base.spans import split_lines
 from pirls.documents.config.selection import Selection
 from pirls.documents.document import Document
 from pirls.documents.files import MODEL_NAME, MODEL_SUFFIXES, ONNX_SUFFIX, model_file
 from pirls.ir.program import Program
-from pirls.models.checking import Checked
 
 if TYPE_CHECKING:
     from pirls.analysis.sizes.table import Sizes
@@ -54,7 +53,7 @@ def check_yaml(
         from pirls.models.folder.nodes import read_yaml
 
         text, root, faults = read_yaml(path)
-        found = {*faults, *misfits(root, os.path.basename(path), program, sizes)}  # an alias repeats its own
+        found = {*(faults or misfits(root, os.path.basename(path), program, sizes))}  # an alias repeats
         findings = [
             in_file(path, each._replace(severity=selection.severity(each.rule, each.severity)))
             for each in sorted(found)

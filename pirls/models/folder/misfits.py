@@ -19,8 +19,10 @@ _SUPPRESSIONS = ("pd_op.multiclass_nms3", "pd_op.matrix_nms")
 
 
 def misfits(root: Node, name: str, program: Program, sizes: Callable[[], Sizes]) -> Iterator[Diagnostic]:
-    is_for_paddlex = name == "inference.yml" and any(root.at(key).value for key in _OF_PADDLEX)
-    if is_for_paddlex and not root.at("Global", "model_name").text():
+    is_for_paddlex = not root.value or any(
+        root.at(key).value for key in _OF_PADDLEX
+    )  # a failed export is empty
+    if name == "inference.yml" and is_for_paddlex and not root.at("Global", "model_name").text():
         message = "there is no `Global.model_name`, without which PaddleOCR 3 and PaddleX refuse the folder"
         yield root.at("Global").breaks(MISSING_MODEL_NAME, message)
     yield from _label_misfits(root, program)
@@ -87,7 +89,8 @@ def _count_misfit(
     count = len(labels.items())
     if count and min(classes, default=0) > 0 and all(each - count not in spares for each in classes):
         needed = " or ".join(f"{classes[0] - spare:,}" for spare in spares if spare <= classes[0])
-        message = f"the list has {counted(count, noun)}, but the model's {classes[0]:,} classes need {needed}"
+        has = f"'s {classes[0]:,} classes need {needed}" if any(spares) else f" has {classes[0]:,} classes"
+        message = f"the list has {counted(count, noun)}, but the model{has}"
         yield labels.breaks(LABELS_MISMATCH, message)
 
 

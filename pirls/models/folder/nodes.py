@@ -70,6 +70,9 @@ def read_yaml(path: str) -> tuple[str, Node, list[Diagnostic]]:
     except UnicodeDecodeError as error:
         place = _end_of(error.object[: error.start].decode())
         return "", Node(), [place.breaks(INVALID_YAML, "the file is not in UTF-8; save it as that")]
+    if pasted := re.search(r"^[ \t-]*\w+:(?=\xa0)", text, re.MULTILINE):  # it would hide the key
+        message = "a no-break space follows the key, so YAML reads it as text; type a plain space"
+        return text, Node(), [_end_of(text[: pasted.end()]).breaks(INVALID_YAML, message)]
     return text, *_composed(text)
 
 

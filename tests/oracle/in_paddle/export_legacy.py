@@ -31,10 +31,12 @@ class Branch(nn.Layer):
 
 class Loop(Branch):
     def forward(self, x):
+        steps = []
         for _ in range(paddle.shape(x)[0]):
             y = self.linear(x)
             x = paddle.tanh(y)
-        return x, y
+            steps.append(x)
+        return paddle.stack(steps), y
 
 
 paddle.seed(0)
