@@ -33,7 +33,7 @@ def net(pirls):
     program.add_parameter("spare", np.zeros(1000, "float32"))
     api.save(program, pirls.folder / "net")
     (pirls.folder / "net" / "inference.yml").write_text(
-        "Hpi: {backend_configs: {tensorrt: {dynamic_shapes: {x: []}}}}"
+        "Global: {model_name: m}\nHpi: {backend_configs: {tensorrt: {dynamic_shapes: {x: []}}}}"
     )
     (pirls.folder / "net" / "README.md").write_text("max and xy")
     return pirls.folder / "net"
