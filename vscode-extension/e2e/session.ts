@@ -10,7 +10,7 @@ import { eventually, PATIENCE } from "./wait.ts";
 import { Workbench } from "./workbench.ts";
 
 export const ROOT = path.resolve(import.meta.dirname, "../..");
-const VSIX = path.join(ROOT, "vscode-extension/pirls.vsix");
+const VSIX = process.env.PIRLS_VSIX || path.join(ROOT, "vscode-extension/pirls.vsix");
 const CODE_SERVER = process.env.PIRLS_CODE_SERVER || path.join(ROOT, ".code-server");
 
 const QUIET_SETTINGS = {

@@ -56,6 +56,7 @@ scenario("a model's text has its name and folder, starts clean, and remembers it
   await eventually(() => assert.ok(session.hasBackup));
   await code.page.keyboard.press("Control+S");
   await code.statusBar("Draft saved").waitFor();
+  await code.statusBar("Draft of net.json").waitFor();
   await eventually(() => assert.ok(!session.hasBackup));
   assert.equal(fs.readFileSync(NET, "utf8"), original);
   await code.reload();
@@ -85,6 +86,7 @@ scenario("a model's text follows the model, and Save As writes a real file", asy
   await eventually(() => assert.equal(fs.readFileSync(session.file("ocr/mine.pir"), "utf8"), pirls("convert", NET)));
   await code.editor().element.and(code.page.locator('[data-uri$="/mine.pir"]:not([data-uri^="pirls-text"])')).waitFor();
   await eventually(async () => assert.equal(await code.page.locator(".tab", { hasText: "mine.pir" }).count(), 1));
+  assert.equal(await code.notification("keeps mine.pir").count(), 0);
 });
 
 scenario("Export asks before it writes errors, and refuses parameters that the weights do not fit", async () => {
@@ -110,6 +112,7 @@ scenario("a quick fix and a renamed parameter are exported, and Paddle runs the 
   await code.notification("Exported net.json").waitFor();
   await dirtyTabs().waitFor({ state: "detached" });
   assert.deepEqual(JSON.parse(paddle("run")), [[25, 36]]);
+  await eventually(async () => assert.equal(await editor.text(), pirls("convert", NET)));
 });
 
 scenario("a preview follows an untitled text to its file, and offers Export", async () => {
@@ -149,12 +152,51 @@ scenario("a preview follows its file on disk and through a rename, and says when
   await code.statusBar("Preview is out of date").waitFor({ state: "hidden" });
 });
 
-scenario("Save As under the text's own name offers to write the file", async () => {
+scenario("Save As under the text's own name offers to write the file, which the preview then follows", async () => {
   await openText();
+  await code.run("PIR: Preview JSON");
+  await shows(code.editor(1), '"base_code"');
+  await code.editor().focus();
   await code.run("File: Save As...");
   await code.saveAs(session.file("ocr/net.pir"));
   await code.notification("changes no file").getByText("Write net.pir").click();
   await eventually(() => assert.equal(fs.readFileSync(session.file("ocr/net.pir"), "utf8"), pirls("convert", NET)));
+  await code.editor().element.and(code.page.locator(':not([data-uri^="pirls-text"])')).waitFor();
+  await code.editor().replace('name:"x"', 'name:"written"');
+  await shows(code.editor(1), '"written"');
+});
+
+scenario("a draft says that its model was replaced, also after a reload, and Export asks first", async () => {
+  const editor = await openText();
+  await editor.replace('name:"x"', 'name:"mine"');
+  await code.page.keyboard.press("End");
+  await code.page.keyboard.insertText(" // a note");
+  await exportOverModel();
+  await code.notification("Exported net.json").waitFor();
+  await code.statusBar("Draft of net.json").waitFor();
+  await eventually(() => assert.ok(!session.hasBackup));
+  const newer = original.replace('"D":"x"', '"D":"newer"');
+  fs.writeFileSync(NET, newer);
+  const mark = code.statusBar("net.json has changed since this text was made");
+  await mark.waitFor();
+  await code.reload();
+  await mark.waitFor();
+  await exportOverModel();
+  await dialog(/has changed since.*Replace it\?/).locator(".monaco-button", { hasText: "Cancel" }).click();
+  await mark.click();
+  await dialog(/Discard your edits/).locator(".monaco-button", { hasText: "Discard Draft" }).click();
+  await shows(code.activeEditor(), 'name:"newer"');
+  await mark.waitFor({ state: "hidden" });
+  assert.equal(fs.readFileSync(NET, "utf8"), newer);
+
+  await code.activeEditor().replace('name:"newer"', 'name:"wanted"');
+  fs.writeFileSync(NET, original);
+  await mark.waitFor();
+  await exportOverModel();
+  await dialog(/Replace it\?/).locator(".monaco-button", { hasText: "Replace" }).click();
+  await mark.waitFor({ state: "hidden" });
+  await dirtyTabs().waitFor({ state: "detached" });
+  assert.match(fs.readFileSync(NET, "utf8"), /"D":"wanted"/);
 });
 
 scenario("formatting a file with a syntax error says where it is", async () => {

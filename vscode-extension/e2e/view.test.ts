@@ -1,17 +1,26 @@
 // The model view, from opening a model to cutting it and converting the result.
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import path from "node:path";
 import { scenariosIn } from "./scenario.ts";
 import { classifier, example, pirls, Session } from "./session.ts";
 import { eventually } from "./wait.ts";
 import type { Workbench } from "./workbench.ts";
 
 const FILES = classifier();
+const SUM = `{
+(%0) = "pd_op.data" () {dtype:float32,name:"a",place:Place(undefined:0),shape:[-1,2]} : () -> tensor<-1x2xf32>
+(%1) = "pd_op.data" () {dtype:float32,name:"b",place:Place(undefined:0),shape:[-1,2]} : () -> tensor<-1x2xf32>
+(%2) = "pd_op.add" (%0, %1) {} : (tensor<-1x2xf32>, tensor<-1x2xf32>) -> tensor<-1x2xf32>
+(%3) = "pd_op.fetch" (%2) {col:0,name:"y"} : (tensor<-1x2xf32>) -> tensor<-1x2xf32>
+}
+`;
 const session = new Session();
 let code: Workbench;
 
 const scenario = scenariosIn(session, async () => {
-  code = await session.start({ ...FILES, "model.pir": example("model.pir"), "other/inference.json": '{"engine": "another"}' });
+  const others = { "model.pir": example("model.pir"), "sum.pir": SUM, "other/inference.json": '{"engine": "another"}' };
+  code = await session.start({ ...FILES, ...others });
   return code;
 });
 
@@ -100,4 +109,50 @@ scenario("the raw JSON is a click away, and JSON that is not PIR opens as text",
   await code.reset();
   await code.open("other/inference.json");
   await code.activeEditor().element.getByText("another").waitFor();
+});
+
+// These come last, since Quick Open would offer the `inference.json` of each first.
+scenario("the verdict is about the bytes on disk, behind a link too", async () => {
+  const store = path.join(session.scratch, "store");
+  const [model, weights] = [path.join(store, "inference.json"), path.join(store, "inference.pdiparams")];
+  fs.mkdirSync(store);
+  fs.writeFileSync(model, Buffer.alloc(5000));
+  fs.writeFileSync(weights, FILES["inference.pdiparams"]!);
+  fs.symlinkSync(store, session.file("linked"));
+  await code.page.locator(".explorer-folders-view").getByText("linked").click();
+  await code.page.locator('.explorer-folders-view [aria-level="2"]', { hasText: "inference.json" }).click();
+  await code.aside(/only zero bytes.*download or export it again/).waitFor();
+  fs.writeFileSync(model, FILES["inference.json"]!);
+  await code.aside("The weights fit").waitFor();
+
+  // From here on VS Code has a text of it, which it does not keep up to date.
+  await press("JSON");
+  await code.activeEditor().element.getByText("base_code").first().waitFor();
+  await code.activeEditor().lenses.getByText("Open in the model view").click();
+  await code.aside("The weights fit").waitFor();
+  fs.writeFileSync(model, FILES["inference.json"]!.subarray(0, 5000));
+  await code.aside(/cut short, so download or export it again/).waitFor();
+  fs.writeFileSync(model, FILES["inference.json"]!);
+  fs.appendFileSync(weights, FILES["inference.pdiparams"]!);
+  await code.aside(/cannot be loaded.*exported with this model.*Nothing, until/s).waitFor();
+  assert.equal(await code.webview().locator("aside .sound, aside .buttons").count(), 0);
+  fs.rmSync(model);
+  await code.aside("inference.json no longer exists").waitFor();
+  fs.rmSync(session.file("linked"));
+});
+
+scenario("one question takes all shapes, the result goes to a folder, and the palette acts on the focused graph", async () => {
+  await code.open("sum.pir");
+  await code.run("PIR: Show Graph");
+  await press("Set input shapes…");
+  await code.answer("Shapes of the inputs", "a: 3, 2; b: 3, 2");
+  await eventually(async () => assert.equal(await code.proposedPath(), session.file("sum-shaped")));
+  await code.saveAs(session.file("sum-shaped"));
+  await code.notification("Wrote sum-shaped/inference.json").waitFor();
+  assert.match(pirls("info", session.file("sum-shaped")), /\[3, 2\]/);
+  fs.rmSync(session.file("sum-shaped"), { recursive: true });
+  await code.activeTab("inference.json").waitFor();
+  await code.page.locator(".tab", { hasText: "Graph of sum.pir" }).click();
+  await code.run("PIR: Export to JSON");
+  await eventually(async () => assert.equal(await code.proposedPath(), session.file("sum.json")));
 });

@@ -4,7 +4,7 @@ import { Canvas, type CanvasState } from "./canvas";
 import { detailsOf, groupDetails } from "./details";
 import { button, type Content, html } from "./dom";
 import { handleKeys, KEYS } from "./keys";
-import { overviewOf } from "./overview";
+import { canWrite, overviewOf } from "./overview";
 import { link, status, worded } from "./panel";
 import { searchBox } from "./search";
 import "./style.css";
@@ -62,7 +62,7 @@ function panelContents(): Content[] {
   const { name = "", overview, targets, details, failure } = known;
   const { selected } = canvas;
   if (failure) return [status("error", ...worded(failure))];
-  const controls = { act, reveal, canWrite: !!overview?.summary && !overview.dump && overview.summary.version !== null };
+  const controls = { act, reveal, canWrite: !!overview && canWrite(overview) };
   const problems = overview?.problems ?? [];
   const back = html("p", {}, link(`← ${overview?.dump ?? "Overview"}`, () => canvas.select(undefined, true)));
   if (selected && isGroup(selected)) return [back, ...groupDetails(selected, canvas.tree.items, problems, controls)];

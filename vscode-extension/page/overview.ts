@@ -6,32 +6,45 @@ import { type Controls, link, problemList, rows, section, status, worded } from 
 const MOST_PORTS = 12;
 const MOST_RULES = 12;
 
+/** A model without weights can be written, but not one whose weights are damaged or another's. */
+export function canWrite({ summary, dump, problems }: Overview): boolean {
+  const hasBadWeights = problems.some(({ rule, severity }) => severity === "error" && ["damaged-weights", "weights-mismatch"].includes(rule));
+  return !!summary && !dump && summary.version !== null && !hasBadWeights;
+}
+
 export function overviewOf(name: string, overview: Overview, targets: Verdict[] | undefined, controls: Controls): Content[] {
   const { summary, weights, dump, complaint, problems } = overview;
   const grave = problems.filter(({ severity }) => severity !== "hint");
+  const lacksWeights = weights?.severity === "error";
+  const runtimes = (summary: Summary) =>
+    lacksWeights
+      ? [html("p", {}, "Nothing, until it has its own weights.")]
+      : [rows([["Paddle", releases(summary)]]), controls.canWrite && targetList(targets, controls)];
   return [
     html("h1", {}, name),
     dump && html("p", { class: "quiet" }, dump),
     complaint && status("error", ...worded(complaint)),
+    lacksWeights && status("error", `The model cannot be loaded. ${weights.text}`),
     verdictOn(overview),
-    weights && status(weights.severity, weights.text),
+    !lacksWeights && weights && status(weights.severity, weights.text),
     section("Problems", ...problemList(grave, (node) => controls.reveal(node))),
     summary && section("Inputs", ports(summary.inputs)),
     summary && section("Outputs", ports(summary.outputs)),
     summary && section("Input sizes", ...sizeRules(summary, controls)),
     summary && section("Size", size(summary, controls)),
-    summary && !dump && section("Runs on", rows([["Paddle", releases(summary)]]), controls.canWrite && targetList(targets, controls)),
+    summary && !dump && section("Runs on", ...runtimes(summary)),
     controls.canWrite && section("Write a new model", actions(controls)),
     section("Hints", ...problemList(problems.filter((problem) => !grave.includes(problem)), (node) => controls.reveal(node))),
   ];
 }
 
-function verdictOn({ problems, summary }: Overview): HTMLElement {
+function verdictOn({ problems, summary, weights }: Overview): HTMLElement {
   const own = problems.filter(({ rule }) => !rule.includes("weights"));
   const [errors, warnings] = ["error", "warning"].map((wanted) => own.filter(({ severity }) => severity === wanted).length);
   if (!summary) return status("error", "This cannot be read as a model.");
   if (errors) return status("error", `The program has ${counted(errors, "error")}${warnings ? ` and ${counted(warnings, "warning")}` : ""}.`);
   if (summary.version === null) return status("hint", "This is a part of a program, so it cannot be judged.");
+  if (!warnings && weights?.severity === "error") return html("p", { class: "quiet" }, "The program itself has no errors.");
   return warnings ? status("warning", `The program has no errors, and ${counted(warnings, "warning")}.`) : status("sound", "The program is sound.");
 }
 

@@ -7,7 +7,7 @@ const MOST_PROBLEMS = 50;
 export interface Controls {
   act(action: Action): void;
   reveal(node: string): void;
-  /** A log's dumps and a program with unreadable lines are no models to write. */
+  /** A log's dumps, a program with unreadable lines and one with bad weights are no models to write. */
   canWrite: boolean;
 }
 

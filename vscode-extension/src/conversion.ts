@@ -25,7 +25,7 @@ export function convertOrReveal(...request: Parameters<typeof convert>): Promise
   return revealingErrors(request[1], convert(...request));
 }
 
-/** The server writes `output`, with the weights that lie beside `source`. For a target without one, it only tries. */
+/** The server writes `output`, with the weights that lie beside `source`. Without one, it only tries. */
 export async function saveModel(
   server: Server,
   document: vscode.TextDocument,

@@ -3,10 +3,11 @@ import * as vscode from "vscode";
 import RELEASES from "../../pirls/dialects/data/releases.json";
 import TARGETS from "../../pirls/targets/data/targets.json";
 import { findingsOf, saveModel } from "./conversion";
-import { isModel, nameOf } from "./documents";
+import { isModel, nameOf, originOf } from "./documents";
+import { mayReplace } from "./drafts";
 import { saveJson, sibling } from "./export";
 import { messageOf, showOutcome, showRefusal } from "./messages";
-import { onDisk, originOf } from "./openAsText";
+import { onDisk } from "./openAsText";
 import type { Server } from "./server";
 
 const TITLE = "Convert for Paddle Version";
@@ -51,6 +52,8 @@ export async function convertForPaddle(
 }
 
 async function forRelease({ server, log, document, source }: Job, paddle: string) {
+  // Bad weights fail before the question for a file name.
+  await saveModel(server, document, { source: onDisk(source), paddle });
   const defaultUri = sibling(source, `-paddle${paddle}.json`);
   const saved = await saveJson(server, document, { title: TITLE, defaultUri }, paddle);
   if (!saved) return;
@@ -65,7 +68,7 @@ async function forTarget({ server, log, document, source }: Job, { name, title, 
   const defaultUri = sibling(source, `-${name}${suffix}`);
   const filters = { [title]: [suffix.slice(1)] };
   const output = await vscode.window.showSaveDialog({ title: TITLE, defaultUri, filters });
-  if (!output) return;
+  if (!output || !(await mayReplace(document.uri, output))) return;
   const { warnings } = await saveModel(server, document, { ...request, output });
   void showOutcome(`Wrote ${nameOf(output)} for ${title}`, warnings, log);
   return output;

@@ -2,12 +2,31 @@
 import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import * as vscode from "vscode";
+import { textOnDisk } from "./modelFiles";
 import { isPir, WINDOW } from "./sniff";
 
 export const PREVIEW_SCHEME = "pirls-preview";
 export const PASS_SCHEME = "pirls-pass";
+export const TEXT_SCHEME = "pirls-text";
 export const MODEL_EDITOR = "pirls.model";
 const SYNC_LIMIT = 50 * 1024 * 1024;
+
+/** The file of each graph that is no editor of its own. */
+export const graphed = new Map<vscode.WebviewPanel, vscode.Uri>();
+
+/** The model that a text was opened from. */
+export function originOf(text: vscode.Uri): vscode.Uri | undefined {
+  if (text.scheme !== TEXT_SCHEME || !text.path.endsWith(".pir")) return undefined;
+  return text.with({ scheme: "file", path: text.path.replace(/\.pir$/, ".json") });
+}
+
+export function isJsonFile(uri: vscode.Uri): boolean {
+  return uri.scheme === "file" && /\.json$/i.test(uri.path);
+}
+
+export function ifOpen(uri: vscode.Uri): vscode.TextDocument | undefined {
+  return vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
+}
 
 /** Also for a damaged file in a model's place, about which the server has the last word. */
 export function isModel(document: vscode.TextDocument): boolean {
@@ -16,10 +35,12 @@ export function isModel(document: vscode.TextDocument): boolean {
 }
 
 /** Sound JSON that only has a model's name. */
-export function isOtherJson(document: vscode.TextDocument): boolean {
-  if (holdsPir(document) || hasWeights(document.uri)) return false;
+export function isOtherJson(uri: vscode.Uri): boolean {
+  if (!isJsonFile(uri) || hasWeights(uri)) return false;
   try {
-    JSON.parse(document.getText());
+    const text = textOnDisk(uri);
+    if (isPir(text.slice(0, WINDOW), text.slice(-WINDOW))) return false;
+    JSON.parse(text);
     return true;
   } catch {
     return false;
@@ -38,8 +59,7 @@ function hasWeights(uri: vscode.Uri): boolean {
 }
 
 function isPlaceOfModel(uri: vscode.Uri): boolean {
-  if (uri.scheme !== "file" || !/\.json$/i.test(uri.path)) return false;
-  return nameOf(uri) === "inference.json" || hasWeights(uri);
+  return isJsonFile(uri) && (nameOf(uri) === "inference.json" || hasWeights(uri));
 }
 
 export function nameOf(uri: vscode.Uri): string {
@@ -50,7 +70,8 @@ export function nameOf(uri: vscode.Uri): string {
 export async function targetOf(argument: unknown): Promise<vscode.TextDocument> {
   const tab = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
   const isFile = tab instanceof vscode.TabInputText || tab instanceof vscode.TabInputCustom;
-  const active = isFile ? tab.uri : vscode.window.activeTextEditor?.document.uri;
+  const graph = [...graphed].find(([panel]) => panel.active)?.[1];
+  const active = isFile ? tab.uri : graph ?? vscode.window.activeTextEditor?.document.uri;
   const uri = argument instanceof vscode.Uri ? argument : active;
   if (!uri) throw new Error("Open a PIR file first.");
   if (uri.scheme === "file") {

@@ -2,9 +2,10 @@
 import { homedir } from "node:os";
 import * as vscode from "vscode";
 import { type Conversion, convertOrReveal, saveModel } from "./conversion";
-import { exists, nameOf } from "./documents";
+import { exists, nameOf, originOf } from "./documents";
+import { mayReplace } from "./drafts";
 import { showOutcome } from "./messages";
-import { noteExported, onDisk, originOf } from "./openAsText";
+import { noteExported, onDisk } from "./openAsText";
 import { previewed } from "./preview";
 import type { Server } from "./server";
 
@@ -34,6 +35,7 @@ export async function saveJson(
   if (!target) return;
   const { errors } = await convertOrReveal(server, document, "pirls.convertToJson", { paddle, replaces: target });
   if (errors && !(await isWanted(errors, target))) return;
+  if (!(await mayReplace(document.uri, target))) return;
   const source = onDisk(originOf(document.uri) ?? document.uri);
   const { warnings } = await saveModel(server, document, { source, output: onDisk(target), paddle });
   return { warnings, errors, target };

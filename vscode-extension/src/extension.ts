@@ -11,6 +11,7 @@ import { ModelTexts } from "./modelTexts";
 import { openAsLog, restoreLogs } from "./openAsLog";
 import { openAsText } from "./openAsText";
 import { PassDiff } from "./passDiff";
+import { goToOpIn, listPasses } from "./passHistory";
 import { Preview } from "./preview";
 import { Server } from "./server";
 import { showStatus } from "./status";
@@ -31,13 +32,16 @@ export function activate(context: vscode.ExtensionContext): void {
     preview.register(),
     passDiff.register(),
     views.register(),
-    dimBookkeeping(),
+    dimBookkeeping(server),
     serveDocuments(server),
     showStatus(server),
     followJumps(server, log),
     restoreLogs(context.workspaceState),
     command("convertForPaddle", "Cannot convert: ", async (uri) => convertForPaddle(server, log, await targetOf(uri))),
     command("exportJson", "Cannot export: ", async (uri) => exportJson(server, log, await targetOf(uri))),
+    command("goToNextDump", "Cannot follow the op: ", () => goToOpIn(server, "later")),
+    command("goToPreviousDump", "Cannot follow the op: ", () => goToOpIn(server, "earlier")),
+    command("listPasses", "Cannot list the passes: ", () => listPasses(server, passDiff)),
     command("openAsLog", "Cannot open as a log: ", async (uri) => openAsLog(context.workspaceState, await targetOf(uri))),
     command("openAsText", "Cannot open as text: ", async (uri) => openAsText(server, log, await targetOf(uri))),
     command("openSettings", "", openPythonSetting),

@@ -1,14 +1,18 @@
 // The file system of texts opened from models. Saving one keeps a draft: only Export writes a model.
-import { createHash } from "node:crypto";
+import { unwatchFile, watchFile } from "node:fs";
 import * as vscode from "vscode";
 import { convert } from "./conversion";
-import { exists, nameOf } from "./documents";
+import { exists, ifOpen, nameOf, originOf, TEXT_SCHEME } from "./documents";
+import { markDrafts } from "./draftMark";
+import { baseOf, digestOf, draftOf, keepDraftsIn, noteBase, noteChange } from "./drafts";
 import { messageOf, showWarning } from "./messages";
-import { offerToWriteFile, onDisk, originOf, TEXT_SCHEME, textOf } from "./openAsText";
+import { offerToWriteFile, onDisk, textOf } from "./openAsText";
+import { movePreviews } from "./preview";
 import type { Server } from "./server";
 import { closeTabs, uriOf } from "./tabs";
 
 const { fs } = vscode.workspace;
+const WATCHING_MS = 500;
 
 /** Save As stays within a scheme, so any path that is not a model's text stands for the file on disk. */
 export class ModelTexts implements vscode.FileSystemProvider {
@@ -23,11 +27,17 @@ export class ModelTexts implements vscode.FileSystemProvider {
   ) {}
 
   register(): vscode.Disposable {
+    keepDraftsIn(this.context.globalStorageUri);
+    // Unsaved edits come back from a reload without a reading.
+    const watch = async ({ uri }: vscode.TextDocument) => (await this.isText(uri)) && this.watchModel(uri);
+    vscode.workspace.textDocuments.forEach((document) => void watch(document));
     return vscode.Disposable.from(
+      markDrafts(),
       vscode.workspace.registerFileSystemProvider(TEXT_SCHEME, this, { isCaseSensitive: process.platform === "linux" }),
       vscode.workspace.onDidChangeTextDocument(({ document }) => this.follow(document.uri)),
+      vscode.workspace.onDidOpenTextDocument(watch),
       vscode.workspace.onWillSaveTextDocument(({ document, reason }) => {
-        if (reason === vscode.TextDocumentSaveReason.Manual) void offerToWriteFile(document);
+        if (reason === vscode.TextDocumentSaveReason.Manual) void this.offerFile(document);
       }),
       vscode.window.tabGroups.onDidChangeTabs(({ opened }) => opened.forEach((tab) => void this.handOver(tab))),
     );
@@ -41,11 +51,14 @@ export class ModelTexts implements vscode.FileSystemProvider {
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
     const model = originOf(uri);
     if (!model || !(await this.isText(uri))) return fs.readFile(onDisk(uri));
-    const isShown = this.times.has(uri.path);
-    if (!isShown) this.watchModel(model, uri);
-    if (await exists(this.draftOf(uri))) return fs.readFile(this.draftOf(uri));
+    const isShown = !!ifOpen(uri);
+    this.watchModel(uri);
+    if (await exists(draftOf(uri))) return fs.readFile(draftOf(uri));
     try {
-      return await this.printed(model);
+      const digest = await digestOf(model);
+      const printed = await this.printed(model);
+      if (!ifOpen(uri)?.isDirty) await noteBase(uri, digest);
+      return printed;
     } catch (error) {
       // VS Code would keep the earlier text without a word.
       if (isShown) void showWarning(`${nameOf(uri)} no longer shows ${nameOf(model)}: ${messageOf(error)}`);
@@ -57,9 +70,12 @@ export class ModelTexts implements vscode.FileSystemProvider {
     const model = originOf(uri);
     if (!model || !(await this.isText(uri))) return fs.writeFile(onDisk(uri), content);
     // A draft without edits would only stop the text from following its model.
-    const printed = await this.printed(model).catch(() => undefined);
-    if (printed?.equals(content)) return this.dropDraft(uri);
-    await fs.writeFile(this.draftOf(uri), content);
+    const digest = await digestOf(model);
+    const isUnedited = (await this.printed(model).catch(() => undefined))?.equals(content);
+    await (isUnedited ? this.dropDraft(uri) : fs.writeFile(draftOf(uri), content));
+    const base = isUnedited ? digest : await baseOf(uri);
+    if (base) await noteBase(uri, base);
+    if (isUnedited) return;
     vscode.window.setStatusBarMessage('Draft saved. "PIR: Export to JSON" writes the model.', 10_000);
   }
 
@@ -86,6 +102,12 @@ export class ModelTexts implements vscode.FileSystemProvider {
     return vscode.Disposable.from();
   }
 
+  /** Save As under another name has written its file already. */
+  private async offerFile(document: vscode.TextDocument): Promise<void> {
+    const file = (await this.isText(document.uri)) && (await offerToWriteFile(document));
+    if (file) await movePreviews((source) => (source.toString() === document.uri.toString() ? file : undefined));
+  }
+
   /** After Save As, the file's own tab takes over. */
   private async handOver(tab: vscode.Tab): Promise<void> {
     const uri = uriOf(tab);
@@ -96,7 +118,7 @@ export class ModelTexts implements vscode.FileSystemProvider {
 
   private async isText(uri: vscode.Uri): Promise<boolean> {
     const model = originOf(uri);
-    return !!model && (this.times.has(uri.path) || (await exists(model)) || exists(this.draftOf(uri)));
+    return !!model && (this.times.has(uri.path) || (await exists(model)) || exists(draftOf(uri)));
   }
 
   private async printed(model: vscode.Uri): Promise<Buffer> {
@@ -105,22 +127,17 @@ export class ModelTexts implements vscode.FileSystemProvider {
   }
 
   private async dropDraft(uri: vscode.Uri): Promise<void> {
-    if (await exists(this.draftOf(uri))) await fs.delete(this.draftOf(uri));
+    if (await exists(draftOf(uri))) await fs.delete(draftOf(uri));
   }
 
-  private draftOf(uri: vscode.Uri): vscode.Uri {
-    const name = createHash("sha256").update(uri.fsPath).digest("hex");
-    return vscode.Uri.joinPath(this.context.globalStorageUri, "drafts", `${name}.pir`);
-  }
-
-  private watchModel(model: vscode.Uri, text: vscode.Uri): void {
+  /** By polling, since VS Code's watchers miss what lies behind a link. */
+  private watchModel(text: vscode.Uri): void {
+    const model = originOf(text)?.fsPath;
+    if (!model || this.times.has(text.path)) return;
     this.times.set(text.path, 0);
-    const folder = vscode.Uri.joinPath(model, "..");
-    const watcher = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(folder, "*.json"));
-    for (const event of [watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete]) {
-      event((uri) => uri.fsPath === model.fsPath && this.touch(text));
-    }
-    this.context.subscriptions.push(watcher);
+    const touch = () => this.touch(text);
+    watchFile(model, { interval: WATCHING_MS, persistent: false }, touch);
+    this.context.subscriptions.push({ dispose: () => unwatchFile(model, touch) });
   }
 
   private follow(edited: vscode.Uri): void {
@@ -131,5 +148,6 @@ export class ModelTexts implements vscode.FileSystemProvider {
     if (!this.times.has(uri.path)) return;
     this.times.set(uri.path, Date.now());
     this.changed.fire([{ type: vscode.FileChangeType.Changed, uri }]);
+    noteChange(uri);
   }
 }

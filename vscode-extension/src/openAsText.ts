@@ -1,11 +1,10 @@
 // PIR: Open Model as Text.
 import * as vscode from "vscode";
 import { convertOrReveal } from "./conversion";
-import { exists, isModel, nameOf } from "./documents";
+import { exists, isModel, nameOf, originOf, TEXT_SCHEME } from "./documents";
+import { digestOf, isModelOf, noteBase } from "./drafts";
 import { messageOf, showOutcome, showWarning } from "./messages";
 import type { Server } from "./server";
-
-export const TEXT_SCHEME = "pirls-text";
 
 /** The texts that Export is saving, which is no request for a file. */
 const exported = new Set<vscode.TextDocument>();
@@ -13,12 +12,6 @@ const exported = new Set<vscode.TextDocument>();
 /** The address of a model's text. It names the model, so nothing else has to be remembered over a reload. */
 export function textOf(model: vscode.Uri): vscode.Uri {
   return model.with({ scheme: TEXT_SCHEME, path: model.path.replace(/\.json$/, ".pir") });
-}
-
-/** The model that a text was opened from. */
-export function originOf(text: vscode.Uri): vscode.Uri | undefined {
-  if (text.scheme !== TEXT_SCHEME || !text.path.endsWith(".pir")) return undefined;
-  return text.with({ scheme: "file", path: text.path.replace(/\.pir$/, ".json") });
 }
 
 export function onDisk(uri: vscode.Uri): vscode.Uri {
@@ -52,18 +45,20 @@ async function openWithFolder(text: vscode.Uri): Promise<void> {
 
 /** Once a model holds its text's edits, the text is clean and follows the model again. */
 export async function noteExported(server: Server, document: vscode.TextDocument, target: vscode.Uri) {
-  if (originOf(document.uri)?.fsPath !== target.fsPath) return;
+  if (!(await isModelOf(document.uri, target))) return;
+  await noteBase(document.uri, await digestOf(target));
   exported.add(document);
   await document.save();
   exported.delete(document);
   const { text } = await convertOrReveal(server, document, "pirls.convertToText");
   // The model has no room for comments and names of values, so a draft that has some stays.
-  if (text === document.getText()) await vscode.workspace.fs.delete(document.uri);
+  const withoutRecord = (each: string) => each.replace(/^\/\/ weights-record:.*/m, ""); // the model's own is newer
+  if (withoutRecord(text) === withoutRecord(document.getText())) await vscode.workspace.fs.delete(document.uri);
 }
 
 /** VS Code turns Save As under a text's own name into Save, so either may have been meant to write a file. */
-export async function offerToWriteFile(document: vscode.TextDocument): Promise<void> {
-  if (!originOf(document.uri) || exported.has(document)) return;
+export async function offerToWriteFile(document: vscode.TextDocument): Promise<vscode.Uri | undefined> {
+  if (exported.has(document)) return;
   const file = onDisk(document.uri);
   const name = nameOf(file);
   const action = `${(await exists(file)) ? "Overwrite" : "Write"} ${name}`;
@@ -71,7 +66,9 @@ export async function offerToWriteFile(document: vscode.TextDocument): Promise<v
   if (!(await vscode.window.showInformationMessage(message, action))) return;
   try {
     await vscode.workspace.fs.writeFile(file, Buffer.from(document.getText()));
-    await vscode.window.showTextDocument(file, { preview: false });
+    const shown = vscode.window.visibleTextEditors.find((editor) => editor.document === document);
+    await vscode.window.showTextDocument(file, { preview: false, viewColumn: shown?.viewColumn });
+    return file;
   } catch (error) {
     void showWarning(`Could not write ${name}: ${messageOf(error)}`);
   }

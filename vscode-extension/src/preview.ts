@@ -1,7 +1,7 @@
 // PIR: Preview JSON.
 import * as vscode from "vscode";
 import { convert } from "./conversion";
-import { exists, nameOf, PREVIEW_SCHEME } from "./documents";
+import { exists, ifOpen, nameOf, PREVIEW_SCHEME } from "./documents";
 import { indent } from "./indent";
 import { messageOf } from "./messages";
 import { onDisk } from "./openAsText";
@@ -93,10 +93,6 @@ function sourceOf(preview: vscode.Uri): vscode.Uri {
   return vscode.Uri.parse(preview.query);
 }
 
-function ifOpen(uri: vscode.Uri): vscode.TextDocument | undefined {
-  return vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
-}
-
 /** Opening an untitled text that is gone would make a new one, and VS Code keeps a deleted file's text. */
 async function documentAt(source: vscode.Uri): Promise<vscode.TextDocument> {
   const open = ifOpen(source);
@@ -110,7 +106,7 @@ async function showPreview(source: vscode.Uri, viewColumn: vscode.ViewColumn): P
 }
 
 /** Replaces each preview whose text has a new address. */
-async function movePreviews(newAddress: (source: vscode.Uri) => vscode.Uri | undefined): Promise<void> {
+export async function movePreviews(newAddress: (source: vscode.Uri) => vscode.Uri | undefined): Promise<void> {
   for (const tab of allTabs()) {
     const preview = uriOf(tab);
     const moved = preview?.scheme === PREVIEW_SCHEME && newAddress(sourceOf(preview));

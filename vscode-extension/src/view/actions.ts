@@ -3,35 +3,33 @@ import * as vscode from "vscode";
 import type * as lsp from "vscode-languageclient/node";
 import { findingsOf } from "../conversion";
 import { convertForPaddle } from "../convertForPaddle";
-import { MODEL_EDITOR, nameOf } from "../documents";
+import { exists, MODEL_EDITOR, nameOf, targetOf } from "../documents";
 import { sibling } from "../export";
 import { showOpInText } from "../jumps";
 import { messageOf, showOutcome, showRefusal } from "../messages";
 import { openAsText } from "../openAsText";
+import { askForShapes } from "./askForShapes";
 import type { Host, ModelView } from "./modelView";
-import type { Action, Edited, Port } from "./protocol";
-
-const MOST_QUESTIONS = 4; // a training program has many static inputs, such as its optimizer's
+import type { Action, Edited, Summary } from "./protocol";
 
 interface Subject extends Host {
   view: ModelView;
-  inputs: Port[];
+  summary?: Summary | null;
 }
 
 export async function act(subject: Subject, action: Action): Promise<unknown> {
   const { server, log, view } = subject;
-  const document = await vscode.workspace.openTextDocument(view.uri);
   switch (action.name) {
     case "json":
-      return vscode.window.showTextDocument(document, { preview: false });
+      return vscode.commands.executeCommand("vscode.openWith", view.uri, "default", { preview: false });
     case "text":
-      return showText(subject, document, action.node);
+      return showText(subject, await targetOf(view.uri), action.node);
     case "convert": {
-      const written = await convertForPaddle(server, log, document, action.target);
+      const written = await convertForPaddle(server, log, await targetOf(view.uri), action.target);
       return written && open(written);
     }
     case "shapes": {
-      const shape = await askForShapes(subject.inputs);
+      const shape = subject.summary && (await askForShapes(subject.summary));
       return shape && edit(subject, "Set Input Shapes", "shaped", { shape });
     }
     case "prune":
@@ -59,31 +57,20 @@ async function showText({ server, log, view }: Subject, document: vscode.TextDoc
   return vscode.window.showTextDocument(document, { viewColumn: view.editor()?.viewColumn, selection });
 }
 
-async function askForShapes(inputs: Port[]): Promise<[string, number[]][] | undefined> {
-  const shapes: [string, number[]][] = [];
-  const shaped = inputs.filter(({ shape }) => shape?.length);
-  const dynamic = shaped.filter(({ shape }) => shape?.includes(-1));
-  const tensors = shaped.length > MOST_QUESTIONS && dynamic.length ? dynamic : shaped;
-  if (tensors.length === 0) throw new Error("The model has no input with dims.");
-  for (const [index, { name, shape }] of tensors.entries()) {
-    const dimsIn = (text: string) => text.replace(/[[\]]/g, "").replaceAll("?", "-1").split(/[\s,x×]+/).filter(Boolean);
-    const isShape = (dims: string[]) => dims.length === shape?.length && dims.every((dim) => /^(-1|[1-9]\d{0,14})$/.test(dim));
-    const answer = await vscode.window.showInputBox({
-      title: `Shape of ${name} (${index + 1} of ${tensors.length})`,
-      prompt: "-1 or ? leaves a dim dynamic",
-      value: shape?.join(", "),
-      validateInput: (text) => (isShape(dimsIn(text)) ? undefined : `Give ${shape?.length} sizes from 1 up, with commas between them.`),
-    });
-    if (answer === undefined) return;
-    shapes.push([name, dimsIn(answer).map(Number)]);
+/** A model in a folder of its own is called `inference.json`, so it opens in the view. */
+async function newFolder(model: vscode.Uri, ending: string): Promise<vscode.Uri> {
+  for (let count = 1; ; count++) {
+    const named = sibling(model, `-${ending}${count > 1 ? `-${count}` : ""}`);
+    // With a dot, the name would be taken for a file's.
+    const folder = vscode.Uri.joinPath(named, "..", nameOf(named).replaceAll(".", "_"));
+    if (!(await exists(folder))) return folder;
   }
-  return shapes;
 }
 
 /** `edits` are named as in `pirls.edit`. */
 async function edit({ view, log }: Subject, title: string, ending: string, edits: object): Promise<void> {
-  const defaultUri = sibling(view.uri, `-${ending}.json`);
-  const output = await vscode.window.showSaveDialog({ title, defaultUri, filters: { JSON: ["json"] } });
+  const defaultUri = await newFolder(view.uri, ending);
+  const output = await vscode.window.showSaveDialog({ title: `${title}: name a new folder, or a .json file`, defaultUri });
   if (!output) return;
   try {
     const stemOf = (uri: vscode.Uri) => uri.path.replace(/\.\w+$/, "");
@@ -95,7 +82,7 @@ async function edit({ view, log }: Subject, title: string, ending: string, edits
     log.appendLine(done.report);
     const { before, after } = done.ops;
     const size = `${after.toLocaleString("en")} ops, ${after === before ? "as before" : `from ${before.toLocaleString("en")}`}`;
-    void showOutcome(`Wrote ${nameOf(vscode.Uri.file(done.path))} (${size})`, done.warnings, log);
+    void showOutcome(`Wrote ${vscode.workspace.asRelativePath(done.path)} (${size})`, done.warnings, log);
     await open(vscode.Uri.file(done.path));
   } catch (error) {
     const reasons = findingsOf(error).map(({ message }) => message);

@@ -1,14 +1,17 @@
 // One open model view: it keeps its page up to date with the document, and with the cursor in it.
+import { unwatchFile, watchFile } from "node:fs";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
-import { nameOf } from "../documents";
+import { ifOpen, isJsonFile, nameOf } from "../documents";
 import { messageOf, showFailure } from "../messages";
+import { stampOf } from "../modelFiles";
 import type { Server } from "../server";
 import { act } from "./actions";
 import { loadPage } from "./html";
 import type { Details, FromPage, Graph, Overview, ToPage, Verdict } from "./protocol";
 
 const PAUSE_MS = 200;
+const WATCHING_MS = 1000;
 
 export interface Host {
   server: Server;
@@ -43,10 +46,15 @@ export class ModelView {
         if (isOwn(textEditor.document.uri) && !panel.active) this.follow();
       }),
     );
+    // The server has no word of a file that it never had, or of a text that is deleted.
+    const onDisk = () => this.refreshSoon();
+    if (uri.scheme === "file") watchFile(uri.fsPath, { interval: WATCHING_MS, persistent: false }, onDisk);
     panel.onDidDispose(() => {
+      if (uri.scheme === "file") unwatchFile(uri.fsPath, onDisk);
       this.isDisposed = true;
       listeners.dispose();
       clearTimeout(this.timer);
+      void this.work.then(() => host.server.release(uri));
     });
     loadPage(panel.webview, host.extension, /\.json$/i.test(uri.path));
   }
@@ -58,7 +66,7 @@ export class ModelView {
 
   /** Asks the server about this view's program. */
   async ask<T>(method: string, params: object = {}): Promise<T | null> {
-    const client = await this.host.server.clientFor(await vscode.workspace.openTextDocument(this.uri));
+    const client = await this.host.server.clientAt(this.uri);
     const about = { textDocument: { uri: this.uri.toString() }, program: this.program };
     return client.sendRequest<T | null>(`pirls/view${method}`, { ...about, ...params });
   }
@@ -70,7 +78,7 @@ export class ModelView {
     } else if (message.kind === "select") {
       this.select(message.node, message.isByUser).catch((error: unknown) => this.fail(error));
     } else {
-      const subject = { ...this.host, view: this, inputs: this.overview?.summary?.inputs ?? [] };
+      const subject = { ...this.host, view: this, summary: this.overview?.summary };
       act(subject, message.action).catch((error: unknown) => void showFailure(error));
     }
   }
@@ -87,13 +95,17 @@ export class ModelView {
 
   private async update(): Promise<void> {
     if (this.isDisposed || !this.panel.visible) return; // a page that is shown again starts anew
-    const document = await vscode.workspace.openTextDocument(this.uri);
+    const place = () => ({ uri: this.uri.toString(), program: this.program });
+    const version = await this.version();
+    if (version === undefined) {
+      this.post({ kind: "graph", graph: null, place: place() });
+      throw new Error(`${nameOf(this.uri)} no longer exists.`);
+    }
     const reveal = await this.nodeAtCursor();
-    const state = `${document.version} ${this.program}`;
+    const state = `${version} ${this.program}`;
     const isNew = state !== this.drawn;
     if (isNew) {
-      const place = { uri: this.uri.toString(), program: this.program };
-      this.post({ kind: "graph", graph: await this.ask<Graph>("Graph"), place, reveal });
+      this.post({ kind: "graph", graph: await this.ask<Graph>("Graph"), place: place(), reveal });
     } else if (reveal) {
       if (reveal !== this.selected) this.post({ kind: "reveal", node: reveal });
       if (this.overview) return;
@@ -103,6 +115,14 @@ export class ModelView {
     this.post({ kind: "overview", overview: (this.overview = overview), name: nameOf(this.uri) });
     this.drawn = state;
     if (isNew && overview.summary && !overview.dump) void this.judgeTargets(state);
+  }
+
+  /** Of the unsaved text, or else of the file. Undefined if there is neither. */
+  private async version(): Promise<string | undefined> {
+    const open = ifOpen(this.uri);
+    if (isJsonFile(this.uri) && !open?.isDirty) return stampOf(this.uri);
+    if (this.uri.scheme === "file" && !open?.isDirty && !stampOf(this.uri)) return undefined;
+    return String((await vscode.workspace.openTextDocument(this.uri)).version);
   }
 
   /** It takes longest, so nothing waits for it. */

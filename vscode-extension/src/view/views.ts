@@ -1,12 +1,12 @@
 // Opens model views: in the place of a model's JSON, and beside a text for Show Graph.
 import * as vscode from "vscode";
-import { isModel, isOtherJson, MODEL_EDITOR, nameOf } from "../documents";
+import { graphed, isModel, isOtherJson, MODEL_EDITOR, nameOf } from "../documents";
 import { type Host, ModelView } from "./modelView";
 import type { Place } from "./protocol";
 
 const PANEL = "pirls.graph";
 
-export class Views implements vscode.CustomTextEditorProvider, vscode.WebviewPanelSerializer {
+export class Views implements vscode.CustomReadonlyEditorProvider, vscode.WebviewPanelSerializer {
   /** Panels are no editors of the text, so that closing one never asks to save it. */
   private readonly panels = new Map<string, ModelView>();
 
@@ -16,12 +16,18 @@ export class Views implements vscode.CustomTextEditorProvider, vscode.WebviewPan
     return vscode.Disposable.from(
       vscode.window.registerCustomEditorProvider(MODEL_EDITOR, this, { supportsMultipleEditorsPerDocument: true }),
       vscode.window.registerWebviewPanelSerializer(PANEL, this),
+      vscode.languages.registerCodeLensProvider({ language: "json", scheme: "file" }, { provideCodeLenses: linkToView }),
     );
   }
 
-  resolveCustomTextEditor(document: vscode.TextDocument, panel: vscode.WebviewPanel): void {
-    if (isOtherJson(document)) void openAsJson(document.uri, panel);
-    else new ModelView(this.host, panel, document.uri);
+  /** It is no text document, since VS Code has none for a file that is binary or large. */
+  openCustomDocument(uri: vscode.Uri): vscode.CustomDocument {
+    return { uri, dispose: () => undefined };
+  }
+
+  resolveCustomEditor({ uri }: vscode.CustomDocument, panel: vscode.WebviewPanel): void {
+    if (isOtherJson(uri)) void openAsJson(uri, panel);
+    else new ModelView(this.host, panel, uri);
   }
 
   deserializeWebviewPanel(panel: vscode.WebviewPanel, state?: { place?: Place }): Promise<void> {
@@ -50,8 +56,18 @@ export class Views implements vscode.CustomTextEditorProvider, vscode.WebviewPan
 
   private keep(view: ModelView): void {
     this.panels.set(view.uri.toString(), view);
-    view.panel.onDidDispose(() => this.panels.delete(view.uri.toString()));
+    graphed.set(view.panel, view.uri);
+    view.panel.onDidDispose(() => {
+      this.panels.delete(view.uri.toString());
+      graphed.delete(view.panel);
+    });
   }
+}
+
+/** VS Code chooses an editor by name alone, so a model of any other name opens as JSON. */
+function linkToView(document: vscode.TextDocument): vscode.CodeLens[] {
+  const open = { title: "Open in the model view", command: "vscode.openWith", arguments: [document.uri, MODEL_EDITOR] };
+  return isModel(document) ? [new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), open)] : [];
 }
 
 async function openAsJson(uri: vscode.Uri, panel: vscode.WebviewPanel): Promise<void> {
