@@ -39,7 +39,6 @@ const scenario = scenariosIn(session, async () => {
     "broken.pir": BROKEN,
     "inference.json": example("model.json"),
     "leaky.json": jsonFromCli(LEAKY),
-    "leaky.pdiparams": "",
     "net.json": classifier()["inference.json"]!,
     "net.pdiparams": classifier()["inference.pdiparams"]!,
     "steep.pir": TOO_STEEP,
@@ -56,6 +55,7 @@ const scenario = scenariosIn(session, async () => {
 function jsonFromCli(text: string): string {
   const source = path.join(session.scratch, "cli.pir");
   const target = path.join(session.scratch, "cli.json");
+  fs.mkdirSync(session.scratch, { recursive: true }); // a failed try has removed it
   fs.writeFileSync(source, text);
   pirls("convert", source, "-o", target);
   return fs.readFileSync(target, "utf8");
