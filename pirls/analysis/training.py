@@ -52,7 +52,8 @@ def forward_of(op: Operation, table: OpTable, reach: int = _LONGEST_CHAIN) -> Op
         return is_alike and inputs.items() <= _operands(other, table).items()
 
     found = {given[port.name].op for port in signature.results if port.name in given}
-    found = {*filter(fits, found or next((value.uses for value in inputs.values()), ()))}
+    readers = [user for value in [*inputs.values()][:1] for user in value.uses]
+    found = {*filter(fits, found or readers)}
     if len(found) != 1:
         result = _owner_of(given.get(f"{signature.results[0].name}_grad"), table, reach - 1)
         found = {result.op} if result and fits(result.op) else set()

@@ -31,7 +31,7 @@ def model_of(uri: str) -> str | None:
 def stamp_of(model: str) -> Stamp:
     """Changes when the model's files do."""
     stamp: Stamp = []
-    for path in (model, Path(model).with_suffix(".pdiparams"), *yaml_files(model)):
+    for path in (Path(model), Path(model).with_suffix(".pdiparams"), *map(Path, yaml_files(model))):
         with suppress(OSError, ValueError):
             status = os.stat(path)
             stamp.append((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
