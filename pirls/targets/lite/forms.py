@@ -187,6 +187,16 @@ def _has_alike_batches(form: Form) -> bool:
 _STEADY = Condition("filter", "has weights that depend on the inputs", _has_steady_weights)
 _take(f"embedding layer_norm batch_norm batch_norm_ {CONVOLUTIONS} {TRANSPOSED_CONVOLUTIONS} rnn rnn_", F32)
 _take("group_norm instance_norm", F32, legacy.IMAGE)
+FORMS.demand(
+    "instance_norm",
+    Condition(
+        "x",
+        "loses a small variance beside a large mean",
+        lambda f: False,
+        rewrites.centred,
+        is_cured_unseen=True,
+    ),
+)
 _take("pool2d", F32)
 _take("max_pool2d_with_index", F32, adaptive=one_of(True), global_pooling=one_of(False))
 _take("matmul", F32, range(2, 7))

@@ -139,3 +139,9 @@ def batch_norm(new: Rewriter, op: Operation) -> Value:
     mean, variance, scale, bias = (new("reshape", each, shape) for each in op.operands[1:])
     factor = new("divide", scale, new("sqrt", new("scale", variance, 1.0, bias=op.plain("epsilon"))))
     return new("add", new("multiply", new("subtract", op.operands[0], mean), factor), bias)
+
+
+def centred(new: Rewriter, op: Operation) -> Value:
+    """An `instance_norm` of what has no mean left."""
+    x = op.operands[0]
+    return new.again(new("subtract", x, new("mean", x, [*range(2, len(dims_of(x)))], keepdim=True)))

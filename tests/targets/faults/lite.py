@@ -3,7 +3,7 @@
 import numpy as np
 
 from tests.targets.building import all_cases
-from tests.targets.restrictions import only_on_arm, witness
+from tests.targets.restrictions import only_on_arm, unshown, witness
 
 only_on_arm(
     "lite",
@@ -13,6 +13,7 @@ only_on_arm(
     "pads unevenly",
     "dense_layer",
 )
+unshown("lite", "only images have been run on ARM", "^instance_norm rank")
 
 
 def shown_by(pattern, key):
@@ -56,3 +57,8 @@ def without_proposals(b):
     anchors, variances = b.input([1, 1, 1, 4]), b.input([1, 1, 1, 4])
     given = {"pre_nms_top_n": 5, "post_nms_top_n": 5, "nms_thresh": 0.5, "eta": 1.0, "pixel_offset": False}
     return b.op("generate_proposals", scores, deltas, size, anchors, variances, min_size=100.0, **given)
+
+
+@witness("lite", "^instance_norm: loses a small variance")
+def nearly_constant(b):
+    return b.op("instance_norm", b.input([2, 4, 3, 5], low=4.9, high=5.1), None, None, epsilon=1e-5)
