@@ -12,7 +12,7 @@ from pirls.ir.attributes import to_f32
 # In row-major order. None is an element that is known only when the program runs.
 Contents = tuple[Number | None, ...]
 LONGEST = 64  # a longer tensor is data, and no shape or list of axes
-_FLOAT32_MAX = 3.4e38
+_FLOAT32_MAX = 3.4028e38
 _EXACT = 2**53  # attributes hold integers as doubles
 
 

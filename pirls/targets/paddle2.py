@@ -1,13 +1,11 @@
 """Paddle 2.6, whose predictor turns oneDNN on."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from pirls.formats.pdmodel.conventions import Conventions
 from pirls.formats.pdmodel.writing import as_pdmodel
-from pirls.formats.tensors import dims_of, dtype_of
+from pirls.formats.tensors import dims_of
 from pirls.ir.attributes import to_f32
-from pirls.ir.operations import Operation, Value
 from pirls.targets import legacy, onednn_guards
 from pirls.targets.domains import (
     ANY,
@@ -27,7 +25,6 @@ from pirls.targets.legacy import ARITHMETIC, BITWISE, LEGACY, LOGICAL, ORDERING
 from pirls.targets.onednn_neighbours import NEIGHBOURS
 from pirls.targets.resizing import shrinks_to_a_pixel
 from pirls.targets.rewrites.dtypes import in_dtype
-from pirls.targets.rewriting import Rewriter
 from pirls.targets.target import Forms, Support
 
 _NUMBERS = f"{FLOATS} {INTS}"
@@ -96,22 +93,6 @@ FORMS.demand("pad3d", paddings=or_computed(COUNT))
 _take("multiclass_nms3 matrix_nms nms generate_proposals distribute_fpn_proposals", F32)
 _take("roi_align prior_box box_coder deformable_conv", F32)
 _take("yolo_box", F32, iou_aware=FLAG)
-
-
-def _counting_in_int32(new: Rewriter, op: Operation) -> Sequence[Value]:
-    new.editor.set_operand(op, len(op.operands) - 1, new("cast", op.operands[-1], dtype="int32"))
-    return op.results
-
-
-FORMS.demand(
-    "distribute_fpn_proposals multiclass_nms3 roi_align",
-    Condition(
-        "",
-        "has counts of boxes that are not int32",
-        lambda f: not f.op.operands[-1] or dtype_of(f.op.operands[-1]) == "int32",
-        _counting_in_int32,
-    ),
-)
 
 # What goes wrong in 2.6's oneDNN alone.
 

@@ -1,6 +1,6 @@
 """Convolutions, grids and priors, in the forms that Paddle Lite gets right at every size."""
 
-from math import inf, lcm, prod, sqrt
+from math import lcm, prod, sqrt
 
 from pirls.formats.tensors import dims_of
 from pirls.ir.operations import Operation, Value
@@ -10,6 +10,7 @@ from pirls.targets.rewrites.arranging import END, counted, element_of, integers_
 from pirls.targets.rewriting import Rewriter
 
 _LOWEST = -3.4028234663852886e38  # Paddle's maximum of no pixels
+_PADDING_OF_A_MAXIMUM = -3.40279e38  # any lower would not count as a constant
 
 
 def _paddings(op: Operation) -> list[int]:
@@ -187,7 +188,7 @@ def pooled_inside(new: Rewriter, op: Operation) -> Value:
         return _again(new, _padded(new, value, paddings, fill), [0] * 4, ceil_mode=False, exclusive=True)
 
     if op.plain("pooling_type") == "max":
-        return new("maximum", pooled(x, wider, -inf), _LOWEST)
+        return new("maximum", pooled(x, wider, _PADDING_OF_A_MAXIMUM), _LOWEST)
     ones = new("full_like", x, 1.0, dtype="float32")
     counting = [min(amounts[at - at % 2], wider[at]) for at in range(4)]  # Paddle takes the amount before
     rest = [whole - part for whole, part in zip(wider, counting, strict=True)]

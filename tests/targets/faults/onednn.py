@@ -1,21 +1,11 @@
 """Models that show the restrictions of oneDNN and Paddle 2.6, where drawn ones do not."""
 
-import numpy as np
-
 from tests.targets.restrictions import witness
 
 
 @witness("paddle2", "^sum: would give int64")
 def sum_of_int32(b):
     return b.op("sum", b.input([3, 4], "int32"), [1], dtype="int32")
-
-
-@witness("paddle2", "has counts of boxes")
-def boxes_counted_in_int64(b):
-    boxes, counts = b.input(np.float32([[0, 0, 3, 3]])), b.input(np.int64([1]))
-    settings = {"pooled_height": 2, "pooled_width": 2, "spatial_scale": 1.0, "sampling_ratio": 1}
-    image, types = b.input([1, 2, 5, 5]), [("float32", [-1, 2, 2, 2])]
-    return b.op("roi_align", image, boxes, counts, **settings, aligned=False, types=types)
 
 
 @witness("onednn", "^slice: has a range that is empty")
