@@ -275,6 +275,11 @@ def _drops_axes(giver: Form, value: Value, user: Form) -> bool:
     )
 
 
+def _ends_heads_of_one(giver: Form, value: Value, user: Form) -> bool:
+    """OpenVINO fuses the transposition into an attention, and misplaces a head's only feature."""
+    return (giver.name, user.name) == ("matmul", "transpose") and dims_of(value)[3:] == (1,)
+
+
 _CONVENTIONS = Conventions(
     fills_exactly=False,
     resizes_placeholders=False,
@@ -291,6 +296,7 @@ NEIGHBOURS = Neighbours(
         _takes_the_first_result,
         _turns_tied_weights,
         _drops_axes,
+        _ends_heads_of_one,
     ],
 )
 SUPPORT = Support([FORMS], partial(as_pdmodel, _CONVENTIONS), NEIGHBOURS, legacy.PREPARATIONS)

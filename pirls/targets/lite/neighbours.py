@@ -113,9 +113,14 @@ def _is_dropped(giver: Form, value: Value, user: Form) -> bool:
     return is_filled and user.name == "multiply"
 
 
+def _overflows_when_fused(giver: Form, value: Value, user: Form) -> bool:
+    """Behind arithmetic, x86 takes a `tanh` as a quotient of exponentials, which is NaN from 89 on."""
+    return user.name == "tanh" and _family(giver.op) == "arithmetic"
+
+
 NEIGHBOURS = Neighbours(
     lambda new, value: new("assign", value),
     lambda form: _family(form.op),
     _PAIRS,
-    [_is_folded_wrongly, _is_false_dense_layer, _is_false_shuffle, _is_dropped],
+    [_is_folded_wrongly, _is_false_dense_layer, _is_false_shuffle, _is_dropped, _overflows_when_fused],
 )

@@ -99,3 +99,12 @@ def by_an_inexact_scale(b):
     x = b.tensor([1, 2, (90, 10), (9, 30)], b.array)
     given = {"interp_method": b.name.removesuffix("_interp"), "align_corners": False, "align_mode": 0}
     return b.op(b.name, x, None, None, None, scale=b.pick([0.7, 1 / 3], [0.35, 1.1]), **given)
+
+
+@case(
+    "tanh sigmoid silu swish gelu mish softplus logsigmoid elu selu celu hardswish erf tanh_shrink", draws=1
+)
+def saturated(b):
+    """Also behind a sum, with which a runtime may fuse it."""
+    x, y = (b.input(np.float32([[-101, 101, 3] * 7] * 2)) for _ in range(2))
+    return [b.op(b.name, each) for each in (x, b.op("add", x, y), b.op("subtract", x, b.input([21])))]

@@ -62,3 +62,8 @@ def without_proposals(b):
 @witness("lite", "^instance_norm: loses a small variance")
 def nearly_constant(b):
     return b.op("instance_norm", b.input([2, 4, 3, 5], low=4.9, high=5.1), None, None, epsilon=1e-5)
+
+
+@witness("lite", "_overflows_when_fused")
+def of_a_large_sum(b):
+    return b.op("tanh", b.op("add", b.input([3, 4], low=90, high=110), b.input([3, 4])))

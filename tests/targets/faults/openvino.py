@@ -86,3 +86,13 @@ def scaled_after_a_reduction(b):
 def priors_at_two_sizes(b):
     b.name, b.number = "prior_box", 1
     return of_fractions(b)
+
+
+@witness("openvino", "_ends_heads_of_one")
+def attention_with_narrow_heads(b):
+    packed = b.op("transpose", b.input([3, 2, 3, 2, 1], dynamic=()), perm=[2, 0, 3, 1, 4])
+    queries, keys, values = (
+        b.op("slice", packed, [i], [i + 1], axes=[0], decrease_axis=[0]) for i in range(3)
+    )
+    shares = b.op("softmax", b.op("matmul", queries, b.op("transpose", keys, perm=[0, 1, 3, 2])), axis=-1)
+    return b.op("reshape", b.op("transpose", b.op("matmul", shares, values), perm=[0, 2, 1, 3]), [3, 2, 2])
