@@ -120,8 +120,8 @@ scenario("the verdict is about the bytes on disk, behind a link too", async () =
   fs.writeFileSync(weights, FILES["inference.pdiparams"]!);
   fs.symlinkSync(store, session.file("linked"));
   // A new VS Code does not watch its folder yet, and an old one may have another folder open.
-  await code.run("File: Refresh Explorer");
-  await code.run("File: Collapse Folders in Explorer");
+  await code.run("Refresh Explorer");
+  await code.run("Collapse Folders in Explorer");
   await code.page.locator(".explorer-folders-view").getByText("linked").click();
   await code.page.locator('.explorer-folders-view [aria-level="2"]', { hasText: "inference.json" }).click();
   await code.aside(/only zero bytes.*download or export it again/).waitFor();
