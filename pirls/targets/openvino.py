@@ -265,12 +265,12 @@ def _turns_tied_weights(giver: Form, value: Value, user: Form) -> bool:
     return giver.op.name == PARAMETER and len(value.uses) > 1 and bool(is_turned)
 
 
-def _drops_axes(giver: Form, value: Value, user: Form) -> bool:
-    """What is fused into such a reduction gets its numbers for each channel from the wrong axis."""
+def _follows_a_reduction(giver: Form, value: Value, user: Form) -> bool:
+    """What is fused into a reduction gets other channels' numbers, if axes go or a dim is dynamic."""
     return (
         giver.name in legacy.REDUCTIONS.split()
         and giver.dtype == F32
-        and not giver["keepdim"]
+        and (not giver["keepdim"] or -1 in giver.dims)
         and user.name != "fetch"
     )
 
@@ -295,7 +295,7 @@ NEIGHBOURS = Neighbours(
         _misplaces_channels,
         _takes_the_first_result,
         _turns_tied_weights,
-        _drops_axes,
+        _follows_a_reduction,
         _ends_heads_of_one,
     ],
 )

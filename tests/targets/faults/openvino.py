@@ -70,7 +70,7 @@ def tied_both_ways(b):
     return b.op("matmul", second, b.op("transpose", weights, perm=[1, 0]))
 
 
-@witness("openvino", "_drops_axes")
+@witness("openvino", "_follows_a_reduction")
 def scaled_after_a_reduction(b):
     outputs = []
     for shape, dynamic, axis in product(([4, 4, 4], [4, 4, 4, 4], [2, 3, 4, 5]), ((), (0,)), (0, 1, 2, -1)):
