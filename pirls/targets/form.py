@@ -84,11 +84,6 @@ class Form:
         given = () if self["reduce_all"] or not self.rank else self["axis"]
         return sorted({axis % self.rank for axis in given} or range(self.rank))
 
-    def may_infer_a_section(self) -> bool:
-        """For a `split`."""
-        sections = self.contents(1)
-        return sections == (None,) or {None, -1} <= {*sections}
-
     def normalises_several_axes(self) -> bool:
         """For a `layer_norm`."""
         return self["begin_norm_axis"] not in (-1, len(self.dims) - 1)

@@ -44,8 +44,6 @@ def rewrite(editor: Editor, op: Operation, how: Rewrite) -> bool:
     found = how(Rewriter(editor, op), op)
     if found is None:
         return False
-    if found is op.results:  # it was mended where it stands
-        return True
     for old, new in zip(op.results, [found] if isinstance(found, Value) else found, strict=False):
         if new.op in editor.rewiring.inserted and (type := _sharpest(old.type, new.type)):
             editor.rewiring.set_type(new, type)

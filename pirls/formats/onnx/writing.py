@@ -64,7 +64,7 @@ def _packed(program: Program, opset: int, data_name: str) -> Packed:
     graph, unique = lowering.graph, _Names()
     graph.drop_dead_nodes(set())
     nodes = [*graph.walk()]
-    stored = {each: node for node in nodes[::-1] for each in node.inputs if each and each.is_stored}
+    stored = dict.fromkeys(each for node in nodes[::-1] for each in node.inputs if each and each.is_stored)
     for tensor in (*lowering.ports, *(each for each in stored if each.name)):
         tensor.name = unique(tensor.name)
     for node in nodes:
