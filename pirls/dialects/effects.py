@@ -124,8 +124,10 @@ def held_operands(op_name: str, count: int, table: OpTable = _NEWEST_OPS) -> sli
     """Where the operands are that such an op may overwrite or hand on. None if it only reads, as most do."""
     if op_name in SHARING_OPS:
         return slice(None if op_name in VECTOR_OPS else 1)
-    holds = op_name == "pd_op.while" or op_name.startswith("cf.") or _overwriting(op_name, count, table)
-    return slice(None) if holds else None
+    if op_name == "pd_op.while" or op_name.startswith("cf."):
+        return slice(None)
+    written = [operand for _, operand in _overwriting(op_name, count, table)]
+    return slice(min(written), max(written) + 1) if written else None
 
 
 def has_effects(op: Operation, table: OpTable) -> bool:

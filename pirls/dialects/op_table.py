@@ -55,6 +55,7 @@ class OpTable:
         self.release = release
         self.declared = {signature.name: signature for signature in declarations}
 
+    @lru_cache(maxsize=4096)  # noqa: B019 - there are only a few tables
     def signature(self, op_name: str) -> Signature | None:
         found = catalog.lookup(op_name, self.release) or self.declared.get(op_name)
         return found or self.declared.get(_PYTHON_OP_NUMBER.sub(r"\1\2", op_name))

@@ -1,12 +1,20 @@
 """One shared object for each distinct type or attribute, so that `is` compares and hashing is free."""
 
-from threading import Lock
+from functools import partial
+from threading import RLock
 from typing import Any, ClassVar, TypeVar
-from weakref import WeakValueDictionary
+from weakref import ref
 
 _T = TypeVar("_T", bound="Interned")
-_ALIVE: WeakValueDictionary[tuple[object, ...], Any] = WeakValueDictionary()
-_ADDING = Lock()  # the server reads each file on its own thread
+# A `WeakValueDictionary` takes three times as long to add an entry, and nearly every op adds one: its label.
+_ALIVE: dict[object, ref[Any]] = {}
+_CHANGING = RLock()  # the server reads each file on its own thread
+
+
+def _forget(identity: object, dead: ref[Any]) -> None:
+    with _CHANGING:
+        if _ALIVE.get(identity) is dead:  # or else an equal object has taken its place
+            del _ALIVE[identity]
 
 
 class Interned:
@@ -17,19 +25,21 @@ class Interned:
     @classmethod
     def _intern(cls: type[_T], *values: object, key: object = None) -> _T:
         identity = (cls, values if key is None else key)
-        instance: _T | None = _ALIVE.get(identity)
-        if instance is None:
-            fresh = object.__new__(cls)
-            fresh.__dict__.update(zip(cls.FIELDS, values, strict=True))
-            with _ADDING:
-                instance = _ALIVE.setdefault(identity, fresh)
+        with _CHANGING:
+            known = _ALIVE.get(identity)
+            instance: _T | None = known() if known else None
+            if instance is None:
+                instance = object.__new__(cls)
+                for index, name in enumerate(cls.FIELDS):
+                    object.__setattr__(instance, name, values[index])
+                _ALIVE[identity] = ref(instance, partial(_forget, identity))
         return instance
 
     def _values(self) -> tuple[Any, ...]:
-        return tuple(self.__dict__[name] for name in self.FIELDS)
+        return tuple([getattr(self, name) for name in self.FIELDS])
 
     def _replace(self: _T, **changes: object) -> _T:
-        return type(self)(*(changes.get(name, self.__dict__[name]) for name in self.FIELDS))
+        return type(self)(*[changes.get(name, getattr(self, name)) for name in self.FIELDS])
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"a {type(self).__name__} cannot be changed")

@@ -41,8 +41,8 @@ _OF_SHAPES = (RESULT_TYPE_MISMATCH.name, SHAPE_CONFLICT.name, GRADIENT_MISMATCH.
 _FOLLOW_ON = {*_OF_SHAPES, OPERAND_TYPE_MISMATCH.name, YIELD_MISMATCH.name}
 
 
-def _has_error(found: Iterable[FactProblem | Problem]) -> bool:
-    return any(each.severity == "error" for each in found)
+def _has_error(found: Collection[FactProblem | Problem]) -> bool:
+    return bool(found) and any(each.severity == "error" for each in found)
 
 
 @content_cache(1 << 14)
@@ -50,7 +50,7 @@ def fact_problems(facts: Facts, table: OpTable) -> tuple[FactProblem, ...]:
     """Each stage may rely on the stages before it, so one fault is reported once."""
     signature = table.signature(facts.name)
     found = [*check_signature(facts, table)]
-    if not _has_error(found) and signature:
+    if signature and not _has_error(found):
         found += check_traits(facts, signature)
         if not _has_error(found) and signature.described:
             found += check_shapes(facts, signature, table)
@@ -68,8 +68,16 @@ class Checker:
         self._deployment = Deployment(program, table, target, medium)
         self._problems: dict[Operation, list[Problem]] = {}
         self._usage = Usage(program, table, medium != "log")  # the rules that need the whole program
-        self.has_even_sizes = True  # so no rule on sizes can fail. It errs towards False.
-        self._check(paced([program.module, *program.walk()]))
+        self._is_even = True
+        # Their sizes wait until someone asks, since the server publishes the other findings first.
+        self._unsized = self._check(paced([program.module, *program.walk()]))
+
+    @property
+    def has_even_sizes(self) -> bool:
+        """Whether no rule on sizes can fail. It errs towards False."""
+        self._note_sizes(self._unsized)
+        self._unsized = []
+        return self._is_even
 
     def update(self, change: Change) -> None:
         for op in change.removed:
@@ -82,7 +90,7 @@ class Checker:
                 touched[op] = None
         for op in touched:
             self._forget(op)
-        self._check(touched)
+        self._note_sizes(self._check(touched))
 
     def problems(self) -> Iterator[Problem]:
         for problem in (*self._own_problems(), *self._usage.problems(), *self._deployment.problems()):
@@ -90,6 +98,9 @@ class Checker:
                 yield problem
             elif not is_about_elision(problem):
                 yield problem._replace(severity="hint")
+
+    def _note_sizes(self, sound: Iterable[Facts]) -> None:
+        self._is_even = self._is_even and all(keeps_sizes_even(facts, self._table) for facts in sound)
 
     def _forget(self, op: Operation) -> None:
         self._problems.pop(op, None)
@@ -112,7 +123,8 @@ class Checker:
             else:
                 yield from problems
 
-    def _check(self, ops: Iterable[Operation]) -> None:
+    def _check(self, ops: Iterable[Operation]) -> list[Facts]:
+        """Records the problems of these ops. Returns the distinct facts in which no rule found an error."""
         facts_of = FactFinder().facts_of
         # Only rules that are given nothing but facts may be shared. Those that see the op run on every op.
         shared: dict[Facts, tuple[tuple[FactProblem, ...], tuple[FactProblem, ...]]] = {}
@@ -126,8 +138,6 @@ class Checker:
                         fact_problems(facts, self._deployment.table_for(op)),
                         self._deployment.loading_problems(facts),
                     )
-                    if self.has_even_sizes and not _has_error(known[0]):
-                        self.has_even_sizes = keeps_sizes_even(facts, self._table)
                 own, of_loading = known
                 is_sound = not own and not any(check_regions(op))  # as nearly every op is
                 found = [] if is_sound else self._problems_of(op, facts, own if op.block else ())
@@ -136,6 +146,7 @@ class Checker:
                 problems += found
             if problems:
                 self._problems[op] = problems
+        return [facts for facts, (own, _) in shared.items() if not _has_error(own)]
 
     def _is_paddles_slip(self, problem: FactProblem, op: Operation, facts: Facts) -> bool:
         if is_kernel(op):

@@ -11,6 +11,7 @@ from typing import Literal
 from pirls.base.findings import Diagnostic, Severity
 from pirls.base.spans import START, Span, spliced, split_lines
 from pirls.base.wording import CUT_SHORT, EMPTY, shortened
+from pirls.dialects import catalog
 from pirls.dialects.compat.failures import explained_failure
 from pirls.dialects.compat.fit import Usage, best_fits
 from pirls.dialects.op_table import Declarations, op_table
@@ -390,14 +391,10 @@ def _severity(unit: Unit, statement: Statement, is_pir_file: bool) -> Severity:
 
 
 def _best_fits(run: Sequence[Statement]) -> list[Release]:
-    distinct = Counter(
-        [
-            (statement.name, tuple(statement.entries.values), len(statement.operands), len(statement.results))
-            for statement in run
-            if statement.kind == "op" and not statement.details.syntax_error
-        ]
+    telling = set(filter(catalog.varies, {statement.name for statement in run}))
+    usages = Counter(
+        Usage(op.name, frozenset(op.entries.values), len(op.operands), len(op.results))
+        for op in run
+        if op.name in telling and not op.details.syntax_error
     )
-    usages: Counter[Usage] = Counter()
-    for (name, attributes, operands, results), count in distinct.items():
-        usages[Usage(name, frozenset(attributes), operands, results)] += count
     return best_fits(usages)

@@ -15,7 +15,7 @@ from pirls.ir.types import NULL_TYPE, Type
 from pirls.text.parsing.grammar import BadSyntax
 from pirls.text.parsing.literals import UnknownWord, typed, untagged
 from pirls.text.parsing.parts import extent_of
-from pirls.text.parsing.statements import NO_DETAILS, NO_ENTRIES, Entries, Statement
+from pirls.text.parsing.statements import NO_DETAILS, NO_ENTRIES, Entries, Relabelled, Statement
 from pirls.text.printer import assumed_loop_attributes
 
 
@@ -46,10 +46,10 @@ def _expected_kinds(table: OpTable, op_name: str, names: tuple[str, ...]) -> lis
 def typed_attributes(
     table: OpTable, op_name: str, entries: Entries, is_pre_3_0: bool
 ) -> MappingProxyType[str, Attribute]:
-    if entries.like:
-        others, name, string = entries.like
-        theirs = typed_attributes(table, op_name, others, is_pre_3_0)
-        return MappingProxyType(theirs | {name: Attribute(theirs[name].kind, string)})
+    if isinstance(entries, Relabelled):
+        attributes = typed_attributes(table, op_name, entries.others, is_pre_3_0).copy()
+        attributes[entries.name] = Attribute(attributes[entries.name].kind, entries.string)
+        return MappingProxyType(attributes)
     attributes = {}
     for name, expected in _expected_kinds(table, op_name, tuple(entries.values)):
         written = entries.values[name]

@@ -16,6 +16,7 @@ from pirls.text.parsing.statements import (
     Details,
     Entries,
     OpTypes,
+    Relabelled,
     Statement,
     entries_of,
     entry_of,
@@ -23,14 +24,12 @@ from pirls.text.parsing.statements import (
     predates_3_0,
 )
 
-_NULL = "<<NULL VALUE>>"
-_OPERAND = rf"(?:%\w+|{_NULL})"
+_OPERAND = r"(?:%\w+|<<NULL VALUE>>)"
 _HEAD = re.compile(
     rf'[ \t]*\( *(?:(%\w+(?: *, *%\w+)*) *)?\) *= *"([\w.-]*(?:\((?!op_\d)\w*\))?)"(?: \[id:\d+\])?'
     rf" *\( *(?:({_OPERAND}(?: *, *{_OPERAND})*) *)?\) *(?=\{{)",
     re.ASCII,
 )
-_OPERANDS = re.compile(_OPERAND)
 _UP_TO_SIGNATURE = re.compile(r"(.*)\} *: *")
 # Only what cannot hide a comma or a comment.
 _ATTRIBUTE = re.compile(r'\b\w+ *: *(?:"[^"]*"|\[[^][{}"/]*\]|<[^<>,"/]*>|[^][,{}"/<>]+)', re.ASCII)
@@ -52,8 +51,6 @@ def quick_statement(text: str) -> Statement | None:
     entries, types, details = tail
     defined, name, used = head.groups()
     results, operands = _values(defined), _values(used)
-    if used and _NULL in used:
-        operands = tuple(None if operand == _NULL else operand for operand in operands)
     if len(results) != len(types.results or ()) or len(operands) != len(types.operands or ()):
         return None
     if name.startswith(PRE_3_0_NAMES):
@@ -64,7 +61,8 @@ def quick_statement(text: str) -> Statement | None:
 def _values(listed: str | None) -> tuple[Any, ...]:
     if not listed:
         return ()
-    return tuple(_OPERANDS.findall(listed)) if "," in listed else (listed,)
+    names = listed.replace(" ", "").split(",")
+    return tuple([name if name[0] == "%" else None for name in names] if "<" in listed else names)
 
 
 @lru_cache(maxsize=256)  # its parts are remembered for longer
@@ -74,18 +72,16 @@ def _tail(text: str) -> tuple[Entries, OpTypes, Details] | None:
         return None
     attributes, signature = before[1], text[before.end() :]
     # After a backslash, where a string ends depends on the rest of the line.
-    if "\\" in text or has_ellipsis(signature):
+    if "\\" in text:
         return None
     try:
         entries, pre_3_0_entries = _entries(attributes + "}")
         types, pre_3_0_types = _signature(signature)
     except BadSyntax:
         return None
-    return (
-        None
-        if entries.elided
-        else (entries, types, _PRE_3_0 if pre_3_0_entries or pre_3_0_types else NO_DETAILS)
-    )
+    if entries.elided:
+        return None
+    return entries, types, _PRE_3_0 if pre_3_0_entries or pre_3_0_types else NO_DETAILS
 
 
 @content_cache(_REMEMBERED)
@@ -95,7 +91,7 @@ def _entries(text: str) -> tuple[Entries, bool]:
     string, after = rest if len(rest) == 2 else ("", "")
     if plain := _plain_entries(f'{before}""{after}' if string else text):
         entries, is_pre_3_0, name = plain
-        return entries.with_string(name, string) if string else entries, is_pre_3_0
+        return Relabelled(entries, name, string) if string else entries, is_pre_3_0
     node = parse(text, "attributes")
     if node.children[-1].end_pos != len(text):  # type: ignore[union-attr]
         raise BadSyntax("the brace is in a comment", 0, 0)
@@ -127,6 +123,8 @@ def _entry(text: str) -> tuple[str, Written]:
 
 @content_cache(_REMEMBERED)
 def _signature(text: str) -> tuple[OpTypes, bool]:
+    if has_ellipsis(text):
+        raise BadSyntax("only a whole line tells what is left out", 0, 0)
     if plain := _SIGNATURE.fullmatch(text):
         try:
             (operands, pre_3_0_operands), (results, pre_3_0_results) = map(_types, plain.groups())

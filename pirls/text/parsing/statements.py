@@ -74,17 +74,28 @@ def code_of(text: str) -> str:
 class Entries:
     """The attributes between one pair of braces. Lines that spell them alike share one object."""
 
-    __slots__ = ("elided", "like", "values")
+    __slots__ = ("_values", "elided")
 
     def __init__(self, values: dict[str, Written], elided: bool = False) -> None:
-        self.values = values
+        self._values = values
         self.elided = elided
-        self.like: tuple[Entries, str, str] | None = None  # others, and the name and string that differ
 
-    def with_string(self, name: str, string: str) -> "Entries":
-        other = Entries({**self.values, name: WrittenLiteral("string", string)})
-        other.like = self, name, string
-        return other
+    @property
+    def values(self) -> dict[str, Written]:
+        return self._values
+
+
+class Relabelled(Entries):
+    """Entries that differ from others only in one string, such as the name of a parameter or a layer."""
+
+    __slots__ = ("name", "others", "string")
+
+    def __init__(self, others: Entries, name: str, string: str) -> None:
+        self.others, self.name, self.string, self.elided = others, name, string, others.elided
+
+    @property
+    def values(self) -> dict[str, Written]:
+        return {**self.others.values, self.name: WrittenLiteral("string", self.string)}
 
 
 NO_ENTRIES = Entries({})
