@@ -69,22 +69,19 @@ def _listed(signatures: list[Signature]) -> list[str]:
 
 
 def coverage_page() -> str:
-    signatures = _signatures(NEWEST)
+    gaps = [signature for signature in _signatures(NEWEST) if not function_of(signature)]
     return _page(
         "Shape coverage",
         _wrapped(
-            "A shape function infers an op's result types from its operands and attributes. `pirls check` "
-            "compares them with the declared types, and `--fix` writes them. Where a function cannot tell "
-            "a dim or a dtype, the declared one stands. An op without a function keeps its declared types, "
-            "so `--fix` carries no change of shape through it; the other [rules](rules.md) still apply."
+            "A shape function infers an op's result types, which `pirls check` compares with the declared "
+            "ones and `--fix` writes. The ops below have none. They keep their declared types, so `--fix` "
+            "carries no change of shape through them; the other [rules](rules.md) still apply."
         ),
         _table(("Paddle", "Ops", "With a shape function", "Share"), list(map(_coverage_row, RELEASES))),
         "The counts take every op of the [catalog](../contributing/catalog.md), "
         "with in-place, gradient and sparse variants.",
-        f"## Ops of Paddle {NEWEST.name} with a shape function",
-        *_listed([signature for signature in signatures if function_of(signature)]),
-        f"## Ops of Paddle {NEWEST.name} without one",
-        *_listed([signature for signature in signatures if not function_of(signature)]),
+        f"## Ops of Paddle {NEWEST.name} without a shape function",
+        *_listed(gaps),
     )
 
 

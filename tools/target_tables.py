@@ -15,7 +15,7 @@ from dev import PADDLE_ENVS, PADDLE_RELEASES, ROOT, executable
 
 TABLE = ROOT / "pirls/formats/pdmodel/legacy_ops.txt"
 PROBES = ROOT / "tools/legacy_ops"
-# Every op has these, and no reader looks at them.
+# Every op has these, and no runtime looks at them.
 BOOKKEEPING = {"op_role", "op_role_var", "op_namescope", "op_callstack", "op_device", "with_quant_attr"}
 
 

@@ -22,6 +22,6 @@ def content_cache(size: int) -> Callable[[Callable[_Arguments, _Result]], Callab
 
 
 def empty_caches() -> None:
-    """They would keep every half-typed line, and the phrases of closed files, until they were full."""
+    """Empties every `content_cache`, which would keep half-typed lines and closed files until it was full."""
     for empty in _emptiers:
         empty()

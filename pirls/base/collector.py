@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collection_paused() -> Iterator[None]:
-    """Building a model makes no garbage, yet the collector would scan it again and again as it grows."""
+    """Pauses the collector. Building a model makes no garbage, yet it would be scanned again as it grows."""
     was_enabled = gc.isenabled()
     if was_enabled:  # else another thread's pause could end in between, and this one never would
         gc.disable()
@@ -25,7 +25,7 @@ _is_claimed = False
 
 
 def claim_collector() -> None:
-    """The process is pirls's own. Without this, the collector is the caller's, and is only ever paused."""
+    """Says that the process is pirls's own. Until then the collector is the caller's, and is only paused."""
     global _is_claimed
     _is_claimed = True
 

@@ -34,6 +34,8 @@ class Finding(NamedTuple):
 
 
 class Checked(NamedTuple):
+    """A file, with what `check` found in it."""
+
     path: str
     findings: list[Finding]
     lines: Sequence[str] = ()  # none if the file is not text
@@ -51,3 +53,14 @@ class Error(Exception):
         super().__init__(message)
         self.choices = list(choices)  # lines that list what could have been asked for
         self.findings = list(findings)
+
+
+class BadSyntax(Exception):
+    """Why some text cannot be read, with the offsets of the part to blame."""
+
+    def __init__(self, message: str, start: int, end: int, *, unfinished: bool = False) -> None:
+        super().__init__(message)
+        self.message = message
+        self.start = start
+        self.end = end
+        self.unfinished = unfinished  # the next line may hold the rest

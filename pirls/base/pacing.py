@@ -12,7 +12,7 @@ _STRIDE = 32
 
 
 def paced(items: Iterable[_T]) -> Iterable[_T]:
-    """The same items. The loop over them may be ended by an exception, so it must only read the model."""
+    """The same items, with checkpoints. An exception may end the loop, so it must only read the model."""
     checkpoint = _CHECKPOINT.get()
     return _interrupted(iter(items), checkpoint) if checkpoint else items
 

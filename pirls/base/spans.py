@@ -29,6 +29,8 @@ def split_lines(text: str) -> list[str]:
 
 
 class Edit(NamedTuple):
+    """A span, and the text that replaces it."""
+
     span: Span
     text: str
 

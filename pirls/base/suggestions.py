@@ -9,6 +9,8 @@ _CLOSE = 0.85
 
 
 class Suggestion(NamedTuple):
+    """The known names that a wrong one may stand for."""
+
     names: tuple[str, ...] = ()  # the likeliest first
     close: bool = False  # enough to correct the name unasked, if only one of these fits
 
@@ -18,12 +20,12 @@ class Suggestion(NamedTuple):
 
 
 def did_you_mean(name: str | None) -> str:
-    """The end of a message, or nothing without a name."""
+    """The end of a message that suggests a name. It is empty if there is none."""
     return Suggestion((name,) if name else ()).advice()
 
 
 def alike(written: str, known: Iterable[str], most: int, cutoff: float) -> list[str]:
-    """By spelling alone, the likeliest first."""
+    """The known names that are spelled most like this one, the likeliest first."""
     return get_close_matches(written, list(known), most, cutoff)
 
 

@@ -12,7 +12,7 @@ _Defaults = dict[str, Default | None]
 
 
 def _none(names: str) -> _Defaults:
-    """The API requires these, or works them out from its other arguments."""
+    """Takes away the defaults of attributes that the Python API requires, or works out itself."""
     return dict.fromkeys(names.split())
 
 
@@ -92,7 +92,7 @@ _IN_PYTHON: dict[str, _Defaults] = {
 
 
 def default_of(op_name: str, spec: AttributeSpec) -> Attribute | None:
-    """None if the user must choose. For what an older file implies, see `changes.py` instead."""
+    """An attribute's default, or None if the user must choose. `changes.py` has what older files imply."""
     twin = plain_twin(op_name).removesuffix("_grad")
     if twin and spec.name == "is_test":  # it follows from whether the model trains
         return None

@@ -17,7 +17,6 @@ Shape = Literal[
     "strs",
     "type",
     "types",
-    "attribute",
     "attributes",
     "scalar",
     "dense_tensor",
@@ -29,6 +28,8 @@ Payload = Shape | Fields | None  # the JSON's `D`: one item, a list of named fie
 
 
 class TypeKind(NamedTuple):
+    """All that reading, writing, messages and completion know of one kind of type."""
+
     kind: str
     title: str
     explanation: str
@@ -44,6 +45,8 @@ class TypeKind(NamedTuple):
 
 
 class AttributeKind(NamedTuple):
+    """All that reading, writing, messages and completion know of one kind of attribute."""
+
     kind: str
     title: str
     explanation: str
@@ -59,6 +62,8 @@ OpForm = Literal["generic", "branch", "loop"]
 
 
 class Dialect(NamedTuple):
+    """A named group of ops, with the types and attributes that it adds."""
+
     name: str
     json_id: str  # what JSON writes before the dot
     explanation: str

@@ -47,7 +47,7 @@ _NEWEST_OPS = op_table(NEWEST)  # for callers that have a value, but not its pro
 
 
 def hands_out(op: Operation) -> bool:
-    """Whether its operands leave their block, where Paddle knows each by a name of its own."""
+    """Whether the op's operands leave their block, where Paddle knows each by a name of its own."""
     return op.name in ("cf.yield", "builtin.set_parameter") or role_of(op) == "output"
 
 
@@ -56,7 +56,7 @@ def is_in_place(op_name: str) -> bool:
 
 
 def in_place_pairs(signature: Signature | None) -> list[tuple[int, int]]:
-    """Each result of an in-place op, with the operand that it overwrites. An unknown op's are the first."""
+    """The index of each in-place result, and of the operand under it. For an unknown op, the first ones."""
     if signature is None:
         return [(0, 0)]
     outputs, inputs = [s.name for s in signature.results], [s.name for s in signature.operands]
@@ -65,7 +65,7 @@ def in_place_pairs(signature: Signature | None) -> list[tuple[int, int]]:
 
 @content_cache(1024)
 def _overwriting(op_name: str, count: int, table: OpTable) -> Sequence[tuple[int, int]]:
-    """`in_place_pairs` for so many operands. An in-place op that fits no signature may overwrite any."""
+    """The in-place pairs of an op with `count` operands. One that fits no signature may overwrite any."""
     signature = table.signature(op_name)
     if signature and len(signature.operands) == count:
         return () if op_name in SHARING_OPS else in_place_pairs(signature)  # `share_data_` writes nothing
@@ -113,7 +113,7 @@ def sources_of(value: Value, table: OpTable = _NEWEST_OPS) -> Sequence[Value | N
 
 
 def is_literal(op: Operation) -> bool:
-    """Paddle exports a literal as an `assign_value_` that fills a `full` of its own."""
+    """Whether the op is how Paddle exports a literal: an `assign_value_` that fills a `full` of its own."""
     return op.name == "pd_op.assign_value_" and all(
         value and value.op.name == "pd_op.full" and len(value.uses) == 1 for value in op.operands
     )
@@ -121,7 +121,7 @@ def is_literal(op: Operation) -> bool:
 
 @content_cache(1024)
 def held_operands(op_name: str, count: int, table: OpTable = _NEWEST_OPS) -> slice | None:
-    """Where the operands are that such an op may overwrite or hand on. None if it only reads, as most do."""
+    """A slice that covers the operands that an op may overwrite or hand on. None if it only reads."""
     if op_name in SHARING_OPS:
         return slice(None if op_name in VECTOR_OPS else 1)
     if op_name == "pd_op.while" or op_name.startswith("cf."):
@@ -139,6 +139,6 @@ def has_effects(op: Operation, table: OpTable) -> bool:
 
 
 def _is_collective(op: Operation) -> bool:
-    """The other processes of its ring wait for it. A fused op that works alone has the ring -1."""
+    """Whether other processes wait for the op. A fused op that works alone has the ring -1."""
     ring = op.attributes.get("ring_id")
     return ring is not None and ring.value != -1

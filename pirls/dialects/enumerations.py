@@ -41,7 +41,7 @@ _VARIANT = re.compile(r"(_double|_triple)?(_grad)?_?$")
 
 
 def allowed_values(op_name: str, attribute: str) -> tuple[str, ...] | None:
-    """The usual values, or None where no list is known."""
+    """The usual values of a string attribute, or None where no list is known."""
     dialect, _, name = op_name.partition(".")
     if dialect not in ("pd_op", "onednn_op"):
         return None
@@ -51,7 +51,7 @@ def allowed_values(op_name: str, attribute: str) -> tuple[str, ...] | None:
 
 
 def is_allowed(op_name: str, attribute: str, value: str) -> bool:
-    """Lenient, since a false error is worse than a missed one."""
+    """Whether an op may take this string. In doubt it may, since a false error is worse than a missed one."""
     usual = allowed_values(op_name, attribute)
     if usual is None or not value:
         return True

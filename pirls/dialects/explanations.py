@@ -36,7 +36,7 @@ def op_explanation(op_name: str) -> str:
 
 
 def attribute_explanation(op_name: str, attribute: str) -> tuple[str, dict[str, str]]:
-    """Its sentence, which may be empty, and the meanings of its values where it is an enum."""
+    """An attribute's sentence, which may be empty, and the meanings of its values if it is an enum."""
     sentences = _sentences("attributes.txt")
     own = f"{plain_twin(op_name).removesuffix('_grad')}.{attribute}"
     key = own if own in sentences else attribute

@@ -49,7 +49,7 @@ def without_hash(op_name: str) -> str:
 
 
 class OpTable:
-    """Get one from `op_table`, so that equal tables are one object and can key a cache."""
+    """The ops that a program may use. `op_table` makes equal tables one object, which can key a cache."""
 
     def __init__(self, release: Release, declarations: Declarations) -> None:
         self.release = release

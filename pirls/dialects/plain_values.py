@@ -8,21 +8,20 @@ from typing import Any
 
 from pirls.dialects.pd_op import DTYPES, LAYOUTS, PLACES, UNDEFINED_DTYPE, place_named
 from pirls.dialects.spelling import spell_attribute
-from pirls.ir.attributes import INTEGER_BITS, Attribute, fits, from_plain, to_f32
+from pirls.ir.attributes import INTEGER_BITS, SURROGATE, Attribute, fits, from_plain, to_f32
 
 _PLAIN_KINDS = frozenset(
     {"bool", "i32", "i64", "index", "f32", "f64", "c64", "c128", "str", "tensorname", "intarray", "null"}
 )
 _PLACE = re.compile(r"(?:Place\()?(\w+)(?::(\d{1,9}))?\)?")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Unfit(Exception):
-    """The message says what was expected."""
+    """A value cannot be an attribute of some kind. The message says what was expected."""
 
 
 def plain_value(attribute: Attribute) -> Any:
-    """Tuples for arrays. A kind that Python lacks is a string, as printed."""
+    """An attribute as a Python value. An array is a tuple, and a kind that Python lacks is its print."""
     if attribute.kind == "array":
         return tuple(map(plain_value, attribute.value))
     if attribute.kind == "scalar":
@@ -31,7 +30,7 @@ def plain_value(attribute: Attribute) -> Any:
 
 
 def without_numpy(value: Any) -> Any:
-    """Interning would keep a NumPy number, and hand it to whoever asks for an equal one."""
+    """The value in Python's own types. Interning would hand a NumPy number to whoever asks for its equal."""
     return value.tolist() if hasattr(value, "tolist") and not isinstance(value, type) else value
 
 
@@ -40,7 +39,7 @@ def is_list(value: object) -> bool:
 
 
 def attribute_from(value: Any, kind: str) -> Attribute:
-    """`kind` is a signature's, such as `i32[]`. Without one, the value's own type decides."""
+    """An attribute of a signature's kind, such as `i32[]`. If `kind` is empty, the value's type decides."""
     value = without_numpy(value)
     if isinstance(value, Attribute):
         return value
@@ -81,7 +80,7 @@ def _leaf(value: Any, kind: str) -> object:
             return float(value)
         case "f32" | "f64", _:
             raise Unfit(f"a number in the range of a {kind[1:]}-bit float")
-        case "str" | "tensorname", str() if _SURROGATE.search(value):  # as from a shell in another encoding
+        case "str" | "tensorname", str() if SURROGATE.search(value):  # as from a shell in another encoding
             raise Unfit("text that can be written as UTF-8")
         case "str" | "tensorname", str():
             return str(value)

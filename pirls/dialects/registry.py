@@ -83,13 +83,13 @@ def dialect_of(op_name: str) -> Dialect | None:
 
 
 def dtype_name(element: Type) -> str:
-    """Such as `float32` for `f32`."""
+    """The dtype that names an element type, such as `float32` for `f32`."""
     kind = TYPE_KINDS.get(element.kind)
     return (kind and kind.dtype) or str(element)
 
 
 def port_kind_of(type: Type) -> str:
-    """Such as `sparse_coo`. Empty for a type that no port names."""
+    """What signatures call this kind of type, such as `sparse_coo`. Empty if they have no name for it."""
     kind = TYPE_KINDS.get(type.tensor.kind if isinstance(type, DistTensor) else type.kind)
     return kind.port if kind else ""
 

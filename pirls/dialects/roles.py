@@ -25,7 +25,7 @@ def role_of(op: Operation) -> Role | None:
 
 
 def given_name(op: Operation) -> str:
-    """Empty for an op without a role."""
+    """The name of an input, an output or a parameter. Empty for any other op."""
     entry = NAMED_OPS.get(original_name(op))
     name = op.attributes.get(entry[1]) if entry else None
     return str(name.value) if name else ""

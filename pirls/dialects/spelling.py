@@ -8,7 +8,7 @@ from typing import Any
 
 from pirls.base.caches import content_cache
 from pirls.dialects.builtin import spell_bool, spell_float, spell_string
-from pirls.dialects.descriptors import Fields, Shape
+from pirls.dialects.descriptors import Shape
 from pirls.dialects.pd_dist import REDUCTIONS, default_dim_names
 from pirls.dialects.pd_op import DTYPES, LAYOUTS, place_named, spell_ints, spell_place
 from pirls.dialects.registry import ATTRIBUTE_KINDS, TYPE_KINDS
@@ -29,7 +29,7 @@ _PLAIN_PLACE = re.compile(r"Place\((\w*)(?::(-?[0-9]+))?\)", re.ASCII)
 
 
 def exact_string(text: str) -> str:
-    """On one line, and with one reading."""
+    """A string literal that stays on one line and reads back as this text."""
     if text.isprintable() and "\\" not in text and '"' not in text:
         return f'"{text}"'
     escaped = (json.dumps(c)[1:-1] if c in '"\\' or not c.isprintable() else c for c in text)
@@ -45,6 +45,7 @@ def exact_float(number: float, single: bool = False) -> str:
 
 
 def extras(entries: Iterable[tuple[str, str]]) -> str:
+    """The `@{…}` that adds these entries to a print. Empty if there are none."""
     listed = ",".join(f"{name}:{text}" for name, text in entries)
     return f"@{{{listed}}}" if listed else ""
 
@@ -65,10 +66,10 @@ def _field(shape: Shape, value: Any) -> str:
 
 
 def _differences(fields: Any, actual: tuple[Any, ...], assumed: tuple[Any, ...]) -> str:
-    named: Fields = fields
+    """The `@{…}` with the fields that are not what the print alone would give."""
     return extras(
         (name, _field(shape, value))
-        for (name, shape), value, default in zip(named, actual, assumed, strict=True)
+        for (name, shape), value, default in zip(fields, actual, assumed, strict=True)
         if value != default
     )
 
@@ -182,7 +183,7 @@ def _exact_leaf(attribute: Attribute, expected: str) -> str | None:
 
 @content_cache(16384)
 def spell_attribute(attribute: Attribute, exact: bool = False, expected: str = "") -> str:
-    """`expected` is the kind that a signature gives the attribute, which the exact style need not repeat."""
+    """An attribute as text. The exact style leaves out the tag of `expected`, the signature's kind."""
     value = attribute.value
     match attribute.kind:
         case "array":

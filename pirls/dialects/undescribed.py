@@ -6,6 +6,8 @@ from pirls.dialects.signatures import AttributeSpec, Port, Signature
 
 
 class Outline(NamedTuple):
+    """What pirls takes for the signature of an op that publishes none."""
+
     usual: Signature  # with one value where any number may stand
     operand_count: int | None  # None: any number
     result_count: int | None
@@ -50,7 +52,7 @@ def required_attributes(signature: Signature) -> tuple[AttributeSpec, ...]:
 
 
 def port_counts(signature: Signature) -> tuple[int | None, int | None]:
-    """Of operands and of results. None: any number, or one that the op's regions decide."""
+    """How many operands and results an op has. None means any number, or one that its regions decide."""
     if signature.described:
         return len(signature.operands), len(signature.results)
     outline = OUTLINES.get(signature.name)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+import re
 import struct
 from typing import Any
 
 from pirls.ir.interning import Interned
 
 INTEGER_BITS = {"i32": 32, "i64": 64, "index": 64}
+SURROGATE = re.compile("[\ud800-\udfff]")  # no string may hold one, since UTF-8 cannot
 _HOLDS_FLOATS = frozenset({"f32", "f64", "c64", "c128", "scalar"})
 
 

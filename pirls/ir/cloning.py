@@ -18,6 +18,8 @@ class Blueprint(NamedTuple):
 
 
 class Clone:
+    """A copy of a program, with the maps between it and the original."""
+
     def __init__(self, original: Program) -> None:
         self.program = Program(original.version, original.trainable)
         self.program.declarations = original.declarations
@@ -27,7 +29,7 @@ class Clone:
         self._fill(self.program.block, original.block)
 
     def blueprint(self, original: Operation) -> Blueprint:
-        """A subclass may change each op on the way."""
+        """What to make in place of an op. A subclass overrides this to change ops as they are copied."""
         return Blueprint(original.name, original.attributes, original.operands, original.results)
 
     def _fill(self, block: Block, original: Block) -> None:

@@ -16,12 +16,11 @@ Position = tuple[int, ...]
 
 
 def position_of(op: Operation) -> Position:
-    """Sorts ops as `walk` gives them, until the next insertion."""
+    """A key that sorts ops as `walk` gives them. It holds until the next insertion."""
     if op.block is None:
         return ()
     holder = op.block.op
-    blocks = holder.blocks()
-    return (*position_of(holder), blocks.index(op.block), op.block.order.rank[op])
+    return (*position_of(holder), holder.blocks().index(op.block), op.block.order.rank[op])
 
 
 def values_of(op: Operation) -> Iterator[Value]:
@@ -44,7 +43,7 @@ def is_available(value: Value, block: Block, before: Operation | None) -> bool:
 
 
 class Rewiring:
-    """One for each program. It knows nothing of what ops mean."""
+    """Changes one program, and keeps its uses and its order right. It knows nothing of what ops mean."""
 
     def __init__(self, program: Program, before_first_edit: Callable[[], None] | None = None) -> None:
         self.program = program
@@ -81,7 +80,7 @@ class Rewiring:
             raise Error(f"`{user}` would use {value.label}, from `{value.op.name}`, {cause}")
 
     def insert(self, op: Operation, block: Block, before: Operation | None) -> None:
-        """The op is new, with its operands and results set and no regions."""
+        """Adds a new op, which has its operands and results set and no regions."""
         for value in filter(None, op.operands):
             self.require_available(value, op.name, block, before)
         self._note(op)
@@ -133,14 +132,14 @@ class Rewiring:
             self._set_operands(user, [new if value is old else value for value in user.operands])
 
     def set_attributes(self, op: Operation, attributes: Attributes) -> None:
-        """Replaces the mapping, which other ops may share."""
+        """Gives the op a new mapping, since other ops may share its old one."""
         self.require_op(op)
         self._note(op)
         op.attributes = MappingProxyType(dict(attributes))
         self.stale.add(op)
 
     def recast(self, op: Operation, name: str, operands: Sequence[Value | None]) -> None:
-        """Makes it another op, with the same attributes and results."""
+        """Turns the op into another, with the same attributes and results."""
         self._note(op)
         for value in filter(None, op.operands):
             self._remove_use(value, op)
@@ -188,7 +187,7 @@ class Rewiring:
         value.uses.append(op)
 
     def _remove_use(self, value: Value, op: Operation) -> None:
-        """The last use fills the gap, so this costs the same however many there are."""
+        """Removes one use in constant time: the value's last use takes its place."""
         if isinstance(value, Unresolved):
             return
         indexes = self._use_indexes.get(value)
@@ -206,7 +205,7 @@ class Rewiring:
 
 
 def _state_types_once(program: Program) -> None:
-    """Text repeats a type at each use, and for a loop states it only there. That could not follow edits."""
+    """Moves every type to its value's definition. The types that text repeats at uses would go stale."""
     ops = [program.module, *program.walk()]
     for op in ops:
         for value in values_of(op):

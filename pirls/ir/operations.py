@@ -42,6 +42,8 @@ class Value:
 
 
 class Argument(Value):
+    """A value that a block is given, such as a loop's variable."""
+
     __slots__ = ("attributes", "keyword", "owner", "type_is_stated")
 
     def __init__(self, name: Name, type: Type | None, owner: Block, keyword: str | None = None) -> None:
@@ -63,6 +65,8 @@ class Unresolved(Value):
 
 
 class Operation:
+    """One op, with its operands, attributes, results and regions."""
+
     __slots__ = (
         "attributes",
         "block",
@@ -105,7 +109,7 @@ class Operation:
         return [end for block in self.blocks() for end in block.ops[-1:] if end.name == "cf.yield"]
 
     def plain(self, attribute: str) -> Any:
-        """As Python's own value, or None if the op lacks it."""
+        """An attribute as a Python value, or None if the op lacks it."""
         held = self.attributes.get(attribute)
         return held.plain() if held else None
 
@@ -117,6 +121,8 @@ class Operation:
 
 
 class Block:
+    """A list of ops, with the arguments that they may use."""
+
     __slots__ = ("_ops", "_order", "arguments", "op")
 
     def __init__(self, op: Operation) -> None:
@@ -127,14 +133,14 @@ class Block:
 
     @property
     def ops(self) -> list[Operation]:
-        """An edit leaves this list as it is, so it is safe to walk while editing."""
+        """The ops in order. An edit makes a new list, so this one is safe to walk while editing."""
         if self._ops is None:
             self._ops = list(self.order)
         return self._ops
 
     @property
     def order(self) -> Order[Operation]:
-        """Made on demand, since most programs are only read."""
+        """The ops as an `Order`. It is made on demand, since most programs are only read."""
         if self._order is None:
             self._order = Order(self.ops)
         return self._order
@@ -155,6 +161,8 @@ class Block:
 
 
 class Region:
+    """A body of an op, such as one branch of an `if`."""
+
     __slots__ = ("blocks",)
 
     def __init__(self, blocks: Sequence[Block] = ()) -> None:

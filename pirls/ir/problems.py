@@ -34,23 +34,25 @@ NAME = Part("name")
 
 
 class Rename(NamedTuple):
-    """The problem's part, an op's or an attribute's name, is to be this."""
+    """A fix that gives the problem's part, the name of an op or an attribute, this name."""
 
     name: str
 
 
 class AddAttributes(NamedTuple):
+    """A fix that adds attributes to the op."""
+
     attributes: tuple[tuple[str, Attribute], ...]
 
 
 class SetAttributes(NamedTuple):
-    """Attributes that the op has are to get these values."""
+    """A fix that gives new values to attributes that the op has."""
 
     attributes: tuple[tuple[str, Attribute], ...]
 
 
 class Retype(NamedTuple):
-    """The op's types are to follow from the definitions of its operands. The problem's part becomes this."""
+    """A fix that gives the problem's part this type, and the op's operands the types of their definitions."""
 
     type: Type
 
@@ -72,7 +74,7 @@ class Problem(NamedTuple):
 
 
 def labelled(problem: Problem, labels: Mapping[Value, str]) -> Problem:
-    """With the label of its op's first result, since JSON is one long line and a place there says little."""
+    """The problem with its op's first result named in the message, since a place in JSON says little."""
     label = labels.get(problem.op.results[0]) if problem.op.results else None
     return problem._replace(message=f"at {label}: {problem.message}") if label else problem
 

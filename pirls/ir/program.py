@@ -9,6 +9,8 @@ from pirls.ir.weight import Weight
 
 
 class Program:
+    """The ops of one model or dump, and what its file says about them all."""
+
     def __init__(self, version: int, trainable: bool = True) -> None:
         self.version = version  # of the JSON format, which tells the Paddle release
         self.is_unversioned = False  # its JSON states version 0, so `version` is the one that fits

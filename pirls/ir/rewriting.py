@@ -11,15 +11,17 @@ from pirls.ir.types import Type
 
 
 class Rewriter(Protocol):
+    """Turns a fix into edits of one form of source."""
+
     def rename(self, op: Operation, part: Part, name: str) -> list[Edit]:
-        """Of the op or of one of its attributes."""
+        """Renames the op or one of its attributes."""
 
     def add_attributes(self, op: Operation, attributes: Attributes) -> list[Edit]: ...
 
     def set_attribute(self, op: Operation, name: str, value: Attribute) -> Edit: ...
 
     def retype(self, types: Mapping[Value, Type], users: Sequence[Operation]) -> list[Edit]:
-        """The `users` are also to repeat their operands' types as those are defined."""
+        """Gives values new types, and has `users` repeat their operands' types as those are defined."""
 
 
 def insertions(

@@ -17,7 +17,7 @@ def is_visible(value: Value, op: Operation) -> bool:
 
 
 class Scope:
-    """The names of one program. Sibling regions may use the same name."""
+    """The values of one program, by name. Sibling regions may use the same name."""
 
     def __init__(self) -> None:
         self.definitions: dict[Name, list[Value]] = {}  # each list in source order

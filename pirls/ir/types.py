@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from pirls.ir.interning import Interned
@@ -14,6 +15,8 @@ ANY_LAYOUT = "Undefined(AnyLayout)"
 
 
 class Type(Interned):
+    """The type of a value. Equal types are one object."""
+
     kind: str
 
     @property
@@ -24,15 +27,10 @@ class Type(Interned):
         return _spelling[0](self) if _spelling else repr(self)
 
 
-# Filled by the dialects, which know how a type prints.
-_spelling: list[Speller] = []
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    Speller = Callable[[Type], str]
+_spelling: list[Callable[[Type], str]] = []  # filled by the dialects, which know how a type prints
 
 
-def spell_types_with(speller: Speller) -> None:
+def spell_types_with(speller: Callable[[Type], str]) -> None:
     _spelling[:] = [speller]
 
 
@@ -49,6 +47,8 @@ NULL_TYPE = SimpleType("null")
 
 
 class ShapedType(Type):
+    """A type with an element type and dims."""
+
     dtype: Type
     dims: Dims
 
@@ -124,6 +124,8 @@ class SparseCsrTensor(ShapedType):
 
 
 class DistTensor(Type):
+    """A dense tensor that is split or copied over a mesh of processes."""
+
     kind = "dist_dtensor"
     FIELDS = ("tensor", "dist", "local_dims")
     tensor: DenseTensor
@@ -147,6 +149,8 @@ def _shard(dims: Dims, dist: Attribute) -> Dims:
 
 
 class Vector(Type):
+    """Several values that are passed as one."""
+
     kind = "vec"
     FIELDS = ("elements",)
     elements: tuple[Type, ...]

@@ -7,6 +7,8 @@ from pirls.ir.types import DenseTensor
 
 
 class Weight(Protocol):
+    """The numbers of one parameter, wherever they are kept."""
+
     @property
     def type(self) -> DenseTensor: ...
 

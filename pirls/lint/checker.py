@@ -19,15 +19,15 @@ from pirls.dialects.op_table import OpTable
 from pirls.dialects.releases import NEWEST, Release
 from pirls.ir.editing import values_of
 from pirls.ir.lowering import is_kernel, original_name
-from pirls.ir.operations import Operation
+from pirls.ir.operations import Elidable, Operation
 from pirls.ir.problems import Problem
 from pirls.ir.program import Program
 from pirls.ir.source import Change
 from pirls.lint.deployment import Deployment, Medium
-from pirls.lint.elisions import is_about_elision
 from pirls.lint.placed import check_kernel, check_shapes
 from pirls.lint.rule import FactProblem
 from pirls.lint.rules.gradients import GRADIENT_MISMATCH
+from pirls.lint.rules.known_failures import fusions_affected_by
 from pirls.lint.rules.regions import PLACEHOLDER_OPS, YIELD_MISMATCH, check_regions
 from pirls.lint.rules.result_types import RESULT_TYPE_MISMATCH, SHAPE_CONFLICT
 from pirls.lint.rules.signatures import check_signature
@@ -39,6 +39,22 @@ from pirls.lint.rules.values import OPERAND_TYPE_MISMATCH, check_values
 _OF_SHAPES = (RESULT_TYPE_MISMATCH.name, SHAPE_CONFLICT.name, GRADIENT_MISMATCH.name)
 # These say that an op does not go with the types of its operands, which is no news if one of those is wrong.
 _FOLLOW_ON = {*_OF_SHAPES, OPERAND_TYPE_MISMATCH.name, YIELD_MISMATCH.name}
+_ABOUT_COUNTS = ("region-mismatch", "stack-mismatch", "vector-mismatch", "wrong-kind", "yield-mismatch")
+# The rules that cannot judge an op without the whole of a part, and so are silent where `...` stands.
+_NEEDED_BY: dict[Elidable, tuple[str, ...]] = {
+    "results": (*_ABOUT_COUNTS, "result-count", "result-type-mismatch"),
+    "operands": (
+        *_ABOUT_COUNTS,
+        "gradient-mismatch",
+        "operand-count",
+        "result-type-mismatch",
+        "shape-conflict",
+        "bad-condition",
+    ),
+    "attributes": ("missing-attribute",),
+    "regions": ("region-mismatch",),
+    "ops": ("bad-terminator",),
+}
 
 
 def _has_error(found: Collection[FactProblem | Problem]) -> bool:
@@ -47,7 +63,7 @@ def _has_error(found: Collection[FactProblem | Problem]) -> bool:
 
 @content_cache(1 << 14)
 def fact_problems(facts: Facts, table: OpTable) -> tuple[FactProblem, ...]:
-    """Each stage may rely on the stages before it, so one fault is reported once."""
+    """The problems of any op with these facts. An error ends the stages, so one fault is reported once."""
     signature = table.signature(facts.name)
     found = [*check_signature(facts, table)]
     if signature and not _has_error(found):
@@ -60,6 +76,8 @@ def fact_problems(facts: Facts, table: OpTable) -> tuple[FactProblem, ...]:
 
 
 class Checker:
+    """The problems of one program for one release, kept current across edits."""
+
     def __init__(
         self, program: Program, table: OpTable, target: Release | None = None, medium: Medium = "text"
     ) -> None:
@@ -85,6 +103,7 @@ class Checker:
         touched = dict.fromkeys(change.touched)
         touched.update(dict.fromkeys(_users_of_literals(touched)))
         touched.update(dict.fromkeys(pops_affected_by(touched)))
+        touched.update(dict.fromkeys(fusions_affected_by(touched)))
         for op in list(touched):  # a holder answers for its yields, and is dead only if all inside it is
             while op.block and (op := op.block.op) not in touched:
                 touched[op] = None
@@ -96,7 +115,7 @@ class Checker:
         for problem in (*self._own_problems(), *self._usage.problems(), *self._deployment.problems()):
             if not self._program.fragment:
                 yield problem
-            elif not is_about_elision(problem):
+            elif not _is_about_elision(problem):
                 yield problem._replace(severity="hint")
 
     def _note_sizes(self, sound: Iterable[Facts]) -> None:
@@ -108,7 +127,7 @@ class Checker:
         self._deployment.forget(op)
 
     def _own_problems(self) -> Iterator[Problem]:
-        """Without those that follow from a wrong type of an operand."""
+        """Each op's problems, without those that only follow from a wrong type of an operand."""
         mistyped = {
             op
             for op, problems in self._problems.items()
@@ -149,6 +168,7 @@ class Checker:
         return [facts for facts, (own, _) in shared.items() if not _has_error(own)]
 
     def _is_paddles_slip(self, problem: FactProblem, op: Operation, facts: Facts) -> bool:
+        """Whether the problem comes from a type that Paddle itself is known to declare wrongly."""
         if is_kernel(op):
             return problem.rule in _OF_SHAPES and may_be_misdeclared(op)
         if problem.rule == GRADIENT_MISMATCH.name and may_be_misdeclared(op):
@@ -183,8 +203,15 @@ def _users_of_literals(touched: Collection[Operation]) -> list[Operation]:
 
 
 def _is_about_placeholder(problem: Problem) -> bool:
-    """A `full` that feeds a loop may have the type of what it stands for, and an input may be widened."""
+    """Whether the mistyped value feeds a loop, which lets a `full` have any type and widens an input."""
     op = problem.op
     may_differ = original_name(op) in PLACEHOLDER_OPS or problem.severity == "warning"
     is_suspect = may_differ and problem.rule == RESULT_TYPE_MISMATCH.name
     return is_suspect and any(user.name == "pd_op.while" for user in op.results[0].uses)
+
+
+def _is_about_elision(problem: Problem) -> bool:
+    op = problem.op
+    if problem.rule == "yield-mismatch" and op.block and {"results", "operands"} & {*op.block.op.elided}:
+        return True
+    return any(problem.rule in _NEEDED_BY[part] for part in op.elided)

@@ -30,6 +30,8 @@ _COUNT = re.compile(r" \([0-9,]+ ops; the first is here\)$")
 
 
 class Deployment:
+    """Gathers, op by op, why a release would fail to load or run the program."""
+
     def __init__(self, program: Program, table: OpTable, target: Release | None, medium: Medium) -> None:
         self._program = program
         self._table = table
@@ -44,7 +46,7 @@ class Deployment:
         self._edited = False  # until then, ops are noted in source order
 
     def table_for(self, op: Operation) -> OpTable:
-        """An op that is newer than its file is sound for a target that has it."""
+        """The table to check an op against. An op newer than its file is sound in a release that has it."""
         own = self._table.release
         if self._release > own and (release := release_of_op(op, own)) != own and release <= self._release:
             return op_table(release)
@@ -54,7 +56,7 @@ class Deployment:
         return tuple(check_loading(facts, self._release, self._table)) if self._is_loaded else ()
 
     def note(self, op: Operation, of_loading: Iterable[FactProblem]) -> None:
-        """The op is new or changed, and has no error of its own."""
+        """Takes in an op that is new or changed, and has no error of its own."""
         if op.name in self._naming:
             self._naming[op.name][op] = None
         found = [*check_compatibility(op, self._table.release, self._release)] if self._is_foreign else []
@@ -71,7 +73,7 @@ class Deployment:
                 alike.append(problem)
 
     def forget(self, op: Operation) -> None:
-        """The op is gone, or about to be noted again. It may never have been noted."""
+        """Drops an op that is gone, or is about to be noted again. It may never have been noted."""
         self._edited = True
         self._naming.get(op.name, {}).pop(op, None)
         for problem in self._noted.pop(op, ()):
@@ -96,7 +98,7 @@ class Deployment:
 
 
 def once_for_a_log(diagnostics: Iterable[Found]) -> Iterator[Found]:
-    """Dumps repeat each other, so a cause stays only in the first that has it."""
+    """Keeps each cause of incompatibility only in the first dump that has it, since dumps repeat."""
     seen: set[str] = set()
     for found in diagnostics:
         if found.rule in (INCOMPATIBLE_OP.name, MISREAD_OP.name):
@@ -108,9 +110,9 @@ def once_for_a_log(diagnostics: Iterable[Found]) -> Iterator[Found]:
 
 
 def _position(problem: Problem) -> list[tuple[int, int]]:
+    """A key for source order. `position_of` would rank the whole block anew after each edit."""
     op, steps = problem.op, []
     while block := op.block:
-        blocks = [each for region in block.op.regions for each in region.blocks]
-        steps.append((blocks.index(block), block.ops.index(op)))
+        steps.append((block.op.blocks().index(block), block.ops.index(op)))
         op = block.op
     return steps[::-1]

@@ -34,6 +34,7 @@ _RESHARDING = frozenset(
 
 
 def check_shapes(facts: Facts, signature: Signature, table: OpTable) -> list[FactProblem]:
+    """Checks result types and gradients. A distributed op must be wrong both whole and in its parts."""
     if not any(map(_is_distributed, (*facts.operands, *facts.results))):
         return [*check_result_types(facts, signature)] or [*check_gradients(facts, signature, table)]
     # A dense operand among distributed ones may be a part or the whole.
@@ -48,7 +49,7 @@ def check_shapes(facts: Facts, signature: Signature, table: OpTable) -> list[Fac
 
 
 def check_kernel(facts: Facts, table: OpTable) -> list[FactProblem]:
-    """A lowered dump does not tell its release, so the op must be wrong in each."""
+    """Checks a lowered op. Its dump does not tell its release, so the op must be wrong in each."""
     name = facts.attributes.get("op_name")
     if not name or name.kind != "str":
         return []

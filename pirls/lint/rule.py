@@ -25,6 +25,8 @@ class FactProblem(NamedTuple):
 
 
 class Rule(NamedTuple):
+    """One kind of finding, with its explanation and its examples."""
+
     name: str
     severity: Severity
     explanation: str  # Markdown, whose first sentence can stand alone

@@ -131,7 +131,7 @@ class _OneLineReader(Reader):
 
 
 def _name(head: str) -> str | None:
-    """A parameter is written in its own way."""
+    """The op's name, from the text before its attributes. None for a parameter, which has its own layout."""
     try:
         node = DECODER.decode(head + '"}')
         is_plain = head[0] == "{" and [*node] == ["#"] and node["#"] != "p"

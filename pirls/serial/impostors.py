@@ -65,7 +65,7 @@ def impostor(head: bytes) -> str | None:
 
 
 def text_impostor(text: str, *, is_named_json: bool = False) -> str | None:
-    """As `impostor`, for what only the whole text gives away."""
+    """What a text is and what to do about it, where only the whole text gives that away."""
     if re.match(r'\s*\{\s*"(?:cells|metadata|nbformat\w*)"', text) and re.search(r'"cells"\s*:\s*\[', text):
         return "a Jupyter notebook; copy the cell's output to a file of its own"
     is_escaped = "&" in text and re.search(_ESCAPED_PROGRAM, text)

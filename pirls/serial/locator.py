@@ -17,6 +17,8 @@ _SPINE = 6
 
 
 class NodeAt(NamedTuple):
+    """The node of JSON under a position."""
+
     path: Path
     span: Span  # of the key when `on_key`, else of the value
     on_key: bool
@@ -37,6 +39,8 @@ class _Container(NamedTuple):
 
 
 class Locator:
+    """Finds the place of a path in one text, and the path at a place."""
+
     def __init__(self, text: str, op_starts: Sequence[int] = ()) -> None:
         """`op_starts` has the offset of each op in the program's own block, then one past their end."""
         self._text = text

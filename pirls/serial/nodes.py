@@ -1,16 +1,15 @@
 """Checked access to parsed JSON, with errors that know their path."""
 
 import json
-import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from pirls.base.wording import counted, shortened
+from pirls.ir.attributes import SURROGATE
 
 Path = tuple[str | int, ...]  # keys and positions, from the root
 OPS: Path = ("program", "regions", 0, "blocks", 0, "ops")  # of the program's own block
 _T = TypeVar("_T")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Malformed(Exception):
@@ -95,6 +94,6 @@ def integer(node: Any, bits: int = 64) -> int:
 def string(node: Any) -> str:
     if type(node) is not str:
         raise unexpected(node, "a string")
-    if not node.isascii() and (half := _SURROGATE.search(node)):
+    if not node.isascii() and (half := SURROGATE.search(node)):
         raise Malformed(f"{shortened(half[0])} is half of a surrogate pair, which is not a character")
     return node

@@ -39,7 +39,7 @@ def unsaved_attributes(op_name: str, table: OpTable, trainable: bool) -> frozens
 
 
 def unsaved_ops(program: Program) -> list[Operation]:
-    """Each stack with its pushes and pops, unless another op needs what they give."""
+    """The ops that Paddle does not save: each stack with its pushes and pops, unless a result is used."""
     unsaved = []
     for op in program.walk():
         if op.name == "cf.stack_create":
@@ -79,7 +79,7 @@ def _losses(program: Program, table: OpTable) -> Iterator[tuple[str, Operation, 
 
 
 def writing_warnings(program: Program, table: OpTable) -> Iterable[Problem]:
-    """One warning for each kind of loss, at its first place and with a count."""
+    """Warns of each kind of loss once, at its first place and with a count."""
     first: dict[str, tuple[Operation, Part]] = {}
     counts: Counter[str] = Counter()
     for message, op, part in _losses(program, table):

@@ -26,8 +26,7 @@ from pirls.ir.attributes import INTEGER_BITS, Attribute, to_f32
 from pirls.ir.operations import MAX_NESTING
 from pirls.ir.types import OpaqueType, SimpleType, Type
 from pirls.serial.floats import float_json
-from pirls.serial.nodes import Malformed as Malformed
-from pirls.serial.nodes import boolean, fields, integer, item, items, member, string, unexpected
+from pirls.serial.nodes import Malformed, boolean, fields, integer, item, items, member, string, unexpected
 
 _NOT_FINITE = {"NaN": math.nan, "INF": math.inf, "-INF": -math.inf}
 _SINGLE_PRECISION = ("f32", "c64", "float32", "complex64")
@@ -173,8 +172,6 @@ def _decode(node: Any, payload: Payload, kind: str, depth: int) -> Any:
             return decode_type(node, depth + 1)
         case "types":
             return items(node, "a list of types", lambda element: decode_type(element, depth + 1))
-        case "attribute":
-            return decode_attribute(node, depth + 1)
         case "attributes":
             return items(node, "a list of attributes", lambda element: decode_attribute(element, depth + 1))
         case "dense_tensor":

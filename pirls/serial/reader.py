@@ -55,6 +55,8 @@ class _Remembered(Generic[_T]):
 
 
 class Reader:
+    """Reads a parsed file into `program`, with `errors` and the path of each op."""
+
     def __init__(self, root: Any) -> None:
         self.program = Program(NEWEST.version)
         self.program.origin = "json"

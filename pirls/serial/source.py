@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Literal
 
-from pirls.base.findings import Diagnostic
+from pirls.base.findings import BadSyntax, Diagnostic
 from pirls.base.spans import Span, spliced, split_lines
 from pirls.base.wording import counted, shortened
 from pirls.dialects.compat.fit import oldest_fit
@@ -15,11 +15,10 @@ from pirls.ir.problems import NAME, Part
 from pirls.ir.program import Program
 from pirls.ir.source import Change
 from pirls.serial.fast_path import read_one_line
-from pirls.serial.locator import Locator
-from pirls.serial.locator import NodeAt as NodeAt
+from pirls.serial.locator import Locator, NodeAt
 from pirls.serial.nodes import Path
 from pirls.serial.reader import Reader
-from pirls.serial.syntax import BadSyntax, parse, unreadable_token
+from pirls.serial.syntax import parse, unreadable_token
 
 _VERSION = ("base_code", "version")
 _LONGEST_UNDERLINE = 400  # a larger node is marked at its first character
@@ -28,6 +27,8 @@ _PARAMETER_FIELDS = {"A": (*PARAMETER_FLAGS, "parameter_name"), "OA": tuple(PARA
 
 
 class JsonSource:
+    """A JSON file's program, with the means to point back into the file."""
+
     form: Literal["json"] = "json"
 
     def __init__(self, text: str, declarations: Declarations = ()) -> None:
@@ -50,6 +51,7 @@ class JsonSource:
             except BadSyntax as error:
                 self._syntax_errors = [self._syntax_error(error)]
         for program in self.programs:
+            program.declarations = self._declarations
             if program.is_unversioned:
                 program.version = oldest_fit(program.walk()).version
 
@@ -66,10 +68,7 @@ class JsonSource:
 
     @property
     def programs(self) -> Sequence[Program]:
-        if self._reader is None:
-            return []
-        self._reader.program.declarations = self._declarations
-        return [self._reader.program]
+        return [self._reader.program] if self._reader else []
 
     def errors(self) -> list[Diagnostic]:
         if not self._reader:
@@ -192,7 +191,7 @@ def _attribute_paths(node: Any) -> dict[str, Path]:
 
 
 def _path_of(part: Part, node: Any, attributes: dict[str, Path]) -> Path:
-    """From an op's node to one of its parts."""
+    """The path from an op's node to one of its parts."""
     if not isinstance(node, dict):
         return ()
     kind, key = part

@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any, NoReturn
 
+from pirls.base.findings import BadSyntax
 from pirls.base.wording import CUT_SHORT, GET_AGAIN, shortened
 
 STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
@@ -18,14 +19,6 @@ _EXPECTED = {
     "Expecting ','": "`,` or a closing bracket",
     "Extra data": "the file to end after the program",
 }
-
-
-class BadSyntax(Exception):
-    def __init__(self, message: str, start: int, end: int) -> None:
-        super().__init__(message)
-        self.message = message
-        self.start = start
-        self.end = end
 
 
 def _refuse_constant(name: str) -> NoReturn:

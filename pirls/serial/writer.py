@@ -22,7 +22,7 @@ _PUNCTUATION = re.compile(STRING + r"|\[\]|\{\}|[][{},:]")
 
 
 def write_json(program: Program, table: OpTable, *, indent: bool = False) -> str:
-    """Raises `Refusal` for undefined values, and for whatever has no JSON form."""
+    """The program's JSON. Raises `Refusal` for undefined values, and for whatever has no JSON form."""
     writer = _Writer(program, table)
     regions = listed(map(writer.region, program.module.regions))
     if problems := [*writer.undefined, *writer.refused.values()] or writer.untyped:
@@ -33,7 +33,7 @@ def write_json(program: Program, table: OpTable, *, indent: bool = False) -> str
 
 
 def _indented(compact: str) -> str:
-    """Laid out as text, because parsing it again would change how floats are written."""
+    """The JSON with line breaks. It works on the text, since parsing again would change its floats."""
     line_start = "\n"
 
     def spaced(match: re.Match[str]) -> str:

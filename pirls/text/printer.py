@@ -56,7 +56,7 @@ def printed_names(program: Program, table: OpTable) -> dict[Value, str]:
 
 
 def assumed_loop_attributes(results: int, trainable: bool) -> Attributes:
-    """Paddle prints no attributes on a `while`."""
+    """The attributes that a `while` is taken to have, since Paddle prints none."""
     if not (trainable and results):
         return NO_ATTRIBUTES
     return {"stop_gradient": from_plain("bool[]", [False] * results)}
@@ -71,7 +71,7 @@ def _key(value: Value) -> object:
 
 
 def _form(op: Operation) -> OpForm:
-    """An op that lacks the shape of its own form takes the generic one, which can say anything."""
+    """The form to print an op in. One without its usual regions takes the generic form, which says all."""
     form = op_form(op.name)
     regions = 2 if op.name == "pd_op.if" else 1
     regular = len(op.regions) == regions and all(len(region.blocks) == 1 for region in op.regions)
@@ -79,6 +79,8 @@ def _form(op: Operation) -> OpForm:
 
 
 class Printer:
+    """Prints ops into `lines`, and names values as it meets them."""
+
     def __init__(self, program: Program, table: OpTable, exact: bool) -> None:
         self.lines: list[str] = []
         self._trainable = program.trainable
@@ -98,7 +100,7 @@ class Printer:
         return "\n".join(self.lines) + "\n"
 
     def line(self, op: Operation) -> str:
-        """Of an op that was printed, indented only by its regions."""
+        """The line of an op that was printed, indented only by the regions around it."""
         return self.lines[self.line_of[op]].removeprefix(INDENT).rstrip(" {")
 
     def heading(self, op: Operation) -> str:

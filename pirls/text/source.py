@@ -8,43 +8,44 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import Literal
 
-from pirls.base.findings import Diagnostic, Severity
-from pirls.base.spans import START, Span, spliced, split_lines
-from pirls.base.wording import CUT_SHORT, EMPTY, shortened
+from pirls.base.findings import BadSyntax, Diagnostic, Severity
+from pirls.base.spans import Span, spliced, split_lines
 from pirls.dialects import catalog
-from pirls.dialects.compat.failures import explained_failure
-from pirls.dialects.compat.fit import Usage, best_fits
+from pirls.dialects.compat.fit import OpUse, best_fits
 from pirls.dialects.op_table import Declarations, op_table
 from pirls.dialects.releases import NEWEST, Release, release_of_version
 from pirls.ir.attributes import Attribute
 from pirls.ir.operations import Argument, Operation
 from pirls.ir.problems import Part
 from pirls.ir.program import Program
-from pirls.ir.source import JSON_OPENING, STRAY_BYTE, Change
+from pirls.ir.source import STRAY_BYTE, Change
 from pirls.ir.types import Type
-from pirls.text.lines.boundaries import Bounds, find_programs, following, is_near, is_traced_op, opens_program
-from pirls.text.lines.depth import too_deep
-from pirls.text.lines.masking import masked_column, original_column, prefixes_with
-from pirls.text.lines.prefixes import REACH, learned_prefixes
-from pirls.text.lines.splitting import SHAPE_TRACE, cut, is_anchor, syntax_error_of
+from pirls.text.lines.boundaries import (
+    Bounds,
+    find_programs,
+    following,
+    is_near,
+    opens_program,
+    too_deep,
+)
+from pirls.text.lines.masking import REACH, learned_prefixes, masked_column, original_column, prefixes_with
+from pirls.text.lines.splitting import cut, is_anchor, syntax_error_of
 from pirls.text.linking.assumptions import assumptions
-from pirls.text.linking.linker import ARGUMENT_KINDS, Unit, link
+from pirls.text.linking.linker import ARGUMENT_KINDS, Linker, Unit
 from pirls.text.linking.restating import restate, restates
 from pirls.text.linking.splicing import block_for, position_in, splice
-from pirls.text.linking.unread import loose_lines, stray_bytes
-from pirls.text.parsing.constant_lookup import constant_in
-from pirls.text.parsing.grammar import BadSyntax
-from pirls.text.parsing.header import Header, read_header
 from pirls.text.parsing.heads import Extent, head_of
-from pirls.text.parsing.parts import argument_extent, extent_of, part_at_offset
-from pirls.text.parsing.statements import Statement
+from pirls.text.parsing.parts import argument_extent, constant_in, extent_of, part_at_offset
+from pirls.text.parsing.statements import Header, Statement, read_header
+from pirls.text.unread import loose_lines, stray_bytes, why_no_program
 
 _LINE = attrgetter("line")
 _CONTENT = attrgetter("text", "prefix")
-_NEARLY_AN_OP = re.compile(r'\s*(?:\(\s*)?%[^"]*"\w+\.')
 
 
 class TextSource:
+    """A text's statements and programs, kept current across edits."""
+
     form: Literal["text"] = "text"
 
     def __init__(
@@ -79,7 +80,7 @@ class TextSource:
         return [unit.program for unit in self.units]
 
     def _link(self, edited: range | None = None) -> None:
-        """After a small edit of some statements, the programs away from them stay as they are."""
+        """Links the programs. After a small edit, those away from the `edited` statements are kept."""
         found = list(find_programs(self.statements))
         earlier = [] if edited is None else self.units
         # The release is chosen when a program arrives, so that typing cannot flip it.
@@ -116,12 +117,12 @@ class TextSource:
         unit = Unit(Program(version, header.trainable), table, run, bounds)
         unit.program.declarations = self._declarations
         unit.fits, unit.syntax_errors = fits, syntax_errors
-        link(unit, self.statements, bounds)
+        Linker(unit, self.statements, bounds).run()
         return unit
 
     def errors(self) -> list[Diagnostic]:
         if not self.units:
-            return [self._refusal] if self._refusal else self._why_no_program()
+            return [self._refusal or why_no_program(self.lines, self.statements, self.span)]
         found = [
             self._short_op(unit, statement)
             if unit.is_short(statement)
@@ -154,52 +155,6 @@ class TextSource:
         message = f"this op {what}; `pirls check --fix` expands it"
         severity = "error" if statement.details.call else _severity(unit, statement, self._is_pir_file)
         return Diagnostic(self.span(statement, head_of(statement.text).name), severity, "short-op", message)
-
-    def _why_no_program(self) -> list[Diagnostic]:
-        text = "\n".join(self.lines)
-        if model := JSON_OPENING.search(text):
-            line, column = (
-                text.count("\n", 0, model.start()),
-                model.start() - text.rfind("\n", 0, model.start()) - 1,
-            )
-            around = (
-                "the Markdown fence"
-                if re.search("```|~~~", text[: model.start()])
-                else "what comes before it"
-            )
-            message = f"a model's JSON starts here, and must be alone in its file; remove {around}"
-            return [Diagnostic(Span(line, column, line, column + 1), "error", "syntax-error", message)]
-        said = list(following(self.statements, 0))
-        if trace := next((statement for statement in said if SHAPE_TRACE.match(statement.text)), None):
-            message = (
-                "nothing to read: this is shape_optimization_pass's trace of single ops, not a program; "
-                "Paddle prints whole programs with FLAGS_print_ir=1"
-            )
-            span = self.span(trace, (trace.indent, len(trace.text)))
-            return [Diagnostic(span, "error", "no-program", message)]
-        if traced := next(
-            (s for i, s in enumerate(self.statements) if is_traced_op(self.statements, i)), None
-        ):
-            message = (
-                "nothing to read: this is the executor's trace of single ops, not a program; "
-                "Paddle prints whole programs with FLAGS_print_ir=1"
-            )
-            span = self.span(traced, (traced.indent, len(traced.text)))
-            return [Diagnostic(span, "error", "no-program", message)]
-        if broken := next((statement for statement in said if _NEARLY_AN_OP.match(statement.text)), None):
-            return [self._syntax_error(broken, syntax_error_of(broken))]
-        if len(said) > 1 and said[0].kind == "open" and said[1].kind == "prose":
-            return [self._syntax_error(said[1], syntax_error_of(said[1]))]
-        if failure := explained_failure(text):
-            quote, cause = failure
-            line, column = text.count("\n", 0, quote.start()), len(text[: quote.start()].rpartition("\n")[2])
-            message = f'this is no program, but Paddle\'s message "{shortened(quote[0], 80)}": {cause}'
-            return [
-                Diagnostic(Span(line, column, line, column + len(quote[0])), "error", "no-program", message)
-            ]
-        causes = {"": f"it {EMPTY}", "{": f"it ends after its first brace; {CUT_SHORT}"}
-        cause = causes.get(text.strip(), "it holds no PIR program")
-        return [Diagnostic(START, "error", "no-program", f"nothing to read: {cause}")]
 
     def assumptions(self, program: Program) -> list[Diagnostic]:
         found = [
@@ -279,6 +234,7 @@ class TextSource:
         if self._refusal or self._changes_prefixes(first, stop, replacement):
             self._read("\n".join([*self.lines[:first], *replacement, *self.lines[stop:]]))
             return None
+        self._has_stray_bytes |= bool(STRAY_BYTE.search(text))
         is_small = stop - first <= len(self.lines) // 2
         start, end, new = self._recut(first, stop, replacement)
         old = self.statements[start:end]
@@ -307,7 +263,7 @@ class TextSource:
         return None
 
     def _restated(self, old: Statement, new: Statement) -> Change | None:
-        """The new statement is already in the old one's place."""
+        """Applies an edit of one brace, header or op with regions, which is already among the statements."""
         unit = next((unit for unit in self.units if unit.last.line >= new.line), None)
         if unit is None or any(old in other.blamed for other in self.units):
             return None
@@ -318,7 +274,7 @@ class TextSource:
         return change if change and [*found] == [*map(_ends_of, self.units)] else None
 
     def _changes_prefixes(self, first: int, stop: int, replacement: list[str]) -> bool:
-        """The whole file is asked only if the edited lines and their neighbours teach something else."""
+        """Whether an edit changes the log's prefixes. Its own lines are asked before the whole file is."""
         lines = self.lines
         above, below = lines[max(first - 2 * REACH, 0) : first], lines[stop : stop + 2 * REACH]
         old, new = (
@@ -384,7 +340,7 @@ def _unlink(statements: Sequence[Statement]) -> None:
 
 
 def _severity(unit: Unit, statement: Statement, is_pir_file: bool) -> Severity:
-    """A line is no fault if it was shortened on purpose, or if nothing claims it for a program."""
+    """How grave a line's syntax error is: a hint if it has `...`, or if nothing claims it for a program."""
     is_claimed = unit.enclosed or is_pir_file or unit.first.details.call
     is_fault = statement is unit.header or (is_claimed and not statement.details.elided)
     return "error" if is_fault else "hint"
@@ -392,9 +348,9 @@ def _severity(unit: Unit, statement: Statement, is_pir_file: bool) -> Severity:
 
 def _best_fits(run: Sequence[Statement]) -> list[Release]:
     telling = set(filter(catalog.varies, {statement.name for statement in run}))
-    usages = Counter(
-        Usage(op.name, frozenset(op.entries.values), len(op.operands), len(op.results))
+    uses = Counter(
+        OpUse(op.name, frozenset(op.entries.values), len(op.operands), len(op.results))
         for op in run
         if op.name in telling and not op.details.syntax_error
     )
-    return best_fits(usages)
+    return best_fits(uses)

@@ -15,6 +15,8 @@ from pirls.weights.headers import DTYPE_CODES
 
 @dataclass(frozen=True, eq=False)
 class HeldWeight:
+    """A weight whose numbers are in memory."""
+
     type: DenseTensor
     data: bytes
 
@@ -23,7 +25,7 @@ class HeldWeight:
 
 
 def weight_from(given: Any) -> HeldWeight:
-    """A copy, so that changing the array afterwards changes no program."""
+    """A weight with a copy of the array, so that changing the array afterwards changes no program."""
     if not hasattr(given, "__array__"):
         raise Error(f"expected a NumPy array or a parameter's weights, but got {type(given).__name__}")
     array = import_module("numpy").asarray(given)
@@ -35,7 +37,7 @@ def weight_from(given: Any) -> HeldWeight:
 
 
 def array_from(weight: Weight) -> Any:
-    """NumPy lacks bfloat16, so that becomes float32, which holds it exactly."""
+    """A weight as a NumPy array. NumPy lacks bfloat16, so that becomes float32, which holds it exactly."""
     numpy, dtype = import_module("numpy"), dtype_name(weight.type.dtype)
     if dtype.startswith("float8"):
         raise Error(f"NumPy has no dtype {dtype}; `tobytes()` gives these weights as they are stored")

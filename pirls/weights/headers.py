@@ -37,6 +37,8 @@ _VARINT = re.compile(rb"[\x80-\xff]{0,9}[\x00-\x7f]")
 
 
 class StoredTensor(NamedTuple):
+    """What a tensor's header says, and where the tensor is in its file."""
+
     dtype: SimpleType
     dims: Dims
     start: int  # the offset of its header

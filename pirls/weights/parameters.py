@@ -17,7 +17,7 @@ def saved_parameters(program: Program) -> list[Operation]:
 
 
 def saved_variables(program: Program) -> list[Operation]:
-    """What Paddle's Python saves: persistable inputs too, and each name once. Mostly the same as above."""
+    """What Paddle's Python saves: the saved parameters and the persistable inputs, each name once."""
     inputs = (op for op in program.walk() if op.name == "pd_op.data" and "persistable" in op.attributes)
     by_name = {parameter_name(op): op for op in [*filter(is_persistable, inputs), *saved_parameters(program)]}
     return sorted(by_name.values(), key=parameter_name)

@@ -7,6 +7,8 @@ from pirls.ir.weight import Weight
 
 
 class ReshapedWeight:
+    """A weight under other dims. Its elements stay where they are."""
+
     def __init__(self, weight: Weight, dims: Dims) -> None:
         self.source = source_of(weight)
         self.type = DenseTensor(weight.type.dtype, dims)

@@ -13,7 +13,7 @@ _CHUNK = 1 << 20
 
 
 class WeightsFile:
-    """A file as it is now. Once it has changed, reading it is an error."""
+    """A weights file as it is now. Once it has changed, reading it is an error."""
 
     def __init__(self, path: str) -> None:
         self.name = path  # as the user knows it
@@ -39,7 +39,7 @@ class WeightsFile:
             self.require_unchanged()
 
     def weights(self) -> list["StoredWeight"]:
-        """Reads only the headers."""
+        """The file's weights in order. Only their headers are read."""
         with self.opened() as stream:
             return [StoredWeight(self, tensor) for tensor in stored_tensors(stream)]
 
@@ -49,6 +49,8 @@ def _version(status: os.stat_result) -> tuple[int, ...]:
 
 
 class StoredWeight:
+    """A weight whose numbers stay in their file."""
+
     def __init__(self, file: WeightsFile, tensor: StoredTensor) -> None:
         self.file = file
         self.tensor = tensor

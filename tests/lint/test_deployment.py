@@ -91,3 +91,20 @@ def test_a_leaky_relu_after_a_convolution_crashes_only_the_newest_predictor():
     documents = (Document(f"// pir version={version}\n{text}") for version in (3, 4))
     crashes = [any("crashes" in found.message for found in each.diagnostics()) for each in documents]
     assert crashes == [False, True]
+
+
+@pytest.mark.parametrize("between", [["add"], ["add", "batch_norm_"], ["add", "batch_norm", "add"]])
+def test_a_leaky_relu_is_blamed_only_while_a_convolution_feeds_it(between):
+    def line(name, value):
+        return op(name, f"%{value}:1x4x6x6xf32", f"%{value - 1}:1x4x6x6xf32", "negative_slope:0.5")
+
+    def crashes():
+        return any("crashes" in found.message for found in edited.diagnostics())
+
+    lines = [line(name, value) for value, name in enumerate(["conv2d", *between, "leaky_relu"], 1)]
+    edited = document(text_of(*lines))
+    assert crashes()
+    edited.edit(Span(1, 0, 1, len(lines[0])), line("relu", 1))
+    assert not crashes()
+    edited.edit(Span(1, 0, 2, 0), lines[0] + "\n")
+    assert crashes()

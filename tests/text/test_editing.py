@@ -9,7 +9,7 @@ from pirls.base.spans import Span
 from pirls.dialects.releases import NEWEST
 from pirls.documents.conversion import convert
 from pirls.documents.document import Document, Options
-from pirls.text import source
+from pirls.text.linking.linker import Linker
 
 PAIRS = Path(__file__).parents[1] / "data" / "pairs" / "3.3.1"
 OPTIONS = Options(from_paddle=NEWEST)
@@ -241,7 +241,7 @@ def test_a_burst_of_edits_equals_a_fresh_document(name, seed):
 def test_a_burst_of_edits_is_linked_once(monkeypatch):
     document = Document(text_of("branches"), OPTIONS)
     linked = []
-    monkeypatch.setattr(source, "link", lambda *arguments, real=source.link: linked.append(real(*arguments)))
+    monkeypatch.setattr(Linker, "run", lambda linker, real=Linker.run: linked.append(real(linker)))
     for _ in range(3):
         document.edit_lazily(Span(3, 0, 3, 0), "}\n")
         document.edit_lazily(Span(3, 0, 4, 0), "")
@@ -288,3 +288,10 @@ def test_text_around_a_program_leaves_it_linked_and_checked(line, typed, monkeyp
     monkeypatch.delattr("pirls.documents.document.Checker")
     document.edit(Span(line, 0, line, 0), typed)
     assert (document.source.programs, document.diagnostics()) == before
+
+
+def test_a_stray_byte_that_is_typed_is_reported_as_one_that_was_read():
+    document = Document(NESTED)
+    column = NESTED.split("\n")[2].index('"c"') + 1
+    document.edit(Span(2, column, 2, column), "\udce9")
+    assert [found.rule for found in document.diagnostics()] == ["invalid-encoding"]

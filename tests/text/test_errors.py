@@ -117,3 +117,9 @@ def test_absurd_nesting_is_one_error(opening):
 def test_many_regions_in_a_row_are_not_nesting():
     branch = '() = "my.op" () {} : () ->\n{\n}\n'
     assert errors("{\n" + branch * 6000 + "}\n") == []
+
+
+def test_a_fragment_with_an_unreadable_attribute_still_tells_its_assumptions():
+    document = Document('(%0) = "pd_op.data" () {dtype:flaot32,shape:[2]} : () -> tensor<0xf32>')
+    [program] = document.source.programs
+    assert any("assumed empty" in found.message for found in document.assumptions(program))

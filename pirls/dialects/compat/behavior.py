@@ -84,7 +84,7 @@ def may_change_behavior(name: str) -> bool:
 
 
 def changed_behaviors(op: Operation, source: Release, target: Release) -> Iterator[str]:
-    """What an op does differently in the target, however it is written. Each follows the op's name."""
+    """What an op does differently in the target release, as phrases to follow the op's name."""
     older, newer = sorted((source, target))
     for change in _CHANGES.get(op.name, ()):
         if older.version < change.version <= newer.version and change.applies(op):

@@ -40,13 +40,15 @@ _DISPENSABLE = {("pd_op.instance_norm_grad", "bias")}
 
 
 class Ports(NamedTuple):
-    """How operands or results move."""
+    """Where the operands or the results of an op move between two releases."""
 
     sources: tuple[int | None, ...]  # for each of the target's, its position in the source
     dropped: tuple[int, ...]  # positions in the source
 
 
 class OpChange(NamedTuple):
+    """An op's signatures in two releases, and how the parts of the first become those of the second."""
+
     before: Signature
     after: Signature
     operands: Ports
@@ -70,7 +72,7 @@ class OpChange(NamedTuple):
 
 
 def name_in(name: str, source: Release, target: Release) -> str | None:
-    """What the target calls one of the source's ops. None if it lacks the op."""
+    """The name that an op has in the target release. None if that release lacks it."""
     for version, old, new in _RENAMED_OPS:
         if source.version < version <= target.version and name == old:
             return new
@@ -81,7 +83,7 @@ def name_in(name: str, source: Release, target: Release) -> str | None:
 
 @cache
 def change_of(name: str, source: Release, target: Release) -> OpChange | None:
-    """None if the op is written the same in both releases, or is not in both."""
+    """How an op is written differently in the target release. None if it is the same, or is not in both."""
     before = catalog.lookup(name, source)
     after = catalog.lookup(name_in(name, source, target) or "", target)
     if before is None or after is None or not (before.described and after.described):

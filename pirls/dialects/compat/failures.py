@@ -79,6 +79,6 @@ def known_cause(text: str) -> str | None:
 
 
 def explained_failure(text: str) -> tuple[re.Match[str], str] | None:
-    """Where the text has one of Paddle's messages, and its cause and cure."""
+    """The first known message of Paddle's that the text holds, with its cause and cure."""
     matches = ((re.search(pattern, text), cause) for pattern, cause in (_CAUSES | _UNKNOWN).items())
     return next(((match, cause) for match, cause in matches if match), None)

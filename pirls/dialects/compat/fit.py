@@ -9,7 +9,7 @@ from pirls.dialects.releases import RELEASES, Release
 from pirls.ir.operations import Operation
 
 
-class Usage(NamedTuple):
+class OpUse(NamedTuple):
     """How a program uses an op."""
 
     name: str
@@ -18,33 +18,33 @@ class Usage(NamedTuple):
     results: int
 
 
-def _misfits(usage: Usage, release: Release) -> int:
-    signature = catalog.lookup(usage.name, release)
+def _misfits(use: OpUse, release: Release) -> int:
+    signature = catalog.lookup(use.name, release)
     if signature is None:
-        return len(usage.attributes) + 3  # worse than any release that has the op
+        return len(use.attributes) + 3  # worse than any release that has the op
     if not signature.described:
         return 0
     return (
-        len(usage.attributes.symmetric_difference(spec.name for spec in signature.attributes))
-        + (usage.operands != len(signature.operands))
-        + (usage.results != len(signature.results))
+        len(use.attributes.symmetric_difference(spec.name for spec in signature.attributes))
+        + (use.operands != len(signature.operands))
+        + (use.results != len(signature.results))
     )
 
 
-def best_fits(usages: Mapping[Usage, int]) -> list[Release]:
+def best_fits(uses: Mapping[OpUse, int]) -> list[Release]:
     """The releases whose signatures fit best, oldest first. Every op counts, so one fault is outvoted."""
-    telling = [(usage, count) for usage, count in usages.items() if catalog.varies(usage.name)]
-    misfits = {release: sum(_misfits(usage, release) * n for usage, n in telling) for release in RELEASES}
+    telling = [(use, count) for use, count in uses.items() if catalog.varies(use.name)]
+    misfits = {release: sum(_misfits(use, release) * n for use, n in telling) for release in RELEASES}
     return [release for release in RELEASES if misfits[release] == min(misfits.values())]
 
 
 def oldest_fit(ops: Iterable[Operation]) -> Release:
-    """For ops whose numbers have stated kinds, as in JSON. Those tell apart what the names leave tied."""
+    """The oldest release that fits these ops. The kinds of their numbers, which JSON states, break ties."""
     telling = [op for op in ops if not op.broken and catalog.varies(op.name)]
-    usages = Counter(
-        Usage(op.name, frozenset(op.attributes), len(op.operands), len(op.results)) for op in telling
+    uses = Counter(
+        OpUse(op.name, frozenset(op.attributes), len(op.operands), len(op.results)) for op in telling
     )
-    return min(best_fits(usages), key=lambda release: sum(_wrong_kinds(op, release) for op in telling))
+    return min(best_fits(uses), key=lambda release: sum(_wrong_kinds(op, release) for op in telling))
 
 
 def release_of_op(op: Operation, stated: Release) -> Release:

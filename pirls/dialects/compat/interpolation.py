@@ -37,7 +37,7 @@ class _Axis(NamedTuple):
 
 
 class _Deviation(NamedTuple):
-    """How the target differs, given some scale. The least sorts first."""
+    """How the target release's result differs under some scale. The smallest deviation sorts first."""
 
     at_declared_size: bool
     wrong_sizes: int
@@ -46,12 +46,14 @@ class _Deviation(NamedTuple):
 
 
 class Rescaled(NamedTuple):
+    """An interpolation's `scale` for another release."""
+
     scale: Attribute
     difference: str | None  # that is left; it follows the op's name
 
 
 def rescaled(op: Operation, source: Release, target: Release) -> Rescaled | None:
-    """The `scale` with which the target comes closest to the source. None if no choice is to be made."""
+    """The `scale` that best keeps the op's result in the target release. None if there is no choice."""
     axes = _axes(op, _attribute_scales(op), source, target)
     if not axes:
         return None
@@ -67,7 +69,7 @@ def difference_as_loaded(op: Operation, source: Release, target: Release) -> str
 
 
 def difference_by_scale_tensor(op: Operation, source: Release, target: Release) -> str | None:
-    """Such a scale is f32 in every release, so there is no other number to choose."""
+    """How a scale that is an operand acts differently. It is f32 in every release, so nothing cures that."""
     if not _crosses(op, source, target) or op.operands[_SIZE_TENSOR] or op.operands[_OUT_SIZE]:
         return None
     tensor = op.operands[_SCALE_TENSOR]
@@ -85,7 +87,7 @@ def difference_by_scale_tensor(op: Operation, source: Release, target: Release) 
 
 
 def spatial_dims(op: Operation, value: Value | None) -> tuple[int, ...]:
-    """Of an interpolation's input or output. Empty if its type does not say."""
+    """The spatial dims of an interpolation's input or output. Empty if its type does not say."""
     type = best_type(value) if value else None
     if not isinstance(type, ShapedType):
         return ()
@@ -149,7 +151,7 @@ def _f32_around(number: float) -> list[float]:
 
 
 def _f64_candidates(scale: float) -> list[float]:
-    """The scales that keep all sizes form an interval, as do those that keep the step. Try the overlap."""
+    """The f64 scales worth trying: those where the intervals that keep all sizes and the step overlap."""
     sizes = _sizes(scale, is_f64=False)
     low = max(size / given for given, size in zip(_INPUT_SIZES, sizes, strict=True))
     high = min((size + 1) / given for given, size in zip(_INPUT_SIZES, sizes, strict=True))

@@ -7,6 +7,7 @@ from pirls.base.wording import counted
 from pirls.dialects import catalog
 from pirls.dialects.releases import Release
 from pirls.dialects.signatures import AttributeSpec, Signature
+from pirls.dialects.training import is_gradient
 from pirls.ir.operations import Operation
 from pirls.ir.problems import NAME, Part
 
@@ -36,18 +37,20 @@ _MISREAD_ARRAYS = {
 
 
 class Rejection(NamedTuple):
+    """One reason for which a release fails on an op."""
+
     difference: str  # of the target's op; it follows the op's name
     message: str  # Paddle's
     part: Part = NAME
 
 
 def rejections(op: Operation, source: Release, target: Release) -> list[Rejection]:
-    """Why the target fails on an op that is sound in the source. Paddle stops at the first."""
+    """Why the target release fails on an op that is sound in its own. Paddle stops at the first reason."""
     return [found for found in _rejections(op.name, source, target) if not _is_harmless(found, op)]
 
 
 def _is_harmless(found: Rejection, op: Operation) -> bool:
-    """An empty array has no element of the wrong type."""
+    """Whether a rejection is of an empty array, which has no element of the wrong type."""
     held = op.attributes.get(str(found.part.key))
     return held is not None and held.kind == "array" and not held.value
 
@@ -71,8 +74,8 @@ def _upgrades(name: str, source: Release, target: Release) -> bool:
 
 
 def _differences(written: Signature, read: Signature) -> tuple[Rejection, ...]:
-    """In the order that Paddle verifies them. It ignores an attribute that it does not know."""
-    verified = not read.name.rstrip("_").endswith("_grad")  # a gradient op fails only as it runs
+    """The rejections in the order in which Paddle verifies an op. It ignores an unknown attribute."""
+    verified = not is_gradient(read.name)  # a gradient op fails only as it runs
     found = []
     if len(written.operands) != len(read.operands):
         message = _about_operands(len(written.operands), len(read.operands), verified)

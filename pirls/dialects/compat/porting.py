@@ -21,17 +21,21 @@ _FLOATS = ("f32", "f64")
 
 
 class Obstacle(NamedTuple):
+    """A reason why an op cannot be moved to another release."""
+
     reason: str  # follows the op's name
     part: Part = NAME
 
 
 class Ported(NamedTuple):
+    """An op's attributes as another release takes them."""
+
     attributes: Attributes
     narrowed: list[str]  # the attributes that lost digits
 
 
 def obstacles(op: Operation, source: Release, target: Release) -> Iterator[Obstacle]:
-    """What keeps an op from moving."""
+    """What keeps an op from moving to the target release."""
     paddle = f"Paddle {target.name}"
     source = release_of_op(op, source)
     if name_in(op.name, source, target) is None:
@@ -81,7 +85,7 @@ def _attribute_obstacles(op: Operation, change: OpChange, paddle: str) -> Iterat
 
 
 def ported_attributes(op: Operation, change: OpChange, table: OpTable) -> Ported:
-    """Of an op that has no obstacles: the target's own in its order, then the others as they were."""
+    """The attributes of an op without obstacles: the new signature's in its order, then the others."""
     own = {spec.name: op.attributes.get(spec.name) or _neutral(op, change, spec) for spec in change.added}
     narrowed = []
     for old, new in change.kept:
@@ -109,7 +113,7 @@ def _neutral(op: Operation, change: OpChange, spec: AttributeSpec) -> Attribute 
 
 
 def _for_results(flags: Attribute, change: OpChange) -> Attribute:
-    """A list with one flag for each result follows the results."""
+    """A list with one flag for each result, rearranged as the results are."""
     if flags.kind != "array" or len(flags.value) != len(change.before.results):
         return flags
     unset = Attribute("bool", False)
@@ -123,7 +127,7 @@ def _retyped(attribute: Attribute, old: AttributeSpec, new: AttributeSpec) -> At
 
 
 def _as_kind(attribute: Attribute, kind: str) -> Attribute | None:
-    """None if the value does not fit."""
+    """The attribute with its numbers in another kind. None if they do not fit."""
     value = attribute.value
     if attribute.kind == "array" and kind.endswith("[]"):
         elements = tuple(_as_kind(element, kind[:-2]) for element in value)

@@ -204,7 +204,7 @@ def _fits(spec: AttributeSpec, attribute: Attribute) -> bool:
 
 
 def _could_hold(spec: AttributeSpec, attribute: Attribute) -> bool:
-    """Whether the value fits, widths aside: without a signature, text gave its numbers the narrow kinds."""
+    """Whether the value fits, widths aside: text gives narrow kinds to numbers that no signature names."""
     if spec.kind.endswith("[]") or spec.kind == "intarray":
         element = spec._replace(kind="i64" if spec.kind == "intarray" else spec.kind[:-2])
         if attribute.kind == "array":

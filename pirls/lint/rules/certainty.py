@@ -9,7 +9,7 @@ def is_known(type: Type | None) -> bool:
 
 
 def dense(type: Type | None) -> DenseTensor | None:
-    """The whole tensor, however it is distributed."""
+    """The whole dense tensor, however it is distributed. None for any other type."""
     whole = type.tensor if isinstance(type, DistTensor) else type
     return whole if isinstance(whole, DenseTensor) else None
 
@@ -26,7 +26,7 @@ def contradicts(left: Type | None, right: Type | None) -> bool:
 
 
 def operand_types(op: Operation) -> tuple[Type | None, ...]:
-    """As the op's line repeats them, or else as they are defined."""
+    """The types of the operands as the op's line repeats them, or else as they are defined."""
     if op.operand_types and len(op.operand_types) == len(op.operands):
         return op.operand_types
     return tuple(value.type if value else NULL_TYPE for value in op.operands)

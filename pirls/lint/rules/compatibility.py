@@ -13,23 +13,13 @@ from pirls.dialects.compat.porting import obstacles
 from pirls.dialects.releases import Release
 from pirls.ir.operations import Operation
 from pirls.ir.problems import Part, Problem
+from pirls.lint.examples import checked_for as checked_for
 from pirls.lint.rule import Rule
-
-
-def checked_for(release: str, name: str, attributes: str = "") -> str:
-    """An example: one op of Paddle 3.3, and the target to check it for."""
-    return f"""// pir version=4 trainable=true
-// Checked with --paddle {release}
-{{
-    (%0) = "pd_op.data" () {{dtype:float32,name:"x",place:Place(cpu),shape:[2]}} : () -> tensor<2xf32>
-    (%1) = "pd_op.{name}" (%0) {{{attributes}}} : (tensor<2xf32>) -> tensor<2xf32>
-}}"""
-
 
 INCOMPATIBLE_OP = Rule(
     "incompatible-op",
     "error",
-    "The target release would fail on an op as this program writes it. The target is set by `--paddle` or "
+    "The target release would fail on an op as this program writes it. That release is set by `--paddle` or "
     "the setting `paddle`. Each cause is reported once, with a count and the message that Paddle gives. "
     "`pirls convert --paddle` cures most. What a newer Paddle upgrades as it loads is not reported.",
     failing=checked_for("3.0", "leaky_relu", "negative_slope:0.5"),

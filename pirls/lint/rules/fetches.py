@@ -7,14 +7,13 @@ from pirls.dialects.roles import FETCH, INPUT_OPS
 from pirls.ir.operations import Operation, Unresolved, Value
 from pirls.ir.problems import Part, Problem
 from pirls.ir.program import Program
+from pirls.lint.examples import RELU
 from pirls.lint.rule import Rule
 
-_TWO_OUTPUTS = """\
-(%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2]} : () -> tensor<2xf32>
-(%1) = "pd_op.relu" (%0) {} : (tensor<2xf32>) -> tensor<2xf32>
-(%2) = "pd_op.tanh" (%1) {} : (tensor<2xf32>) -> tensor<2xf32>
-(%3) = "pd_op.fetch" (%1) {col:0,name:"a"} : (tensor<2xf32>) -> tensor<2xf32>
-(%4) = "pd_op.fetch" (%2) {col:1,name:"b"} : (tensor<2xf32>) -> tensor<2xf32>"""
+_TWO_OUTPUTS = f"""{RELU}
+(%2) = "pd_op.tanh" (%1) {{}} : (tensor<2xf32>) -> tensor<2xf32>
+(%3) = "pd_op.fetch" (%1) {{col:0,name:"a"}} : (tensor<2xf32>) -> tensor<2xf32>
+(%4) = "pd_op.fetch" (%2) {{col:1,name:"b"}} : (tensor<2xf32>) -> tensor<2xf32>"""
 
 BAD_FETCH = Rule(
     "bad-fetch",
@@ -57,7 +56,7 @@ def _column(op: Operation, column: int, highest: int) -> Iterator[Problem]:
 
 
 def _repetition(op: Operation, names: dict[Value, str]) -> Iterator[Problem]:
-    """The predictor renames the fetched variable, so only its last name is left."""
+    """Reports a value fetched under a second name. The predictor renames it, so the first is lost."""
     name, value = op.attributes.get("name"), op.operands[0] if op.operands else None
     if not (name and name.kind == "str" and value) or isinstance(value, Unresolved):
         return

@@ -50,7 +50,7 @@ def check_gradients(facts: Facts, signature: Signature, table: OpTable) -> Itera
 
 
 def _differ(one: Dims, other: Dims) -> bool:
-    """Paddle mixes `[]` and `[1]`, and prints a tensor that was never given a shape as an empty one."""
+    """Whether shapes surely differ. Paddle mixes `[]` and `[1]`, and prints a shapeless tensor as empty."""
     if 0 in (*one, *other) or dims_compatible(one, other):
         return False
     if min((*one, *other)) < 0:
@@ -59,7 +59,7 @@ def _differ(one: Dims, other: Dims) -> bool:
 
 
 def _forward_result(facts: Facts, signature: Signature, forward: Signature) -> Type | None:
-    """Worked out again, if the gradient op repeats all that the forward op was given."""
+    """The forward op's result type, if the gradient op repeats all that it takes to infer it."""
     places = {port.name: index for index, port in enumerate(signature.operands)}
     attributes, own = facts.attributes, {spec.name for spec in forward.attributes}
     if not forward.described or own - {*attributes} or any(p.name not in places for p in forward.operands):
@@ -82,7 +82,7 @@ def _forward_result(facts: Facts, signature: Signature, forward: Signature) -> T
 
 
 def knows_constants(signature: Signature, constants: tuple[object, ...]) -> bool:
-    """Without them a shape function guesses, and Paddle may have known better."""
+    """Whether the shape function's constant operands are known. Without them it only guesses."""
     return not any(
         constant is None or (isinstance(constant, tuple) and None in constant)
         for port, constant in zip(signature.operands, constants, strict=True)

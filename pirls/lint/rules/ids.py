@@ -20,17 +20,16 @@ from pirls.dialects.registry import (
 from pirls.ir.attributes import Attribute
 from pirls.ir.problems import Part
 from pirls.ir.types import DenseTensor, DistTensor, OpaqueType, SelectedRows, ShapedType, Type, Vector
+from pirls.lint.examples import INPUT
 from pirls.lint.rule import FactProblem, Rule
-
-_INPUT = '(%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2]} : () -> tensor<2xf32>'
 
 UNKNOWN_ID = Rule(
     "unknown-id",
     "error",
     "A type id, attribute id, dtype, layout or kind of place is not one of Paddle's. "
     "Types and attributes of unknown dialects are never errors.",
-    failing=_INPUT.replace("float32", '(pd_op.DataType)"f32"'),
-    passing=_INPUT,
+    failing=INPUT.replace("float32", '(pd_op.DataType)"f32"'),
+    passing=INPUT,
 )
 
 # Paddle's reader takes these in any case.
@@ -41,7 +40,7 @@ _LONG_FORMS = {"string": "str", "int32": "i32", "int64": "i64", "int": "i32", "f
 
 
 def check_ids(facts: Facts) -> Iterator[FactProblem]:
-    """Only where a value is defined, so that its uses do not repeat the error."""
+    """Checks attributes and result types. A bad type is reported at its definition, and not at its uses."""
     for name, attribute in zip(facts.attribute_names, facts.attribute_values, strict=True):
         if message := _about_attribute(attribute):
             yield UNKNOWN_ID.problem(message, Part("attribute", name))
@@ -102,7 +101,7 @@ def _about_id(kept: str, role: str, known: Iterable[str]) -> str | None:
 
 
 def _about_keyword(text: str) -> str | None:
-    """Paddle prints types that it cannot save under these prefixes too, so only a slip is reported."""
+    """Reports only a slip in a type's keyword, since Paddle also prints types that it cannot save."""
     word = re.split(r"[<\[]", text)[0]
     if word.partition(".")[0] not in DIALECTS or word in _KEYWORDS:
         return None

@@ -1,7 +1,7 @@
 """Sound programs on which a Paddle release is known to fail."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from pirls.analysis.facts import Facts
 from pirls.base.caches import content_cache
@@ -15,15 +15,15 @@ from pirls.ir.attributes import Attribute
 from pirls.ir.operations import Operation
 from pirls.ir.problems import Part, Problem
 from pirls.ir.types import DenseTensor
+from pirls.lint.examples import checked_for
 from pirls.lint.rule import FactProblem, Rule
-from pirls.lint.rules.compatibility import checked_for
 
 KNOWN_FAILURE = Rule(
     "known-failure",
     "warning",
-    "The program is sound, but Paddle is known to fail on it. The release is the target, or else the "
-    "program's own. The message gives the workaround. Failures to load are reported for JSON, and for text "
-    "when a target is set. A constant without data is an error in JSON, and in text with a header. "
+    "The program is sound, but Paddle is known to fail on it. The release is the one that `--paddle` names, "
+    "or else the program's own. The message gives the workaround. Failures to load are reported for JSON, "
+    "and for text with `--paddle`. A constant without data is an error in JSON, and in text with a header. "
     "A log of several programs gets none.",
     failing=checked_for("3.3", "leaky_relu", "negative_slope:nan"),
     passing=checked_for("3.3", "leaky_relu", "negative_slope:0.5"),
@@ -32,6 +32,9 @@ KNOWN_FAILURE = Rule(
 _WITH_ONEDNN = "with oneDNN on"
 _FAIL_ON_ONEDNN = {"3.3": ("pd_op.bilinear_interp", "pd_op.nearest_interp")}
 _CRASH_AFTER_CONVOLUTION = ("pd_op.leaky_relu", "pd_op.leaky_relu_")
+# A bias, a batch norm and a shortcut may stand between, since the predictor folds them into the convolution.
+_FOLDED = ("pd_op.add", "pd_op.add_", "pd_op.batch_norm", "pd_op.batch_norm_")
+_MOST_FOLDED = 3
 _QUANTIZING = ("pd_op.quantize_linear", "pd_op.dequantize_linear")
 _ONEDNN_MESSAGE = (
     "ConvertPirAttribute2RuntimeAttribute not support [pir::ArrayAttribute<pir::DoubleAttribute>]"
@@ -73,7 +76,7 @@ def is_about_onednn(problem: Problem) -> bool:
 
 
 def fails_when_folded(op: Operation) -> bool:
-    """Constant folding wants the results that only training fills. A pair of these ops is dropped first."""
+    """Whether constant folding fails on a quantizing op, for want of results that only training fills."""
     if op.name not in _QUANTIZING or not (op.results and op.results[0].uses and op.plain("is_test")):
         return False
     is_paired = op.name == _QUANTIZING[0] and any(user.name == _QUANTIZING[1] for user in op.results[0].uses)
@@ -82,16 +85,34 @@ def fails_when_folded(op: Operation) -> bool:
 
 
 def _gives_float64(op: Operation) -> bool:
-    """oneDNN has no such kernels, so it is passed over."""
+    """Whether a result is float64, for which oneDNN has no kernels and is passed over."""
     return any(isinstance(value.type, DenseTensor) and value.type.dtype.kind == "f64" for value in op.results)
 
 
 def _may_fuse_with_convolution(op: Operation) -> bool:
-    """The predictor folds a bias and a batch norm into the convolution first."""
+    """Whether the op reads a convolution, or what the predictor may fold into one."""
     source = op.operands[0] if op.operands else None
     if source is None or not isinstance(source.type, DenseTensor) or len(source.type.dims) != 4:
         return False
-    return source.op.name.rstrip("_") in ("pd_op.conv2d", "pd_op.add", "pd_op.batch_norm")
+    if source.op.name == "pd_op.conv2d":
+        return True
+    ops = [source.op]
+    for _ in range(_MOST_FOLDED):
+        ops = [value.op for each in ops if each.name in _FOLDED for value in each.operands[:2] if value]
+        if any("conv2d" in each.name for each in ops):
+            return True
+    return False
+
+
+def fusions_affected_by(touched: Iterable[Operation]) -> list[Operation]:
+    """The activations whose way back to a convolution may pass through these ops."""
+    found: list[Operation] = []
+    ops = dict.fromkeys(op for op in touched if op.name in _FOLDED)
+    for _ in range(_MOST_FOLDED):
+        users = [user for op in ops for value in op.results for user in value.uses]
+        found += (user for user in users if user.name in _CRASH_AFTER_CONVOLUTION)
+        ops = dict.fromkeys(user for user in users if user.name in _FOLDED)
+    return found
 
 
 def check_loading(facts: Facts, release: Release, table: OpTable) -> Iterator[FactProblem]:

@@ -5,6 +5,7 @@ from math import prod
 
 from pirls.analysis.facts import Facts
 from pirls.base.wording import counted
+from pirls.dialects.pd_op import spell_ints
 from pirls.ir.attributes import Attribute
 from pirls.ir.problems import Part
 from pirls.ir.types import DistTensor, Type, Vector
@@ -27,7 +28,7 @@ MESH_MISMATCH = Rule(
 
 
 def check_meshes(facts: Facts) -> Iterator[FactProblem]:
-    """Operands' types are left to the ops that define them."""
+    """Checks an op's results and its `op_dist`. Operands' types are left to the ops that define them."""
     for index, type in enumerate(facts.results):
         if isinstance(type, DistTensor | Vector) and (fault := next(_type_faults(type), None)):
             yield MESH_MISMATCH.problem(fault, Part("result_type", index))
@@ -60,15 +61,15 @@ def _mesh_faults(mesh: Attribute) -> Iterator[str]:
     shape, processes, _ = mesh.value
     if shape and prod(shape) != len(processes):
         wanted = counted(prod(shape), "process", "processes")
-        yield f"a mesh of shape {_listed(shape)} has {wanted}, not {len(processes)}"
+        yield f"a mesh of shape {spell_ints(shape)} has {wanted}, not {len(processes)}"
     if len(set(processes)) < len(processes):
-        yield f"process_ids {_listed(processes)} names a process twice"
+        yield f"process_ids {spell_ints(processes)} names a process twice"
 
 
 def _distribution_faults(distribution: Attribute, type: Type | None) -> Iterator[str]:
     mesh, mapping, partial = distribution.value
     yield from _mesh_faults(mesh)
-    subject = f"dims_mappings {_listed(mapping)}"
+    subject = f"dims_mappings {spell_ints(mapping)}"
     rank = len(type.tensor.dims) if isinstance(type, DistTensor) else 0
     # Paddle leaves a mapping empty until it is inferred, and gives some scalars `[-1]`.
     if rank and mapping and len(mapping) != rank:
@@ -83,7 +84,3 @@ def _distribution_faults(distribution: Attribute, type: Type | None) -> Iterator
     for axis, *_ in filter(None, partial) if axes else ():
         if not 0 <= axis < axes:
             yield f"`partial` names mesh axis {axis}, but the mesh has {counted(axes, 'axis', 'axes')}"
-
-
-def _listed(numbers: tuple[int, ...]) -> str:
-    return f"[{','.join(map(str, numbers))}]"

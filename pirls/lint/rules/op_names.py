@@ -11,12 +11,8 @@ from pirls.dialects.op_table import OpTable
 from pirls.dialects.registry import DIALECTS, dialect_of
 from pirls.dialects.releases import RELEASES
 from pirls.ir.problems import NAME, Rename
+from pirls.lint.examples import RELU
 from pirls.lint.rule import FactProblem, Rule
-
-_RELU = (
-    '(%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2]} : () -> tensor<2xf32>\n'
-    '(%1) = "pd_op.relu" (%0) {} : (tensor<2xf32>) -> tensor<2xf32>'
-)
 
 UNKNOWN_OP = Rule(
     "unknown-op",
@@ -25,8 +21,8 @@ UNKNOWN_OP = Rule(
     "extend, is never an error. `--fix` corrects a slip of the keyboard, if only one op that is spelled "
     "nearly so takes these operands and attributes. It leaves a name that may be another function, such as "
     "`exp2` or `cot`; an editor offers each candidate as a quick fix.",
-    failing=_RELU.replace("relu", "rleu"),
-    passing=_RELU,
+    failing=RELU.replace("relu", "rleu"),
+    passing=RELU,
 )
 
 _FORMER_NAMES = {"builtin.get_parameter": "builtin.parameter"}
@@ -42,7 +38,7 @@ _DIGITS = re.compile(r"\d")
 
 
 def check_op_name(name: str, table: OpTable, fits: Callable[[str], bool]) -> FactProblem | None:
-    """`fits` tells whether the op would be right under another name."""
+    """The problem of a name without a signature. `fits` tells whether the op is right under another."""
     if not name:
         return UNKNOWN_OP.problem(_NAMELESS)
     dialect = dialect_of(name)
@@ -109,7 +105,7 @@ def _in_another_dialect(short: str, table: OpTable) -> str | None:
 
 
 def _unknown_dialect(name: str, table: OpTable) -> FactProblem | None:
-    """Anyone may add a dialect, so a name that looks like a slip gets only a warning."""
+    """Warns of a dialect that looks like a slip. It is no error, since anyone may add a dialect."""
     dialect, _, short = name.rpartition(".")
     meant = _in_another_dialect(short, table)
     if meant is None or (dialect and not suggest(dialect, [meant.partition(".")[0]]).close):

@@ -1,34 +1,24 @@
 """The findings of readers and writers, which lie below this layer and so give these rules by name."""
 
+from pirls.lint.examples import EMPTY_JSON, HEADER, INPUT, braced
 from pirls.lint.rule import Rule
 from pirls.lint.rules.migration import MIGRATION_RULES
 
-_INPUT = (
-    '(%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2],stop_gradient:[true]}'
-    " : () -> tensor<2xf32>"
-)
-_HEADER = "// pir version=4 trainable=true\n"
-_MODEL = """{"base_code": {"magic": "pir", "trainable": true, "version": 4},
- "program": {"regions": [{"#": "region_0", "blocks": [{"#": "block_0", "args": [], "ops": []}]}]}}"""
-
-
-def _printed(ops: str) -> str:
-    return f"{{\n    {ops}\n}}"
+_INPUT = INPUT.replace("[2]", "[2],stop_gradient:[true]")
 
 
 def _exact(ops: str) -> str:
-    return _HEADER + _printed(ops)
+    return HEADER + braced(ops)
 
 
 def _user_op(attribute: str) -> str:
     return _exact(f'(%0) = "custom_op.noise" () {{{attribute}}} : () -> tensor<2xf32>')
 
 
-_PI = _printed(
+_PI = braced(
     '(%0) = "pd_op.full" () {dtype:float64,place:Place(cpu),shape:[1],stop_gradient:[true],value:3.14159}'
     " : () -> tensor<1xf64>"
 )
-_UNMARKED = _printed(_INPUT.replace(",stop_gradient:[true]", ""))
 
 SYNTAX_ERROR = Rule(
     "syntax-error",
@@ -50,8 +40,8 @@ INVALID_STRUCTURE = Rule(
     "invalid-structure",
     "error",
     "The JSON is well formed, but a key is missing or holds something that the format does not allow.",
-    failing=_MODEL.replace('"ops": []', '"ops": 0'),
-    passing=_MODEL,
+    failing=EMPTY_JSON.replace('"ops": []', '"ops": 0'),
+    passing=EMPTY_JSON,
 )
 INVALID_ENCODING = Rule(
     "invalid-encoding",
@@ -69,7 +59,7 @@ NO_PROGRAM = Rule(
     "The file is empty, or holds nothing that looks like PIR. If it holds a message of Paddle's, the finding "
     "gives the cause. Weights in a folder without a program get this too.",
     failing="Exported the model.",
-    passing="Exported the model.\n" + _printed(_INPUT),
+    passing="Exported the model.\n" + braced(_INPUT),
 )
 NEWER_FORMAT = Rule(
     "newer-format",
@@ -107,7 +97,7 @@ ASSUMED_RELEASE = Rule(
     "warning",
     "The text does not say which Paddle printed it, so pirls chose the release whose signatures fit best. "
     "Pass `--from-paddle`, or add a header. JSON of format version 0 is chosen in the same way.",
-    failing=_printed(_INPUT),
+    failing=braced(_INPUT),
     passing=_exact(_INPUT),
 )
 ASSUMED_DEFAULT = Rule(
@@ -115,8 +105,8 @@ ASSUMED_DEFAULT = Rule(
     "warning",
     "Paddle's print leaves out something that the JSON needs, so pirls took the usual value. "
     "Examples are a loop's attributes, a tensor array's dims, and whether the program is trainable.",
-    failing=_UNMARKED,
-    passing=_HEADER + _UNMARKED,
+    failing=braced(INPUT),
+    passing=HEADER + braced(INPUT),
 )
 ASSUMED_ATTRIBUTE_TYPE = Rule(
     "assumed-attribute-type",

@@ -70,7 +70,7 @@ PLACEHOLDER_OPS = ("pd_op.full", "onednn_op.full")
 
 
 def check_regions(op: Operation) -> Iterable[Problem]:
-    """A holder answers for its yields, so it must be checked again when one of them changes."""
+    """Checks regions and stacks. An op answers for its yields, so a change to one must check it again."""
     if op.name in _REGIONS:
         # Paddle's generic print of one op leaves its region out.
         return () if op.name in _GROUPS and not op.regions else _holder(op)
@@ -93,7 +93,7 @@ def _holder(op: Operation) -> Iterator[Problem]:
 
 
 def _condition(op: Operation) -> Iterator[Problem]:
-    """Of an `if`, a `while`, or the yield of a `while`."""
+    """Checks the condition of an `if`, a `while`, or the yield of a `while`."""
     type, part = operand_types(op)[0], Part("operand", 0)
     tensor = dense(type)
     if tensor and tensor.dtype.kind == "bool":

@@ -77,7 +77,7 @@ def check_result_types(facts: Facts, signature: Signature) -> Iterator[FactProbl
 
 
 def _is_old_scalar(declared: Type, actual: Type) -> bool:
-    """Before Paddle 2.5 a scalar had the shape [1], and a translated `.pdmodel` still says so."""
+    """Whether a scalar is declared as [1], as before Paddle 2.5 and so in a translated `.pdmodel`."""
     is_scalar = isinstance(actual, DenseTensor) and not actual.dims
     return (
         is_scalar

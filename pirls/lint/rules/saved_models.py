@@ -7,6 +7,7 @@ from pirls.dialects.releases import Release, release_of_version
 from pirls.ir.operations import Operation
 from pirls.ir.problems import Part, Problem
 from pirls.ir.program import Program
+from pirls.lint.examples import EMPTY_JSON, chain, unary
 from pirls.lint.rule import Rule
 from pirls.lint.rules.known_failures import KNOWN_FAILURE
 
@@ -14,34 +15,21 @@ from pirls.lint.rules.known_failures import KNOWN_FAILURE
 NAMING_OPS = ("pd_op.data", "pd_op.fetch", "builtin.constant")
 _NAMES_CLASH_SINCE = 2  # a format version
 
-
-def _model(version: int) -> str:
-    return f"""{{"base_code": {{"magic": "pir", "trainable": true, "version": {version}}},
- "program": {{"regions": [{{"#": "region_0", "blocks": [{{"#": "block_0", "args": [], "ops": []}}]}}]}}}}"""
-
-
-def _fetching(name: str) -> str:
-    return (
-        '(%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2]} : () -> tensor<2xf32>\n'
-        f'(%1) = "pd_op.fetch" (%0) {{col:0,name:"{name}"}} : (tensor<2xf32>) -> tensor<2xf32>'
-    )
-
-
 UNVERSIONED_MODEL = Rule(
     "unversioned-model",
     "error",
     "The JSON states format version 0, which belongs to no release. pirls reads it as the oldest release "
     "whose signatures fit best, and `pirls convert` writes that release's version.",
-    failing=_model(0),
-    passing=_model(1),
+    failing=EMPTY_JSON.replace('"version": 4', '"version": 0'),
+    passing=EMPTY_JSON.replace('"version": 4', '"version": 1'),
 )
 OUTPUT_NAMED_AS_INPUT = Rule(
     "output-named-as-input",
     "error",
     "A `fetch` has the name of an input, on which the predictor fails from Paddle 3.1 on. For a program of "
-    "3.0 this is a warning, unless a target is set.",
-    failing=_fetching("x"),
-    passing=_fetching("y"),
+    "3.0 this is a warning, unless `--paddle` is given.",
+    failing=chain(unary("fetch", 'col:0,name:"x"')),
+    passing=chain(unary("fetch", 'col:0,name:"y"')),
 )
 
 
@@ -72,9 +60,9 @@ def check_output_names(ops: Collection[Operation], own: Release, target: Release
             yield problem if fails else problem._replace(severity="warning")
 
 
-def constants_without_data(ops: Collection[Operation], program: Program) -> Iterator[Problem]:
-    """A constant names a tensor of the process that folded it. Only a parameter brings one back."""
-    if not any(op.name == "builtin.constant" for op in ops):
+def constants_without_data(constants: Collection[Operation], program: Program) -> Iterator[Problem]:
+    """Reports a constant that names a tensor which no parameter loads. Only its first process had it."""
+    if not constants:
         return
     loaded = {_text(op, "parameter_name") for op in program.block.ops if op.name == "builtin.parameter"}
     for op in program.walk():

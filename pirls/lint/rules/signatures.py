@@ -14,16 +14,15 @@ from pirls.dialects.signatures import Port, Signature
 from pirls.dialects.undescribed import port_counts
 from pirls.ir.problems import NAME, Part
 from pirls.ir.types import NULL_TYPE, OpaqueType, SimpleType, TensorArray, Type, Vector
+from pirls.lint.examples import RELU, chain
 from pirls.lint.rule import FactProblem, Rule
 from pirls.lint.rules.attributes import check_attributes
 from pirls.lint.rules.ids import check_ids
 from pirls.lint.rules.op_names import check_op_name
 
-_INPUT = '(%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2]} : () -> tensor<2xf32>\n'
-_RELU = _INPUT + '(%1) = "pd_op.relu" (%0) {} : (tensor<2xf32>) -> tensor<2xf32>'
-_ADD_N = _INPUT + (
-    '(%1) = "builtin.combine" (%0) {} : (tensor<2xf32>) -> vec[tensor<2xf32>]\n'
-    '(%2) = "pd_op.add_n" (%1) {} : (vec[tensor<2xf32>]) -> tensor<2xf32>'
+_ADD_N = chain(
+    '(%1) = "builtin.combine" (%0) {} : (tensor<2xf32>) -> vec[tensor<2xf32>]',
+    '(%2) = "pd_op.add_n" (%1) {} : (vec[tensor<2xf32>]) -> tensor<2xf32>',
 )
 
 OPERAND_COUNT = Rule(
@@ -31,15 +30,15 @@ OPERAND_COUNT = Rule(
     "error",
     "An op has more or fewer operands than its signature. "
     "An optional operand that is left out keeps its place, as `<<NULL VALUE>>`.",
-    failing=_RELU.replace("relu", "add"),
-    passing=_INPUT + '(%1) = "pd_op.add" (%0, %0) {} : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>',
+    failing=RELU.replace("relu", "add"),
+    passing=chain('(%1) = "pd_op.add" (%0, %0) {} : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>'),
 )
 RESULT_COUNT = Rule(
     "result-count",
     "error",
     "An op has more or fewer results than its signature.",
-    failing=_RELU.replace("(%1)", "(%1, %2)") + ", tensor<2xf32>",
-    passing=_RELU,
+    failing=RELU.replace("(%1)", "(%1, %2)") + ", tensor<2xf32>",
+    passing=RELU,
 )
 WRONG_KIND = Rule(
     "wrong-kind",
@@ -53,8 +52,8 @@ NULL_OPERAND = Rule(
     "null-operand",
     "error",
     "An operand is the null value, but is not optional.",
-    failing=_RELU.replace("(%0) {} : (tensor<2xf32>)", "(<<NULL VALUE>>) {} : (<<NULL TYPE>>)"),
-    passing=_RELU,
+    failing=RELU.replace("(%0) {} : (tensor<2xf32>)", "(<<NULL VALUE>>) {} : (<<NULL TYPE>>)"),
+    passing=RELU,
 )
 
 _KIND_NAMES = {port: kind.noun or kind.title for port, kind in PORT_KINDS.items()}
@@ -139,7 +138,7 @@ def _holds(port: Port, type: Type) -> bool:
 
 
 def _is_of_kind(port: Port, type: Type) -> bool:
-    """Paddle passes every sort of tensor, and tensor arrays too, where a signature says "tensor"."""
+    """Whether one type suits a port. Where a signature says "tensor", Paddle passes any sort, or an array."""
     if type is NULL_TYPE or isinstance(type, OpaqueType):
         return True
     if port.kind.startswith("tensor_array"):

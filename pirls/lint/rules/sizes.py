@@ -50,7 +50,7 @@ SIZE_RULES = (NO_SIZE_WORKS.name, ONLY_TINY_SIZES.name)
 
 
 def check_sizes(sizes: "Sizes") -> Iterator[Problem]:
-    """Only the first clash is reported, since later ones may follow from it."""
+    """Reports the first clash of sizes, since later ones may follow from it."""
     if not sizes.clashes:
         return
     first = sizes.clashes[0]
@@ -80,7 +80,7 @@ def _need(sizes: "Sizes", clash: "Clash") -> str:
 
 
 def _key(sizes: "Sizes", clash: "Clash") -> str:
-    """Says what the names stand for."""
+    """The end of a message that says which dims the names in a clash stand for."""
     places = [
         f"{symbol.name} is dim {symbol.axis} of the input `{given_name(symbol.op)}`"
         for symbol in sizes.symbols_in(clash)

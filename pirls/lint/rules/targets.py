@@ -1,22 +1,12 @@
 """What a target, such as Paddle Lite, makes of a program. The work is in `pirls.targets`."""
 
+from pirls.lint.examples import noted, unary
 from pirls.lint.rule import Rule
-
-_TENSOR = "tensor<2xf32>"
 
 
 def _model(target: str, *names: str) -> str:
-    chain = "\n".join(
-        f'    (%{at + 1}) = "pd_op.{name}" (%{at}) {{}} : ({_TENSOR}) -> {_TENSOR}'
-        for at, name in enumerate(names)
-    )
-    return f"""// pir version=4 trainable=true
-// Checked with --target {target}
-{{
-    (%0) = "pd_op.data" () {{dtype:float32,name:"x",place:Place(cpu),shape:[2]}} : () -> {_TENSOR}
-{chain}
-    (%{len(names) + 1}) = "pd_op.fetch" (%{len(names)}) {{col:0,name:"y"}} : ({_TENSOR}) -> {_TENSOR}
-}}"""
+    ops = [unary(name, operand=index) for index, name in enumerate(names)]
+    return noted(f"Checked with --target {target}", *ops, unary("fetch", 'col:0,name:"y"', len(names)))
 
 
 UNSUPPORTED_OP = Rule(

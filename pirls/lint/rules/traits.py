@@ -1,11 +1,10 @@
 """What an op's traits and in-place pairs demand of its types."""
 
 from collections.abc import Iterator
-from itertools import zip_longest
 
 from pirls.analysis.facts import Facts
 from pirls.analysis.shapes.inference import function_of, infer
-from pirls.analysis.shapes.tensors import UNKNOWN, Conflict, spell_dims
+from pirls.analysis.shapes.tensors import Conflict, broadcast, spell_dims
 from pirls.dialects.effects import VECTOR_OPS
 from pirls.dialects.signatures import Signature
 from pirls.ir.problems import Part
@@ -71,21 +70,14 @@ def _element_wise(facts: Facts, signature: Signature) -> Iterator[FactProblem]:
         return
     subject = f"{facts.name.partition('.')[2]} is element-wise"
     operands = " and ".join(map(spell_dims, shapes))
-    if (given := _broadcast(shapes)) is None:
+    try:
+        given = tuple(broadcast(shapes[0], shapes[-1]))
+    except Conflict:
         yield TRAIT_VIOLATION.problem(f"{subject}, but {operands} do not broadcast")
-    elif not dims_compatible(given, result.dims):
+        return
+    if not dims_compatible(given, result.dims):
         message = f"{subject}, so of {operands} it gives {spell_dims(given)}, not {spell_dims(result.dims)}"
         yield TRAIT_VIOLATION.problem(message, Part("result_type", 0))
-
-
-def _broadcast(shapes: list[Dims]) -> Dims | None:
-    dims = []
-    for column in zip_longest(*map(reversed, shapes), fillvalue=1):
-        sizes = {dim for dim in column if dim >= 0 and dim != 1}
-        if len(sizes) > 1:
-            return None
-        dims.append(sizes.pop() if sizes else UNKNOWN if min(column) < 0 else 1)
-    return tuple(reversed(dims))
 
 
 def _in_place(facts: Facts, signature: Signature) -> Iterator[FactProblem]:
@@ -121,7 +113,7 @@ def _is_declared(signature: Signature) -> bool:
 
 
 def _keeps_shape(signature: Signature, operand: str) -> bool:
-    """Many of Paddle's in-place ops only reuse a buffer, so this names the kinds that update a tensor."""
+    """Whether the op updates this operand. Many of Paddle's in-place ops only reuse its buffer."""
     return (
         operand == "param"
         or signature.shape_function in _BROADCASTING
@@ -131,6 +123,6 @@ def _keeps_shape(signature: Signature, operand: str) -> bool:
 
 
 def _same_elements(left: Dims, right: Dims) -> bool:
-    """Leading dims of 1 move nothing, and Paddle's in-place pass lets them differ."""
+    """Whether the dims agree but for leading 1s, which Paddle's in-place pass lets differ."""
     rank = max(len(left), len(right))
     return dims_compatible((1,) * (rank - len(left)) + left, (1,) * (rank - len(right)) + right)

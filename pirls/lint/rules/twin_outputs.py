@@ -52,7 +52,7 @@ def check_twin_outputs(fetches: Collection[Operation], table: OpTable) -> Iterat
 
 
 def _may_merge(op: Operation, table: OpTable) -> bool:
-    """Paddle merges nothing that follows from an effect, a region or a tensor that is overwritten."""
+    """Whether Paddle may merge the op with its equal: it has no effect, region or overwritten result."""
     users = (user for value in op.results for user in value.uses)
     is_held = any(is_in_place(user.name) or user.name in ("cf.yield", "pd_op.while") for user in users)
     is_whole = all(isinstance(value.type, DenseTensor | Vector) for value in op.results)

@@ -68,6 +68,8 @@ _Key = tuple[str, str]  # an op's name, and the name that it gives
 
 
 class Usage:
+    """Gathers, op by op, what is unused or named twice, and whether the fetches are sound."""
+
     def __init__(self, program: Program, table: OpTable, is_model: bool) -> None:
         self._program = program
         self._is_model = is_model  # and not one dump among several
@@ -80,7 +82,7 @@ class Usage:
         self._edited = False  # until then, ops are noted in source order
 
     def note(self, op: Operation) -> None:
-        """The op is new, or its uses changed."""
+        """Takes in an op that is new, or whose uses changed."""
         role = NAMED_OPS[op.name][0] if op.name in NAMED_OPS else ""
         if role == "output":
             self._outputs.add(op)
@@ -97,7 +99,7 @@ class Usage:
                 self._repeated[key] = None
 
     def forget(self, op: Operation) -> None:
-        """The op is gone, or about to be noted again. It may never have been noted."""
+        """Drops an op that is gone, or is about to be noted again. It may never have been noted."""
         self._edited = True
         self._outputs.discard(op)
         self._touch(op)

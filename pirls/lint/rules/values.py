@@ -7,33 +7,31 @@ from pirls.ir.problems import Part, Problem, Retype
 from pirls.ir.program import Program
 from pirls.ir.scope import is_visible
 from pirls.ir.types import DenseTensor, compatible
+from pirls.lint.examples import RELU
 from pirls.lint.rule import Rule
-
-_INPUT = '(%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2]} : () -> tensor<2xf32>\n'
-_RELU = _INPUT + '(%1) = "pd_op.relu" (%0) {} : (tensor<2xf32>) -> tensor<2xf32>'
 
 UNDEFINED_VALUE = Rule(
     "undefined-value",
     "error",
     "An operand names a value that is not defined before it, in its own region or one around it. "
     "Such a program cannot be written as JSON.",
-    failing=_RELU.replace('" (%0)', '" (%7)'),
-    passing=_RELU,
+    failing=RELU.replace('" (%0)', '" (%7)'),
+    passing=RELU,
 )
 REDEFINED_VALUE = Rule(
     "redefined-value",
     "error",
     "A value is defined twice. Only regions that do not enclose each other may use the same name.",
-    failing=_RELU.replace("(%1)", "(%0)"),
-    passing=_RELU,
+    failing=RELU.replace("(%1)", "(%0)"),
+    passing=RELU,
 )
 OPERAND_TYPE_MISMATCH = Rule(
     "operand-type-mismatch",
     "error",
     "An op repeats the type of an operand, and that is not the type of its definition. "
     "It is a warning if they differ only where a dim is unknown. `--fix` follows the definition.",
-    failing=_RELU.replace("(tensor<2xf32>)", "(tensor<3xf32>)"),
-    passing=_RELU,
+    failing=RELU.replace("(tensor<2xf32>)", "(tensor<3xf32>)"),
+    passing=RELU,
 )
 
 
@@ -64,8 +62,7 @@ def _why_unresolved(use: Value, program: Program) -> str:
 
 def _redefinitions(op: Operation, program: Program) -> Iterator[Problem]:
     defined = [(value, Part("result", index)) for index, value in enumerate(op.results)]
-    for region in op.regions:
-        defined += [(value, Part("argument", value)) for block in region.blocks for value in block.arguments]
+    defined += [(value, Part("argument", value)) for block in op.blocks() for value in block.arguments]
     for value, part in defined:
         if hidden := program.scope.redefinitions.get(value):
             role = "an argument" if isinstance(hidden, Argument) else "a result"

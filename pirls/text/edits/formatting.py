@@ -24,7 +24,7 @@ def obstacles(source: TextSource) -> list[Diagnostic]:
 
 
 def format_edits(source: TextSource, lines: range | None = None) -> list[Edit]:
-    """For the statements that touch these lines, or for all. A file with obstacles gets none."""
+    """The edits that format the statements on these lines, or all. A file with obstacles gets none."""
     if obstacles(source):
         return []
     lines = range(len(source.lines)) if lines is None else lines
@@ -66,7 +66,7 @@ def _gaps(statement: Statement, indentation: str | None) -> Iterator[Gap]:
 
 
 def _indentation(source: TextSource, unit: Unit, statement: Statement, alone: bool) -> str | None:
-    """None where the braces do not pair up, as in an excerpt: its indentation is what tells its nesting."""
+    """A statement's right indentation. None if braces do not pair up, since it then tells the nesting."""
     if not unit.well_nested or not _is_bare(source, unit.last):
         return None
     margin = "" if alone else unit.last.text[: unit.last.indent]
@@ -77,7 +77,7 @@ def _indentation(source: TextSource, unit: Unit, statement: Statement, alone: bo
 
 
 def _stands_alone(source: TextSource) -> bool:
-    """A program among other text keeps its margin."""
+    """Whether the file is one bare program. A program among other text keeps its margin."""
     if len(source.units) != 1:
         return False
     first = next(found for found in following(source.statements, 0) if found.kind != "header")

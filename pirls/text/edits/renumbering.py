@@ -17,7 +17,7 @@ _NUMBERED = re.compile(r"(%(?:arg_|stack_|inlet_|outlet_)?)[0-9]+")
 
 
 def renumbering(source: Source, program: Program) -> tuple[list[Edit], dict[Value, str]]:
-    """The edits and the new names. Chosen names stay, and an undefined one does not come to mean a value."""
+    """The edits, and each value's new name. Chosen names stay, and an undefined one stays undefined."""
     numbers: defaultdict[str, Iterator[int]] = defaultdict(count)
     names: dict[Value, str] = {}
     edits = []
@@ -45,6 +45,5 @@ def _mentions(block: Block) -> Iterator[tuple[Value, Operation, Part]]:
     for op in block.ops:
         yield from ((value, op, Part("result", index)) for index, value in enumerate(op.results))
         yield from ((value, op, Part("operand", index)) for index, value in enumerate(op.operands) if value)
-        for region in op.regions:
-            for inner in region.blocks:
-                yield from _mentions(inner)
+        for inner in op.blocks():
+            yield from _mentions(inner)

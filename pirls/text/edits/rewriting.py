@@ -72,7 +72,7 @@ class TextRewriter:
 
 
 def _printed_types(op: Operation, text: str) -> dict[Part, Extent]:
-    """Where the types are if the line ends as Paddle prints it. This spares a parse of each line."""
+    """The places of an op's types, found without a parse. Empty unless the line ends as Paddle's do."""
     operands = [spell_type(type, True) for type in op.operand_types or ()]
     results = [spell_type(value.type, True) for value in op.results if value.type]
     signature = f"({', '.join(operands)}) -> {', '.join(results)}"

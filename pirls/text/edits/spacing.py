@@ -7,7 +7,8 @@ from itertools import pairwise
 from lark import Token
 
 from pirls.base.caches import content_cache
-from pirls.text.parsing.grammar import BadSyntax, Node, parse, with_ones
+from pirls.base.findings import BadSyntax
+from pirls.text.parsing.grammar import Node, parse, with_ones
 from pirls.text.parsing.statements import Statement
 
 Gap = tuple[int, int, str]  # offsets into a statement's text, and the white space that belongs there
@@ -28,7 +29,7 @@ _IN_ORDER = re.compile(
 
 
 def gaps_to_change(statement: Statement) -> list[Gap]:
-    """From the first token on. Line breaks stay, and so does the space before a comment."""
+    """The wrong gaps after a statement's first token. Line breaks and the space before a comment stay."""
     if _IN_ORDER.fullmatch(statement.text):
         return []
     return _gaps(with_ones(statement.text), statement.details.form == "loop")
@@ -66,7 +67,7 @@ def _walk(node: Node, around: tuple[Node, ...]) -> Iterator[_Placed]:
 
 
 def _between(left: _Placed, right: _Placed) -> str | None:
-    """None keeps what is there, since Paddle spaces the insides of some types and values in its own ways."""
+    """The space between two tokens. None keeps what is there, as inside some types and values."""
     before, after = left[0], right[0]
     shared = [str(one.data) for one, other in zip(left[1], right[1], strict=False) if one is other]
     rule = shared[-1]
@@ -84,7 +85,7 @@ def _between(left: _Placed, right: _Placed) -> str | None:
 
 
 def _reads_alike(placed: list[_Placed], text: str, gaps: list[Gap]) -> bool:
-    """Without its spaces, `a < b >` or `( x )` may become one token of another kind."""
+    """Whether the tokens survive the new gaps. Without spaces, `a < b >` is one token of another kind."""
     for start, end, wanted in reversed(gaps):
         text = text[:start] + wanted + text[end:]
     try:

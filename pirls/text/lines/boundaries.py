@@ -5,6 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from pirls.base.findings import Diagnostic
+from pirls.base.spans import Span
+from pirls.ir.operations import MAX_NESTING
 from pirls.text.lines.splitting import FENCE, OP_START
 from pirls.text.parsing.short_ops import SHORT_HEAD
 from pirls.text.parsing.statements import Statement
@@ -17,10 +20,13 @@ _RULE = re.compile(r"\s*-{3,}\s*")
 _VALUES = re.compile(r"\s*Value\b")
 _SKIPPED = ("blank", "symbolic")
 _BROKEN_LINES_BEFORE_FIRST_OP = 8
+# Far past the limit on regions, since a log may leave some braces open.
+_HOPELESS_DEPTH = 5000
+_OPENS = re.compile(r"\{[ \t]*\r?\n")
 
 
 class Bounds(NamedTuple):
-    """Indexes into the statements."""
+    """Where a program is among the statements, and how it starts and ends."""
 
     start: int
     stop: int
@@ -40,7 +46,7 @@ def following(statements: Sequence[Statement], index: int) -> Iterator[Statement
 
 
 def is_titled_brace(statement: Statement) -> bool:
-    """Such as `IR before lowering = {`."""
+    """Whether a line of prose ends in a brace, as `IR before lowering = {` does."""
     return statement.kind == "prose" and bool(_TITLE_WITH_BRACE.search(statement.text))
 
 
@@ -63,12 +69,12 @@ def _is_pir(statement: Statement) -> bool:
 
 
 def _starts_short(statements: Sequence[Statement], index: int) -> bool:
-    """Other languages have such lines too, so short ops without braces must start their file."""
+    """Whether the file starts with a short op here. Further in, it may be a line of another language."""
     return _preceding(statements, index) is None and bool(SHORT_HEAD.match(statements[index].text))
 
 
 def is_traced_op(statements: Sequence[Statement], index: int) -> bool:
-    """The executor logs each op that it builds, between a rule and a list of the op's values."""
+    """Whether the executor logged this op on its own, between a rule and a list of the op's values."""
     if statements[index].kind != "op" or not statements[index].prefix:
         return False
     before, after = _preceding(statements, index), next(following(statements, index + 1), None)
@@ -133,7 +139,7 @@ def _bounds(statements: Sequence[Statement], start: int, opened: bool, header: S
 
 
 def _end_of_unclosed(statements: Sequence[Statement], start: int, stop: int) -> int:
-    """The log goes on at the first line that the dump cannot have printed."""
+    """Where a dump without its last brace ends: at the first line that it cannot have printed."""
     end = start + 1
     for index in range(start + 1, stop):
         statement = statements[index]
@@ -205,3 +211,21 @@ def _braceless(statements: Sequence[Statement], start: int) -> tuple[int, bool]:
         if statement.kind not in _SKIPPED:
             previous, stop = statement, index + 1
     return stop, False
+
+
+def too_deep(text: str, lines: list[str]) -> Diagnostic | None:
+    """The error for a text that nests absurdly, which is refused before any line is parsed."""
+    if len(lines) <= _HOPELESS_DEPTH or len(_OPENS.findall(text)) <= _HOPELESS_DEPTH:
+        return None
+    opened: list[int] = []
+    for number, line in enumerate(lines):
+        if opened and line.count("}") > line.count("{") - line.rstrip().endswith("{"):
+            opened.pop()
+        if line.rstrip().endswith("{"):
+            opened.append(number)
+        if len(opened) > _HOPELESS_DEPTH:
+            first = opened[MAX_NESTING + 1]
+            column = lines[first].rindex("{")
+            message = f"regions are nested more than {MAX_NESTING} deep, so the file is not read"
+            return Diagnostic(Span(first, column, first, column + 1), "error", "syntax-error", message)
+    return None

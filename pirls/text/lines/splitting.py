@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from pirls.base.findings import BadSyntax
 from pirls.base.wording import shortened
-from pirls.text.lines.masking import Prefixes, masked, split_prefix, visible
+from pirls.text.lines.masking import Prefixes, masked, split_prefix, uncoloured
 from pirls.text.parsing.fast_path import quick_statement
-from pirls.text.parsing.grammar import QUOTED, BadSyntax, has_open_string
+from pirls.text.parsing.grammar import QUOTED, has_open_string
 from pirls.text.parsing.heads import head_of
 from pirls.text.parsing.short_ops import SHORT_HEAD, parse_call
 from pirls.text.parsing.statements import Details, Kind, Statement, code_of, parse_statement
@@ -31,11 +32,12 @@ _MOST_WRAPS = 64  # each costs a parse of everything before it
 
 
 def is_anchor(line: str, prefixes: Prefixes) -> bool:
+    """Whether a line surely starts a statement, such as an op or a closing brace, whatever came before."""
     return bool(_ANCHOR.match(masked(line, prefixes)))
 
 
 def cut(lines: Sequence[str], start: int, stop: int, prefixes: Prefixes) -> list[Statement]:
-    """The statements of a range of lines that starts and ends at an anchor or an end of the file."""
+    """The statements of a range of lines. Each end of the range is an anchor or an end of the file."""
     statements = []
     while start < stop:
         statement = quick_statement(lines[start])
@@ -125,7 +127,7 @@ def _wrapped_op(
     for written in rest:
         if is_anchor(written, prefixes) or attempts == _MOST_WRAPS:
             break
-        line = written if in_string else masked(written, prefixes) if is_prefixed else visible(written)
+        line = written if in_string else masked(written, prefixes) if is_prefixed else uncoloured(written)
         is_rest = line.lstrip().startswith((":", "->"))
         if not syntax_error.unfinished:
             if is_rest and blamed[0] == text:

@@ -46,7 +46,7 @@ _Assumed = tuple[str, str, str]
 
 
 def assumptions(unit: Unit) -> Iterator[Problem]:
-    """One warning for each kind, at its first place."""
+    """Warns of each kind of assumption once, at its first place."""
     yield from _about_program(unit)
     places: dict[_Assumed, list[tuple[Operation, Part]]] = {}
     for op in unit.program.walk():
@@ -81,7 +81,8 @@ def _about_op(unit: Unit, op: Operation) -> Iterator[tuple[_Assumed, Part]]:
     statement = unit.statements[op]
     kinds = unit.table.attribute_kinds(op.name)
     for name, written in statement.entries.values.items():
-        if isinstance(written, Literal) and written.form in ("string", "word"):
+        is_text = isinstance(written, Literal) and written.form in ("string", "word")
+        if is_text or name not in op.attributes:  # a broken op has none
             continue
         numbers = list(_numbers(written, op.attributes[name]))
         if not kinds.get(name) and any(isinstance(number, Literal) for number, _ in numbers):

@@ -1,9 +1,11 @@
 """Makes one op from its statement, now that the program's release is known."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from types import MappingProxyType
 
 from pirls.base.caches import content_cache
+from pirls.base.findings import BadSyntax
 from pirls.base.suggestions import did_you_mean, nearest
 from pirls.base.wording import shortened
 from pirls.dialects.op_table import OpTable
@@ -12,7 +14,6 @@ from pirls.ir.attributes import Attribute
 from pirls.ir.operations import Operation, Value
 from pirls.ir.problems import Part
 from pirls.ir.types import NULL_TYPE, Type
-from pirls.text.parsing.grammar import BadSyntax
 from pirls.text.parsing.literals import UnknownWord, typed, untagged
 from pirls.text.parsing.parts import extent_of
 from pirls.text.parsing.statements import NO_DETAILS, NO_ENTRIES, Entries, Relabelled, Statement
@@ -20,9 +21,7 @@ from pirls.text.printer import assumed_loop_attributes
 
 
 class _BadAttribute(Exception):
-    def __init__(self, name: str, message: str) -> None:
-        self.name = name
-        self.message = message
+    """The arguments are the attribute's name and the message."""
 
 
 def _about_word(word: str, expected: str) -> str:
@@ -58,7 +57,7 @@ def typed_attributes(
         try:
             attributes[name] = typed(written, expected, "str" if is_pre_3_0 else "" if expected else "opaque")
         except UnknownWord as unknown:
-            raise _BadAttribute(name, _about_word(unknown.word, expected)) from None
+            raise _BadAttribute(name, _about_word(str(unknown), expected)) from None
     return MappingProxyType(attributes)
 
 
@@ -71,7 +70,8 @@ def build_op(statement: Statement, table: OpTable, is_pre_3_0: bool, trainable: 
     try:
         op.attributes = typed_attributes(table, op.name, statement.entries, is_pre_3_0)
     except _BadAttribute as bad:
-        syntax_error = BadSyntax(bad.message, *extent_of(statement, Part("attribute", bad.name)))
+        attribute, message = bad.args
+        syntax_error = BadSyntax(message, *extent_of(statement, Part("attribute", attribute)))
     if details is not NO_DETAILS:
         op.elided = details.elided_parts
         if details.form == "loop" and statement.entries is NO_ENTRIES:
@@ -85,9 +85,7 @@ def build_op(statement: Statement, table: OpTable, is_pre_3_0: bool, trainable: 
     elif len(types) == 1:
         op.results = (Value(statement.results[0], types[0], op),)
     else:
-        op.results = tuple(
-            [Value(name, type, op) for name, type in zip(statement.results, types, strict=True)]
-        )
+        op.results = tuple(map(Value, statement.results, types, repeat(op)))
     op.broken = syntax_error is not None
     return syntax_error
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice
 
+from pirls.base.findings import BadSyntax
 from pirls.base.wording import counted
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.releases import Release
@@ -11,7 +12,6 @@ from pirls.ir.program import Program
 from pirls.text.lines.boundaries import Bounds, following, is_titled_brace
 from pirls.text.lines.splitting import OP_START, syntax_error_of
 from pirls.text.linking.building import build_op, loop_input_types, typed_attributes
-from pirls.text.parsing.grammar import BadSyntax
 from pirls.text.parsing.statements import NO_DETAILS, NO_ENTRIES, Statement, WrittenArgument
 
 ARGUMENT_KINDS = ("arguments", "keywords", "keyword")
@@ -56,18 +56,18 @@ class Unit:
         return is_titled_brace(statement) and statement.margin <= self.first.margin
 
     def check_prefix(self, statement: Statement) -> None:
-        """What looks like a log's prefix is none if the program's braces lack it."""
+        """Reports what looks like a log's prefix on a line, if the program's braces have none."""
         if self._is_bare and statement.kind not in ("elision", "prose"):
             message = "expected an op or `//`; the program's other lines have no such prefix"
             self.syntax_errors[statement] = BadSyntax(message, 0, statement.prefix)
 
     def check_last_brace(self) -> None:
-        """What follows it is outside the program, unless it is an op that would be lost."""
+        """Reports an op on the line of the last brace, where it would be lost. Other text there is fine."""
         if self.last.details.syntax_error and OP_START.search(self.last.text):
             self.syntax_errors[self.last] = self.last.details.syntax_error
 
     def substitute(self, old: Statement, new: Statement) -> None:
-        """Of a brace or the header."""
+        """Puts a new statement in the place of a brace or the header."""
         new.block = old.block
         self.syntax_errors.pop(old, None)
         if old is self.first:
@@ -90,7 +90,7 @@ class Unit:
         return op
 
     def is_short(self, statement: Statement) -> bool:
-        """Whether it is meant to be expanded. In a log or a file that is cut short, it is damage."""
+        """Whether a statement is a short op to expand. In a log or a file that is cut short, it is damage."""
         is_whole = self.bounds.balanced or (self.bounds.alone and not self.bounds.opened)
         is_read = self.syntax_errors.get(statement) is statement.details.syntax_error
         return statement.details.is_short and is_whole and is_read and not statement.prefix
@@ -102,11 +102,9 @@ class Unit:
         return self.statements[value if isinstance(value, Argument) else value.op].line
 
 
-def link(unit: Unit, statements: Sequence[Statement], bounds: Bounds) -> None:
-    _Linker(unit, statements, bounds).run()
+class Linker:
+    """Fills a unit's program from its statements."""
 
-
-class _Linker:
     def __init__(self, unit: Unit, statements: Sequence[Statement], bounds: Bounds) -> None:
         self._unit = unit
         self._statements = statements
@@ -161,7 +159,7 @@ class _Linker:
             self._blame(where, f"expected `}}` to close {what}")
 
     def _close_by_indentation(self, statement: Statement) -> None:
-        """Some brace is missing. The indentation tells which."""
+        """Closes the regions that the indentation shows to have ended, where some brace is missing."""
         while len(self._open) > 1:
             block = self._open[-1]
             margin = self._unit.statements[block.op].margin

@@ -1,11 +1,10 @@
 """Applies an edit of a brace, the header or an op with regions, if the program nests as it did."""
 
+from pirls.base.findings import BadSyntax
 from pirls.ir.source import Change
 from pirls.text.linking.linker import ARGUMENT_KINDS, Unit
 from pirls.text.linking.splicing import position_in, splice
-from pirls.text.parsing.grammar import BadSyntax
-from pirls.text.parsing.header import read_header
-from pirls.text.parsing.statements import Statement
+from pirls.text.parsing.statements import Statement, read_header
 
 
 def restates(unit: Unit, old: Statement, new: Statement) -> bool:
@@ -44,7 +43,7 @@ def _holds_alike(unit: Unit, old: Statement, new: Statement) -> bool:
 
 
 def restate(unit: Unit, old: Statement, new: Statement) -> Change | None:
-    """Every line number must be current. None means that the program has to be linked again."""
+    """Swaps one statement in, once all line numbers are current. None if the program must be linked again."""
     if old.op and old.op.block:
         return splice(unit, old.op.block, position_in(unit, old.op.block, old.line), [old], [new])
     unit.substitute(old, new)

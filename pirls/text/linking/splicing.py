@@ -58,7 +58,7 @@ def position_in(unit: Unit, block: Block, line: int) -> int:
 def splice(
     unit: Unit, block: Block, position: int, old: Sequence[Statement], new: Sequence[Statement]
 ) -> Change | None:
-    """Every line number must be current. None means that the program has to be linked again."""
+    """Swaps statements in, once all line numbers are current. None if the program must be linked again."""
     scope = unit.program.scope
     removed = [statement.op for statement in old if statement.op]
     touched = {block.op: None}

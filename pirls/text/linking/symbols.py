@@ -10,7 +10,7 @@ _SHAPES = re.compile(r'\{\s*(\([^"]*\))\s*\}(?:\s*\(op_\d+\))?\s*$')
 
 
 def symbolic_shapes(source: TextSource) -> dict[Operation, str]:
-    """They follow an op, or the last brace of its regions, on the same line or the next."""
+    """Each op's printed shapes. They follow it or its last brace, on the same line or the next."""
     shapes = {}
     latest: dict[Block | None, Operation] = {}
     for statement in source.statements:
@@ -23,7 +23,7 @@ def symbolic_shapes(source: TextSource) -> dict[Operation, str]:
 
 
 def symbolic_shapes_of(source: TextSource, op: Operation) -> str:
-    """Those of one op, without a search of the whole text. Empty if it has none."""
+    """One op's printed shapes, found without a search of the whole text. Empty if it has none."""
     try:
         at = source.index_at(source.unit_of(op).statements[op].line)
     except KeyError:  # an edit made it

@@ -14,7 +14,7 @@ from pirls.dialects.descriptors import Shape
 from pirls.dialects.pd_dist import REDUCTIONS, default_dim_names
 from pirls.dialects.pd_op import DTYPES, place_named
 from pirls.dialects.registry import ATTRIBUTE_KINDS, ELEMENT_TYPES, PORT_KINDS, TYPE_KINDS
-from pirls.ir.attributes import NULL_ATTRIBUTE, Attribute, fits, to_f32
+from pirls.ir.attributes import NULL_ATTRIBUTE, SURROGATE, Attribute, fits, to_f32
 from pirls.ir.types import (
     NULL_TYPE,
     DenseTensor,
@@ -43,7 +43,6 @@ _LOWERED = re.compile(r"\w+_(tensor|tensor_array|selectedrows|sparse\w+)<")
 _TAGS = {f"({kind.tag})": kind.kind for kind in ATTRIBUTE_KINDS.values() if kind.tag}
 _TAGS |= {"(Array)": "array", "(Type)": "type"}
 _TAGS |= {tag.replace("(pd_op.", "(pd."): kind for tag, kind in _TAGS.items()}  # the dialect's name in 2023
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def string_of(token: Token) -> str:
@@ -57,7 +56,7 @@ def string_of(token: Token) -> str:
         raise syntax_error_at(
             token, r'in e"…", a backslash starts one of \" \\ \n \r \t \b \f \uXXXX'
         ) from None
-    if _SURROGATE.search(text):
+    if SURROGATE.search(text):
         raise syntax_error_at(token, "this string holds half of a surrogate pair")
     return text
 
@@ -136,7 +135,7 @@ def _unknown_json(node: Node, text: str) -> str | None:
 
 
 def type_of(node: Node, text: str) -> Type:
-    """`node` is a `type` or a `value`, and `text` is what was parsed."""
+    """The type that a `type` or `value` node stands for. `text` is what was parsed."""
     if kept := _unknown_json(node, text):
         return OpaqueType("", kept)
     type = _plain_type(first_node(node), text)

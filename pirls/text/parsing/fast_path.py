@@ -6,9 +6,10 @@ from sys import intern
 from typing import Any, cast
 
 from pirls.base.caches import content_cache
+from pirls.base.findings import BadSyntax
 from pirls.ir.types import DenseTensor, Type, Vector
 from pirls.text.parsing.constants import type_of
-from pirls.text.parsing.grammar import BadSyntax, has_ellipsis, parse
+from pirls.text.parsing.grammar import has_ellipsis, parse
 from pirls.text.parsing.literals import Literal, Written
 from pirls.text.parsing.statements import (
     NO_DETAILS,

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
+from pirls.base.findings import BadSyntax
 from pirls.base.grammars import grammar_text
 from pirls.base.wording import shortened
 from pirls.ir.operations import MAX_NESTING
@@ -52,17 +53,6 @@ _EXPECTED: dict[tuple[int, ...], str] = {}
 _MOST_REMEMBERED = 1024
 
 
-class BadSyntax(Exception):
-    """Why some text cannot be read, with the offsets of the part to blame."""
-
-    def __init__(self, message: str, start: int, end: int, *, unfinished: bool = False) -> None:
-        super().__init__(message)
-        self.message = message
-        self.start = start
-        self.end = end
-        self.unfinished = unfinished  # the next line may hold the rest
-
-
 @cache
 def parser() -> Lark:
     starts = ["line", "unquoted", "attributes", "attribute", "signature", "type"]
@@ -102,7 +92,7 @@ def _other_readings(text: str) -> Iterator[tuple[str, str]]:
 
 
 def with_ones(text: str) -> str:
-    """The grammar tells no digit from another, `0x` aside. So texts that are equal this way parse alike."""
+    """The text with its digits as 1s. It parses as the text does, so like lines can share one parse."""
     return _DIGIT.sub("1", text)
 
 
@@ -141,7 +131,7 @@ def _explained(text: str, error: Any) -> BadSyntax:
 
 
 def _expected(stuck: Any) -> str:
-    """Lark finds this by trying every terminal, which is too slow for a run of bad lines."""
+    """What the parser could take next, in words. It is cached, since Lark tries every terminal for it."""
     states = tuple(stuck.parser_state.state_stack)
     words = _EXPECTED.get(states) or _in_words(stuck.accepts())
     if len(_EXPECTED) < _MOST_REMEMBERED:
@@ -150,7 +140,7 @@ def _expected(stuck: Any) -> str:
 
 
 def _opening_quote_before(text: str, position: int) -> int | None:
-    """A string that lacks its closing quote runs to the quote that opens the next one."""
+    """The quote of a string that was never closed, and so ran to the quote that opens the next one."""
     quotes = [match.start() for match in _UNESCAPED_QUOTE.finditer(text, 0, position)]
     if quotes and not _UNESCAPED_QUOTE.search(text, position) and '\\"' in text[quotes[-1] : position]:
         return quotes[-1]  # an escaped quote was taken for its end

@@ -20,6 +20,8 @@ _OPERAND = re.compile(rf"{QUOTED}|//.*|({VALUE}|<<NULL VALUE>>)")
 
 
 class Head(NamedTuple):
+    """The places of an op's results, name and operands in its line."""
+
     results: list[Extent]
     name: Extent
     operands: list[Extent]

@@ -43,8 +43,7 @@ def untagged(written: Written) -> Written:
 
 
 class UnknownWord(Exception):
-    def __init__(self, word: str) -> None:
-        self.word = word
+    """A bare word in an attribute means nothing."""
 
 
 @content_cache(16384)

@@ -4,10 +4,12 @@ import re
 from functools import lru_cache
 
 from pirls.base.caches import content_cache
+from pirls.base.findings import BadSyntax
+from pirls.ir.attributes import Attribute
 from pirls.ir.problems import NAME, Part
-from pirls.text.parsing.constants import string_of
+from pirls.ir.types import Type
+from pirls.text.parsing.constants import string_of, type_of, written_value
 from pirls.text.parsing.grammar import (
-    BadSyntax,
     Node,
     child,
     extent,
@@ -18,6 +20,7 @@ from pirls.text.parsing.grammar import (
     with_ones,
 )
 from pirls.text.parsing.heads import VALUE, Extent, head_of
+from pirls.text.parsing.literals import typed
 from pirls.text.parsing.statements import Statement
 
 # A layer's lines differ from the next layer's only in the numbers of values and of names.
@@ -36,7 +39,7 @@ def tree_of(text: str) -> Node | None:
 
 
 def head_parts(statement: Statement) -> dict[Part, Extent]:
-    """The name and the values, which need no parse."""
+    """The places of an op's name and values, which need no parse."""
     return _head_parts(statement.text, len(statement.operands))
 
 
@@ -52,7 +55,7 @@ def _head_parts(text: str, operand_count: int) -> dict[Part, Extent]:
 
 @lru_cache(maxsize=16)
 def parsed_parts(text: str) -> dict[Part, Extent]:
-    """The attributes and types, then the lists that hold them."""
+    """The places of an op's attributes and types, and then of the lists that hold them."""
     if not _QUOTED_KEY.search(text):
         text = _NUMBERED.sub(lambda found: with_ones(found[0]), text)
     return _parsed_parts(text)
@@ -72,8 +75,8 @@ def _parsed_parts(text: str) -> dict[Part, Extent]:
         except BadSyntax:
             continue
         parts[Part("attribute_name", name)], parts[Part("attribute", name)] = extent(key), extent(value)
-    if (typed := child(op, "signature", "branch")) and child(typed, "types"):
-        *operands, results = (nodes(types, "type") for types in nodes(typed, "types"))
+    if (signature := child(op, "signature", "branch")) and child(signature, "types"):
+        *operands, results = (nodes(types, "type") for types in nodes(signature, "types"))
         for index, type in enumerate(operands[0] if operands else ()):
             parts[Part("operand_type", index)] = extent(type)
         parts.update((Part("result_type", index), extent(type)) for index, type in enumerate(results))
@@ -92,7 +95,7 @@ def part_at_offset(statement: Statement, offset: int) -> Part | None:
 
 
 def extent_of(statement: Statement, part: Part) -> Extent:
-    """Where the text lacks the part, the nearest thing that it has."""
+    """The place of a part in its statement, or of the nearest thing if the text lacks it."""
     if statement.kind != "op":
         return statement.indent, len(statement.text.rstrip())
     if part.kind not in ("name", "result", "operand") and (found := parsed_parts(statement.text).get(part)):
@@ -103,8 +106,42 @@ def extent_of(statement: Statement, part: Part) -> Extent:
 
 
 def argument_extent(statement: Statement, position: int) -> Extent:
-    """Of the name of one of the arguments on a line."""
+    """The place of the name of one of the arguments on a line."""
     tree = tree_of(statement.text)
     if tree is not None and not statement.details.syntax_error:
         return extent(first_token(nodes(tree, "argument")[position]))
     return [match.span() for match in re.finditer(VALUE, statement.text)][position]
+
+
+def constant_in(statement: Statement, offset: int) -> tuple[Extent, Type | Attribute] | None:
+    """The innermost type or attribute at an offset of a statement, with its place."""
+    node, text = tree_of(statement.text), statement.text
+    found: tuple[Extent, Type | Attribute] | None = None
+    known: Attribute | None = None  # what the op made of the next value on the way down
+    try:
+        while node is not None and node.data != "extras":
+            inner = _child_at(node, offset)
+            if node.data == "attribute" and statement.op:
+                known = statement.op.attributes.get(string_of(first_token(node)))
+            elif node.data == "type":
+                found = extent(node), type_of(node, text)
+            elif node.data == "value":
+                known = known or typed(written_value(node, text), "", "opaque")
+                found = extent(node), known
+                if known.kind == "intarray":
+                    break
+                if first_node(node).data != "list":
+                    known = None
+            elif node.data == "list" and known and inner:
+                known = known.value[nodes(node, "value").index(inner)] if known.kind == "array" else None
+            node = inner
+    except BadSyntax:
+        return None
+    return found
+
+
+def _child_at(node: Node, offset: int) -> Node | None:
+    for inner in node.children:
+        if not isinstance(inner, str) and inner.children and extent(inner)[0] <= offset < extent(inner)[1]:
+            return inner
+    return None

@@ -4,9 +4,9 @@ import json
 import re
 from typing import Any, NamedTuple
 
+from pirls.base.findings import BadSyntax
 from pirls.base.wording import shortened
 from pirls.ir.operations import MAX_NESTING
-from pirls.text.parsing.grammar import BadSyntax
 from pirls.text.parsing.heads import PLAIN_VALUE
 
 _RESULTS = rf"{PLAIN_VALUE}(?:\s*,\s*{PLAIN_VALUE})*"
@@ -28,16 +28,18 @@ class Use(NamedTuple):
 
 
 class Call(NamedTuple):
+    """The arguments of a short op."""
+
     operands: list[Any]
     named: dict[str, Any]
 
 
 def parse_call(text: str, start: int) -> Call:
     """Reads from after the opening parenthesis to the end of the line. Raises `BadSyntax`."""
-    return _Reader(text, start).call()
+    return _CallParser(text, start).call()
 
 
-class _Reader:
+class _CallParser:
     def __init__(self, text: str, start: int) -> None:
         self._tokens = _TOKEN.finditer(text, start)
         self._next = next(self._tokens)

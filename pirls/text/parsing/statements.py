@@ -3,15 +3,16 @@
 import re
 from typing import Literal, NamedTuple
 
+from pirls.base.findings import BadSyntax
 from pirls.base.wording import counted, shortened
 from pirls.dialects.descriptors import OpForm
 from pirls.dialects.registry import op_form
+from pirls.dialects.releases import NEWEST
 from pirls.ir.operations import Block, Elidable, Operation
 from pirls.ir.types import Type
 from pirls.text.parsing.constants import extras_of, field_of, string_of, type_of, written_value
 from pirls.text.parsing.grammar import (
     QUOTED,
-    BadSyntax,
     Node,
     child,
     extent,
@@ -44,6 +45,7 @@ Kind = Literal[
     "prose",  # anything else; an error between a program's braces
 ]
 _QUOTED_OR_COMMENT = re.compile(rf"{QUOTED}|//.*")
+_SETTING = re.compile(r"(?=\S)([^\s=]*)=?(\S*)")
 _PRE_3_0 = re.compile(
     r"\b(?:builtin|pd_op|pd)\.tensor<|\(pd(?:_op)?\.(?:DataType|Place)\)\w|\b(?:array|IntArray)\[|\bvec<"
     r"|\bis_persisable:|\bmesh: \{shape: "
@@ -54,9 +56,8 @@ PRE_3_0_NAMES = ("pd.", "phi.kernel", "builtin.get_parameter")  # how they start
 def predates_3_0(text: str) -> bool:
     """Whether the text has a spelling from before Paddle 3.0."""
     # These marks are quicker to find than the spellings themselves.
-    is_marked = (
-        ".tensor<" in text or "(pd" in text or "rray[" in text or "vec<" in text or "persisable" in text
-    )
+    is_marked = ".tensor<" in text or "(pd" in text or "rray[" in text or "vec<" in text
+    is_marked = is_marked or "persisable" in text or "mesh: {" in text
     return is_marked and bool(_PRE_3_0.search(text) and _PRE_3_0.search(_QUOTED_OR_COMMENT.sub('""', text)))
 
 
@@ -65,7 +66,7 @@ def comments_in(text: str) -> list[str]:
 
 
 def code_of(text: str) -> str:
-    """Without the comment and the space at its end."""
+    """A line without its comment, and without the space at its end."""
     last = [*_QUOTED_OR_COMMENT.finditer(text)][-1:]
     is_commented = last and last[0][0].startswith("//") and last[0].end() == len(text)
     return text[: last[0].start() if is_commented else None].rstrip()
@@ -102,11 +103,15 @@ NO_ENTRIES = Entries({})
 
 
 class OpTypes(NamedTuple):
+    """The types that an op's line states. None where it does not."""
+
     operands: tuple[Type, ...] | None = None
     results: tuple[Type, ...] | None = None
 
 
 class WrittenArgument(NamedTuple):
+    """A block's argument, as its line states it."""
+
     name: str
     entries: Entries
     type: Type | None
@@ -114,7 +119,7 @@ class WrittenArgument(NamedTuple):
 
 
 class Details(NamedTuple):
-    """What few lines have."""
+    """What only a few statements have. The rest share `NO_DETAILS`."""
 
     form: OpForm = "generic"
     opens: bool = False  # the line ends in the brace that opens a region
@@ -134,6 +139,8 @@ NO_TYPES = OpTypes()
 
 
 class Statement:
+    """One logical line: an op, a brace, a comment or prose. An op may be wrapped over several lines."""
+
     __slots__ = (
         "block",
         "details",
@@ -225,7 +232,7 @@ def entries_of(node: Node | None, text: str) -> Entries:
 
 
 def op_types_of(node: Node, text: str) -> OpTypes:
-    """`node` is a `signature`, or a `branch`, which lists only results. A list with `...` is unknown."""
+    """The types in a `signature`, or in a `branch`, which lists only results. A list with `...` is None."""
     lists = [
         None if is_elided(types, text) else tuple(type_of(type, text) for type in nodes(types, "type"))
         for types in nodes(node, "types")
@@ -307,3 +314,28 @@ def _match_counts(role: str, count: int, types: tuple[Type, ...] | None, where: 
     if types is not None and len(types) != count:
         message = f"this op has {counted(count, role)}, but {counted(len(types), f'{role} type')}"
         raise BadSyntax(message, *extent(where), unfinished=role == "result" and len(types) < count)
+
+
+class Header(NamedTuple):
+    """What the comment `// pir version=…` says of the program after it."""
+
+    version: int | None = None
+    trainable: bool = True
+
+
+def read_header(text: str) -> Header:
+    header = Header()
+    for setting in _SETTING.finditer(text, text.index("pir") + len("pir")):
+        name, value = setting.groups()
+        if name == "version" and re.fullmatch(r"[1-9][0-9]{0,8}", value):
+            header = header._replace(version=int(value))
+        elif name == "trainable" and value in ("true", "false"):
+            header = header._replace(trainable=value == "true")
+        else:
+            expected = "expected `version=` with a number from 1 up, or `trainable=` with true or false"
+            if name == "version" and "." in value:
+                expected = (
+                    f"expected the JSON format's version, which is {NEWEST.version} for Paddle {NEWEST.name}"
+                )
+            raise BadSyntax(f"{expected}, but found `{shortened(setting[0])}`", *setting.span())
+    return header
