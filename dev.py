@@ -157,6 +157,16 @@ def paddle(*pytest_args: str) -> None:
     test("tests/oracle", *pytest_args)
 
 
+def windows(*pytest_args: str) -> None:
+    """run the tests in Windows's Python, under Wine"""
+    tool("python", "-m", "tools.wine", *pytest_args)
+
+
+def setup_windows() -> None:
+    """install Wine with apt, and Windows's Python, Paddle and ONNX Runtime in .wine"""
+    windows("--setup")
+
+
 def npm(package: Path, *scripts: str) -> None:
     """Run a package's scripts, after installing its dependencies if its lock file has changed."""
     stamp = package / "node_modules" / "package-lock.sha256"
@@ -238,7 +248,7 @@ def screenshots() -> None:
     npm(E2E, "screenshots")
 
 
-PYTEST_TASKS: list[Callable[..., None]] = [test, packaging, paddle]
+PYTEST_TASKS: list[Callable[..., None]] = [test, packaging, paddle, windows]
 EXTENSION_TASKS = [vsix, extension, e2e, screenshots]
 TASKS: list[Callable[..., None]] = [
     demo,
@@ -251,6 +261,7 @@ TASKS: list[Callable[..., None]] = [
     setup_paddle,
     setup_runtimes,
     setup_vscode,
+    setup_windows,
     setup_graphviz,
 ]
 
@@ -259,7 +270,7 @@ def main() -> None:
     if sys.version_info < (3, 10):  # noqa: UP036 - any Python can start this script
         sys.exit("pirls needs Python 3.10 or later.")
     parser = argparse.ArgumentParser(
-        description=__doc__, epilog="test, packaging and paddle pass arguments to pytest."
+        description=__doc__, epilog="test, packaging, paddle and windows pass arguments to pytest."
     )
     commands = parser.add_subparsers(required=True, metavar="TASK")
     for task in TASKS:
