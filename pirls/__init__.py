@@ -19,8 +19,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from pirls.api.editing import edit
-    from pirls.api.functions import check, dumps, load, loads, save
+    from pirls.api.functions import check, dumps, edit, load, loads, save
     from pirls.api.reports import diff, info, passes, programs
     from pirls.api.views import Program
     from pirls.base.findings import Error, Finding
@@ -29,7 +28,7 @@ else:
     def __getattr__(name):
         from importlib import import_module
 
-        for part in ("functions", "reports", "editing") if name in __all__ else ():
+        for part in ("functions", "reports") if name in __all__ else ():
             if found := getattr(import_module(f"pirls.api.{part}"), name, None):
                 return found
         raise AttributeError(f"module 'pirls' has no attribute {name!r}")

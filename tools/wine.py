@@ -25,7 +25,8 @@ def windows_path(path: Path) -> str:
 
 def wine(*command: str | Path) -> None:
     """Windows's Python cannot start on a Linux file as its output, so that comes through a pipe."""
-    variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"} | {
+    # Python's variables stay behind, since they may hold Linux's paths or forbid the caching of bytecode.
+    variables = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")} | {
         "WINEPREFIX": str(HOME / "prefix"),
         "WINEDEBUG": "-all",
         # Microsoft's C runtime, which NumPy needs; and no windows that offer a debugger, .NET or a browser.
@@ -67,7 +68,7 @@ def setup() -> None:
     install_wheels(PYTHON, ".[test]", OLD_JSONSCHEMA, "colorama", "pip", "hatchling", "editables")
     python = PYTHON / "python.exe"
     wine("winecfg", "-v", "win10")
-    offline = ("--isolated", "--no-index", "--no-deps", "--no-build-isolation")
+    offline = ("--isolated", "--no-index", "--no-deps", "--no-build-isolation", "--no-warn-script-location")
     wine(python, "-m", "pip", "install", "--quiet", *offline, "--editable", ".")  # which makes pirls.exe
     paddle, onnxruntime = RUNTIME_ENVS / PADDLE_RELEASES[-1], RUNTIME_ENVS / "onnxruntime"
     wine(python, "-m", "venv", "--without-pip", *map(windows_path, (paddle, onnxruntime)))

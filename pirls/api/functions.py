@@ -1,16 +1,25 @@
-"""The functions of `import pirls`."""
+"""The functions of `import pirls` that read, check, edit and write."""
 
-import os
-import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Literal, get_args
 
-from pirls.api.live import is_live, with_call_stacks
+from pirls.api.arguments import (
+    Path,
+    name_of,
+    pairs_of,
+    path_of,
+    release_of,
+    require_choice,
+    shapes_of,
+    target_name_of,
+    value_of,
+    values_of,
+)
+from pirls.api.live import is_live, running_release, with_call_stacks
 from pirls.api.views import Program
 from pirls.base.findings import Error, Finding
-from pirls.dialects.releases import RELEASES, Release, release_named
 from pirls.documents.config.configuration import options_for_checking
 from pirls.documents.conversion import Style, convert
 from pirls.documents.decoding import refuse_impostor, refuse_text_impostor
@@ -18,11 +27,12 @@ from pirls.documents.document import Document, Form
 from pirls.documents.files import read_text
 from pirls.models.checking import check_file
 from pirls.models.discovery import discover
+from pirls.models.edit.report import Report
 from pirls.models.opening import Opened, open_file
 from pirls.serial.impostors import HEAD_SIZE
 from pirls.targets.known import TARGETS, require_opset, target_for
 
-Path = str | os.PathLike[str]
+Values = str | int | Sequence[str | int] | Mapping[str, str | int]
 
 
 def load(path: Path, *, from_paddle: str | None = None) -> Program:
@@ -30,46 +40,35 @@ def load(path: Path, *, from_paddle: str | None = None) -> Program:
 
     `from_paddle`, such as "3.1", is the release that printed a text.
     """
-    printer = _release(from_paddle, "from_paddle")
-    return _program(
-        open_file(
-            _path(path), lambda name: options_for_checking(name)._replace(from_paddle=printer), stdin=False
-        )
+    printer = release_of(from_paddle, "from_paddle")
+    opened = open_file(
+        path_of(path), lambda name: options_for_checking(name)._replace(from_paddle=printer), stdin=False
     )
+    return Program(opened.sole_model())
 
 
 def loads(text: str | object, *, from_paddle: str | None = None) -> Program:
     """Read the one program in a string of text or JSON, or a live Paddle program with its call stacks."""
     if is_live(text):
-        text, from_paddle = with_call_stacks(text), from_paddle or _running_release()
+        text, from_paddle = with_call_stacks(text), from_paddle or running_release()
     if not isinstance(text, str):
         raise Error(f"expected a str, but got {type(text).__name__}")
     refuse_impostor(text[:HEAD_SIZE].encode(errors="replace"), "<string>")
     refuse_text_impostor(text, "<string>")
-    options = options_for_checking(None)._replace(from_paddle=_release(from_paddle, "from_paddle"))
+    options = options_for_checking(None)._replace(from_paddle=release_of(from_paddle, "from_paddle"))
     text = text.removeprefix("\ufeff")
-    return _program(Opened(Document(text, options), "<string>", text))
-
-
-def _running_release() -> str | None:
-    running = ".".join(str(getattr(sys.modules.get("paddle"), "__version__", "")).split(".")[:2])
-    return running if release_named(running) else None
+    return Program(Opened(Document(text, options), "<string>", text).sole_model())
 
 
 def as_program(given: Program | Path | object) -> Program:
     if isinstance(given, Program):
         return given
-    return loads(str(given), from_paddle=_running_release()) if is_live(given) else load(_path(given))
+    return loads(str(given), from_paddle=running_release()) if is_live(given) else load(path_of(given))
 
 
-def read_document(path: Path) -> tuple[Document, str]:
-    """Of any number of programs. The configured target says where a model should run, not what it is."""
-    document, name, *_ = open_file(_path(path), stdin=False)
-    return document, name
-
-
-def _program(opened: Opened) -> Program:
-    return Program(opened.sole_model())
+def _require_program(given: object) -> None:
+    if not isinstance(given, Program):
+        raise Error(f"expected a Program from load() or loads(), but got {type(given).__name__}")
 
 
 def dumps(
@@ -80,14 +79,13 @@ def dumps(
     style: Literal["exact", "paddle", "brief"] = "exact",
 ) -> str:
     """Write a program as JSON or text, for the release `paddle`. What had to be assumed is a warning."""
-    if not isinstance(program, Program):
-        raise Error(f"expected a Program from load() or loads(), but got {type(program).__name__}")
-    _require_choice("to", to, get_args(Form))
-    _require_choice("style", style, get_args(Style))
+    _require_program(program)
+    require_choice("to", to, get_args(Form))
+    require_choice("style", style, get_args(Style))
     if (to, style) == ("json", "brief"):
         raise Error('style "brief" is for text; pass to="text"')
-    target = _release(paddle, "paddle")
-    document = program._model.document([target] if target else [])
+    release = release_of(paddle, "paddle")
+    document = program._model.document([release] if release else [])
     converted = convert(document, program._model.path, to=to, paddle=document.options.paddle, style=style)
     for warning in converted.warnings:
         warnings.warn(str(program._model.in_whole_file(warning)), stacklevel=2)
@@ -107,13 +105,12 @@ def save(
     With a `target`, such as "lite", write what that runtime reads. A `.pdmodel` file alone means "paddle2",
     and an `.onnx` file "onnx", whose `opset` is from 11 to 19, and 17 unless it is configured.
     """
-    if not isinstance(program, Program):
-        raise Error(f"expected a Program from load() or loads(), but got {type(program).__name__}")
-    file, release = _path(path), _release(paddle, "paddle")
+    _require_program(program)
+    file, release = path_of(path), release_of(paddle, "paddle")
     from pirls.models import saving
     from pirls.models.contents import Format
 
-    format = Format(release, target_for(_target_name(target), file), opset=opset)
+    format = Format(release, target_for(target_name_of(target), file), opset=opset)
     saved = saving.save(program._model, file, format, may_mean_source=True)
     for warning in (*saved.warnings, *saved.cautions):
         warnings.warn(str(warning), stacklevel=2)
@@ -128,45 +125,52 @@ def check(
 ) -> list[Finding]:
     """What is wrong with a program, a file, or the PIR files under a folder."""
     names = paddle if isinstance(paddle, list | tuple) else [paddle]
-    targets = [release for name in names if (release := _release(name, "paddle"))]
-    runtime = TARGETS.get(_target_name(target) or "")
+    releases = [release for name in names if (release := release_of(name, "paddle"))]
+    runtime = TARGETS.get(target_name_of(target) or "")
     require_opset(opset, runtime)
     if isinstance(program_or_path, Program) or is_live(program_or_path):
         model = as_program(program_or_path)._model
-        return [*map(model.in_whole_file, model.findings(targets, runtime, opset))]
+        return [*map(model.in_whole_file, model.findings(releases, runtime, opset))]
     return [
         finding
-        for path in discover(_path(program_or_path))
+        for path in discover(path_of(program_or_path))
         for finding in check_file(
-            path, partial(read_text, path), options_for_checking(path, targets, runtime, opset)
+            path, partial(read_text, path), options_for_checking(path, releases, runtime, opset)
         ).findings
     ]
 
 
-def _path(path: object) -> str:
-    if not isinstance(path, str | bytes | os.PathLike):
-        raise Error(f"expected a path, but got {type(path).__name__}")
-    name = os.fsdecode(path)
-    if "\0" in name:
-        raise Error(f"cannot read or write {name!r}: no path holds a null character")
-    return name
+def edit(
+    model: Path,
+    output: Path,
+    *,
+    shape: Mapping[str, Sequence[int]] | None = None,
+    outputs: Values | None = None,
+    add_outputs: Values | None = None,
+    inputs: Mapping[str, str | int] | None = None,
+    rename: Mapping[str, str] | None = None,
+    prune: bool = False,
+    simplify: bool = False,
+    paddle: str | None = None,
+    opset: int | None = None,
+) -> Report:
+    """What `pirls edit` does, with a mapping where an option has `NAME=`."""
+    from pirls.models.edit.command import edit_file
+    from pirls.models.edit.edits import Edits
 
-
-def _release(name: object, parameter: str) -> Release | None:
-    if name is None:
-        return None
-    release = release_named(name) if isinstance(name, str) else None
-    if release is None:
-        _require_choice(parameter, name, tuple(known.name for known in RELEASES))
-    return release
-
-
-def _target_name(name: str | None) -> str | None:
-    if name is not None:
-        _require_choice("target", name, tuple(TARGETS))
-    return name
-
-
-def _require_choice(parameter: str, value: object, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise Error(f"{parameter} must be one of {', '.join(map(repr, choices))}, but is {value!r}")
+    edits = Edits(
+        shapes_of(shape),
+        values_of("outputs", outputs),
+        values_of("add_outputs", add_outputs),
+        [(name, value_of("inputs", value)) for name, value in pairs_of("inputs", inputs)],
+        [(old, name_of("rename", new)) for old, new in pairs_of("rename", rename)],
+        prune,
+        simplify,
+    )
+    if outputs is not None and not edits.outputs:
+        raise Error("outputs is empty, but a model needs at least one")
+    path, release = path_of(model), release_of(paddle, "paddle")
+    report = edit_file(open_file(path, stdin=False).sole_model(), path_of(output), edits, release, opset)
+    for warning in report.warnings:
+        warnings.warn(warning, stacklevel=2)
+    return report

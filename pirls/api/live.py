@@ -1,9 +1,11 @@
 """Reads a program of a running Paddle, without importing Paddle."""
 
 import re
+import sys
 from collections.abc import Iterator
 from typing import Any
 
+from pirls.dialects.releases import release_named
 from pirls.dialects.spelling import spell_attribute
 from pirls.ir.attributes import from_plain
 
@@ -36,3 +38,9 @@ def _walk(block: Any) -> Iterator[Any]:
             yield op
             for inner in op.blocks():
                 yield from _walk(inner)
+
+
+def running_release() -> str | None:
+    """The release of the Paddle that this process has imported, if pirls knows it."""
+    running = ".".join(str(getattr(sys.modules.get("paddle"), "__version__", "")).split(".")[:2])
+    return running if release_named(running) else None

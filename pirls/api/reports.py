@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from pirls.analysis.layers import DEFAULT_DEPTH
-from pirls.api.editing import shapes_of
-from pirls.api.functions import Path, as_program, read_document
+from pirls.api.arguments import Path, path_of, shapes_of
+from pirls.api.functions import as_program
 from pirls.api.views import Operation, Program
 from pirls.base.findings import Error
 from pirls.dialects.op_table import table_of
@@ -17,11 +17,12 @@ from pirls.documents.logs.contents import Run, runs_of, some_dumps
 from pirls.documents.logs.passes import has_changed
 from pirls.documents.summary import as_plain, summarise
 from pirls.models.excerpts import model_of
+from pirls.models.opening import open_file
 
 
 @dataclass(frozen=True)
 class Diff:
-    """True if the programs differ. `str` gives what `pirls diff` prints."""
+    """How two programs differ. It is true if they do, and `str` gives what `pirls diff` prints."""
 
     removed: list[Operation]
     added: list[Operation]
@@ -72,12 +73,12 @@ def info(
         return as_plain(
             summarise(program_or_path._model.document(), program_or_path._model.path, shape, depth)
         )
-    return as_plain(summarise(*read_document(program_or_path), shape, depth))
+    return as_plain(summarise(*_read_document(program_or_path), shape, depth))
 
 
 def programs(log: Path) -> list[Program]:
     """Every program in a log, in order."""
-    document, path = read_document(log)
+    document, path = _read_document(log)
     return [Program(model_of(document, path, dump)) for dump in some_dumps(document, path)]
 
 
@@ -109,8 +110,14 @@ class Pass:
 
 def passes(log: Path) -> list[Pass]:
     """The passes that a log names, in the order in which they start."""
-    document, path = read_document(log)
+    document, path = _read_document(log)
     runs = runs_of(document.source)
     if not runs:
         some_dumps(document, path)  # raises if there is no program either
     return [Pass(document, path, run) for run in runs]
+
+
+def _read_document(path: Path) -> tuple[Document, str]:
+    """A file of any number of programs, and its name."""
+    document, name, *_ = open_file(path_of(path), stdin=False)
+    return document, name

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import Any
 
-from pirls.api.names import Names
-from pirls.api.weights import WeightsByName, weight_of
+from pirls.api.mappings import Names, WeightsByName, weight_of
 from pirls.base.findings import Error
 from pirls.base.wording import shortened
 from pirls.dialects.plain_values import is_list, plain_value
@@ -54,7 +53,7 @@ class Program:
         return WeightsByName(self._model)
 
     def add_parameter(self, name: str, array: Any) -> Value:
-        """`array` is a NumPy array, or another parameter's weights."""
+        """Add a parameter. `array` is a NumPy array, or another parameter's weights."""
         _require(isinstance(name, str), "a parameter's name", name)
         return Value(self._model.editor.add_parameter(name, weight_of(array)), self._model)
 
@@ -125,7 +124,7 @@ class Value:
 
     @property
     def shape(self) -> tuple[int, ...] | None:
-        """-1 is an unknown dim. None for what is no tensor."""
+        """The dims, with -1 for an unknown one. None for what is no tensor."""
         tensor = self._tensor()
         return tuple(max(dim, -1) for dim in tensor.dims) if tensor else None
 
@@ -146,12 +145,12 @@ class Value:
 
     @property
     def users(self) -> tuple[Operation, ...]:
-        """In order, and each once."""
+        """The ops that use it, in order and each once."""
         return tuple(Operation(op, self._model) for op in sorted(set(self._value.uses), key=position_of))
 
     @property
     def name(self) -> str | None:
-        """That of an input, an output or a parameter."""
+        """The name of an input, an output or a parameter."""
         if self.op and role_of(self._value.op):
             return given_name(self._value.op)
         outputs = [op for op in self._value.uses if role_of(op) == "output"]
@@ -181,7 +180,7 @@ class Operation:
 
     @property
     def line(self) -> int | None:
-        """In the source, from 1. None for an op that was inserted or erased."""
+        """Its line in the source, from 1. None for an op that was inserted or erased."""
         return self._model.line_of(self._op)
 
     @property
@@ -207,11 +206,11 @@ class Operation:
         )
 
     def erase(self) -> None:
-        """Nothing may use its results. A parameter takes its weights with it."""
+        """Remove the op, whose results nothing may use. A parameter takes its weights with it."""
         self._model.editor.erase(self._op)
 
     def set_operand(self, index: int, value: Any) -> None:
-        """Takes whatever an operand of `insert` may be."""
+        """Replace an operand by whatever an operand of `insert` may be."""
         _require(hasattr(index, "__index__"), "an operand's index", index)
         self._model.editor.set_operand(self._op, operator.index(index), _unwrapped(value))
 

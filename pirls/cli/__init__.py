@@ -1,1 +1,1 @@
-"""Commands and output formats."""
+"""The command line: the process, its parser, and what the modules of `commands` share."""

@@ -1,12 +1,10 @@
 """Arguments that several commands take."""
 
 import argparse
-import os
+import math
 import re
-import sys
 from collections.abc import Callable
 
-from pirls.cli.console import complain, write_document
 from pirls.dialects.releases import RELEASES, Release, release_named
 from pirls.targets.known import OPSETS, TARGETS
 
@@ -33,6 +31,33 @@ def whole_number(least: int) -> Callable[[str], int]:
     return read
 
 
+def not_negative(text: str) -> float:
+    try:
+        if 0 <= (number := float(text)) < math.inf:
+            return number
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"expected a number from 0 up, not {text!r}")
+
+
+def _seconds(text: str) -> float:
+    if number := not_negative(text):
+        return min(number, 1e6)  # a longer wait overflows the system's timers
+    raise argparse.ArgumentTypeError("expected a number of seconds above 0")
+
+
+def pair(example: str) -> Callable[[str], tuple[str, str]]:
+    """Reads `LEFT=RIGHT`."""
+
+    def read(text: str) -> tuple[str, str]:
+        left, _, right = text.partition("=")
+        if not left or not right:
+            raise argparse.ArgumentTypeError(f"expected {example}, not {text!r}")
+        return left, right
+
+    return read
+
+
 def releases(text: str) -> list[Release]:
     return list(map(release, comma_separated(text)))
 
@@ -49,13 +74,13 @@ def named_shape(text: str) -> tuple[str, tuple[int, ...]]:
     return name, tuple(map(int, dims))
 
 
-def add_target(parser: argparse.ArgumentParser) -> None:
+def add_release(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--paddle", type=release, metavar="X.Y", help="the target Paddle release (default: the input's)"
+        "--paddle", type=release, metavar="X.Y", help="the Paddle release to write for (default: the input's)"
     )
 
 
-def add_runtime(parser: argparse.ArgumentParser, purpose: str) -> None:
+def add_target(parser: argparse.ArgumentParser, purpose: str) -> None:
     parser.add_argument("--target", choices=TARGETS, metavar="T", help=f"{purpose}: {', '.join(TARGETS)}")
 
 
@@ -72,66 +97,26 @@ def add_program(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_paths(parser: argparse.ArgumentParser) -> None:
+def add_output_format(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "paths", nargs="+", metavar="PATH", help="a file, a folder, a wildcard, or - for standard input"
+        "--output-format",
+        choices=["text", "json"],
+        default="text",
+        help="text is for people, and json for scripts (default: text)",
+    )
+
+
+def add_python(parser: argparse.ArgumentParser, action: str = "store", needs: str = "the runtime") -> None:
+    parser.add_argument(
+        "--python",
+        action=action,
+        metavar="EXE",
+        help=f"a Python that has {needs} (default: the one that runs pirls, then the one on PATH)",
     )
     parser.add_argument(
-        "--force-exclude", action="store_true", help="skip a named file that is excluded or is not PIR"
+        "--timeout",
+        type=_seconds,
+        default=300,
+        metavar="SECONDS",
+        help="the limit of each run (default: 300)",
     )
-
-
-def _expanded(path: str) -> list[str]:
-    """Windows's shells pass a wildcard on as it is. One without a match stays, so that reading it fails."""
-    if path == "-" or os.path.lexists(path):
-        return [path]
-    from glob import glob
-
-    return sorted(glob(path, recursive=True)) or [path]
-
-
-def input_files(arguments: argparse.Namespace) -> list[str]:
-    """The files that the arguments of `add_paths` stand for."""
-    from pirls.models.discovery import discover, is_wanted
-
-    files = []
-    for path in (match for given in arguments.paths for match in _expanded(given)):
-        if arguments.force_exclude and path != "-" and not is_wanted(path):
-            continue
-        found = [path] if path == "-" else discover(path)
-        if not found:
-            complain(f"there are no PIR files in {path}", "warning")
-        files += found
-    return list(dict.fromkeys(files))
-
-
-def input_name(path: str) -> str:
-    from pirls.documents.files import STDIN_NAME
-
-    return STDIN_NAME if path == "-" else path
-
-
-def input_bytes(path: str) -> bytes:
-    from pirls.documents.files import read_bytes, read_stdin
-
-    return read_stdin() if path == "-" else read_bytes(path)
-
-
-def read_input(path: str) -> str:
-    from pirls.documents.decoding import decode
-
-    return decode(input_bytes(path), input_name(path))
-
-
-def write_back(path: str, data: bytes) -> None:
-    """Replaces an input's content. That of standard input goes to standard output."""
-    from pirls.documents.decoding import decode
-    from pirls.documents.files import write_bytes
-
-    if path != "-":
-        write_bytes(path, data)
-    elif sys.stdout.isatty():
-        write_document(decode(data, input_name(path)))
-    else:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(data)

@@ -1,19 +1,16 @@
 """The output formats that CI services read."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
-from pirls.base.wording import visible
+from pirls.base.findings import Checked, Finding
+from pirls.base.wording import counted, visible
 from pirls.cli.console import Paint
-
-if TYPE_CHECKING:
-    from pirls.base.findings import Checked, Finding
 
 _SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "hint": "notice"}
@@ -25,8 +22,6 @@ _GITHUB_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A", ":": "%3A
 
 def _in_checkout(path: str) -> str:
     """Services match a path to their own only if it is relative to the checkout, with forward slashes."""
-    from pathlib import Path
-
     given, checkout = Path(os.path.abspath(path)), Path(os.path.realpath(os.curdir))
     # Only the links that lead to the checkout are followed: one inside it is a file of the repository.
     for folder in reversed(given.parents):
@@ -60,8 +55,6 @@ def _in_turns(located: list[tuple[str, Finding]]) -> list[tuple[str, Finding]]:
 
 
 def github(files: Iterable[Checked], paint: Paint) -> Iterator[str]:
-    from pirls.base.wording import counted
-
     located = list(_located(files))
     totals = Counter(finding.severity for _, finding in located)
     if many := [counted(totals[kind], kind) for kind in sorted(totals) if totals[kind] > _MOST_ANNOTATIONS]:
@@ -160,7 +153,6 @@ def _sarif_rule(name: str) -> dict[str, Any]:
 
 
 def _sarif_result(path: str, finding: Finding, fingerprint: str) -> dict[str, Any]:
-    from pathlib import Path
     from urllib.parse import quote
 
     uri = Path(path).as_uri() if os.path.isabs(path) else quote(os.fsencode(path))

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ _COLOURS |= {"removed": "31", "added": "32", "changed": "33"}
 
 
 def painter(stream: TextIO) -> Paint:
+    """Colours text if the stream is a terminal that wants that."""
     # Windows's old console, unlike Windows Terminal, would show the codes themselves.
     understood = os.environ.get("TERM") != "dumb" and (os.name != "nt" or "WT_SESSION" in os.environ)
     if stream.isatty() and understood and not os.environ.get("NO_COLOR"):
@@ -49,10 +49,5 @@ def complain(message: str, severity: str = "error") -> None:
     print(f"{painter(sys.stderr)(severity, severity)}: {visible(message)}", file=sys.stderr)
 
 
-def hint_compare(original: str, written: str, *options: str) -> None:
-    """Names the command that shows whether a written model gives what the original does."""
-    from pirls.documents.files import is_same_file
-
-    if original != "-" and not is_same_file(original, written):
-        command = shlex.join(["pirls", "compare", original, written, *options])
-        complain(f"to make sure that it gives the same outputs, run `{command}`", "hint")
+def note(message: str) -> None:
+    complain(message, "note")

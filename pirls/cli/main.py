@@ -4,6 +4,7 @@ Only built-in or loaded modules are imported up here, since a Ctrl-C in these li
 """
 
 import atexit
+import errno
 import gc
 import io
 import os
@@ -42,8 +43,8 @@ def _on_unraisable(failure: "sys.UnraisableHookArgs") -> None:
 
 
 def _run(argv: list[str] | None) -> int:
-    from pirls.cli.commands import run
     from pirls.cli.console import USAGE_ERROR, complain
+    from pirls.cli.parser import run
 
     try:
         try:
@@ -58,6 +59,8 @@ def _run(argv: list[str] | None) -> int:
     except MemoryError:  # reported below, once the exception has let go of what filled the memory
         message = "there is not enough memory for this input"
     except OSError as error:  # users' files report their own failures, so this is standard output
+        if sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename:
+            raise BrokenPipeError from None  # as Windows reports it
         _discard_output(1)
         message = f"{error.filename or 'cannot write the output'}: {error.strerror}"
     try:

@@ -25,7 +25,7 @@ def _cores() -> int:
 
 
 def worker_count(paths: Sequence[str]) -> int:
-    """1 means this process alone."""
+    """How many processes should share these files. 1 means this process alone."""
     if not all(map(os.path.isfile, filter(os.path.exists, paths))) or "-" in paths:
         return 1  # a worker may not have this process's pipes
     sizes = sorted(map(os.path.getsize, filter(os.path.exists, paths)))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pirls.base.findings import Diagnostic, Error
 from pirls.base.spans import START
-from pirls.base.wording import GET_AGAIN, shortened
+from pirls.base.wording import GET_AGAIN
 from pirls.documents.conversion import failure
 from pirls.documents.document import Document
 from pirls.documents.files import weights_path
@@ -15,7 +15,7 @@ from pirls.ir.problems import Part
 from pirls.ir.program import Program
 from pirls.ir.weight import Weight
 from pirls.lint.rules.files import DAMAGED_WEIGHTS, UNPORTABLE_WEIGHTS, WEIGHTS_MISMATCH
-from pirls.models.misfits import Misfit, weights_misfit
+from pirls.models.misfits import Misfit, quoted_name, weights_misfit
 from pirls.weights.parameters import parameter_name, saved_parameters, saved_variables
 from pirls.weights.stored import WeightsFile
 
@@ -41,7 +41,7 @@ class Binding:
 
     @cached_property
     def file(self) -> WeightsFile | None:
-        """The one beside the model, or else that of the model in its folder that a text was printed from."""
+        """The weights beside the model, or else those of the model that a text was printed from."""
         if self._beside or self.is_as_exported or not os.path.isfile(self._model):
             return self._beside
         from pirls.models.rebinding import weights_of_origin
@@ -49,7 +49,7 @@ class Binding:
         return weights_of_origin(self._document, Path(self._model).parent)
 
     def bind(self) -> None:
-        """A fault is kept for whoever needs the weights, since editing the program does not."""
+        """Binds once. A fault is kept for whoever needs the weights, since editing does not."""
         if self.file and not self._is_bound:
             self._is_bound = True
             try:
@@ -105,10 +105,10 @@ class Binding:
             cause = f"{expected} was missing when the model was loaded"
         else:
             cause = "the program was not loaded from a model's file"
-        raise Error(f"`{shortened(parameter_name(op))}` has no weights: {cause}")
+        raise Error(f"{quoted_name(op)} has no weights: {cause}")
 
     def weights_to_save(self) -> list[Weight] | None:
-        """None for a model without weights. Raises `Error` if some are bad or missing."""
+        """The weights in order, or None if there are none. Raises `Error` if some are bad or missing."""
         ops = self.stored_ops()
         if not (self._had_weights or self.program.weights or (ops and self.file)):
             return None

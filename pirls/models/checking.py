@@ -6,12 +6,12 @@ from collections.abc import Callable
 from pirls.base.findings import Checked, Diagnostic, Error, Finding, in_file
 from pirls.documents.conversion import no_program
 from pirls.documents.document import Document, Options
-from pirls.documents.files import weights_beside
+from pirls.documents.files import MODEL_NAME, weights_beside, weights_path
 from pirls.models.folder.checking import check_folder
 
 
 def findings_of(document: Document, path: str, of_weights: list[Diagnostic] | None = None) -> list[Finding]:
-    """`of_weights` takes the place of a comparison with the file beside `path`."""
+    """A document's findings. `of_weights` takes the place of a comparison with the file beside `path`."""
     diagnostics = document.diagnostics()
     if not diagnostics and not document.source.programs:
         diagnostics = [no_program(document)]
@@ -32,11 +32,12 @@ def check_weights(document: Document, model: str) -> list[Diagnostic]:
 
 def _usual_weights(path: str) -> str | None:
     """A file of this name is a model to deploy, so it needs weights even if it has none."""
-    return path.removesuffix("json") + "pdiparams" if os.path.basename(path) == "inference.json" else None
+    is_usual = os.path.normcase(os.path.basename(path)) == MODEL_NAME
+    return weights_path(path) if is_usual else None
 
 
 def check_file(path: str, read: Callable[[], str], options: Options) -> Checked:
-    """With the findings in the YAML beside it. Raises `Error` only if the path cannot be read."""
+    """Checks a file and the YAML beside it. Raises `Error` only if the path cannot be read."""
     try:
         text = read()
     except Error as error:

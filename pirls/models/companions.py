@@ -2,6 +2,7 @@
 
 import filecmp
 import re
+from os.path import normcase
 from pathlib import Path
 
 from pirls.documents.files import MODEL_NAME, MODEL_SUFFIXES, is_pir_file, is_same_file, reporting
@@ -23,7 +24,7 @@ _COMPANION = re.compile(f"{_CONFIGURATION}|{_LABELS}|{_TOKENIZER}", re.IGNORECAS
 
 
 def companions(model: Model, destination: str) -> dict[Path, Path]:
-    """For a model that goes from one file to another: where each companion belongs, and its original."""
+    """Where each companion of a model belongs beside `destination`, and its original."""
     old, new, weights = Path(model.path), Path(destination), model.binding.file
     if (
         weights
@@ -42,7 +43,8 @@ def companions(model: Model, destination: str) -> dict[Path, Path]:
         if _COMPANION.fullmatch(file.name) and not is_pir_file(str(file))
     }
     for file in files:
-        if file.stem == old.stem and file.suffix.lower() in (".yml", ".yaml") and file not in found.values():
+        is_namesake = file == old.with_name(old.stem + file.suffix)  # on Windows, whatever the case
+        if is_namesake and file.suffix.lower() in (".yml", ".yaml") and file not in found.values():
             found[new.with_suffix(file.suffix)] = file
     return found
 
@@ -55,4 +57,4 @@ def is_copy_of(file: Path, original: Path) -> bool:
 def _owns_folder(model: Path) -> bool:
     """A folder's shared files are those of its `inference.*`, and of what was named after that."""
     usual = (model.parent / (_USUAL_STEM + suffix) for suffix in MODEL_SUFFIXES)
-    return model.stem.startswith(_USUAL_STEM) or not any(file.exists() for file in usual)
+    return normcase(model.stem).startswith(_USUAL_STEM) or not any(file.exists() for file in usual)

@@ -57,7 +57,7 @@ class Contents(NamedTuple):
 
 
 def contents_of(model: Model, file: str, format: Format) -> Contents:
-    """As JSON or text."""
+    """The contents of a save as JSON or text."""
     text, warnings = printed(model, format)
     is_as_read = text is model.text
     if not is_as_read:
@@ -72,7 +72,7 @@ def contents_of(model: Model, file: str, format: Format) -> Contents:
 
 
 def printed(model: Model, format: Format) -> Converted:
-    """Its text is `model.text` itself where there is nothing to change."""
+    """The program to write. Its text is `model.text` itself where there is nothing to change."""
     assert format.form
     document = model.document()
     if format.paddle and format.paddle != document.options.paddle:

@@ -51,7 +51,7 @@ def destination(
 
 
 def refuse_to_replace_a_model(path: str, advice: str) -> None:
-    """For output that Paddle cannot load, such as a picture."""
+    """Keeps output that Paddle cannot load, such as a picture, from replacing a model's file."""
     suffixes = (WEIGHTS_SUFFIX, LEGACY_SUFFIX, ONNX_SUFFIX, ONNX_SUFFIX + DATA_SUFFIX)
     if os.path.isfile(path) and (path.lower().endswith(suffixes) or is_pir_file(path)):
         raise Error(f"cannot write {path}: it is part of a model; {advice}")
@@ -131,6 +131,6 @@ def _users(weights: str) -> list[Path]:
 
 
 def weights_behind_link(path: str) -> str | None:
-    """A program is written through a link, but its weights go beside the link. These are the others."""
+    """The weights of the file that a link leads to. A save writes through it, but its own go beside it."""
     beside, other = weights_path(path), weights_path(os.path.realpath(path))
     return other if other and os.path.exists(other) and not (beside and is_same_file(other, beside)) else None

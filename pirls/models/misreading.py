@@ -6,17 +6,16 @@ from operator import attrgetter
 from pathlib import Path
 
 from pirls.base.findings import Error
-from pirls.base.wording import shortened
 from pirls.documents.document import Document
 from pirls.documents.files import read_text
 from pirls.documents.labels import labels_of
 from pirls.documents.tracing import origins_in, record_in
 from pirls.documents.weights_record import Record, read_record, record_of
 from pirls.lint.rules.files import UNPORTABLE_WEIGHTS
-from pirls.models.misfits import weights_misfit
+from pirls.models.misfits import quoted_name, weights_misfit
 from pirls.models.model import Model
 from pirls.models.rebinding import exported_record
-from pirls.weights.parameters import parameter_name, saved_parameters, saved_variables
+from pirls.weights.parameters import saved_parameters, saved_variables
 from pirls.weights.stored import WeightsFile
 
 
@@ -42,7 +41,7 @@ def reordering(model: Model, then: Record) -> str | None:
         return None if len(parameters) == len(then.marks) else "a parameter was deleted"
     return (
         "weights bind in the sorted order of the parameters' names, "
-        f"so `{shortened(parameter_name(misplaced[0]))}` would get another's"
+        f"so {quoted_name(misplaced[0])} would get another's"
     )
 
 

@@ -56,26 +56,26 @@ class Model:
         return bool(self._editor and self._editor.rewiring.changed)
 
     def document(
-        self, targets: Sequence[Release] = (), target: Target | None = None, opset: int | None = None
+        self, releases: Sequence[Release] = (), target: Target | None = None, opset: int | None = None
     ) -> Document:
         """What checks and writes the program as it now is."""
-        options = self._document.options.targeting(targets, target, opset)
+        options = self._document.options.targeting(releases, target, opset)
         if self.is_edited:
             from pirls.documents.edited import EditedDocument
 
             self.editor.carry_types()
             return EditedDocument(self._document, options, self.editor.rewiring, self._assumptions)
-        # Text that fits several releases counts as the target's, which reading could not know.
-        return Document(self.text, options) if targets or target else self._document
+        # Text that fits several releases counts as the one asked for, which reading could not know.
+        return Document(self.text, options) if releases or target else self._document
 
     def findings(
-        self, targets: Sequence[Release] = (), target: Target | None = None, opset: int | None = None
+        self, releases: Sequence[Release] = (), target: Target | None = None, opset: int | None = None
     ) -> list[Finding]:
-        """An edit leaves the weights file behind, so only the faults that it had before can remain."""
+        """What `check` finds. An edit leaves the weights file behind, so only its old faults can remain."""
         if not self.is_edited:
-            return findings_of(self.document(targets, target, opset), self.path)
+            return findings_of(self.document(releases, target, opset), self.path)
         kept = self._weights_diagnostics if self._weights_diagnostics and not self.binding.is_sound() else []
-        return findings_of(self.document(targets, target, opset), self.path, kept)
+        return findings_of(self.document(releases, target, opset), self.path, kept)
 
     def holds(self, op: Operation) -> bool:
         return self._editor is None or self._editor.rewiring.holds(op)
@@ -84,7 +84,7 @@ class Model:
         return self._editor.type_of(value) if self._editor else best_type(value)
 
     def sizes(self) -> "Sizes":
-        """Of the program as it now is."""
+        """The named sizes of the program as it now is."""
         if not self.is_edited:
             return self._document.sizes(self.program)
         self.editor.carry_types()

@@ -36,12 +36,12 @@ class Opened(NamedTuple):
 
 
 def untargeted(path: str) -> Options:
-    """The configured target says where a model should run, not what it is."""
+    """The configured options, but for the release: that says where a model should run, not what it is."""
     return options_for(path)._replace(paddle=None)
 
 
 def open_file(path: str, options: Callable[[str], Options] = untargeted, *, stdin: bool = True) -> Opened:
-    """A file, a model's folder, or `-` for standard input. `options` is given the file that was found."""
+    """Opens a file, a model's folder, or `-` for standard input. `options` gets the file that was found."""
     path = model_file(path)
     is_piped = stdin and path == "-"
     weights = weights_file_of(path)

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from pirls.base.caches import content_cache
 from pirls.base.findings import Error
-from pirls.base.wording import shortened
 from pirls.documents.document import Document
 from pirls.documents.files import WEIGHTS_SUFFIX, read_text
 from pirls.documents.labels import labels_of
@@ -22,7 +21,7 @@ from pirls.ir.operations import Operation
 from pirls.ir.program import Program
 from pirls.ir.weight import Weight
 from pirls.lint.rules.files import DAMAGED_WEIGHTS, UNPORTABLE_WEIGHTS, WEIGHTS_MISMATCH
-from pirls.models.misfits import Misfit, fits, weights_misfit
+from pirls.models.misfits import Misfit, fits, quoted_name, weights_misfit
 from pirls.weights.parameters import parameter_name, saved_parameters
 from pirls.weights.stored import StoredWeight, WeightsFile
 from pirls.weights.writing import file_chunks
@@ -34,7 +33,7 @@ class Rebinding(NamedTuple):
 
 
 def rebinding(document: Document, program: Program, file: WeightsFile) -> Rebinding | None:
-    """None where the tensors bind in the sorted order of the names, as they do for Paddle."""
+    """Which tensor each parameter takes. None if they bind in the order of the names, as in Paddle."""
     witnesses = [each for each in (exported_record(file), record_in(document)) if each]
     if not witnesses:
         return _unwitnessed(document, program)
@@ -133,7 +132,7 @@ def _unwitnessed(document: Document, program: Program) -> Rebinding | None:
         f"cannot be matched with the parameters, since the text's line `{RECORD_START}…` is damaged; "
         "restore it, or delete it if no parameter was renamed, added or deleted"
     )
-    return Rebinding({}, [Misfit(WEIGHTS_MISMATCH, message, None)]) if saved_parameters(program) else None
+    return Rebinding({}, [Misfit(WEIGHTS_MISMATCH, message)]) if saved_parameters(program) else None
 
 
 def _unproven(changed: Operation | None, program: Program, file: WeightsFile) -> Rebinding | None:
@@ -141,7 +140,7 @@ def _unproven(changed: Operation | None, program: Program, file: WeightsFile) ->
     if misfit and (misfit.rule is DAMAGED_WEIGHTS or not changed):
         return None
     model = os.path.splitext(os.path.basename(file.name))[0] + ".json"
-    what = f"{_named(changed)} was renamed or added" if changed else "a parameter was deleted"
+    what = f"{quoted_name(changed)} was renamed or added" if changed else "a parameter was deleted"
     message = (
         f"may be in the order of the old names or of the new ones: {what} after the text was written; "
         f"put their model beside them as {model}, "
@@ -159,30 +158,28 @@ def _bound(
         parameter_name(op): origin for op, origin in zip(parameters, origins, strict=True) if origin != "new"
     }
     for op, origin in zip(parameters, origins, strict=True):
-        origin = (
-            by_name.get(parameter_name(op), origin) if origin == "new" else origin
-        )  # a copy shares its weights
+        if origin == "new":  # a copy shares its weights
+            origin = by_name.get(parameter_name(op), origin)
         if origin == "new":
             message = (
-                f"holds no numbers for {_named(op)}, which is new; add it from Python, with `add_parameter`"
+                f"holds no numbers for {quoted_name(op)}, which is new; "
+                "add it from Python, with `add_parameter`"
             )
         elif isinstance(origin, str):
             message = (
-                f"has several tensors that could be meant for {_named(op)}, whose name and use disagree; "
-                "make that edit in a fresh text of the model"
+                f"has several tensors that could be meant for {quoted_name(op)}, "
+                "whose name and use disagree; make that edit in a fresh text of the model"
             )
         elif old_names.setdefault(parameter_name(op), then.marks[origin].name) != then.marks[origin].name:
-            message = f"has two tensors for {_named(op)}, since two parameters now have that name; rename one"
+            message = (
+                f"has two tensors for {quoted_name(op)}, since two parameters now have that name; rename one"
+            )
         elif not fits(stored[origin].tensor, op):
             message = (
-                f"holds {stored[origin].type} for {_named(op)}, but the model needs {op.results[0].type}"
+                f"holds {stored[origin].type} for {quoted_name(op)}, but the model needs {op.results[0].type}"
             )
         else:
             found.weights[op] = stored[origin]
             continue
         found.misfits.append(Misfit(WEIGHTS_MISMATCH, message, op))
     return found
-
-
-def _named(op: Operation) -> str:
-    return f"`{shortened(parameter_name(op))}`"

@@ -80,16 +80,16 @@ def _file_for(path: str, format: Format, source: str | None) -> str:
 
 
 def _write_bare(model: Model, file: str, format: Format) -> Saved:
-    """To where no weights can go with the program."""
+    """Writes only the program, where no weights can go with it."""
     text, warnings = printed(model, format)
     refuse_to_lose_text(model, file)
     write_text(file, text)
-    lack = lack_beside_stream(model) if format.form == "json" else None
+    lack = old_weights_caution(model) if format.form == "json" else None
     return Saved(file, warnings, [lack] if lack else [], [])
 
 
-def lack_beside_stream(model: Model) -> str | None:
-    """For JSON that no weights go with, if it would misread those that the model came with."""
+def old_weights_caution(model: Model) -> str | None:
+    """A warning for JSON that no weights go with, if it would misread those that the model came with."""
     binding = model.binding
     if binding.is_as_exported:
         return None
@@ -180,7 +180,7 @@ def _notes(model: Model, contents: Contents, copies: Collection[Path]) -> list[s
 
 
 def _require_fit(model: Model, contents: Contents, file: str, weights: str) -> None:
-    """For weights that stay as they are, and that the new file would be loaded with."""
+    """Refuses a file that would misread weights which stay as they are."""
     from pirls.models.misreading import misreading
 
     is_own = bool(model.binding.file and is_same_file(model.binding.file.path, weights))
@@ -200,10 +200,11 @@ def _require_fit(model: Model, contents: Contents, file: str, weights: str) -> N
 
 
 def _lack(model: Model, contents: Contents, beside: str) -> str | None:
+    """A warning, if the result should have got weights and there were none."""
     if contents.weights is not None or not contents.brings_weights or not model.binding.stored_ops():
         return None
     source = weights_path(model.path)
     missing = f"{source} is missing" if source else "the program came from no model's file"
     if os.path.exists(beside):
         return f"{missing}, so the result goes with the old {beside}"
-    return "; ".join(filter(None, [f"{missing}, so the result has no weights", lack_beside_stream(model)]))
+    return "; ".join(filter(None, [f"{missing}, so the result has no weights", old_weights_caution(model)]))

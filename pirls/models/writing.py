@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from pirls.documents.files import reporting, staged, weights_path
+from pirls.documents.files import is_same_file, reporting, staged, weights_path
 from pirls.ir.weight import Weight
 from pirls.weights.reshaped import source_of
 from pirls.weights.stored import StoredWeight, WeightsFile
@@ -43,6 +43,7 @@ def locked(path: str) -> Iterator[None]:
 
 
 def holds(path: str, chunks: Iterable[bytes]) -> bool:
+    """Whether a file has just these bytes."""
     if not os.path.isfile(path):
         return False
     with reporting("read", path), open(path, "rb") as stream:
@@ -55,7 +56,10 @@ def write_files(
     weights: tuple[str, Iterable[bytes] | None] | None,
     copies: Mapping[Path, Path],
 ) -> None:
-    """`weights` is a file and its new bytes, or None to remove it. `copies` gives their originals."""
+    """Writes a model with its weights and companions.
+
+    `weights` is a file with its new bytes, or with None to remove it. `copies` gives each one's original.
+    """
     # Links into a store, as a cache makes, are replaced themselves: other models may share what they lead to.
     is_pair = not weights or weights_path(os.path.realpath(path)) == os.path.realpath(weights[0])
     place = os.path.realpath if is_pair else os.path.abspath
@@ -110,7 +114,7 @@ def follow(weights: Sequence[Weight], path: str) -> None:
     moving = {
         index: weight
         for index, weight in enumerate(map(source_of, weights))
-        if isinstance(weight, StoredWeight) and weight.file.path == file.path
+        if isinstance(weight, StoredWeight) and is_same_file(weight.file.path, path)
     }
     written = file.weights() if moving else []
     for index, weight in moving.items():

@@ -79,7 +79,7 @@ def values_behind(program: Program, outputs: Sequence[str]) -> list[tuple[Operat
 
 
 def batches(trial: Trial, values: Sequence[Value]) -> Iterator[slice]:
-    """All of a large model's values at once would fill the memory."""
+    """Slices of the values that one run can give out. All at once would fill the memory."""
     start = elements = 0
     for at, value in enumerate(values, 1):
         type = trial.values.type_of(value)
@@ -100,7 +100,7 @@ def probe(trial: Trial, values: Sequence[Value], result: Path | None = None) -> 
 
 
 def first_nan(trial: Trial, outputs: Sequence[str]) -> Operation | None:
-    """Raises `Failure` or `Refusal`."""
+    """The first op behind these outputs that gives a NaN. Raises `Failure` or `Refusal`."""
     found = values_behind(trial.program, outputs)
     values = [value for _, value in found]
     for batch in batches(trial, values):

@@ -21,13 +21,15 @@ _SUPPRESSING_OPS = {
 
 
 class Tolerance(NamedTuple):
-    """None is what suits the dtype."""
+    """How far outputs may differ. None is what suits the dtype."""
 
     atol: float | None
     rtol: float | None
 
 
 class Gap(NamedTuple):
+    """How far one output differs between the sides."""
+
     first: Output
     second: Output
     largest: float | None  # None if the shapes differ
@@ -74,7 +76,7 @@ class Comparer:
         self._boxes = _box_outputs(first.program) if first.subject.model else set()
 
     def files(self, name: str) -> tuple[Path, Path]:
-        """For the outputs of one run on each side."""
+        """The files for the outputs of one run, on each side."""
         return self._folder / f"{name}_a.npz", self._folder / f"{name}_b.npz"
 
     def gaps(self, files: Sequence[Path], pairs: Sequence[tuple[Output, Output]]) -> list[Gap]:

@@ -10,10 +10,11 @@ _LAST_WORDS = re.compile(r"(?:what\(\): +|^\[F [^\]]*\] *|^F\d{4} [^\]]*\] *)(\S
 _SOURCE = re.compile(r"\s*\(at \S+:\d+\)")
 _OPERATOR = re.compile(r"\[operator < (\S+) > error\]")
 _NUMBERS = re.compile(r"0x[0-9a-f]+|-?\d[\d, .e+-]*")
+_WINDOWS_CRASHES = 0xC0000000  # and up; people search for them in hex
 
 
 class Failure(Exception):
-    """`cause` is one line, and `text` all that was said."""
+    """A run that failed. `cause` is one line, and `text` all that was said."""
 
     def __init__(
         self, cause: str, text: str = "", *, status: int | None = None, is_hang: bool = False
@@ -27,7 +28,7 @@ class Failure(Exception):
         self.op_name: str | None = operators[0] if operators else None
 
     def is_like(self, other: "Failure") -> bool:
-        """Sizes and addresses may differ, as they do in a part of the model."""
+        """Whether both fail in one way. Sizes and addresses may differ, as they do in a part of the model."""
         ours, theirs = ((each.status, each.op_name, _NUMBERS.sub("", each.cause)) for each in (self, other))
         return ours == theirs
 
@@ -48,7 +49,9 @@ def ended(status: int, log: str) -> Failure:
 
 
 def status_words(status: int) -> str:
-    return (signal.strsignal(-status) or f"signal {-status}") if status < 0 else f"exit status {status}"
+    if status < 0:
+        return signal.strsignal(-status) or f"signal {-status}"
+    return f"crash 0x{status:X}" if status >= _WINDOWS_CRASHES else f"exit status {status}"
 
 
 def hung(seconds: float) -> Failure:

@@ -16,8 +16,8 @@ from pirls.ir.operations import Value, best_type
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor, Dims, dims_compatible
 from pirls.runner.failure import Failure
+from pirls.runner.made_up import Range, plain_range, range_of
 from pirls.runner.other_formats import Types
-from pirls.runner.ranges import Range, plain_range, range_of
 from pirls.runner.runtime import Runtime
 from pirls.runner.sizing import Place, Sizing
 from pirls.runner.subject import Say, Subject
@@ -28,6 +28,8 @@ _USUAL_SIDE = 640  # of an image that is no input
 
 
 class Wishes(NamedTuple):
+    """What the user gave with `--shape`, `--feed` and `--seed`."""
+
     shapes: Mapping[str, Dims]
     files: Mapping[str, str]
     seed: int
@@ -45,7 +47,7 @@ Feed = Mapping[str, Input]
 
 
 def as_data(feed: Feed, seed: int, aliases: Mapping[str, str]) -> list[Any]:
-    """For the job that makes the arrays. An input's numbers follow from the seed and its alias or name."""
+    """The feed as `arrays.run` takes it. An input's numbers follow from the seed and its alias or name."""
     data = []
     for name, (type, range, file, row, draw) in feed.items():
         key = f"{seed} {aliases.get(name, name)}" + (f" {draw}" if draw else "")
@@ -75,7 +77,7 @@ def redrawn(feed: Feed, draw: int) -> Feed:
 
 
 def is_mostly_made_up(feed: Feed) -> bool:
-    """Whether the largest input is: beside a real image, a made-up mask need not matter."""
+    """Whether the largest input is made up: beside a real image, a made-up mask need not matter."""
     drawn = [prod(each.type.dims) for each in feed.values() if not (each.file or each.row)]
     return max(drawn, default=0) > max((prod(e.type.dims) for e in feed.values() if e.file), default=0)
 

@@ -17,7 +17,7 @@ Types = dict[str, DenseTensor]
 
 
 def inputs_and_parameters(path: str) -> tuple[Types, Types]:
-    """For a `.pdmodel`."""
+    """The types of a `.pdmodel`'s inputs and of its parameters."""
     from pirls.formats.pdmodel.encoding import ProgramDesc
 
     elements = {number: ELEMENT_TYPES[dtype] for dtype, number in DTYPE_NUMBERS.items()}
@@ -37,7 +37,7 @@ def _column(feed: Any) -> int:
 
 
 def onnx_inputs(path: str) -> Types:
-    """Some converters list their weights among the inputs too."""
+    """The types of an ONNX model's inputs. Some converters list their weights among the inputs too."""
     from pirls.formats.onnx.graph import DTYPES
 
     elements = {number: ELEMENT_TYPES[dtype] for dtype, (number, *_) in DTYPES.items()}

@@ -32,7 +32,7 @@ class Parting(NamedTuple):
 
 
 def parting_of(comparer: Comparer, trials: Sequence[Trial], outputs: Sequence[str]) -> Parting | None:
-    """Among the ops that these outputs of the first depend on. Raises `Failure` or `Refusal`."""
+    """Searches the ops that these outputs of the first trial depend on. Raises `Failure` or `Refusal`."""
     search = _Search(comparer, trials, {op for op, _ in values_behind(trials[0].program, outputs)})
     found = search.plain() or search.fused()
     return found and search.innermost(found)
@@ -47,7 +47,7 @@ def other_weights(trials: Sequence[Trial], parting: Parting) -> list[str]:
 
 
 class _Search:
-    """`among` are the first trial's ops that may be blamed."""
+    """Compares two trials value by value. `among` are the first trial's ops that may be blamed."""
 
     def __init__(self, comparer: Comparer, trials: Sequence[Trial], among: Collection[Operation]) -> None:
         self._comparer, self._trials = comparer, trials

@@ -28,7 +28,7 @@ FILLER = "pirls_unused"  # the parameter that `with_weights` adds
 
 
 def working_ops(block: Block) -> list[Operation]:
-    """Those that compute. The others come along where one of these needs them."""
+    """The ops that compute. The others come along where one of these needs them."""
     return [
         op for op in block.ops if not (_is_given(op) or role_of(op) or op.name in (*PICKING_OPS, "cf.yield"))
     ]
@@ -43,7 +43,7 @@ def is_tensor(value: Value) -> bool:
 
 
 def tensors_of(op: Operation) -> list[Value]:
-    """Its results that mean something, with those of a list. Paddle may leave unused ones unset."""
+    """The op's results that mean something, with those of a list. Paddle may leave unused ones unset."""
     picked = [value for pick in _picks_of(op) for value in pick.results]
     tensors = [*filter(is_tensor, (*op.results, *picked))]
     return [value for value in tensors if value.uses] or tensors[:1]
@@ -64,7 +64,7 @@ def _outer_operands(op: Operation) -> Iterator[Value]:
 
 
 def with_weights(program: Program) -> Program:
-    """Paddle's predictor takes no model without a parameter."""
+    """The program, with a parameter added if it has none: Paddle's predictor needs one."""
     if saved_parameters(program):
         return program
     copy = Clone(program).program
@@ -73,7 +73,7 @@ def with_weights(program: Program) -> Program:
 
 
 class Parts:
-    """A value that a part takes from another op becomes an input, with the type that `values` knows."""
+    """Cuts parts from a program. What a part takes from the rest becomes an input, typed by `values`."""
 
     def __init__(self, program: Program, values: Values, *, is_for_onednn: bool = False) -> None:
         self._program, self._values, self._is_for_onednn = program, values, is_for_onednn
@@ -93,7 +93,7 @@ class Parts:
         return name
 
     def of(self, ops: Sequence[Operation], outputs: Mapping[str, Value] | None = None) -> Program:
-        """`ops` lie in one block. Without `outputs`, it gives all that the rest of the program takes."""
+        """The part with these ops of one block. Without `outputs`, it gives all that the rest takes."""
         kept, cut = self._with_needs(ops)
         whole = {each for op in kept for each in (op, *op.walk())}
         if outputs is None:
@@ -136,15 +136,14 @@ class Parts:
         return kept, [value for value in cut if type(value) is not Value or value.op not in kept]
 
     def _copy(self, value: Value, ops: set[Operation]) -> Operation | None:
-        """Of an output that a later op may overwrite."""
+        """An op that copies an output, if a later op may overwrite it."""
         if self._is_for_onednn and _can_copy(value) and any(user in ops for user in value.uses):
             return self._made("pd_op.maximum", [value, value])
         return self._made("pd_op.assign", [value]) if changes_later(value, self._sharing) else None
 
     def _output_name(self, value: Value) -> str:
-        return next((given_name(op) for op in value.uses if role_of(op) == "output"), None) or self.name_of(
-            value, "out"
-        )
+        own = next((given_name(op) for op in value.uses if role_of(op) == "output"), None)
+        return own or self.name_of(value, "out")
 
     def _stand_in(self, value: Value) -> Operation:
         """Computed sizes stay what they were, since made-up ones would fit nothing."""
@@ -164,5 +163,5 @@ class Parts:
 
 
 def _can_copy(value: Value) -> bool:
-    """With `maximum` of it and itself."""
+    """Whether `maximum` of the value and itself can copy it."""
     return isinstance(value.type, DenseTensor) and value.type.dtype.kind in ("f32", "f64", "i32", "i64")

@@ -1,7 +1,6 @@
 """Takes ops out of a failing model for as long as it fails in the same way."""
 
 import os
-import shlex
 import shutil
 import subprocess
 from collections.abc import Callable, Iterator
@@ -23,10 +22,11 @@ from pirls.models.destinations import destination
 from pirls.models.writing import write_files
 from pirls.runner import processes
 from pirls.runner.blame import failure_of
-from pirls.runner.failure import Failure, hung, status_words
+from pirls.runner.failure import Failure, status_words
 from pirls.runner.feed import analysed
 from pirls.runner.other_formats import Types
 from pirls.runner.parts import Parts, with_weights, working_ops
+from pirls.runner.shell import decoded, quoted
 from pirls.runner.subject import Say, Subject
 from pirls.runner.trial import Trial
 from pirls.serial.writer import write_json
@@ -46,7 +46,7 @@ class Case(NamedTuple):
 
 
 class Reduction:
-    """`smallest` is always a program that has failed, so it can be interrupted."""
+    """The search. `smallest` is always a program that has failed, so it can be interrupted."""
 
     def __init__(
         self,
@@ -64,11 +64,9 @@ class Reduction:
             self._drop_ops()
 
     def _drop_ops(self) -> None:
-        """Runs of ops that halve in length, from the end: a start of the program keeps its inputs."""
-        parts, ops = (
-            Parts(self.smallest, analysed(self.smallest, self._types)),
-            working_ops(self.smallest.block),
-        )
+        """Drops runs of ops that halve in length, from the end: a start of the program keeps its inputs."""
+        parts = Parts(self.smallest, analysed(self.smallest, self._types))
+        ops = working_ops(self.smallest.block)
         tried: set[tuple[Operation, ...]] = {()}
 
         def keeps(chosen: list[Operation]) -> bool:
@@ -127,7 +125,7 @@ def _bypassed(program: Program, result: Value, operand: Value) -> Program:
 
 
 def result_path(subject: Subject, output: str) -> str:
-    """Refuses now what saving would refuse after minutes of work."""
+    """The file to write. Refuses now what saving would refuse after minutes of work."""
     file = destination(output)
     own = [each for each in (subject.path, weights_path(subject.path)) if each]
     if any(is_same_file(new, old) for new in (file, weights_path(file)) if new for old in own):
@@ -151,14 +149,7 @@ def contents_of(program: Program, file: str) -> Contents:
 
 
 def case_of_runtime(trial: Trial, say: Say) -> Case:
-    def try_whole() -> Failure | None:
-        try:
-            trial.run(None, say)
-        except Failure as failure:
-            return failure
-        return None
-
-    return Case(trial.subject, trial.types, partial(failure_of, trial), try_whole)
+    return Case(trial.subject, trial.types, partial(failure_of, trial), partial(trial.failure, say))
 
 
 def case_of_command(subject: Subject, command: str, folder: Path, seconds: float) -> Case:
@@ -166,7 +157,6 @@ def case_of_command(subject: Subject, command: str, folder: Path, seconds: float
     assert subject.model
     is_json = subject.model.document().source.form == "json"
     candidate, log = folder / "model" / ("inference.json" if is_json else "model.pir"), folder / "log"
-    quoted = subprocess.list2cmdline([candidate]) if os.name == "nt" else shlex.quote(str(candidate))
 
     def try_part(program: Program) -> Failure | None:
         shutil.rmtree(candidate.parent, ignore_errors=True)  # with whatever the command wrote there
@@ -179,20 +169,16 @@ def case_of_command(subject: Subject, command: str, folder: Path, seconds: float
             {},
         )
         with log.open("wb") as stream:
-            line = command.replace("{}", quoted)
+            line = command.replace("{}", quoted(str(candidate)))
             process = processes.start(
                 line, shell=True, stdin=subprocess.DEVNULL, stdout=stream, stderr=stream
             )
         try:
-            status = process.wait(seconds)
-        except subprocess.TimeoutExpired:
-            return hung(seconds)
+            status = processes.waited(process.wait, seconds)
+        except Failure as hang:
+            return hang
         finally:
             processes.end(process)
-        return (
-            Failure(status_words(status), log.read_text("utf-8", "replace"), status=status)
-            if status
-            else None
-        )
+        return Failure(status_words(status), decoded(log.read_bytes()), status=status) if status else None
 
     return Case(subject, {}, try_part, partial(try_part, subject.program))

@@ -33,7 +33,7 @@ class Stopped(Exception):
 
 
 class Rounds:
-    """The first feed, then other numbers at its size, and then the second size."""
+    """Runs the first feed, then other numbers at its size, and then the second size."""
 
     def __init__(self, comparer: Comparer, trials: Sequence[Trial], say: Say) -> None:
         self._comparer, self._trials, self._say = comparer, trials, say
@@ -74,17 +74,10 @@ class Rounds:
             self._say(f"found no second size that the model takes for {listed}")
 
     def _runs(self, types: Types) -> bool:
-        """On a new predictor. Paddle itself is the judge; without it, either side will do."""
+        """Whether a new predictor takes these sizes. Paddle is the judge; without it, either side is."""
         judges = [trial for trial in self._trials if trial.runtime.is_plain_paddle][:1] or self._trials
         feed = with_types(self._first, types)
-        return any(not self._failure(each.fed([feed])) for each in judges)
-
-    def _failure(self, trial: Trial) -> Failure | None:
-        try:
-            trial.run(None, self._say)
-        except Failure as failure:
-            return failure
-        return None
+        return any(not each.fed([feed]).failure(self._say) for each in judges)
 
     def _at(self, second: Types, draws: int) -> Outcome:
         feeds = [redrawn(self._first, draw) for draw in range(1 + draws * self._must_follow)]
@@ -116,10 +109,10 @@ class Rounds:
         return Outcome(rounds, lone, is_deaf)
 
     def _stop(self, trial: Trial, feeds: Sequence[Feed], failure: Failure) -> Stopped:
-        """With the fewest feeds that fail. A hang is not waited for again."""
+        """The stop, with the fewest feeds that fail. A hang is not waited for again."""
         if failure.is_hang:
             return Stopped(trial.fed(feeds[:1]), failure)
         for count in range(1, len(feeds)):
-            if found := self._failure(shorter := trial.fed(feeds[:count])):
+            if found := (shorter := trial.fed(feeds[:count])).failure(self._say):
                 return Stopped(shorter, found)
         return Stopped(trial.fed(feeds), failure)

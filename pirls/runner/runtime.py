@@ -8,7 +8,6 @@ import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from concurrent.futures import TimeoutError as OutOfTime
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +16,8 @@ from pirls.base.findings import Error
 from pirls.dialects.releases import NEWEST, Release, release_named
 from pirls.documents.files import ONNX_SUFFIX, model_file
 from pirls.runner import processes
-from pirls.runner.failure import Failure, ended, hung, raised
+from pirls.runner.failure import Failure, ended, raised
+from pirls.runner.shell import decoded
 from pirls.targets.known import LEGACY_SUFFIX, TARGETS, Target
 
 # The current folder leaves the path, since a checkout of Paddle there would hide the installed one.
@@ -46,7 +46,7 @@ _KINDS = {
 
 
 def runtime_for(path: str, name: str | None, *, is_binding: bool = True) -> str:
-    """The one that is named, or else the first that reads the model. One that is binding must read it."""
+    """The runtime that is named, or else the first that reads the model. One that is binding must read it."""
     suffix = os.path.splitext(file := model_file(path))[1].lower()
     able = [each for each, kind in _KINDS.items() if suffix in kind.suffixes] or [*_KINDS]
     if name and name not in able and is_binding:
@@ -59,7 +59,7 @@ class Missing(Exception):
 
 
 class Worker:
-    """`engine` names a module with a `VERSION` and a `run`. Its process starts again after a hang."""
+    """A process that does jobs, and starts again after a hang. `engine` has a `VERSION` and a `load`."""
 
     def __init__(self, python: str, engine: str, folder: Path, environment: Mapping[str, str]) -> None:
         self.folder = Path(tempfile.mkdtemp(dir=folder))
@@ -89,14 +89,14 @@ class Worker:
         assert process and process.stdin and process.stdout
         with ThreadPoolExecutor(1) as reader:
             try:
-                with suppress(BrokenPipeError):
+                with suppress(OSError):  # it has ended, which its lack of an answer will show
                     process.stdin.write(request)
                     process.stdin.flush()
                 answers = (line for line in process.stdout if line.startswith(b'{"'))  # start-up may print
-                line = reader.submit(next, answers, b"").result(seconds)
-            except BaseException as error:
+                line = processes.waited(reader.submit(next, answers, b"").result, seconds)
+            except BaseException:
                 self.close()
-                raise (hung(seconds) if isinstance(error, OutOfTime) else error) from None
+                raise
         answer = json.loads(line or "{}")
         if not line or "missing" in answer:
             with suppress(subprocess.TimeoutExpired):
@@ -104,7 +104,7 @@ class Worker:
             self.close()
         with self._log_file.open("rb") as log:
             log.seek(logged)
-            self.log = log.read().decode(errors="replace")
+            self.log = decoded(log.read())
         if "result" in answer:
             return answer["result"]
         if "missing" in answer:
@@ -123,6 +123,8 @@ class Worker:
 
 
 class Runtime(NamedTuple):
+    """A runtime that has started, by its name for `--runtime`."""
+
     name: str
     worker: Worker
     seconds: float  # for each job
@@ -136,8 +138,13 @@ class Runtime(NamedTuple):
         return _KINDS[self.name].has_onednn
 
     @property
+    def is_by_paddle(self) -> bool:
+        """Whether it is Paddle or Paddle Lite."""
+        return _KINDS[self.name].package.startswith("paddle")
+
+    @property
     def is_plain_paddle(self) -> bool:
-        """It is then the judge of what a model should do."""
+        """Paddle without oneDNN is the judge of what a model should do."""
         return not (_KINDS[self.name].target or self.has_onednn)
 
     @property
@@ -149,7 +156,7 @@ class Runtime(NamedTuple):
 
     @property
     def release(self) -> Release | None:
-        """A build from source, or a release that pirls does not know, counts as the newest."""
+        """Its release of Paddle 3. A build from source, or an unknown release, counts as the newest."""
         return None if self.target else release_named(".".join(self.worker.version.split(".")[:2])) or NEWEST
 
     def do(self, job: str, **arguments: Any) -> Any:
@@ -160,7 +167,7 @@ class Runtime(NamedTuple):
 def started(
     name: str, python: str | None, folder: Path, seconds: float, environment: Mapping[str, str] | None = None
 ) -> Iterator[Runtime]:
-    """Without `python`: the one that runs pirls, or else the one on PATH."""
+    """Starts a runtime in `python`, or else in the Python that runs pirls or the one on PATH."""
     causes = []
     for each in [python] if python else _usual_pythons():
         try:

@@ -21,7 +21,7 @@ _GROWTHS = ((1, 65, 33), (1, 64, 32), (1, 32, 32), (1, None, None), (0, 65, 33),
 
 
 class Sizing:
-    """The first model names the dims. A `.pdmodel` has no rules."""
+    """The size rules of the subjects together. The first names the dims, and a `.pdmodel` has no rules."""
 
     def __init__(self, subjects: Sequence[Subject], declared: Types) -> None:
         self._sizes = {subject: _sizes(subject, declared) for subject in subjects if subject.model}
@@ -50,7 +50,7 @@ class Sizing:
                 say(f"these sizes do not fit {subject.path}: {rule}")
 
     def fitted(self, wanted: Types, given: Collection[Place], others: Sequence[Demand] = ()) -> Types:
-        """The nearest that obey the rules, or else those wanted. `others` are met in turn, if possible."""
+        """The nearest sizes that obey the rules, or else those wanted. It meets what `others` it can."""
         places = {place: symbol for place, symbol in self._symbols.items() if place not in given}
         fixed = {
             each: wanted[name].dims[at] for (name, at), each in self._symbols.items() if (name, at) in given

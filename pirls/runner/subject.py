@@ -22,9 +22,8 @@ from pirls.ir.types import DenseTensor
 from pirls.ir.weight import Weight
 from pirls.models.model import Model
 from pirls.models.opening import open_file, untargeted
+from pirls.runner.made_up import Range, SeededWeight, plain_range, range_of
 from pirls.runner.other_formats import Types, inputs_and_parameters, onnx_inputs
-from pirls.runner.ranges import Range, plain_range, range_of
-from pirls.runner.seeded import SeededWeight
 from pirls.targets.known import LEGACY_SUFFIX
 from pirls.weights.parameters import parameter_name, saved_parameters
 
@@ -32,9 +31,10 @@ Say = Callable[[str], None]  # tells the user what was assumed
 
 
 class Subject:
-    """`model` is None unless it is PIR. Text that fits several releases counts as that of `release`.
+    """A model to run, in any format. `model` is None unless it is PIR.
 
-    One that is only `for_passes` may have short ops, and is never fed.
+    Text that fits several releases counts as that of `release`.
+    A subject that is only `for_passes` may have short ops, and is never fed.
     """
 
     def __init__(self, path: str, release: Release | None = None, *, for_passes: bool = False) -> None:

@@ -20,7 +20,7 @@ from pirls.transform.editor import Editor
 
 
 def translated(path: str, options: Options, python: str | None, seconds: float) -> Opened | None:
-    """None if the file holds something else, which reading it will tell."""
+    """The model as JSON. None if the file is no `.pdmodel`: reading it will tell what it is."""
     if impostor(read_bytes(path)) != LEGACY_PROGRAM:
         return None
     with scratch_folder() as folder, started("paddle", python, folder, seconds) as runtime:
@@ -39,7 +39,7 @@ def translated(path: str, options: Options, python: str | None, seconds: float) 
 
 
 def mend(model: Model) -> None:
-    """Makes it what Paddle 3 would have exported, as far as other releases and the targets need that."""
+    """Makes the model what Paddle 3 would have exported, as far as releases and targets need that."""
     problems = model.document().problems(model.program)
     editor = model.editor
     # Before Paddle 2.5 a scalar had the shape [1], and the translation keeps the declared types.

@@ -1,5 +1,6 @@
 """Runs one model, or a part of it, in one runtime."""
 
+import shutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -10,14 +11,16 @@ from pirls.base.findings import Error
 from pirls.dialects.op_table import table_of
 from pirls.dialects.roles import FETCH
 from pirls.documents.conversion import failure
-from pirls.documents.files import DATA_SUFFIX, reporting, weights_path
+from pirls.documents.files import DATA_SUFFIX, WEIGHTS_SUFFIX, reporting, weights_path
 from pirls.formats.written import Packed
 from pirls.ir.problems import Refusal
 from pirls.ir.program import Program
 from pirls.ir.types import Dims
 from pirls.ir.weight import Weight
+from pirls.runner.failure import Failure
 from pirls.runner.feed import Feed, analysed, as_data, made_up, types_of
 from pirls.runner.parts import Parts, with_weights, working_ops
+from pirls.runner.processes import paddle_can_open
 from pirls.runner.runtime import Runtime
 from pirls.runner.subject import Say, Subject
 from pirls.serial.writer import write_json
@@ -37,7 +40,10 @@ class Output(NamedTuple):
 
 
 class Trial:
-    """One predictor takes the `feeds` in turn. `aliases` has the inputs that they name otherwise."""
+    """A subject on one predictor, which takes the `feeds` in turn.
+
+    `aliases` has the inputs that the feeds name otherwise.
+    """
 
     def __init__(
         self,
@@ -60,7 +66,7 @@ class Trial:
         return Trial(self.subject, self.runtime, feeds, self.seed, self._aliases, self._program)
 
     def of(self, program: Program) -> "Trial":
-        """Its parts are those of `program`, which was made from the subject's."""
+        """A trial whose parts are those of `program`, which was made from the subject's."""
         return Trial(self.subject, self.runtime, self.feeds, self.seed, self._aliases, program)
 
     @property
@@ -79,11 +85,19 @@ class Trial:
         """The outputs of the last feed. Raises `Failure`. `result` becomes an `.npz` file."""
         return self.run_each([result], say)[-1]
 
+    def failure(self, say: Say) -> Failure | None:
+        """Runs the model only to see how it fails."""
+        try:
+            self.run(None, say)
+        except Failure as failure:
+            return failure
+        return None
+
     def run_each(self, results: Sequence[Path | None], say: Say) -> list[list[Output]]:
-        """`results` are those of the last feeds."""
+        """The outputs of each feed. Those of the last feeds go to the files `results`."""
         subject, model = self.subject, self.subject.model
         if not model:
-            return self._run(self._as_it_is(), self._own_feeds, results)
+            return self._run(self._as_it_is(say), self._own_feeds, results)
         program, source = model.program, model.document().source
         if not any(op.name == FETCH for op in program.block.ops):
             if not (ops := working_ops(program.block)):
@@ -96,12 +110,12 @@ class Trial:
             and not self.runtime.target
             and Path(subject.path).is_file()
         ):
-            return self._run(self._as_it_is(), self._own_feeds, results)
+            return self._run(self._as_it_is(say), self._own_feeds, results)
         if self.runtime.target:
             say(f"converting {subject.path} for {self.runtime.title}")
         try:
             return self._run(
-                write_files(with_weights(program), subject, self.runtime), self._own_feeds, results
+                write_for_runtime(with_weights(program), subject, self.runtime), self._own_feeds, results
             )
         except Refusal as refusal:
             if program is not model.program:
@@ -112,16 +126,26 @@ class Trial:
         """Raises `Failure`, or `Refusal` if the part cannot be converted for the runtime."""
         inputs = made_up(part, self.types)
         feeds = [{name: feed.get(name, each) for name, each in inputs.items()} for feed in self._own_feeds]
-        return self._run(write_files(with_weights(part), self.subject, self.runtime), feeds, [result])[-1]
+        return self._run(write_for_runtime(with_weights(part), self.subject, self.runtime), feeds, [result])[
+            -1
+        ]
 
-    def _as_it_is(self) -> tuple[str, str]:
+    def _as_it_is(self, say: Say) -> tuple[str, str]:
         """The user's own files, so that the runtime meets what it would in their program."""
         subject = self.subject
-        if subject.has_weights:
-            return subject.path, weights_path(subject.path) or ""
-        with reporting("read", subject.path):
-            content = Path(subject.path).read_bytes()
-        return _written(self.runtime, Path(subject.path).suffix, content, subject.weights.values())
+        if not subject.has_weights:
+            with reporting("read", subject.path):
+                content = Path(subject.path).read_bytes()
+            return _written(self.runtime, Path(subject.path).suffix, content, subject.weights.values())
+        files = subject.path, weights_path(subject.path) or ""
+        if paddle_can_open(subject.path) or not self.runtime.is_by_paddle:
+            return files
+        say(f"on Windows, Paddle opens only paths in ASCII, so this runs a copy of {subject.path}")
+        with reporting("copy", subject.path):
+            model, weights = (
+                shutil.copyfile(file, _own_file(self.runtime, Path(file).suffix)) for file in files
+            )
+        return str(model), str(weights)
 
     def _run(
         self, files: tuple[str, str], feeds: Sequence[Feed], results: Sequence[Path | None]
@@ -138,25 +162,29 @@ class Trial:
         ]
 
 
-def write_files(program: Program, subject: Subject, runtime: Runtime) -> tuple[str, str]:
+def write_for_runtime(program: Program, subject: Subject, runtime: Runtime) -> tuple[str, str]:
     """The paths of a model and its weights. Text goes to the runtime's release, while JSON keeps its own."""
     assert subject.model
     if runtime.target:
         ported = port(program, runtime.target.at(subject.model.document().options.opset))
         if ported.pack:
-            return _packed(runtime.worker.folder / f"model{runtime.target.suffix}", ported.pack), ""
-        return _written(runtime, runtime.target.suffix, ported.content(), weights_of(ported.program))
+            return _packed(_own_file(runtime, runtime.target.suffix), ported.pack), ""
+        return _written(runtime, runtime.target.suffix, ported.content(), _weights_of(ported.program))
     if (
         subject.model.document().source.form == "text"
         and runtime.release
         and runtime.release.version != program.version
     ):
         program = migrate(program, runtime.release).program
-    return _written(runtime, ".json", write_json(program, table_of(program)).encode(), weights_of(program))
+    return _written(runtime, ".json", write_json(program, table_of(program)).encode(), _weights_of(program))
 
 
-def weights_of(program: Program) -> list[Weight]:
+def _weights_of(program: Program) -> list[Weight]:
     return [program.weights[op] for op in saved_parameters(program)]
+
+
+def _own_file(runtime: Runtime, suffix: str) -> Path:
+    return runtime.worker.folder / f"model{suffix.lower()}"
 
 
 def _packed(model: Path, pack: Callable[[str], Packed]) -> str:
@@ -168,7 +196,7 @@ def _packed(model: Path, pack: Callable[[str], Packed]) -> str:
 
 
 def _written(runtime: Runtime, suffix: str, content: bytes, weights: Iterable[Weight]) -> tuple[str, str]:
-    model, beside = (runtime.worker.folder / f"model{each}" for each in (suffix.lower(), ".pdiparams"))
+    model, beside = _own_file(runtime, suffix), _own_file(runtime, WEIGHTS_SUFFIX)
     with reporting("write", str(model)), beside.open("wb") as stream:
         model.write_bytes(content)
         stream.writelines(file_chunks(weights))

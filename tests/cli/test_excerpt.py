@@ -1,6 +1,6 @@
 import pytest
 
-from pirls.cli.excerpt import excerpt
+from pirls.cli.reports import excerpt
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from dev import ROOT
-from pirls.cli.commands import _JOBS, _parser
+from pirls.cli.parser import _JOBS, _parser
 
 COMMANDS = [name for commands in _JOBS.values() for name in commands]
 
@@ -18,9 +18,7 @@ def help_of(capsys, *command):
 
 
 def test_each_command_is_listed_once_under_a_job(capsys):
-    modules = [
-        path for path in (ROOT / "pirls/cli").glob("*.py") if b"def add_arguments(" in path.read_bytes()
-    ]
+    modules = (ROOT / "pirls/cli/commands").glob("[a-z]*.py")
     text = help_of(capsys)
     assert sorted(re.findall(r"^  (\w+) ", text, re.MULTILINE)) == sorted(path.stem for path in modules)
     assert "\nask a real runtime:\n  run " in text
@@ -34,7 +32,8 @@ def test_the_examples_parse(capsys, monkeypatch, command):
     for example in examples:
         program, *arguments = shlex.split(re.sub(r" 2?>>? \S+$", "", example))
         assert program == "pirls"
-        assert _parser().parse_args(arguments).run.__module__ == f"pirls.cli.{command}"
+        assert not {"'", "$"} & {*example}  # which cmd.exe and other shells read differently
+        assert _parser().parse_args(arguments).run.__module__ == f"pirls.cli.commands.{command}"
 
 
 @pytest.mark.parametrize("command", COMMANDS)

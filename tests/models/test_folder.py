@@ -140,3 +140,21 @@ def test_a_scalar_declared_as_in_paddle_2_is_a_warning_and_converts():
         ("result-type-mismatch", "warning")
     ]
     assert main(["convert", "s.pir", "-o", "s.onnx"]) == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "ending"),
+    [
+        ("Global: {model_nmae: m}\nHpi: {a: 1}", "is `model_nmae` meant to be `model_name`?"),
+        ("global: {model_name: m}\nHpi: {a: 1}", "is `global` meant to be `Global`?"),
+        (TENSORRT % "X: []", 'did you mean "x"?'),
+        (CTC + "[a]", "need 4 or 5"),
+        (
+            TENSORRT % "x: [[1, 3, 9, 9]]" + CTC.removeprefix(NAMED) + "[a]",
+            'so it may be for "m" as it was exported, and not for this model',
+        ),
+    ],
+)
+def test_the_likely_cause_is_named(text, ending):
+    Path("net/inference.yml").write_text(text)
+    assert next(each for each in pirls.check("net") if each.path.endswith(".yml")).message.endswith(ending)

@@ -22,7 +22,7 @@ from pirls.transform.twin_outputs import separate_twin_outputs
 
 
 class Edits(NamedTuple):
-    """Named after the options, whose `NAME=VALUE` is a pair here."""
+    """The options of `pirls edit`, with a pair for each `NAME=VALUE`."""
 
     shape: Sequence[tuple[str, Sequence[int]]] = ()
     outputs: Sequence[tuple[str | None, str]] = ()
@@ -40,7 +40,7 @@ class Applied(NamedTuple):
 
 
 def apply_edits(model: Model, edits: Edits) -> Applied:
-    """After an `Error` the model is half edited, and of no more use."""
+    """Edits the model in memory. After an `Error` it is half edited, and of no more use."""
     old_errors = {(problem.rule, problem.op) for problem in _errors(model)}
     lookup = Lookup(model)
     labels = lookup.labels if edits.shape and model.document().source.form == "json" else {}
@@ -100,7 +100,7 @@ class _Application:
         return cuts
 
     def _input(self, name: str, lookup: Lookup) -> Operation:
-        """By its name in the input, or else by the one that it gets."""
+        """An input, by its old name or else by its new one."""
         inputs = self._editor.named("input")
         olds = (old for old, new in self._edits.rename if new == name and old in inputs)
         return inputs.get(name) or lookup.named(next(olds, name), ("input",))[0]
@@ -131,7 +131,7 @@ class _Application:
         return Applied(values, notes, self._warnings)
 
     def _set_outputs(self) -> list[Operation]:
-        """The outputs to which the user gave a name."""
+        """Returns the outputs to which the user gave a name."""
         asked = [*self._edits.outputs, *self._edits.add_outputs]
         if asked:
             outputs = [

@@ -46,7 +46,7 @@ class Lookup:
         )
 
     def tensor(self, wanted: str) -> Found:
-        """A name, `%N` as in the model's text, or a JSON file's id. It is one at which a model can be cut."""
+        """A value at which the model can be cut, by a name, by `%N` as in its text, or by an id in JSON."""
         is_name = any(wanted in self._model.editor.named(role) for role in ROLES)
         if is_name or not re.fullmatch(r"%[^,]*|-?[0-9]{1,18}", wanted):
             ops = self.named(wanted)

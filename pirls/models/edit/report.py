@@ -24,7 +24,7 @@ class Outline(NamedTuple):
 
 
 def outline_of(model: Model, path: str) -> Outline:
-    """`path` is the file that holds the model as it now is."""
+    """The outline of a model as it now is, and as the file at `path` holds it."""
     files = (file for file in (path, weights_path(path) or path + DATA_SUFFIX) if os.path.isfile(file))
     return Outline(
         _ports(model, "input"),
@@ -46,7 +46,7 @@ def _ports(model: Model, role: Role) -> Ports:
 
 @dataclass(frozen=True)
 class Report:
-    """`str` gives what `pirls edit` prints, the warnings aside."""
+    """The result of an edit. `str` gives what `pirls edit` prints, the warnings aside."""
 
     path: str
     values: dict[str, str]

@@ -17,7 +17,7 @@ from pirls.lint.rules.folders import INVALID_YAML
 
 
 class Node(NamedTuple):
-    """What is absent, or of another kind than was asked for, reads as empty."""
+    """A part of a YAML file. What is absent, or of another kind than was asked for, reads as empty."""
 
     value: Any = None
     span: Span = START  # of its key, if it has one
@@ -46,7 +46,7 @@ class Node(NamedTuple):
         return str(self.value.value) if is_text else ""
 
     def integers(self) -> tuple[int, ...]:
-        """A list of them, or a single one."""
+        """The integers of a list, or a single one."""
         texts = [each.text() for each in self.items() or [self]]
         return tuple(map(int, texts)) if all(re.fullmatch(r"-?[0-9]{1,18}", each) for each in texts) else ()
 

@@ -26,7 +26,7 @@ def between(
     atol: float | None,
     rtol: float | None,
 ) -> list[Difference | None]:
-    """One for each pair of members, and None if their shapes differ. `boxes` are known to be detections."""
+    """The difference of each pair of members, or None for other shapes. `boxes` are detections."""
     first, second = map(np.load, files)
     arrays = [(first[one], second[other]) for one, other in pairs]
     found = [_difference(*each, atol, rtol) for each in arrays]
@@ -93,7 +93,7 @@ def _rounding(sizes: Any, unequal: Any, gaps: Any, rtol: float) -> Any:
 
 
 def _unmasked(sizes: Any) -> Any:
-    """Those of a mask such as -1e9, which lie far beyond the rest, become the mean of the rest."""
+    """The sizes of a mask such as -1e9, which lie far beyond the rest, become the mean of the rest."""
     small, large = sizes[sizes < _LEAST_MASK], sizes[sizes >= _LEAST_MASK]
     is_masked = small.any() and large.size and large.min() > 30 * small.max()
     return np.where(sizes < _LEAST_MASK, sizes, small.mean()) if is_masked else sizes

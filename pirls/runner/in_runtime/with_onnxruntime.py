@@ -19,6 +19,6 @@ def load(model: str, weights: str) -> Predictor:
 
     def run(feed: Arrays) -> Arrays:
         given = {port.name: feed[port.name] for port in session.get_inputs()}
-        return dict(zip(names, session.run(None, given), strict=True))
+        return dict(zip(names, session.run(None, given)))  # noqa: B905 - for Python 3.8
 
     return run

@@ -8,7 +8,7 @@ VERSION = openvino.__version__.partition("-")[0]
 
 
 def load(model: str, weights: str) -> Predictor:
-    """It finds the weights by the model's name."""
+    """OpenVINO finds the weights by the model's name."""
     compiled = openvino.Core().compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
     request = compiled.create_infer_request()
 

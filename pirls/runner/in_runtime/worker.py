@@ -40,7 +40,7 @@ def _done(engine: ModuleType, request: dict[str, Any]) -> str:
 
 
 def _in_a_child(engine: ModuleType, request: dict[str, Any], folder: str) -> str:
-    """A crash then costs no new import, and no job sees what another has left behind."""
+    """Does a job in a fork, so that a crash costs no new import, and no job sees what another left."""
     reading, writing = os.pipe()
     child = os.fork()
     if not child:

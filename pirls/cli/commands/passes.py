@@ -1,25 +1,29 @@
-"""List the passes in a log, with what each did to the program."""
-
-from __future__ import annotations
+"""`pirls passes` lists a log's passes, shows what one changed, or follows an op through them."""
 
 import argparse
 import json
 import sys
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from pirls.base.wording import visible
+from pirls.base.findings import Error, in_file
+from pirls.base.wording import counted, visible
+from pirls.cli.arguments import add_output_format
+from pirls.cli.commands.diff import print_comparison
 from pirls.cli.console import complain, painter
-
-if TYPE_CHECKING:
-    from pirls.documents.document import Document
-    from pirls.documents.logs.contents import Run
-    from pirls.documents.logs.passes import BrokenDump
-    from pirls.ir.operations import Operation
+from pirls.diffing.comparison import compare
+from pirls.documents.conversion import all_programs
+from pirls.documents.document import Document
+from pirls.documents.logs.contents import Run, both_dumps, choose_run, op_count, runs_of
+from pirls.documents.logs.history import history_of, op_on_line
+from pirls.documents.logs.passes import BrokenDump, broken_dumps, first_breaking_run, has_changed
+from pirls.documents.logs.telling import tell
+from pirls.ir.operations import Operation
+from pirls.models.opening import open_file
 
 
 class _Row(NamedTuple):
-    """None is what the log does not show."""
+    """One run of a pass. None is what the log does not show."""
 
     name: str
     ops_before: int | None
@@ -42,20 +46,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=["exact", "brief"],
         help="for --diff; brief has short lines, without defaults and bookkeeping (default: exact)",
     )
-    parser.add_argument(
-        "--output-format",
-        choices=["text", "json"],
-        default="text",
-        help="text is for people, and json for scripts (default: text)",
-    )
+    add_output_format(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.base.findings import Error
-    from pirls.documents.conversion import all_programs
-    from pirls.documents.logs.contents import choose_run, runs_of
-    from pirls.models.opening import open_file
-
     if arguments.diff is not None and arguments.output_format == "json":
         raise Error("--diff has no JSON form; leave out --output-format")
     if arguments.style and arguments.diff is None:
@@ -82,9 +76,6 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _list(document: Document, name: str, runs: Sequence[Run], *, as_json: bool) -> int:
-    from pirls.documents.logs.contents import op_count
-    from pirls.documents.logs.passes import broken_dumps, first_breaking_run, has_changed
-
     rows = [
         _Row(
             run.name,
@@ -106,8 +97,6 @@ def _list(document: Document, name: str, runs: Sequence[Run], *, as_json: bool) 
 
 
 def _table(runs: Sequence[Run], rows: Sequence[_Row], culprit: Run | None) -> Iterator[str]:
-    from pirls.base.wording import counted
-
     paint = painter(sys.stdout)
     titles = [visible(run.title) for run in runs]
     width = max(map(len, ["Pass", *titles]))
@@ -140,18 +129,11 @@ def _verdict(name: str, found: Sequence[BrokenDump], culprit: tuple[Run, BrokenD
 
 
 def _first_error(name: str, broken: BrokenDump) -> str:
-    from pirls.base.findings import in_file
-    from pirls.base.wording import counted
-
     rest = f" (and {counted(len(broken.errors) - 1, 'more error')})" if len(broken.errors) > 1 else ""
     return f"  {in_file(name, broken.errors[0])}{rest}"
 
 
 def _follow(document: Document, name: str, line: int, *, as_json: bool) -> None:
-    from pirls.base.findings import Error
-    from pirls.documents.logs.history import history_of, op_on_line
-    from pirls.documents.logs.telling import tell
-
     op, history = op_on_line(document, line - 1), history_of(document)
     if not (op and history):
         raise Error(f"{name} has no op on line {line}; --follow takes the line of an op in a dump")
@@ -175,19 +157,11 @@ def _follow(document: Document, name: str, line: int, *, as_json: bool) -> None:
 
 
 def _show_diff(document: Document, name: str, run: Run, *, brief: bool) -> None:
-    from pirls.diffing.comparison import compare
-    from pirls.diffing.report import render, render_brief, tally
-    from pirls.documents.logs.contents import both_dumps
-
     before, after = both_dumps(document, name, run)
     comparison = compare(before.program, after.program, brief=brief)
     if comparison.equal:
         print(f"{visible(run.title)} changed nothing")
         return
-    paint = painter(sys.stdout)
-    for sign, dump in (("---", before), ("+++", after)):
-        print(paint(visible(f"{sign} {name}:{dump.lines.start + 1} {dump.title}".rstrip()), "path"))
+    titles = [f"{name}:{dump.lines.start + 1} {dump.title}".rstrip() for dump in (before, after)]
     tables = document.table(before.program), document.table(after.program)
-    sys.stdout.writelines((render_brief if brief else render)(comparison, *tables, paint))
-    if not brief:
-        print(tally(comparison))
+    print_comparison(comparison, titles, tables, brief)

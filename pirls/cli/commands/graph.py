@@ -1,17 +1,26 @@
-"""Draw a program's dataflow, as Graphviz DOT or as SVG."""
-
-from __future__ import annotations
+"""`pirls graph` draws a program as DOT, which Graphviz can turn into SVG."""
 
 import argparse
+import subprocess
 import sys
-from typing import TYPE_CHECKING
 
+from pirls.analysis.layers import DEFAULT_DEPTH
+from pirls.base.findings import Error
+from pirls.base.wording import shortened
 from pirls.cli.arguments import add_program, whole_number
-
-if TYPE_CHECKING:
-    from pirls.documents.document import Document
-    from pirls.ir.operations import Operation, Value
-    from pirls.ir.program import Program
+from pirls.documents.config.configuration import options_for
+from pirls.documents.document import Document
+from pirls.documents.files import write_text
+from pirls.documents.labels import labels_of
+from pirls.documents.logs.contents import choose
+from pirls.documents.shapes import shapes_in
+from pirls.graph.dot import as_dot, neighbourhood, without_layers
+from pirls.graph.inlining import Inlining, own_name
+from pirls.graph.picture import picture_of
+from pirls.ir.operations import Operation, Value
+from pirls.ir.program import Program
+from pirls.models.destinations import refuse_to_replace_a_model
+from pirls.models.opening import open_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,12 +50,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.documents.config.configuration import options_for
-    from pirls.documents.files import write_text
-    from pirls.documents.logs.contents import choose
-    from pirls.models.destinations import refuse_to_replace_a_model
-    from pirls.models.opening import open_file
-
     refuse_to_replace_a_model(arguments.output, "name a .dot or .svg file")
     form = _output_form(arguments)
     document, name, *_ = open_file(arguments.input, options_for)
@@ -62,14 +65,6 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _dot(document: Document, program: Program, name: str, arguments: argparse.Namespace) -> str:
-    from pirls.analysis.layers import DEFAULT_DEPTH
-    from pirls.base.findings import Error
-    from pirls.documents.labels import labels_of
-    from pirls.documents.shapes import shapes_in
-    from pirls.graph.dot import as_dot, neighbourhood, without_layers
-    from pirls.graph.inlining import Inlining
-    from pirls.graph.picture import picture_of
-
     if arguments.layers and arguments.depth == 0:
         raise Error("--layers needs a --depth of 1 or more")
     labels = labels_of(document, program)
@@ -84,8 +79,6 @@ def _dot(document: Document, program: Program, name: str, arguments: argparse.Na
 
 
 def _output_form(arguments: argparse.Namespace) -> str:
-    from pirls.base.findings import Error
-
     output = arguments.output.lower()
     if not arguments.to and output.endswith((".png", ".pdf", ".jpg", ".jpeg")):
         raise Error("pirls writes only DOT and SVG; for another format, pipe it into Graphviz: `| dot -Tpng`")
@@ -93,10 +86,6 @@ def _output_form(arguments: argparse.Namespace) -> str:
 
 
 def _definer(program: Program, labels: dict[Value, str], wanted: str, path: str) -> Operation:
-    from pirls.base.findings import Error
-    from pirls.base.wording import shortened
-    from pirls.graph.inlining import own_name
-
     for value, label in labels.items():
         if label == "%" + wanted.removeprefix("%"):
             return value.op if value.op.block else next(iter(value.uses), value.op)
@@ -106,10 +95,6 @@ def _definer(program: Program, labels: dict[Value, str], wanted: str, path: str)
 
 
 def _as_svg(dot: str) -> str:
-    import subprocess
-
-    from pirls.base.findings import Error
-
     try:
         drawn = subprocess.run(["dot", "-Tsvg"], input=dot, capture_output=True, encoding="utf-8")
     except OSError as error:

@@ -1,12 +1,17 @@
-"""Find ops by their dataflow, in a program or a log."""
+"""`pirls find` prints the matches of a pattern, or else the nearest miss."""
 
 import argparse
 import json
 import sys
 
 from pirls.base.wording import counted, visible
-from pirls.cli.arguments import add_program, whole_number
+from pirls.cli.arguments import add_output_format, add_program, whole_number
 from pirls.cli.console import complain
+from pirls.documents.logs.contents import choose_dump, some_dumps
+from pirls.documents.places import Places
+from pirls.models.opening import open_file
+from pirls.query.matching import Search, require_known_ops
+from pirls.query.patterns import parse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "and {axis=1, dtype=float32, shape=[_, 3], users>1} after any of them sets conditions."
     )
     parser.add_argument(
-        "pattern", metavar="PATTERN", help="ops with their operands, in single quotes for the shell"
+        "pattern",
+        metavar="PATTERN",
+        help="ops with their operands, in single quotes (double ones in cmd.exe)",
     )
     parser.add_argument(
         "file", metavar="FILE", help="text, JSON, a log, a model's folder, or - for standard input"
@@ -24,16 +31,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--count", type=whole_number(0), metavar="N", help="exit 1 unless there are exactly N matches"
     )
     add_program(parser)
-    parser.add_argument("--output-format", choices=["text", "json"], default="text", help="(default: text)")
+    add_output_format(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.documents.logs.contents import choose_dump, some_dumps
-    from pirls.documents.places import Places
-    from pirls.models.opening import open_file
-    from pirls.query.matching import Search, require_known_ops
-    from pirls.query.patterns import parse
-
     pattern = parse(arguments.pattern)
     document, path, *_ = open_file(arguments.file)
     dumps = (

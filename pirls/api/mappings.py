@@ -1,10 +1,10 @@
-"""A program's weights, as the API shows them."""
+"""The mappings of a program's inputs, outputs, parameters and weights."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
-from pirls.api.names import Names
 from pirls.base.findings import Error
+from pirls.base.suggestions import suggest
 from pirls.base.wording import shortened
 from pirls.dialects.registry import dtype_name
 from pirls.dialects.roles import is_persistable
@@ -12,6 +12,39 @@ from pirls.ir.operations import Operation
 from pirls.ir.weight import Weight
 from pirls.models.model import Model
 from pirls.weights.arrays import array_from, weight_from
+
+_T = TypeVar("_T")
+
+
+class UnknownName(Error, KeyError):
+    """A `KeyError` too, so that a mapping behaves as one while pirls raises only `Error`."""
+
+    __str__ = Error.__str__
+
+
+class Names(Mapping[str, _T]):
+    def __init__(self, role: str, entries: Mapping[str, _T]) -> None:
+        self._role = role
+        self._entries = entries
+
+    def __getitem__(self, name: str) -> _T:
+        if name not in self._entries:
+            listed = f"; it has {shortened(', '.join(self), 200)}" if self else ""
+            advice = suggest(str(name), self).advice() or listed
+            raise UnknownName(f"the program has no {self._role} {shortened(repr(name))}{advice}")
+        return self._entries[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
 
 
 class Weights:

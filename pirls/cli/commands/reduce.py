@@ -1,25 +1,27 @@
-"""Shrink a failing model to the few ops that still fail in the same way, for a bug report."""
-
-from __future__ import annotations
+"""`pirls reduce` shrinks a model that fails in a runtime or in a shell command."""
 
 import argparse
 import re
 import sys
 from contextlib import ExitStack
-from typing import TYPE_CHECKING
+from pathlib import Path
 
+from pirls.base.findings import Error
 from pirls.base.wording import counted, shortened, visible
-from pirls.cli.running import add_running, note, wishes_of
-
-if TYPE_CHECKING:
-    from pathlib import Path
-
-    from pirls.ir.program import Program
-    from pirls.runner.failure import Failure
-    from pirls.runner.reducing import Case
+from pirls.cli.console import note
+from pirls.cli.running import add_running, wishes_of
+from pirls.documents.files import ONNX_SUFFIX, model_file
+from pirls.ir.program import Program
+from pirls.models.saving import write
+from pirls.runner.failure import Failure
+from pirls.runner.preparing import trial_of
+from pirls.runner.processes import scratch_folder
+from pirls.runner.reducing import Case, Reduction, case_of_command, case_of_runtime, contents_of, result_path
+from pirls.runner.runtime import runtime_for, started
+from pirls.runner.shell import could_not_start
+from pirls.runner.subject import Subject
 
 _INTERRUPTED = 130
-_CANNOT_START = (126, 127)  # as a shell reports it
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -46,11 +48,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.base.findings import Error
-    from pirls.models.saving import write
-    from pirls.runner.processes import scratch_folder
-    from pirls.runner.reducing import Reduction, contents_of, result_path
-
     with scratch_folder() as folder, ExitStack() as stack:
         subject, types, test, run_whole = _case(arguments, folder, stack)
         file = result_path(subject, arguments.output)
@@ -83,13 +80,6 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _case(arguments: argparse.Namespace, folder: Path, stack: ExitStack) -> Case:
-    from pirls.base.findings import Error
-    from pirls.documents.files import ONNX_SUFFIX, model_file
-    from pirls.runner.preparing import trial_of
-    from pirls.runner.reducing import case_of_command, case_of_runtime
-    from pirls.runner.runtime import runtime_for, started
-    from pirls.runner.subject import Subject
-
     for suffix, what in ((".pdmodel", "a .pdmodel"), (ONNX_SUFFIX, "an ONNX model")):
         if model_file(arguments.model).lower().endswith(suffix):
             raise Error(
@@ -114,12 +104,10 @@ def _matches(failure: Failure, pattern: re.Pattern[str] | None) -> bool:
 
 
 def _require_failure(failure: Failure | None, path: str, arguments: argparse.Namespace) -> Failure:
-    from pirls.base.findings import Error
-
     if failure is None:
         raise Error(f"{path} does not fail, so there is nothing to reduce")
     said = shortened(" ".join([*filter(None, failure.text.splitlines())][-2:]), 300)
-    if arguments.command and failure.status in _CANNOT_START:
+    if arguments.command and could_not_start(failure.status, failure.text):
         raise Error(f"the command could not be started: {said}")
     if not _matches(failure, arguments.fail_regex):
         raise Error(f"{path} fails, but without a match for --fail-regex: {said}")

@@ -1,12 +1,20 @@
-"""Lay out PIR text as Paddle prints it, changing only white space."""
+"""`pirls format` lays out text, and counts the files that changed."""
 
 import argparse
 import sys
 from collections import Counter
 
-from pirls.base.wording import visible
-from pirls.cli.arguments import add_paths, input_bytes, input_files, input_name, write_back
+from pirls.base.collector import collection_paused
+from pirls.base.findings import Error, in_file
+from pirls.base.spans import apply_edits
+from pirls.base.wording import counted, visible
 from pirls.cli.console import USAGE_ERROR, complain
+from pirls.cli.inputs import add_paths, input_bytes, input_files, input_name, write_back
+from pirls.documents.config.configuration import options_for
+from pirls.documents.decoding import decode, encoded_like
+from pirls.documents.document import form_of
+from pirls.text.edits.formatting import format_edits, obstacles
+from pirls.text.source import TextSource
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,9 +23,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.base.findings import Error
-    from pirls.base.wording import counted
-
     tally: Counter[str] = Counter()
     status = 0
     for path in input_files(arguments):
@@ -39,18 +44,13 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _format(path: str, check: bool) -> str:
     """Returns what became of the file."""
-    from pirls.documents.config.configuration import options_for
-    from pirls.documents.decoding import decode, encoded_like
-    from pirls.documents.document import form_of
-
     name = input_name(path)
     before = after = input_bytes(path)
     try:
         text = decode(before, name)
         is_json = form_of(text) == "json"
-        options = options_for(
-            path
-        )  # no setting changes the layout, but a syntax_error in one is still reported
+        # No setting changes the layout, but a fault in the configuration is still reported.
+        options = options_for(path)
         if not is_json:
             after = encoded_like(before, text, _formatted(text, name, options.is_pir_file), name)
     finally:
@@ -67,12 +67,6 @@ def _format(path: str, check: bool) -> str:
 
 
 def _formatted(text: str, name: str, is_pir_file: bool) -> str:
-    from pirls.base.collector import collection_paused
-    from pirls.base.findings import Error, in_file
-    from pirls.base.spans import apply_edits
-    from pirls.text.edits.formatting import format_edits, obstacles
-    from pirls.text.source import TextSource
-
     with collection_paused():
         source = TextSource(text, is_pir_file=is_pir_file)
     if errors := obstacles(source):

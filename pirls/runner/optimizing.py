@@ -13,7 +13,7 @@ from pirls.runner.failure import Failure
 from pirls.runner.parts import FILLER, with_weights
 from pirls.runner.runtime import Runtime
 from pirls.runner.subject import Subject
-from pirls.runner.trial import write_files
+from pirls.runner.trial import write_for_runtime
 from pirls.text.printer import print_program
 from pirls.transform.building import ordered
 from pirls.transform.editor import Editor
@@ -41,8 +41,8 @@ def require_passes(runtime: Runtime, passes: Sequence[Pass]) -> None:
     names = [name for name, _ in passes]
     if runtime.target:
         raise Error(f"{runtime.title} has no PIR passes; name a Python with Paddle 3 with --python")
-    for name in runtime.do("passes.unknown", names=names):
-        known = runtime.do("passes.known")
+    for name in runtime.do("pass_manager.unknown", names=names):
+        known = runtime.do("pass_manager.known")
         holding = sorted((each for each in known if name.lower() in each), key=len)
         if nearest := [*dict.fromkeys([*holding, *alike(name, known, 3, 0.6)])][:3]:
             raise Error(f"{runtime.title} has no pass `{name}`{Suggestion(tuple(nearest)).advice()}")
@@ -59,21 +59,23 @@ def require_passes(runtime: Runtime, passes: Sequence[Pass]) -> None:
 
 
 def after_passes(subject: Subject, runtime: Runtime, passes: Sequence[Pass]) -> str:
-    """The result as text. Raises `Failure`."""
+    """The program after the passes, as text. Raises `Failure`."""
     assert subject.model
     program, needs_predictor = subject.program, not _OF_THE_PREDICTOR.isdisjoint(dict(passes))
     try:
-        model, weights = write_files(with_weights(program) if needs_predictor else program, subject, runtime)
+        model, weights = write_for_runtime(
+            with_weights(program) if needs_predictor else program, subject, runtime
+        )
     except Refusal as refusal:
         raise failure(subject.path, map(subject.model.document().place, refusal.problems)) from None
     parameters = [*map(parameter_name, saved_parameters(program))]
     files, printed = {"model": model, "weights": weights}, runtime.worker.folder / "printed.pir"
     try:
         if needs_predictor:
-            result: str = runtime.do("passes.predict", names=[name for name, _ in passes], **files)
+            result: str = runtime.do("pass_manager.predict", names=[name for name, _ in passes], **files)
         else:
             result = runtime.do(
-                "passes.apply", parameters=parameters, passes=passes, printed=str(printed), **files
+                "pass_manager.apply", parameters=parameters, passes=passes, printed=str(printed), **files
             )
     except Failure:
         if printed.exists():  # the passes succeeded, and only saving failed
@@ -96,7 +98,7 @@ def _require_loadable(subject: Subject, runtime: Runtime, model: str) -> None:
     """No pass is to blame for a program that Paddle rejects as it is."""
     assert subject.model
     try:
-        runtime.do("passes.verify", model=model)
+        runtime.do("pass_manager.verify", model=model)
     except Failure as refusal:
         errors = (each.message for each in subject.model.document().diagnostics() if each.severity == "error")
         cause = next(errors, None) or known_cause(refusal.text)

@@ -1,6 +1,4 @@
-"""Report what is wrong in programs, as text or JSON."""
-
-from __future__ import annotations
+"""`pirls check` reports findings, file by file, and mends what `--fix` can."""
 
 import argparse
 import sys
@@ -8,24 +6,20 @@ from collections import Counter
 from collections.abc import Generator
 from contextlib import closing
 from functools import partial
-from typing import TYPE_CHECKING
 
-from pirls.cli.arguments import (
-    add_opset,
-    add_paths,
-    add_runtime,
-    comma_separated,
-    input_files,
-    releases,
-    write_back,
-)
+from pirls.base.findings import Checked, Error
+from pirls.base.wording import counted, counted_bytes
+from pirls.cli.arguments import add_opset, add_target, comma_separated, releases
+from pirls.cli.checking import Job, Outcome, outcome_of
 from pirls.cli.ci_reports import junit
 from pirls.cli.console import USAGE_ERROR, complain, painter, status_line
+from pirls.cli.inputs import add_paths, input_files, write_back
 from pirls.cli.reports import FORMATS
-
-if TYPE_CHECKING:
-    from pirls.base.findings import Checked
-    from pirls.cli.outcome import Job, Outcome
+from pirls.cli.workers import in_order, worker_count
+from pirls.documents.config.configuration import options_for_checking
+from pirls.documents.config.selection import rule_flags
+from pirls.models.folder.checking import described_model
+from pirls.targets.known import TARGETS, require_opset
 
 _FOR_SCRIPTS = ("concise", "json")  # these get no summary, unless files may have changed
 
@@ -37,9 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=releases,
         action="extend",
         metavar="X.Y",
-        help="the target Paddle release, or several with commas (default: the input's)",
+        help="the Paddle release to check for, or several with commas (default: the input's)",
     )
-    add_runtime(parser, "also say whether each model works on this runtime")
+    add_target(parser, "also say whether each model works on this runtime")
     add_opset(parser)
     parser.add_argument(
         "--output-format", choices=FORMATS, default="full", help="how to show findings (default: full)"
@@ -74,13 +68,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _jobs(arguments: argparse.Namespace) -> list[Job]:
-    """All are made first, so that a bad configuration is reported once, before any file changes."""
-    from pirls.cli.outcome import Job
-    from pirls.documents.config.configuration import options_for_checking
-    from pirls.documents.config.selection import rule_flags
-    from pirls.models.folder.checking import described_model
-    from pirls.targets.known import TARGETS, require_opset
-
+    """All jobs are made first, so that a bad configuration is reported once, before any file changes."""
     if target := TARGETS.get(arguments.target):
         from pirls.models.deploying import require_release
 
@@ -96,10 +84,7 @@ def _jobs(arguments: argparse.Namespace) -> list[Job]:
 
 
 def _check_all(jobs: list[Job], tally: Counter[str], notes: list[str]) -> Generator[Checked, None, None]:
-    """File by file, so that a folder of models need not fit in memory."""
-    from pirls.cli.outcome import outcome_of
-    from pirls.cli.workers import in_order, worker_count
-
+    """Yields the findings file by file, so that a folder of models need not fit in memory."""
     with closing(in_order(outcome_of, jobs, worker_count([job.path for job in jobs]))) as outcomes:
         for number, job in enumerate(jobs, 1):
             with status_line(f"Checking file {number:,} of {len(jobs):,}" if len(jobs) > 1 else ""):
@@ -120,8 +105,6 @@ def _check_all(jobs: list[Job], tally: Counter[str], notes: list[str]) -> Genera
 
 
 def _saved(job: Job, outcome: Outcome) -> bool:
-    from pirls.base.findings import Error
-
     if outcome.content is not None:
         try:
             write_back(job.path, outcome.content)
@@ -132,8 +115,6 @@ def _saved(job: Job, outcome: Outcome) -> bool:
 
 
 def _summary(tally: Counter[str]) -> str:
-    from pirls.base.wording import counted, counted_bytes
-
     found = ", ".join(counted(tally[kind], kind) for kind in ("error", "warning", "hint") if tally[kind])
     verdict = found or "no problems"
     if tally["fixed"]:

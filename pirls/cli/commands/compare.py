@@ -1,37 +1,30 @@
-"""Run two models, or one model in two runtimes, on the same inputs, and show where they differ."""
-
-from __future__ import annotations
+"""`pirls compare` runs two sides on the same inputs, and reports where their outputs differ."""
 
 import argparse
 import math
+from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import cache
-from typing import TYPE_CHECKING
+from pathlib import Path
 
+from pirls.base.findings import Error
 from pirls.base.wording import counted, visible
-from pirls.cli.console import complain, status_line
-from pirls.cli.running import (
-    MODEL_HELP,
-    add_running,
-    not_negative,
-    note,
-    print_table,
-    report_failure,
-    spell_type,
-    wishes_of,
-)
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from pathlib import Path
-
-    from pirls.ir.types import Dims
-    from pirls.runner.comparing import Comparer, Gap
-    from pirls.runner.feed import Feed, Wishes
-    from pirls.runner.other_formats import Types
-    from pirls.runner.rounds import Outcome
-    from pirls.runner.subject import Say
-    from pirls.runner.trial import Trial
+from pirls.cli.arguments import not_negative
+from pirls.cli.console import complain, note, status_line
+from pirls.cli.running import MODEL_HELP, add_running, print_table, report_failure, spell_type, wishes_of
+from pirls.ir.problems import Refusal
+from pirls.ir.types import Dims
+from pirls.runner.comparing import Comparer, Gap, Tolerance, shared_inputs
+from pirls.runner.failure import Failure
+from pirls.runner.feed import Feed, Wishes, choose_feed, free_dims, given_dims, second_types, types_of
+from pirls.runner.other_formats import Types
+from pirls.runner.parting import other_weights, parting_of
+from pirls.runner.preparing import calibrate
+from pirls.runner.processes import scratch_folder
+from pirls.runner.rounds import Outcome, Rounds, Stopped
+from pirls.runner.runtime import runtime_for, started
+from pirls.runner.subject import Say, Subject, supply_weights
+from pirls.runner.trial import Trial
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -57,12 +50,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.runner.calibrating import calibrate
-    from pirls.runner.comparing import Comparer, Tolerance
-    from pirls.runner.feed import free_dims, given_dims, second_types, types_of
-    from pirls.runner.processes import scratch_folder
-    from pirls.runner.rounds import Rounds, Stopped
-
     say = cache(note)  # a model is run several times, and each would say the same
     wishes, second_shapes = _wishes(arguments)
     with scratch_folder() as folder, ExitStack() as stack:
@@ -83,9 +70,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _wishes(arguments: argparse.Namespace) -> tuple[Wishes, dict[str, Dims]]:
-    """With the shapes that were given second."""
-    from pirls.base.findings import Error
-
+    """The wishes for the first size, and the shapes that were given for the second."""
     first: dict[str, Dims] = {}
     second: dict[str, Dims] = {}
     for name, dims in arguments.shape:
@@ -96,8 +81,6 @@ def _wishes(arguments: argparse.Namespace) -> tuple[Wishes, dict[str, Dims]]:
 
 
 def _is_resized(feeds: Sequence[Feed]) -> bool:
-    from pirls.runner.feed import types_of
-
     return types_of(feeds[0]) != types_of(feeds[-1])
 
 
@@ -135,8 +118,6 @@ def _badness(gap: Gap) -> tuple[bool, bool, float]:
 
 
 def _both(given: list[str] | None, option: str) -> tuple[str | None, str | None]:
-    from pirls.base.findings import Error
-
     if given and len(given) > 2:
         raise Error(f"give {option} once for both sides, or twice")
     return (given[0], given[-1]) if given else (None, None)
@@ -145,14 +126,7 @@ def _both(given: list[str] | None, option: str) -> tuple[str | None, str | None]
 def _trials(
     arguments: argparse.Namespace, wishes: Wishes, folder: Path, stack: ExitStack, say: Say
 ) -> tuple[list[Trial], Types]:
-    """With the types that suit the inputs of both."""
-    from pirls.base.findings import Error
-    from pirls.runner.comparing import shared_inputs
-    from pirls.runner.feed import choose_feed
-    from pirls.runner.runtime import runtime_for, started
-    from pirls.runner.subject import Subject, supply_weights
-    from pirls.runner.trial import Trial
-
+    """A trial for each side, and the types that suit the inputs of both."""
     paths = arguments.first, arguments.second or arguments.first
     asked = _both(arguments.runtime, "--runtime")
     names = [runtime_for(path, name, is_binding=False) for path, name in zip(paths, asked, strict=True)]
@@ -191,22 +165,14 @@ def _verdict(gap: Gap) -> str:
         verdict = (
             f"DIFFERS by up to {gap.largest:.3g}, with {counted(gap.excess, 'element')} past the tolerance"
         )
+    elif gap.largest:
+        verdict = f"agrees within {gap.largest:.3g}"
     else:
-        verdict = (
-            f"agrees within {gap.largest:.3g}"
-            if gap.largest
-            else "agrees"
-            if gap.is_reordered
-            else "identical"
-        )
+        verdict = "agrees" if gap.is_reordered else "identical"
     return "; ".join([verdict, *remarks])
 
 
 def _print_parting(comparer: Comparer, trials: Sequence[Trial], outputs: list[str]) -> None:
-    from pirls.ir.problems import Refusal
-    from pirls.runner.failure import Failure
-    from pirls.runner.parting import other_weights, parting_of
-
     try:
         with status_line("Looking for the op..."):
             parting = parting_of(comparer, trials, outputs)

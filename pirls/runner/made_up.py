@@ -1,9 +1,13 @@
-"""Which made-up numbers suit an input or a parameter, judged by the ops that use it."""
+"""Made-up numbers: the range that suits an input or a parameter, judged by its users, and weights in it."""
 
+import struct
 from collections.abc import Callable, Iterator
-from math import prod
+from math import floor, prod
+from random import Random
+from typing import NamedTuple
 
 from pirls.analysis.values import Values
+from pirls.base.findings import Error
 from pirls.dialects.effects import RESHAPING_OPS, VECTOR_OPS
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.registry import dtype_name
@@ -18,11 +22,15 @@ _MOVERS = (
 _MOVING_OPS = {*VECTOR_OPS, *RESHAPING_OPS, *(f"pd_op.{name}" for name in _MOVERS.split())}
 _OF_POSITIVES = ("log", "log2", "log10", "log1p", "sqrt", "rsqrt", "reciprocal")
 _NEAR_ONE: Range = (0.9, 1.1)
-_GAIN = 1.3  # for the weights that `calibrating.py` cannot measure, such as those of a loop
+_GAIN = 1.3  # for the weights that `preparing.py` cannot measure, such as those of a loop
+# So many numbers repeat, since Python would take a minute to draw a large model's. It is a prime.
+_PERIOD = 4099
+_CODES = {"float16": "e", "float32": "f", "float64": "d", "bfloat16": "f", "bool": "?"}
+_CODES |= {"int8": "b", "uint8": "B", "int16": "h", "int32": "i", "int64": "q"}
 
 
 def plain_range(type: DenseTensor, *, is_parameter: bool) -> Range:
-    """For a tensor of whose use nothing is known. A vector may be a variance, and an integer an index."""
+    """The range of a tensor whose use is unknown. A vector may be a variance, and an integer an index."""
     if not _is_float(type):
         return (0, 2) if type.dtype.kind == "bool" else (0, 1)
     if not is_parameter:
@@ -73,7 +81,7 @@ def _scales_distances(op: Operation, values: Values) -> bool:
 
 
 def _is_root(op: Operation, values: Values) -> bool:
-    """A power that may have no value for a negative number."""
+    """Whether the op is a power that may have no value for a negative number."""
     if short_name(op) not in ("pow", "elementwise_pow"):
         return False
     exponents = values.contents_of(op.operands[1]) if op.operands[1:] else (op.plain("y"),)
@@ -137,3 +145,28 @@ def _limit(op: Operation, values: Values) -> int:
     return max(
         1, dims[axis] if isinstance(axis, int) and -len(dims) <= axis < len(dims) else min(dims, default=1)
     )
+
+
+class SeededWeight(NamedTuple):
+    """Weights that are made up, the same for one name and seed."""
+
+    name: str
+    type: DenseTensor
+    range: Range
+    seed: int
+
+    def scaled(self, gain: float) -> "SeededWeight":
+        return self._replace(range=(self.range[0] * gain, self.range[1] * gain))
+
+    def chunks(self) -> Iterator[bytes]:
+        dtype, count = dtype_name(self.type.dtype), prod(self.type.dims)
+        if dtype not in _CODES or min(self.type.dims, default=0) < 0:
+            raise Error(f"cannot make up weights for `{self.name}`, which is {self.type}")
+        draw, code = Random(f"{self.seed} {self.name}").uniform, _CODES[dtype]
+        numbers = (draw(*self.range) for _ in range(min(count, _PERIOD)))
+        elements = [struct.pack(f"<{code}", each if "float" in dtype else floor(each)) for each in numbers]
+        if dtype == "bfloat16":
+            elements = [element[2:] for element in elements]
+        period = b"".join(elements)
+        yield from (period for _ in range(count // _PERIOD))
+        yield b"".join(elements[: count % _PERIOD])

@@ -1,18 +1,18 @@
-"""Summarise a model: the releases that load it, its inputs, outputs, parameters, costs and ops."""
-
-from __future__ import annotations
+"""`pirls info` prints a model's summary as tables or as JSON."""
 
 import argparse
 import json
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
-from pirls.base.wording import visible
-from pirls.cli.arguments import named_shape, whole_number
+from pirls.analysis.layers import DEFAULT_DEPTH
+from pirls.base.findings import Error
+from pirls.base.wording import counted, counted_bytes, visible
+from pirls.cli.arguments import add_output_format, named_shape, whole_number
 from pirls.cli.console import complain
-
-if TYPE_CHECKING:
-    from pirls.documents.summary import Named, Parameters, Summary
+from pirls.dialects.releases import RELEASES
+from pirls.documents.summary import Named, Parameters, Summary, as_plain, summarise
+from pirls.models.opening import open_file
+from pirls.targets.verdicts import PHRASES
 
 _LABEL_WIDTH = len("Format version") + 2
 
@@ -35,21 +35,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--depth", type=whole_number(1), metavar="N", help="list this many levels of layers (default: 2)"
     )
-    parser.add_argument(
-        "--output-format",
-        choices=["text", "json"],
-        default="text",
-        help="text is for people, and json for scripts (default: text)",
-    )
+    add_output_format(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.analysis.layers import DEFAULT_DEPTH
-    from pirls.base.findings import Error
-    from pirls.cli.layer_table import layer_table
-    from pirls.documents.summary import as_plain, summarise
-    from pirls.models.opening import open_file
-
     shapes = dict(arguments.shape)
     for port, dims in arguments.shape:
         if shapes[port] != dims:
@@ -62,15 +51,13 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.output_format == "json":
         print(json.dumps(as_plain(summary), indent=2))
     elif arguments.layers or arguments.depth:
-        print(*_table(name, summary, lists_ops=False), "", *layer_table(summary), sep="\n")
+        print(*_table(name, summary, lists_ops=False), "", *_layer_table(summary), sep="\n")
     else:
         print(*_table(name, summary, lists_ops=True), sep="\n")
     return 0
 
 
 def _table(name: str, summary: Summary, *, lists_ops: bool) -> Iterator[str]:
-    from pirls.base.wording import counted
-
     several = summary.programs > 1
     programs = f"{summary.programs:,}; the ops are counted over all, and the other rows describe the last"
     width = len(f"{summary.ops:,}")
@@ -96,8 +83,6 @@ def _table(name: str, summary: Summary, *, lists_ops: bool) -> Iterator[str]:
 
 
 def _release_rows(summary: Summary) -> dict[str, list[str]]:
-    from pirls.dialects.releases import RELEASES
-
     if summary.version is None:
         return {"Format version": ["none: this is a part of a program, or one from before Paddle 3.0"]}
     writers = [f"Paddle {release.name}" for release in RELEASES if release.version == summary.version]
@@ -118,8 +103,6 @@ def _release_rows(summary: Summary) -> dict[str, list[str]]:
 
 
 def _targets(summary: Summary) -> Iterator[str]:
-    from pirls.targets.verdicts import PHRASES
-
     width = max(map(len, summary.targets))
     for name, verdict in summary.targets.items():
         status, ops = verdict["status"], verdict["blocked_by"]
@@ -169,8 +152,6 @@ def _unused(parameters: Parameters) -> list[str]:
 
 
 def _parameters(parameters: Parameters) -> str:
-    from pirls.base.wording import counted, counted_bytes
-
     tensors, elements, size = parameters
     if not tensors:
         return "none"
@@ -178,3 +159,26 @@ def _parameters(parameters: Parameters) -> str:
         return f"{counted(tensors, 'tensor')} of unknown size"
     held = f"{counted(elements, 'element')} in {counted(tensors, 'tensor')}"
     return held if size is None else f"{held}, {counted_bytes(size)}"
+
+
+def _layer_table(summary: Summary) -> Iterator[str]:
+    if not summary.layers:
+        yield "No op says which layer made it: that takes a `struct_name`, as `paddle.jit.save` writes."
+        return
+    rows = [("Layer", "Output shape", "Parameters", "Multiply-adds")]
+    for layer in summary.layers:
+        name = "  " * (layer.depth - 1) + visible(layer.name)
+        name += f" x{layer.repeats}" if layer.repeats > 1 else ""
+        rows.append((name, layer.spelled, _cell(layer.parameters), _cell(layer.macs)))
+    if summary.unused_parameters.tensors:
+        rows.append(("(unused)", "", _cell(summary.unused_parameters.elements), _cell(0)))
+    rows.append(("Total", "", _cell(summary.parameters.elements), _cell(summary.macs)))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  ".join(
+            f"{cell:{side}{width}}" for cell, side, width in zip(row, "<<>>", widths, strict=True)
+        )
+
+
+def _cell(count: int | None) -> str:
+    return "?" if count is None else f"{count:,}"

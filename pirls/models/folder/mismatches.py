@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from pirls.analysis.sizes.given import broken_rules
 from pirls.analysis.sizes.table import Sizes
 from pirls.base.findings import Diagnostic
+from pirls.base.suggestions import is_slip, suggest
 from pirls.base.wording import counted, shortened
 from pirls.dialects.roles import given_name, named_value, role_of
 from pirls.ir.operations import Operation, Value, best_type
@@ -18,18 +19,39 @@ _KEEPING_SIZE = ("NormalizeImage", "ToCHWImage", "Permute", "KeepKeys")
 _SUPPRESSIONS = ("pd_op.multiclass_nms3", "pd_op.matrix_nms")
 
 
-def misfits(root: Node, name: str, program: Program, sizes: Callable[[], Sizes]) -> Iterator[Diagnostic]:
-    is_for_paddlex = not root.value or any(
-        root.at(key).value for key in _OF_PADDLEX
-    )  # a failed export is empty
-    if name == "inference.yml" and is_for_paddlex and not root.at("Global", "model_name").text():
-        message = "there is no `Global.model_name`, without which PaddleOCR 3 and PaddleX refuse the folder"
-        yield root.at("Global").breaks(MISSING_MODEL_NAME, message)
-    yield from _label_misfits(root, program)
+def mismatches(root: Node, name: str, program: Program, sizes: Callable[[], Sizes]) -> list[Diagnostic]:
+    """What is wrong in the YAML file of this name."""
     inputs = {
         given_name(op): op.results[0] for op in program.block.ops if role_of(op) == "input" and op.results
     }
-    yield from _tensorrt_misfits(root, inputs, sizes)
+    parts = (
+        {*_label_mismatches(root, program)},
+        {*_tensorrt_mismatches(root, inputs, sizes)},  # in a set, since an alias repeats them
+        {*_size_mismatches(root, inputs, sizes)},
+    )
+    found = sorted(each for part in parts for each in part)
+    if sum(map(bool, parts)) > 1:
+        meant = root.at("Global", "model_name").text()
+        other = f'"{shortened(meant)}" as it was exported' if meant else "another model"
+        cause = f"; several parts of this file do not fit, so it may be for {other}, and not for this model"
+        found[0] = found[0]._replace(message=found[0].message + cause)
+    return [*_missing_name(root), *found] if name == "inference.yml" else found
+
+
+def _missing_name(root: Node) -> Iterator[Diagnostic]:
+    # A failed export leaves the file empty.
+    is_for_paddlex = not root.value or any(root.at(key).value for key in _OF_PADDLEX)
+    if is_for_paddlex and not root.at("Global", "model_name").text():
+        message = "there is no `Global.model_name`, without which PaddleOCR 3 and PaddleX refuse the folder"
+        holder, key = (root.at("Global"), "model_name") if "Global" in root.entries() else (root, "Global")
+        if slips := [each for each in holder.entries() if each != key and is_slip(each, key)]:
+            message += f"; is `{slips[0]}` meant to be `{key}`?"
+        yield root.at("Global").breaks(MISSING_MODEL_NAME, message)
+
+
+def _size_mismatches(
+    root: Node, inputs: dict[str, Value], sizes: Callable[[], Sizes]
+) -> Iterator[Diagnostic]:
     images = [value for value in inputs.values() if len(_dims(value)) == 4]
     step, size = _final_size(root)
     if size and len(images) == 1:
@@ -48,20 +70,22 @@ def _dims(value: Value | None) -> Dims:
     return type.dims if isinstance(type, DenseTensor) else ()
 
 
-def _label_misfits(root: Node, program: Program) -> Iterator[Diagnostic]:
+def _label_mismatches(root: Node, program: Program) -> Iterator[Diagnostic]:
     outputs = (named_value(op) for op in program.block.ops if role_of(op) == "output")
     scores = [_dims(value) for value in outputs if value and _holds_floats(value)]
     after = root.at("PostProcess")
     if after.at("name").text() == "CTCLabelDecode":
         # The blank is a class, and so is a space unless the model was trained without.
         classes = [dims[-1] for dims in scores if len(dims) > 1]
-        yield from _count_misfit(after.at("character_dict"), "character", classes, (2, 1))
+        yield from _count_mismatch(after.at("character_dict"), "character", classes, (2, 1))
     for step in ("Topk", "MultiLabelThreshOutput"):
         classes = [dims[-1] for dims in scores if len(dims) == 2]
-        yield from _count_misfit(after.at(step, "label_list"), "label", classes, (0,))
+        yield from _count_mismatch(after.at(step, "label_list"), "label", classes, (0,))
     if root.at("label_list").value and (found := [*filter(None, map(_detected_classes, program.walk()))]):
         count, has_background = found[-1]
-        yield from _count_misfit(root.at("label_list"), "label", [count], (1, 0) if has_background else (0,))
+        yield from _count_mismatch(
+            root.at("label_list"), "label", [count], (1, 0) if has_background else (0,)
+        )
 
 
 def _holds_floats(value: Value) -> bool:
@@ -70,7 +94,7 @@ def _holds_floats(value: Value) -> bool:
 
 
 def _detected_classes(op: Operation) -> tuple[int, bool] | None:
-    """Their count, and whether one is the background. A DETR takes the best of all its flattened scores."""
+    """A detector's count of classes, and whether one is the background. A DETR flattens its scores."""
     if op.name in _SUPPRESSIONS and len(op.operands) > 1 and len(dims := _dims(op.operands[1])) == 3:
         background = op.plain("background_label")
         return dims[1], isinstance(background, int) and 0 <= background < dims[1]
@@ -82,7 +106,7 @@ def _detected_classes(op: Operation) -> tuple[int, bool] | None:
     return (dims[2], False) if op.name == "pd_op.sigmoid" and len(dims) == 3 else None
 
 
-def _count_misfit(
+def _count_mismatch(
     labels: Node, noun: str, classes: list[int], spares: tuple[int, ...]
 ) -> Iterator[Diagnostic]:
     """`classes` are those of each output that may be meant. `spares` are how many may have no label."""
@@ -94,7 +118,7 @@ def _count_misfit(
         yield labels.breaks(LABELS_MISMATCH, message)
 
 
-def _tensorrt_misfits(
+def _tensorrt_mismatches(
     root: Node, inputs: dict[str, Value], sizes: Callable[[], Sizes]
 ) -> Iterator[Diagnostic]:
     backends = root.at("Hpi", "backend_configs")
@@ -102,9 +126,8 @@ def _tensorrt_misfits(
         for name, shapes in table.entries().items():
             if name not in inputs:
                 names = shortened(", ".join(f'"{each}"' for each in inputs), 200) or "none"
-                yield shapes.breaks(
-                    INPUT_MISMATCH, f'the model has no input "{shortened(name)}"; it has {names}'
-                )
+                advice = suggest(name, inputs).advice(quote='"') or f"; it has {names}"
+                yield shapes.breaks(INPUT_MISMATCH, f'the model has no input "{shortened(name)}"{advice}')
                 continue
             for node in shapes.items():
                 if (

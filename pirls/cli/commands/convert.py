@@ -1,24 +1,23 @@
-"""Convert a program between text and JSON, or to ONNX, or for another Paddle release or runtime."""
-
-from __future__ import annotations
+"""`pirls convert` writes a model in another form, or for another release or runtime."""
 
 import argparse
 import os
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from pirls.cli.arguments import add_opset, add_program, add_runtime, add_target, input_name, release
-from pirls.cli.console import complain, hint_compare, painter, write_document
-from pirls.cli.reports import full
-from pirls.cli.running import add_python
-
-if TYPE_CHECKING:
-    from pirls.base.findings import Error, Finding
-    from pirls.documents.document import Form
-    from pirls.targets.known import Target
-
-_MOST_ERRORS_SHOWN = 20
+from pirls.base.findings import Checked, Error
+from pirls.cli.arguments import add_opset, add_program, add_python, add_release, add_target, release
+from pirls.cli.console import complain, note, write_document
+from pirls.cli.inputs import input_name
+from pirls.cli.reports import hint_compare, refuse, show
+from pirls.documents.config.configuration import options_for
+from pirls.documents.document import Form
+from pirls.documents.files import FORM_OF_SUFFIX, model_file
+from pirls.models.contents import Format, printed
+from pirls.models.destinations import names_folder
+from pirls.models.opening import open_file
+from pirls.models.saving import old_weights_caution, save
+from pirls.targets.known import LEGACY_SUFFIX, Target, require_opset, target_for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,8 +39,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the form to write (default: what OUT's extension says, else the other form than IN's)",
     )
     add_program(parser)
-    add_target(parser)
-    add_runtime(parser, "write the model and its weights for this runtime")
+    add_release(parser)
+    add_target(parser, "write the model and its weights for this runtime")
     add_opset(parser)
     parser.add_argument(
         "--from-paddle",
@@ -66,14 +65,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.base.findings import Error
-    from pirls.documents.config.configuration import options_for
-    from pirls.documents.files import model_file
-    from pirls.models.contents import Format, printed
-    from pirls.models.opening import open_file
-    from pirls.models.saving import lack_beside_stream, save
-    from pirls.targets.known import LEGACY_SUFFIX, require_opset, target_for
-
     arguments.input = model_file(arguments.input)
     name, target = input_name(arguments.input), target_for(arguments.target, arguments.output)
     require_opset(arguments.opset, target)
@@ -90,51 +81,60 @@ def run(arguments: argparse.Namespace) -> int:
         lines = opened.document.source.lines
         form = None if target else _output_form(arguments, opened.document.source.form)
         format = Format(
-            arguments.paddle, target, form, arguments.style, arguments.indent, True, arguments.with_weights
-        )._replace(opset=arguments.opset)
+            arguments.paddle,
+            target,
+            form,
+            arguments.style,
+            arguments.indent,
+            is_conversion=True,
+            needs_weights=arguments.with_weights,
+            opset=arguments.opset,
+        )
         model = opened.model(arguments.program)
         if legacy:
             mend(model)
         if arguments.output == "-":
             text, warnings = printed(model, format)
-            _show(name, warnings, lines)
+            show(Checked(name, warnings, lines))
             _write_out(text)
-            cautions = [*filter(None, [lack_beside_stream(model)])] if form == "json" else []
+            cautions = [*filter(None, [old_weights_caution(model)])] if form == "json" else []
         else:
             saved = save(model, arguments.output, format)
-            _show(name, saved.warnings, lines)
+            show(Checked(name, saved.warnings, lines))
             cautions = saved.cautions
-            for note in saved.notes:
-                complain(note, "note")
+            for message in saved.notes:
+                note(message)
     except Error as error:
-        return _refuse(name, error, lines, len(error.findings) if target else _MOST_ERRORS_SHOWN)
+        if not error.findings:
+            raise
+        return refuse(Checked(name, error.findings, lines), "converted", shows_all=bool(target))
     for caution in cautions:
         complain(caution, "warning")
-    if target:
-        hint_compare(arguments.input, saved.path, *target.compare.split())
-    elif legacy and arguments.output != "-" and format.brings_weights:
-        hint_compare(arguments.input, saved.path, "--python", "PYTHON_WITH_PADDLE_2", "--python", "PYTHON")
-    elif arguments.paddle and arguments.output != "-" and format.brings_weights and model.binding.file:
-        pythons = ("--python", "PYTHON", "--python", f"PYTHON_WITH_PADDLE_{arguments.paddle.name}")
-        hint_compare(arguments.input, saved.path, *pythons)
+    is_model = arguments.output != "-" and format.brings_weights
+    if target or (is_model and (legacy or (arguments.paddle and model.binding.file))):
+        hint_compare(arguments.input, saved.path, *_compare_options(arguments, target, bool(legacy)))
     elif arguments.paddle and form == "text" and not _asked_form(arguments) and arguments.style == "exact":
         complain("this is text, which Paddle cannot load; for a model, use -o NAME.json or --to json", "hint")
     return 0
 
 
-def _refuse(name: str, error: Error, lines: Sequence[str], most: int) -> int:
-    if not error.findings:
-        raise error
-    _show(name, error.findings[:most], lines)
-    hidden = len(error.findings) - most
-    rest = f" (and has {hidden:,} more errors)" if hidden > 0 else ""
-    complain(f"{name} could not be converted{rest}; nothing was written")
-    return 1
+def _compare_options(arguments: argparse.Namespace, target: Target | None, is_legacy: bool) -> list[str]:
+    """Words in capitals stand for the Pythons that the user has not named."""
+    own = arguments.python or "PYTHON"
+    if target:
+        options = target.compare.split()
+        if not arguments.python:
+            return options
+        if "--python" in options:
+            return [own if word == "PYTHON_WITH_PADDLE_3" else word for word in options]
+        other = own if target.is_paddle_3 else f"PYTHON_WITH_{target.name.upper()}"
+        return [*options, "--python", own, "--python", other]
+    if is_legacy:
+        return ["--python", "PYTHON_WITH_PADDLE_2", "--python", own]
+    return ["--python", own, "--python", f"PYTHON_WITH_PADDLE_{arguments.paddle.name}"]
 
 
 def _refuse_conflicts(arguments: argparse.Namespace, target: Target | None) -> None:
-    from pirls.base.findings import Error
-
     if arguments.with_weights and not target and "-" in (arguments.input, arguments.output):
         raise Error("--with-weights needs files, since weights lie beside a model; name IN and -o OUT")
     if not target:
@@ -153,21 +153,16 @@ def _refuse_conflicts(arguments: argparse.Namespace, target: Target | None) -> N
 
 
 def _asked_form(arguments: argparse.Namespace) -> Form | None:
-    from pirls.documents.files import FORM_OF_SUFFIX
-
     return arguments.to or FORM_OF_SUFFIX.get(os.path.splitext(arguments.output)[1].lower())
 
 
 def _output_form(arguments: argparse.Namespace, source: Form) -> Form:
-    from pirls.base.findings import Error
-    from pirls.models.destinations import names_folder
-
     output = arguments.output
     is_folder = output != "-" and names_folder(output)
     is_folder &= arguments.with_weights or os.path.isdir(output) or not os.path.basename(output)
     other: Form = "text" if source == "json" and not is_folder else "json"
     if arguments.style == "brief":
-        _require_readers_file(arguments)
+        _refuse_brief_model(arguments)
         other = "text"
     form = _asked_form(arguments) or other
     if form == "text" and arguments.indent:
@@ -177,19 +172,11 @@ def _output_form(arguments: argparse.Namespace, source: Form) -> Form:
     return form
 
 
-def _require_readers_file(arguments: argparse.Namespace) -> None:
-    from pirls.base.findings import Error
-
+def _refuse_brief_model(arguments: argparse.Namespace) -> None:
     if arguments.output.lower().endswith((".pir", ".json")):
         raise Error(f"--style brief cannot be read back, so {arguments.output} would be no model; use a .txt")
     if arguments.with_weights:
         raise Error("--style brief cannot be read back, so it has no use for --with-weights")
-
-
-def _show(name: str, findings: list[Finding], lines: Sequence[str]) -> None:
-    from pirls.base.findings import Checked
-
-    sys.stderr.writelines(full([Checked(name, findings, lines)], painter(sys.stderr)))
 
 
 def _write_out(text: str) -> None:

@@ -1,8 +1,13 @@
-"""Draft the configuration that declares a model's custom and Python ops."""
+"""`pirls declare` prints the TOML that declares the ops which pirls does not know."""
 
 import argparse
 
 from pirls.cli.console import complain, write_document
+from pirls.documents.config.configuration import configuration_of
+from pirls.documents.config.inferred_declarations import draft
+from pirls.documents.conversion import all_programs
+from pirls.documents.files import model_file
+from pirls.models.opening import open_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,12 +17,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.documents.config.configuration import configuration_of
-    from pirls.documents.config.inferred_declarations import draft
-    from pirls.documents.conversion import all_programs
-    from pirls.documents.files import model_file
-    from pirls.models.opening import open_file
-
     arguments.model = model_file(arguments.model)
     configuration = configuration_of(arguments.model)
     document, name, *_ = open_file(arguments.model, lambda _: configuration.options)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pirls.base.findings import Checked, Error
-from pirls.cli.arguments import input_bytes, input_name, read_input
+from pirls.cli.inputs import input_bytes, input_name, read_input
 from pirls.documents.decoding import decode, encoded_like
 from pirls.documents.document import Document, Options
 from pirls.lint.rules.usage import UNUSED_PARAMETER
@@ -19,6 +19,8 @@ class Job(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    """What checking one file found, and what fixing made of it."""
+
     checked: Checked
     fixable: int = 0
     fixed: int = 0

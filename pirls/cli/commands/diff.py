@@ -1,18 +1,25 @@
-"""Show how two programs differ, whatever their numbering and their forms."""
-
-from __future__ import annotations
+"""`pirls diff` prints how two programs differ."""
 
 import argparse
 import sys
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
+from pirls.base.collector import collection_paused
+from pirls.base.findings import Error
 from pirls.base.wording import visible
-from pirls.cli.arguments import input_name
 from pirls.cli.console import USAGE_ERROR, complain, painter
-
-if TYPE_CHECKING:
-    from pirls.documents.document import Document
-    from pirls.ir.program import Program
+from pirls.cli.inputs import input_name
+from pirls.dialects.op_table import OpTable
+from pirls.diffing.comparison import Comparison, compare
+from pirls.diffing.report import render, render_brief, tally
+from pirls.documents.config.configuration import options_for
+from pirls.documents.document import Document
+from pirls.documents.files import model_file
+from pirls.documents.logs.contents import choose
+from pirls.ir.program import Program
+from pirls.models.opening import open_file
+from pirls.text.linking.symbols import symbolic_shapes
+from pirls.text.source import TextSource
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,13 +44,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.base.collector import collection_paused
-    from pirls.base.findings import Error
-    from pirls.diffing.comparison import compare
-    from pirls.diffing.report import render, render_brief, tally
-    from pirls.text.linking.symbols import symbolic_shapes
-    from pirls.text.source import TextSource
-
     with collection_paused():
         try:
             (first, before), (second, after) = _inputs(arguments)
@@ -60,25 +60,23 @@ def run(arguments: argparse.Namespace) -> int:
             complain(f"the format versions differ: {before.version} and {after.version}", "hint")
         if comparison.equal:
             return 0
-        paint = painter(sys.stdout)
-        for sign, path in (("---", arguments.before), ("+++", arguments.after)):
-            print(paint(f"{sign} {visible(input_name(path))}", "path"))
-        tables = first.table(before), second.table(after)
-        if is_brief:
-            sys.stdout.writelines(render_brief(comparison, *tables, paint))
-        else:
-            sys.stdout.writelines(render(comparison, *tables, paint))
-            print(tally(comparison))
+        names = input_name(arguments.before), input_name(arguments.after)
+        print_comparison(comparison, names, (first.table(before), second.table(after)), is_brief)
         return 1
 
 
-def _inputs(arguments: argparse.Namespace) -> list[tuple[Document, Program]]:
-    from pirls.base.findings import Error
-    from pirls.documents.config.configuration import options_for
-    from pirls.documents.files import model_file
-    from pirls.documents.logs.contents import choose
-    from pirls.models.opening import open_file
+def print_comparison(
+    comparison: Comparison, titles: Sequence[str], tables: tuple[OpTable, OpTable], is_brief: bool
+) -> None:
+    paint = painter(sys.stdout)
+    for sign, title in zip(("---", "+++"), titles, strict=True):
+        print(paint(f"{sign} {visible(title)}", "path"))
+    sys.stdout.writelines((render_brief if is_brief else render)(comparison, *tables, paint))
+    if not is_brief:
+        print(tally(comparison))
 
+
+def _inputs(arguments: argparse.Namespace) -> list[tuple[Document, Program]]:
     selectors = arguments.program
     if len(selectors) > 2:
         raise Error("--program can be given once, or twice: for A, then for B")

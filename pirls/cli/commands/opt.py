@@ -1,13 +1,20 @@
-"""Run Paddle's passes on a program and print the result, as `mlir-opt` does."""
+"""`pirls opt` reads the passes with their options, and has the user's Paddle run them."""
 
 import argparse
 import re
 import sys
 from contextlib import suppress
 
+from pirls.base.findings import Error
 from pirls.base.wording import visible
-from pirls.cli.console import complain, write_document
-from pirls.cli.running import add_python, note
+from pirls.cli.arguments import add_python
+from pirls.cli.console import complain, note, write_document
+from pirls.dialects.compat.failures import known_cause
+from pirls.runner.failure import Failure
+from pirls.runner.optimizing import after_passes, environment_for, misses, require_passes
+from pirls.runner.processes import scratch_folder
+from pirls.runner.runtime import started
+from pirls.runner.subject import Subject, supply_weights
 
 _PASS = re.compile(r'[\s,]*(\w+)(?:\s*\{((?:"[^"]*"|[^{}"])*)\})?[\s,]*')
 _OPTION = re.compile(r'[\s,]*(\w+)\s*=\s*("[^"]*"|[^\s,"]+)[\s,]*')
@@ -15,7 +22,7 @@ _OPTION = re.compile(r'[\s,]*(\w+)\s*=\s*("[^"]*"|[^\s,"]+)[\s,]*')
 
 def _passes(text: str) -> list[tuple[str, dict[str, object]]]:
     if not text or _PASS.sub("", text):
-        raise argparse.ArgumentTypeError("expected NAME or 'NAME{key=value,...}', or several with commas")
+        raise argparse.ArgumentTypeError("expected NAME or NAME{key=value,...}, or several with commas")
     passes = []
     for name, options in _PASS.findall(text):
         if _OPTION.sub("", options).strip():
@@ -42,7 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="extend",
         required=True,
         metavar="NAME",
-        help="a pass, or 'NAME{key=value,...}' with its options; several run in the order given",
+        help='a pass, or "NAME{key=value,...}" with its options; several run in the order given',
     )
     add_python(parser)
     parser.add_argument(
@@ -51,14 +58,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.base.findings import Error
-    from pirls.dialects.compat.failures import known_cause
-    from pirls.runner.failure import Failure
-    from pirls.runner.passes import after_passes, environment_for, misses, require_passes
-    from pirls.runner.processes import scratch_folder
-    from pirls.runner.runtime import started
-    from pirls.runner.subject import Subject, supply_weights
-
     environment = environment_for(arguments.passes, arguments.why)
     with (
         scratch_folder() as folder,

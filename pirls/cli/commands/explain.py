@@ -1,10 +1,15 @@
-"""Explain a rule, an op, a type id or an attribute id."""
+"""`pirls explain` prints what a hover would say of a name."""
 
 import argparse
 import re
 
 from pirls.base.wording import visible
 from pirls.cli.arguments import release
+from pirls.dialects.op_table import op_table
+from pirls.dialects.releases import NEWEST
+from pirls.documents.config.configuration import options_for
+from pirls.ide.description import as_plain_text
+from pirls.ide.explanation import explain
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,12 +25,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.dialects.op_table import op_table
-    from pirls.dialects.releases import NEWEST
-    from pirls.documents.config.configuration import options_for
-    from pirls.ide.description import as_plain_text
-    from pirls.ide.explanation import explain
-
     options = options_for(None, paddle=arguments.paddle)
     description = explain(arguments.name, op_table(options.paddle or NEWEST, options.declarations))
     for line in as_plain_text(description).split("\n"):

@@ -1,23 +1,18 @@
-"""Run a model in your own Paddle or another runtime, and show its outputs or where it fails."""
-
-from __future__ import annotations
+"""`pirls run` runs a model once, and reports its outputs, its failure or its first NaN."""
 
 import argparse
-from typing import TYPE_CHECKING
 
-from pirls.cli.console import complain, status_line
-from pirls.cli.running import (
-    MODEL_HELP,
-    add_running,
-    note,
-    print_table,
-    report_failure,
-    spell_type,
-    wishes_of,
-)
-
-if TYPE_CHECKING:
-    from pirls.runner.trial import Output, Trial
+from pirls.base.findings import Error
+from pirls.cli.console import complain, note, status_line
+from pirls.cli.running import MODEL_HELP, add_running, print_table, report_failure, spell_type, wishes_of
+from pirls.documents.files import write_bytes
+from pirls.ir.problems import Refusal
+from pirls.runner.blame import first_nan
+from pirls.runner.failure import Failure
+from pirls.runner.preparing import trial_of
+from pirls.runner.processes import scratch_folder
+from pirls.runner.runtime import runtime_for, started
+from pirls.runner.trial import Output, Trial
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,13 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.base.findings import Error
-    from pirls.documents.files import write_bytes
-    from pirls.runner.failure import Failure
-    from pirls.runner.preparing import trial_of
-    from pirls.runner.processes import scratch_folder
-    from pirls.runner.runtime import runtime_for, started
-
     if arguments.output and not arguments.output.lower().endswith(".npz"):
         raise Error(f"cannot write {arguments.output}: name a .npz file")
     name = runtime_for(arguments.model, arguments.runtime)
@@ -63,10 +51,6 @@ def _contents(output: Output) -> str:
 
 
 def _report_nan(trial: Trial, outputs: list[str]) -> None:
-    from pirls.ir.problems import Refusal
-    from pirls.runner.blame import first_nan
-    from pirls.runner.failure import Failure
-
     try:
         with status_line("Looking for the first NaN..."):
             op = first_nan(trial, outputs) if trial.subject.model else None

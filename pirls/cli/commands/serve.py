@@ -1,6 +1,8 @@
-"""Run the language server on standard input and output."""
+"""`pirls serve` starts the language server."""
 
 import argparse
+
+from pirls.server.main import serve
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -8,6 +10,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pirls.server.main import serve
-
     return serve()
