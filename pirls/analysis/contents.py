@@ -13,7 +13,7 @@ from pirls.ir.attributes import to_f32
 Contents = tuple[Number | None, ...]
 LONGEST = 64  # a longer tensor is data, and no shape or list of axes
 _FLOAT32_MAX = 3.4028e38
-_EXACT = 2**53  # attributes hold integers as doubles
+LARGEST_EXACT = 2**53  # attributes hold integers as doubles
 
 
 class Small(NamedTuple):
@@ -132,7 +132,7 @@ def _divide(a: Number, b: Number) -> Number | None:
 def _listed(call: Call) -> Elements:
     given = call.attributes.get("values")
     numbers = given if isinstance(given, tuple) else (given,) * call.size
-    return [n if isinstance(n, int | float) and abs(n) <= _EXACT else None for n in numbers]
+    return [n if isinstance(n, int | float) and abs(n) <= LARGEST_EXACT else None for n in numbers]
 
 
 def _full(call: Call) -> Elements:
@@ -215,7 +215,7 @@ def is_small(dims: Sequence[int]) -> bool:
 
 
 def held_as(dtype: str, number: Number | None) -> Number | None:
-    """None where it overflows, or where the dtype rounds in a way that is not followed."""
+    """The number as a tensor holds it. None where it overflows, or its rounding is not followed."""
     if not isinstance(number, int | float) or not math.isfinite(number):
         return None
     match dtype:

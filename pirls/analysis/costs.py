@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pirls.analysis.shapes.tensors import UNKNOWN, product
 from pirls.analysis.values import Values
+from pirls.base.caches import content_cache
 from pirls.ir.lowering import original_name
 from pirls.ir.operations import Operation, Value
 from pirls.ir.types import Type, Vector, tensor_of
@@ -32,7 +33,7 @@ class _Call(NamedTuple):
         return _dims(self._type(self.op.operands, index))
 
     def operands(self, index: int) -> list[Dims]:
-        """Of an operand that is a list of tensors."""
+        """The dims of each tensor in an operand that is a vector."""
         type = self._type(self.op.operands, index)
         if not isinstance(type, Vector):
             raise _Untold
@@ -96,7 +97,7 @@ def _recurrence(call: _Call) -> Dims:
 
 
 def _einsum(call: _Call) -> Dims:
-    """One for each combination of the labels. Paddle splits a longer equation into pairs."""
+    """Each combination of the labels costs one. Paddle splits a longer equation into pairs."""
     tensors = call.operands(0)
     terms = str(call.attribute("equation")).replace(" ", "").partition("->")[0].split(",")
     if len(tensors) < 2:
@@ -135,13 +136,14 @@ _FORMULAS: dict[str, Callable[[_Call], Dims]] = {
 }
 
 
+@content_cache(1024)
 def _formula(name: str) -> Callable[[_Call], Dims] | None:
     dialect, _, short = name.partition(".")
     return _FORMULAS.get(short) if dialect in ("pd_op", "onednn_op") else None
 
 
 def multiply_adds(op: Operation, values: Values) -> int | None:
-    """Of one run of the op, without those that it holds. None while a dim that matters is unknown."""
+    """The count for one run of the op, without its regions. None if a dim that matters is unknown."""
     if not (formula := _formula(original_name(op))):
         return 0
     try:

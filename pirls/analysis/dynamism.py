@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 
+from pirls.analysis.shapes.tensors import dims_in
 from pirls.analysis.values import Values
 from pirls.dialects.effects import SHAPE_OPS
 from pirls.ir.operations import Argument, Value
-from pirls.ir.types import DenseTensor, Type, Vector
+from pirls.ir.types import Type
+
+
+def unknown_dims(type: Type | None) -> int:
+    return sum(dim < 0 for dim in dims_in(type))
 
 
 def is_dynamic(type: Type | None) -> bool:
-    if isinstance(type, Vector):
-        return any(map(is_dynamic, type.elements))
-    return isinstance(type, DenseTensor) and min(type.dims, default=0) < 0
+    return unknown_dims(type) > 0
 
 
 def cause_of_dynamism(value: Value, values: Values) -> Value:

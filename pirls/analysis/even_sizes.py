@@ -5,7 +5,7 @@ If every op accepts one size for all its dynamic dims, and gives only that size 
 
 from pirls.analysis.facts import Facts
 from pirls.analysis.results import UNTOLD, results_of, with_dims
-from pirls.analysis.shapes.tensors import Conflict
+from pirls.analysis.shapes.tensors import Conflict, dims_in
 from pirls.base.caches import content_cache
 from pirls.dialects.effects import SHAPE_OPS
 from pirls.dialects.op_table import OpTable
@@ -20,9 +20,9 @@ _BY_SAMPLE = frozenset(
 
 @content_cache(1 << 14)
 def keeps_sizes_even(facts: Facts, table: OpTable) -> bool:
-    if facts.name in _BY_SAMPLE and facts.operands and -1 not in _dims(facts.operands[0])[1:]:
+    if facts.name in _BY_SAMPLE and facts.operands and -1 not in dims_in(facts.operands[0])[1:]:
         return True
-    return not any(-1 in _dims(type) for type in facts.operands) or _passes(facts, table)
+    return not any(-1 in dims_in(type) for type in facts.operands) or _passes(facts, table)
 
 
 def _passes(facts: Facts, table: OpTable) -> bool:
@@ -34,15 +34,9 @@ def _passes(facts: Facts, table: OpTable) -> bool:
     except Conflict:
         return False
     return all(
-        _dims(type) in (_dims(untold), _dims(_sized(declared)), _dims(declared))
+        dims_in(type) in map(dims_in, (untold, _sized(declared), declared))
         for type, untold, declared in zip(found, blank, facts.results, strict=False)
     )
-
-
-def _dims(type: Type | None) -> tuple[int, ...]:
-    if isinstance(type, Vector):
-        return tuple(dim for each in type.elements for dim in _dims(each))
-    return type.dims if isinstance(type, DenseTensor) else ()
 
 
 def _sized(type: Type | None) -> Type | None:

@@ -32,7 +32,7 @@ class Facts(NamedTuple):
 
 
 class FactFinder:
-    """Remembers what ops share, so it holds only while the program does not change."""
+    """Finds ops' facts. It remembers what ops share, so it holds only while the program does not change."""
 
     def __init__(self) -> None:
         self._literal_of = Values().literal_of

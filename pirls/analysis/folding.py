@@ -8,7 +8,7 @@ Constant = Number | tuple[Number | None, ...]
 
 
 def spell_constant(constant: Constant, longest: int) -> str:
-    """`?` is an element that is known only when the program runs."""
+    """The constant for people. `?` is an element that is known only when the program runs."""
     if isinstance(constant, tuple):
         elements = ("?" if element is None else spell_constant(element, longest) for element in constant)
         spelled = f"[{','.join(islice(elements, longest))}]"

@@ -1,26 +1,26 @@
-"""Lowered and distributed ops, seen as the plain ops that they stand for."""
+"""The constants of lowered and distributed programs."""
 
 from pirls.analysis.folding import Constant
 from pirls.dialects.effects import SHARING_OPS, written_by
 from pirls.dialects.placement import whole
 from pirls.ir.lowering import original_name, unlowered
-from pirls.ir.operations import Argument, Operation, Unresolved, Value
+from pirls.ir.operations import Operation, Value
 from pirls.ir.types import DenseTensor
 
 
 def kernel_literal(value: Value | None) -> Constant | None:
     """What a `full` or `full_int_array` gives, wherever it is placed, unless an op may change it."""
-    if value is None or isinstance(value, Argument | Unresolved):
+    if value is None or type(value) is not Value:
         return None
-    name, type = original_name(value.op), whole(value.type)
-    if name not in ("pd_op.full", "pd_op.full_int_array") or not isinstance(type, DenseTensor):
+    name, tensor = original_name(value.op), whole(value.type)
+    if name not in ("pd_op.full", "pd_op.full_int_array") or not isinstance(tensor, DenseTensor):
         return None
     if any(_may_change(unlowered(user), value) for user in value.uses):
         return None
     held = value.op.plain("value")
     if name == "pd_op.full_int_array":
         return held if isinstance(held, tuple) and all(isinstance(each, int) for each in held) else None
-    if type.dims not in ((), (1,)) or not isinstance(held, int | float):
+    if tensor.dims not in ((), (1,)) or not isinstance(held, int | float):
         return None
     if value.op.plain("dtype") in ("int32", "int64"):
         return int(held) if held % 1 == 0 else None

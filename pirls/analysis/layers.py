@@ -17,7 +17,7 @@ Shape = tuple[int, ...] | None
 
 
 class Cost(NamedTuple):
-    """One op's share. None is unknown."""
+    """One op's share of a layer's totals. None is unknown."""
 
     op: Operation
     shape: Shape
@@ -74,7 +74,7 @@ def layers_of(costs: Iterable[Cost], depth: int, spell: Spell) -> list[Layer]:
 
 
 def layer_path(op: Operation) -> tuple[str, ...]:
-    """An op in a region that names no layer belongs to that of the op around it."""
+    """The layers that made the op, outermost first. One that names none is in those of the op around it."""
     name = op.attributes.get("struct_name")
     path = _parts(name.value) if name and name.kind == "str" else ()
     return path or (layer_path(op.block.op) if op.block else ())

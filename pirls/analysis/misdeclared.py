@@ -1,11 +1,11 @@
 """Types that Paddle itself declares wrongly, in programs that it runs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pirls.analysis.facts import Facts
 from pirls.dialects.registry import ELEMENT_TYPES
 from pirls.ir.lowering import original_name
-from pirls.ir.operations import Argument, Operation, Unresolved, Value
+from pirls.ir.operations import Operation, Value
 from pirls.ir.types import DenseTensor, Dims
 
 _FARTHEST = 64  # ops to look back through, so that many findings do not take quadratic time
@@ -13,36 +13,24 @@ _FARTHEST = 64  # ops to look back through, so that many findings do not take qu
 _COUNTING_ON_UNKNOWN_DIMS = ("pd_op.diag", "pd_op.fft_r2c", "pd_op.fft_c2r", "pd_op.overlap_add")
 
 
-def _definer(value: Value | None) -> Operation | None:
-    return None if value is None or isinstance(value, Argument | Unresolved) else value.op
-
-
 def as_misread(op: Operation, facts: Facts) -> Facts:
     """When it declares a type, 3.0 takes a `full` of several elements for a list of just one."""
     constants = (
         constant[0]
-        if isinstance(constant, tuple) and constant and definer and definer.name == "pd_op.full"
+        if isinstance(constant, tuple) and constant and value and value.op.name == "pd_op.full"
         else constant
-        for definer, constant in zip(map(_definer, op.operands), facts.constants, strict=True)
+        for value, constant in zip(op.operands, facts.constants, strict=True)
     )
     return facts._replace(constants=tuple(constants))
 
 
 def may_not_be_float32(op: Operation) -> bool:
     """`unique` declares float32 whatever it gives, and the ops that follow it repeat that."""
-    reached = [op]
-    for each in reached:
-        for value in each.operands:
-            definer = _definer(value)
-            if not value or not definer or definer in reached:
-                continue
-            if isinstance(value.type, DenseTensor) and value.type.dtype is not ELEMENT_TYPES["float32"]:
-                continue
-            if definer.name == "pd_op.unique":
-                return True
-            if len(reached) < _FARTHEST:
-                reached.append(definer)
-    return False
+    return any(each.name == "pd_op.unique" for each in _upstream(op, _may_be_float32)[1:])
+
+
+def _may_be_float32(value: Value) -> bool:
+    return not isinstance(value.type, DenseTensor) or value.type.dtype is ELEMENT_TYPES["float32"]
 
 
 def may_have_another_rank(op: Operation) -> bool:
@@ -53,15 +41,15 @@ def may_have_another_rank(op: Operation) -> bool:
 def misdeclares_dims(op: Operation) -> bool:
     """Whether its result may have other dims than it declares. Later ops go by the declared ones."""
     if op.name == "pd_op.affine_grid":  # with a computed size, an image gets a volume's grid
-        return _dims(op.operands)[1:2] == (2,) and len(_dims(op.results)) == 5
+        return _first_dims(op.operands)[1:2] == (2,) and len(_first_dims(op.results)) == 5
     if op.name in _COUNTING_ON_UNKNOWN_DIMS or (op.name.endswith("d_transpose") and _pads_output(op)):
-        return _dims(op.results).count(-1) < _dims(op.operands).count(-1)
+        return _first_dims(op.results).count(-1) < _first_dims(op.operands).count(-1)
     return False
 
 
 def may_be_old_scalar(op: Operation) -> bool:
     """A program that was translated from a `.pdmodel` may declare `[1]` for a 0-d result."""
-    return bool(op.operands) and not op.regions and _dims(op.results) == (1,)
+    return bool(op.operands) and not op.regions and _first_dims(op.results) == (1,)
 
 
 def follows_misdeclared_dims(op: Operation) -> bool:
@@ -69,7 +57,7 @@ def follows_misdeclared_dims(op: Operation) -> bool:
 
 
 def may_be_misdeclared(op: Operation) -> bool:
-    """The same slips, told by names alone, which is all that a lowered op shares with a plain one."""
+    """Whether any of these slips may be upstream, told by names alone so that it serves lowered ops too."""
     return any(
         name in (*_COUNTING_ON_UNKNOWN_DIMS, "pd_op.affine_grid", "pd_op.unique")
         or name.startswith("onednn_op.")
@@ -84,17 +72,17 @@ def _pads_output(op: Operation) -> bool:
     return isinstance(amounts, Sequence) and any(amounts)
 
 
-def _dims(values: Sequence[Value | None]) -> Dims:
-    """Of the first."""
+def _first_dims(values: Sequence[Value | None]) -> Dims:
     first = values[0].type if values and values[0] else None
     return first.dims if isinstance(first, DenseTensor) else ()
 
 
-def _upstream(op: Operation) -> list[Operation]:
+def _upstream(op: Operation, is_followed: Callable[[Value], bool] = lambda _: True) -> list[Operation]:
     """The op, and then the nearest that it is computed from."""
     reached = [op]
     for each in reached:
-        for definer in filter(None, map(_definer, each.operands)):
-            if definer not in reached and len(reached) < _FARTHEST:
-                reached.append(definer)
+        for value in each.operands:
+            is_new = type(value) is Value and value.op not in reached and len(reached) < _FARTHEST
+            if value and is_new and is_followed(value):
+                reached.append(value.op)
     return reached

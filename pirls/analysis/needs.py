@@ -20,13 +20,13 @@ def needed_ops(
         if op in needed or op.block is None:
             continue
         needed.add(op)
-        pending += (value.op for value in op.operands if value)
-        pending += (op.block.op, *op.yields(), *also(op))
+        pending += [value.op for value in op.operands if value]
+        pending += (op.block.op, *(op.yields() if op.regions else ()), *also(op))
     return needed
 
 
 def live_ops(program: Program, table: OpTable) -> set[Operation]:
-    """Those that pruning keeps: all, in a program without outputs."""
+    """The ops that pruning keeps: all, in a program without outputs."""
     if not any(role_of(op) == "output" for op in program.block.ops):
         return {*program.walk()}
     return needed_ops(op for op in program.walk() if _stays(op, table))

@@ -36,7 +36,7 @@ def corrected_types(program: Program, table: OpTable, stale: Collection[Operatio
 
 
 def result_types(op: Operation, table: OpTable) -> Types:
-    """For an op whose results have no types yet. None where they cannot be told."""
+    """The types for an op whose results have none yet. None where they cannot be told."""
     facts, signature = _facts(op, Values(), FactFinder()), table.signature(op.name)
     blank = DenseTensor(SimpleType("undefined"), UNTOLD)
     ports = signature.results if signature and signature.described else ()

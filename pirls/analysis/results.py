@@ -19,7 +19,7 @@ _EXACT_PARTS = 1024  # every precision computes alike with fractions such as 1/2
 
 
 def results_of(facts: Facts, table: OpTable) -> Types:
-    """What cannot be told is None, or as in `facts.results`. Raises `Conflict`."""
+    """The results' types. What cannot be told is None, or as in `facts.results`. Raises `Conflict`."""
     match facts.name, facts.operands:
         case "builtin.combine", operands if all(operands):
             return [Vector(tuple(filter(None, operands)))]
@@ -47,7 +47,7 @@ def results_of(facts: Facts, table: OpTable) -> Types:
 
 @content_cache(4096)
 def with_dims(type: Type | None, dims: tuple[int, ...] | None) -> Type | None:
-    """None keeps the rank alone."""
+    """The type with these dims in each tensor. None makes them unknown, and keeps the rank."""
     if isinstance(type, Vector):
         return Vector(tuple(with_dims(each, dims) or each for each in type.elements))
     if isinstance(type, DenseTensor):
@@ -63,7 +63,7 @@ def _arange_dims(bounds: list[Number | None], dtype: str) -> Dims:
 
 
 def _dims_read_when_run(facts: Facts) -> Dims:
-    """Of the first result, for the kernels that take them from an operand. Empty for any other."""
+    """The first result's dims, for a kernel that takes them from an operand. Empty for any other."""
     match facts.name, facts.operands:
         case "pd_op.linspace" | "pd_op.logspace", (_, _, _, *_):
             count = _number(facts.constants[2])
@@ -89,7 +89,7 @@ def _number(constant: Constant | None) -> Number | None:
 def _as_run(facts: Facts) -> Facts:
     """Shape functions give up where Paddle's do, on operands that Paddle reads only when it runs."""
     if facts.name == "pd_op.slice":
-        return _with_attributes(facts, {"infer_flags": Attribute("array", ())})
+        return _with_bounds_read(facts)
     if not facts.name.endswith("_interp") or len(facts.operands) != 4:
         return facts
     x, out_size, size_tensors, _ = facts.operands
@@ -104,6 +104,15 @@ def _as_run(facts: Facts) -> Facts:
     return _with_attributes(facts, sides)._replace(
         operands=(x, NULL_TYPE, listed, NULL_TYPE), constants=(None,) * 4
     )
+
+
+def _with_bounds_read(facts: Facts) -> Facts:
+    """A `slice` without the flags that hide its bounds, except on -1 to 0, which is empty without."""
+    starts, ends = (each if isinstance(each, tuple) else (each,) for each in facts.constants[1:])
+    flags = facts.attributes["infer_flags"].plain() if "infer_flags" in facts.attribute_names else ()
+    bounds = zip(starts, ends, flags if isinstance(flags, tuple) else (), strict=False)
+    kept = [-1 if each == (-1, 0, -1) else 1 for each in bounds]
+    return _with_attributes(facts, {"infer_flags": from_plain("i64[]", kept)})
 
 
 def _with_constant_scale(facts: Facts) -> Facts:

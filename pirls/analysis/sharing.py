@@ -4,17 +4,27 @@ It errs towards sharing. What each op shares and writes is stated in `dialects.e
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 
-from pirls.dialects.effects import SHAPE_OPS, held_operands, is_literal, overwrites, sources_of, written_by
-from pirls.dialects.op_table import OpTable
+from pirls.dialects.effects import (
+    SHAPE_OPS,
+    held_operands,
+    is_in_place,
+    is_literal,
+    overwrites,
+    sources_of,
+    written_by,
+)
+from pirls.dialects.op_table import OpTable, op_table
+from pirls.dialects.releases import NEWEST
 from pirls.ir.editing import position_of, values_of
 from pirls.ir.lowering import unlowered
 from pirls.ir.operations import Argument, Operation, Value
 from pirls.ir.program import Program
 
 _MOST_VIEWS = 200
+_NEWEST_OPS = op_table(NEWEST)  # for callers that have a value, but not its program
 Step = Callable[[Value], Iterable[Value | None]]
 
 
@@ -29,11 +39,21 @@ def _reached(starts: Iterable[Value | None], step: Step) -> Iterator[Value]:
                 found.append(other)
 
 
-def _views_of(value: Value, sources: Step = sources_of) -> Iterator[Value]:
+def _views_of(value: Value, table: OpTable, sources: Step) -> Iterator[Value]:
     """The inverse of `sources`. The ends of a stack are views of their sibling."""
     for user in (*value.uses, *[value.op] * (value.op.name == "cf.stack_create")):
-        op = user.block.op if user.name == "cf.yield" and user.block else user
-        yield from (each for each in values_of(op) if value in sources(each))
+        if user is value.op or _may_hold(user, value, table):
+            op = user.block.op if user.name == "cf.yield" and user.block else user
+            yield from (each for each in values_of(op) if value in sources(each))
+
+
+def _may_hold(user: Operation, value: Value, table: OpTable) -> bool:
+    """Whether the op may overwrite this operand or hand it on. An optimizer only reads its constants."""
+    held = held_operands(user.name, len(user.operands), table)
+    if not held or value not in user.operands[held]:
+        return False
+    written = written_by(user, table) if is_in_place(user.name) else ()
+    return not written or value in written
 
 
 def origins_of(values: Iterable[Value | None]) -> list[Value]:
@@ -41,9 +61,10 @@ def origins_of(values: Iterable[Value | None]) -> list[Value]:
     return [*_reached(values, sources_of)]
 
 
-def aliases_of(values: Iterable[Value | None], sources: Step = sources_of) -> Iterator[Value]:
+def aliases_of(values: Iterable[Value | None], table: OpTable = _NEWEST_OPS) -> Iterator[Value]:
     """The values through which a write to one of these may be seen. Neighbours in a vector are not such."""
-    return _reached(_reached(values, sources), partial(_views_of, sources=sources))
+    sources = partial(sources_of, table=table)
+    return _reached(_reached(values, sources), partial(_views_of, table=table, sources=sources))
 
 
 def is_overwritten(value: Value) -> bool:
@@ -78,38 +99,48 @@ def _is_only_read(value: Value, may_be_listed: bool = True) -> bool:
         if may_be_listed and user.name == "builtin.combine" and len(user.results) == 1:
             if not _is_only_read(user.results[0], False):
                 return False
-        elif (held := held_operands(user.name, len(user.operands))) and value in user.operands[held]:
+        elif _may_hold(user, value, _NEWEST_OPS):
             return False
     return True
 
 
-class Sharing:
-    """Answers for a whole program, and holds only while that does not change."""
+class Groups:
+    """Joins the values that may be one tensor. It holds only while the program does not change."""
 
-    def __init__(self, program: Program, table: OpTable) -> None:
-        self._sources = partial(sources_of, table=table)
+    def __init__(self, table: OpTable) -> None:
+        self._table, self._sources = table, cache(partial(sources_of, table=table))
         self._groups: dict[Value, list[Value]] = {}
-        self._writers: dict[Value, list[Operation]] = {}  # by the first of a group
-        writes = [(op, value) for op in program.walk() for value in written_by(op, table)]
-        self._written = {*aliases_of((value for _, value in writes), self._sources)}
-        for op, value in writes:
-            self._writers.setdefault(self.group_of(value)[0], []).append(op)
 
     def group_of(self, value: Value) -> list[Value]:
         """The value's aliases, their aliases and so on. Each member gets the same list."""
         if value not in self._groups:
-            group = [*_reached([value], lambda v: (*self._sources(v), *_views_of(v, self._sources)))]
+            group = [*_reached([value], self._neighbours)]
             self._groups.update(dict.fromkeys(group, group))
         return self._groups[value]
+
+    def _neighbours(self, value: Value) -> Sequence[Value | None]:
+        return *self._sources(value), *_views_of(value, self._table, self._sources)
+
+
+class Sharing(Groups):
+    """Also knows every op of a program that writes to a group."""
+
+    def __init__(self, program: Program, table: OpTable) -> None:
+        super().__init__(table)
+        self._writers: dict[Value, list[Operation]] = {}  # by the first of a group
+        writes = [(op, value) for op in program.walk() for value in written_by(op, table)]
+        self._written = {*aliases_of((value for _, value in writes), table)}
+        for op, value in writes:
+            self._writers.setdefault(self.group_of(value)[0], []).append(op)
 
     def writers_of(self, value: Value) -> list[Operation]:
         return self._writers[self.group_of(value)[0]] if value in self._written else []
 
 
 def overwritten_values(program: Program, table: OpTable) -> set[Value]:
-    """Those that cannot stand in for an equal one: an op may write them or a loop carries them."""
+    """The values that cannot stand in for an equal one: an op may write them or a loop carries them."""
     unsteady = (value for op in program.walk() for value in _unsteady(op, table))
-    return {*aliases_of(unsteady, partial(sources_of, table=table))}
+    return {*aliases_of(unsteady, table)}
 
 
 def _unsteady(op: Operation, table: OpTable) -> Sequence[Value | None]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.training import forward_name, is_gradient, is_optimizer
 from pirls.ir.lowering import original_name
-from pirls.ir.operations import Argument, Operation, Unresolved, Value
+from pirls.ir.operations import Operation, Value
 
 _LONGEST_CHAIN = 32  # of gradient ops that repeat nothing of their forward ops
 
@@ -21,14 +21,14 @@ def push_of(pop: Operation) -> Operation | None:
 
 def pushed_as(value: Value | None) -> Value | None:
     """What was pushed, if the value is popped."""
-    push = push_of(value.op) if value and not isinstance(value, Argument | Unresolved) else None
+    push = push_of(value.op) if type(value) is Value else None
     if not (value and push) or len(push.operands) != len(value.op.results) + 1:
         return None
     return push.operands[value.op.results.index(value) + 1]
 
 
 def _operands(op: Operation, table: OpTable) -> dict[str, Value]:
-    """By port, without those that stand for attributes, which the backward pass may make again."""
+    """The operands by port. Constants are left out, since the backward pass may make them again."""
     signature = table.signature(original_name(op))
     ports = signature.operands if signature and len(signature.operands) == len(op.operands) else ()
     pairs = zip(ports, op.operands, strict=False)
@@ -52,8 +52,8 @@ def forward_of(op: Operation, table: OpTable, reach: int = _LONGEST_CHAIN) -> Op
         return is_alike and inputs.items() <= _operands(other, table).items()
 
     found = {given[port.name].op for port in signature.results if port.name in given}
-    readers = [user for value in [*inputs.values()][:1] for user in value.uses]
-    found = {*filter(fits, found or readers)}
+    users = [user for value in [*inputs.values()][:1] for user in value.uses]
+    found = {*filter(fits, found or users)}
     if len(found) != 1:
         result = _owner_of(given.get(f"{signature.results[0].name}_grad"), table, reach - 1)
         found = {result.op} if result and fits(result.op) else set()
@@ -94,11 +94,13 @@ def phases_of(ops: Sequence[Operation], table: OpTable) -> dict[str, Sequence[Op
     return {name: run for name, run in phases.items() if run}
 
 
-def is_optimizer_state(value: Value, table: OpTable) -> bool:
-    """Such as a moment or the learning rate."""
-    optimizers = (user for user in value.uses if is_optimizer(original_name(user), table))
-    return any(
-        held is value and port not in ("param", "grad")
-        for user in optimizers
-        for port, held in _operands(user, table).items()
-    )
+def optimizer_state(ops: Sequence[Operation], table: OpTable) -> set[Value]:
+    """What the optimizers among these ops keep, such as moments and the learning rate."""
+    optimizers = {name for name in {*map(original_name, ops)} if is_optimizer(name, table)}
+    return {
+        value
+        for op in (ops if optimizers else ())
+        if original_name(op) in optimizers
+        for port, value in _operands(op, table).items()
+        if port not in ("param", "grad")
+    }

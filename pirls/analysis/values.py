@@ -1,10 +1,10 @@
 """The side table: from a value to its type and what is known of its contents."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from pirls.analysis.contents import EVALUATORS, Call, Contents, Elements, Small, held_as, is_small
 from pirls.analysis.folding import Constant, Number
-from pirls.analysis.shapes.tensors import Conflict, product
+from pirls.analysis.shapes.tensors import Conflict, product, tensors_of
 from pirls.analysis.sharing import is_overwritten
 from pirls.base.caches import content_cache
 from pirls.dialects.effects import PICKING_OPS, SHAPE_OPS, overwrites
@@ -24,9 +24,9 @@ _WITHOUT_OPERANDS = ("pd_op.full", "pd_op.full_int_array", "pd_op.assign_value",
 
 
 class Values:
-    """Contents are worked out when asked for, so it holds only while the program does not change.
+    """What is known of a program's values. It is filled lazily, so the program must not change meanwhile.
 
-    A new one knows the declared types; `propagation.analyse` gives one that knows all that can be inferred.
+    A new table knows the declared types; `propagation.analyse` gives one that knows all that can be inferred.
     """
 
     def __init__(self) -> None:
@@ -39,7 +39,7 @@ class Values:
         return NULL_TYPE if value is None else self.types.get(value) or best_type(value)
 
     def contents_of(self, value: Value | None) -> Contents | None:
-        """Flat, and None if no element is known. A vector has those of its tensors, one after another."""
+        """The elements in one row, or None if none is known. A vector has its tensors', one after another."""
         if value is None or not self.is_followed(value):
             return None
         pending, opened = [value], set()
@@ -99,18 +99,14 @@ class Values:
     def forget_contents(self, value: Value) -> None:
         self._contents.pop(value, None)
 
-    def _tensors(self, value: Value | None) -> Sequence[Type | None]:
-        type = self.type_of(value)
-        return type.elements if isinstance(type, Vector) else (type,)
-
     def _sizes(self, value: Value | None) -> list[int] | None:
-        types = self._tensors(value)
+        types = tensors_of(self.type_of(value))
         sizes = [product(t.dims) for t in types if isinstance(t, DenseTensor) and is_small(t.dims)]
         return sizes if len(sizes) == len(types) else None
 
     def _spread(self, value: Value | None) -> Iterator[Small]:
         known, start = self._contents.get(value) if value else None, 0
-        for type in self._tensors(value):
+        for type in tensors_of(self.type_of(value)):
             if isinstance(type, DenseTensor) and is_small(type.dims):
                 size = product(type.dims)
                 contents = known[start : start + size] if known else (None,) * size

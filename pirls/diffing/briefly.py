@@ -8,7 +8,7 @@ from pirls.ir.operations import Operation
 
 
 def briefly(comparison: Comparison, before: BriefPrinter, after: BriefPrinter) -> Comparison:
-    """Without bookkeeping, and without the constants whose change shows in their users' lines."""
+    """The comparison without bookkeeping, or the constants whose change shows in their users' lines."""
     found = {each.after: each.differences for each in comparison.changed}
     replaced = [*found, *comparison.added]
     users = {user for op in replaced if after.inlining.takes(op) for user in after.inlining.shown_ops(op)}

@@ -9,9 +9,8 @@ from pirls.base.pacing import paced
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.roles import FETCH, INPUT_OPS
 from pirls.diffing.dataflow import Graph, Node, Source, Writes, own_name, position_of
-from pirls.diffing.likeness import Likeness
+from pirls.diffing.likeness import Likeness, changed_shapes
 from pirls.diffing.matching import match
-from pirls.diffing.symbols import changed_shapes
 from pirls.ir.lowering import is_kernel
 from pirls.ir.operations import Argument, Operation, Unresolved, Value
 from pirls.ir.program import Program
@@ -178,7 +177,7 @@ class _Comparer:
                 self._note(partners[argument.op], [Difference("argument", None, None, argument)])
 
     def _of_both(self, old: Node, new: Node) -> Iterator[Difference]:
-        """Of two ops or two block arguments."""
+        """The differences that two ops and two block arguments can both have."""
         likeness = self._likeness
         if old.attributes != new.attributes:
             for name in sorted({*old.attributes, *new.attributes}):

@@ -1,7 +1,7 @@
 """What counts when two ops are compared. That depends on what the forms of their programs leave out."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from functools import cache
 
 from pirls.dialects.op_table import (
@@ -14,7 +14,6 @@ from pirls.dialects.placement import unplaced
 from pirls.dialects.registry import op_form
 from pirls.dialects.roles import PARAMETER
 from pirls.dialects.spelling import exact_float, spell_attribute, spell_type
-from pirls.diffing.symbols import SYMBOLIC_ATTRIBUTE
 from pirls.ir.attributes import Attribute, from_plain
 from pirls.ir.lowering import is_kernel, original_name
 from pirls.ir.operations import Argument, Attributes, Operation, Value, best_type, type_is_stated
@@ -23,7 +22,8 @@ from pirls.ir.types import Type
 from pirls.serial.omissions import unsaved_attributes, unsaved_ops
 from pirls.text.printer import RENAMED_ATTRIBUTES, RENAMED_OPS
 
-_OF_ONE_RUN = frozenset({"op_callstack", "origin_id", SYMBOLIC_ATTRIBUTE})
+_SYMBOLIC_ATTRIBUTE = "sym_shape_str"
+_OF_ONE_RUN = frozenset({"op_callstack", "origin_id", _SYMBOLIC_ATTRIBUTE})
 _OF_LOWERING = frozenset(
     (
         *("kernel_key", "kernel_name", "op_name", "is_inplace", "extra_args", "data_format_tensors"),
@@ -35,6 +35,7 @@ _EMPTY = re.compile(r"<0x(?=[a-z])")
 _SAVED_FLAGS = {
     name: from_plain("bool[]", [flag]) for name, flag in (PARAMETER_FLAGS | PARAMETER_RESULT_FLAGS).items()
 }
+_SYMBOL = re.compile(r"\b(?!NULL\b)[A-Za-z_]\w*\b(?![(\[])")
 
 
 def _current(name: str) -> str:
@@ -100,7 +101,7 @@ class Likeness:
         return {name: attribute for name, attribute in attributes.items() if name not in ignored}
 
     def type(self, value: Value) -> Type | None:
-        """None where a print gives no type: a loop's argument or result that nothing uses."""
+        """The value's type. A print gives none for a loop's argument or result that nothing uses."""
         if self.exact or type_is_stated(value):
             return value.type
         return best_type(value) if any(user.operand_types for user in value.uses) else None
@@ -145,3 +146,34 @@ class Likeness:
             return True
         # Paddle prints a tensor that was never given a shape as an empty one, and saves it as a scalar.
         return not all(self._printed) and len(texts[self._printed[1]]) > len(texts[self._printed[0]])
+
+
+def changed_shapes(
+    partners: Mapping[Operation, Operation], printed: Mapping[Operation, str]
+) -> Iterator[tuple[Operation, str, str]]:
+    """Each op of the first program whose symbolic shapes no renaming explains, with both sides' shapes."""
+    forwards: dict[str, str] = {}
+    backwards: dict[str, str] = {}
+    for new, old in partners.items():
+        was, now = printed.get(old), printed.get(new)
+        if not (was and now):
+            was, now = _stored(old), _stored(new)
+        if was and now and not _is_renamed(was, now, forwards, backwards):
+            yield old, was, now
+
+
+def _stored(op: Operation) -> str | None:
+    attribute = op.attributes.get(_SYMBOLIC_ATTRIBUTE)
+    return attribute.value if attribute and attribute.kind == "str" else None
+
+
+def _is_renamed(was: str, now: str, forwards: dict[str, str], backwards: dict[str, str]) -> bool:
+    """The first op that has a symbol decides its new name."""
+    if len({"".join(_SYMBOL.sub("?", text).split()) for text in (was, now)}) > 1:
+        return False
+    fits = True
+    for old, new in zip(_SYMBOL.findall(was), _SYMBOL.findall(now), strict=False):
+        if old not in forwards and new not in backwards:
+            forwards[old], backwards[new] = new, old
+        fits &= forwards.get(old) == new
+    return fits

@@ -2,19 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
+from pirls.analysis.layers import layer_path
 from pirls.base.wording import counted, visible
 from pirls.dialects.op_table import OpTable
 from pirls.dialects.spelling import spell_attribute, spell_name, spell_type
 from pirls.diffing.comparison import Changed, Comparison, Difference, aligned_printers
+from pirls.diffing.rewrites import rewrites_in
 from pirls.ir.attributes import Attribute
 from pirls.ir.operations import Operation
+from pirls.ir.program import Program
 from pirls.ir.types import Type
 from pirls.text.printer import Printer
 
 Paint = Callable[[str, str], str]  # (text, role) to text
 _SIGNS = {"removed": "-", "added": "+", "changed": "~"}
+
+
+class _LinePrinter(Printer):
+    """Names every value, but spells an op only when its line is asked for, since a report shows few."""
+
+    def __init__(self, program: Program, table: OpTable, exact: bool) -> None:
+        super().__init__(program, table, exact)
+        self._indents: dict[Operation, str] = {}  # of the ops that are not spelled yet
+
+    def _op(self, op: Operation, indent: str) -> None:
+        if op.regions:
+            super()._op(op, indent)
+            return
+        for value in (*op.results, *op.operands):
+            self.name(value)
+        self.line_of[op], self._indents[op] = len(self.lines), indent
+        self.lines.append("")
+
+    def line(self, op: Operation) -> str:
+        if op in self._indents:
+            place = self.line_of[op]
+            super()._op(op, self._indents.pop(op))
+            self.lines[place], self.line_of[op] = self.lines.pop(), place
+        return super().line(op)
 
 
 def tally(comparison: Comparison) -> str:
@@ -27,10 +54,12 @@ def tally(comparison: Comparison) -> str:
 def render(
     comparison: Comparison, before_table: OpTable, after_table: OpTable, paint: Paint
 ) -> Iterator[str]:
-    """Lines with their ends. Values are numbered as in `aligned_texts`."""
+    """The report's lines, with their ends. Values are numbered as in `aligned_texts`."""
     if comparison.equal:
         return
-    report = _Report(comparison, *aligned_printers(comparison, before_table, after_table, Printer), paint)
+    report = _Report(
+        comparison, *aligned_printers(comparison, before_table, after_table, _LinePrinter), paint
+    )
     yield from (f"{line}\n" for line in report.lines())
 
 
@@ -47,12 +76,22 @@ def render_brief(
     shown = briefly(comparison, *printers)
     for printer, program in zip(printers, (comparison.before, comparison.after), strict=True):
         printer.shapes = Shapes(None if shown.equal else Sizes(program, printer.table))
-    yield from (f"{line}\n" for line in _Report(shown, *printers, paint).lines())
+    yield from (f"{line}\n" for line in _Report(shown, *printers, paint, _forebears(comparison)).lines())
     yield "only what the brief style leaves out differs\n" if shown.equal else f"{tally(shown)}\n"
 
 
+def _forebears(comparison: Comparison) -> dict[Operation, Operation]:
+    """For each new op without a layer, the first op with one that a pass made it from."""
+    places = {op: place for place, op in enumerate(comparison.before.walk())}
+    found = {}
+    for rewrite in rewrites_in(comparison):
+        if first := min(filter(layer_path, rewrite.before), key=places.__getitem__, default=None):
+            found.update({op: first for op in rewrite.after if not layer_path(op)})
+    return found
+
+
 def _spellings(before: Attribute | Type | None, after: Attribute | Type | None) -> list[str]:
-    """As Paddle prints them, unless that hides the difference."""
+    """Both sides as Paddle prints them, unless that hides the difference."""
 
     def spell(thing: Attribute | Type | None, exact: bool) -> str:
         if isinstance(thing, Attribute):
@@ -65,13 +104,21 @@ def _spellings(before: Attribute | Type | None, after: Attribute | Type | None) 
 
 
 class _Report:
-    def __init__(self, comparison: Comparison, before: Printer, after: Printer, paint: Paint) -> None:
-        self._comparison = comparison
+    def __init__(
+        self,
+        comparison: Comparison,
+        before: Printer,
+        after: Printer,
+        paint: Paint,
+        forebears: Mapping[Operation, Operation] | None = None,
+    ) -> None:
+        """An op with a forebear in the first program stands under that op's heading."""
+        self._comparison, self._forebears = comparison, forebears or {}
         self._before, self._after = before, after
         self._paint = paint
 
     def lines(self) -> Iterator[str]:
-        """In the first program's order. An added op follows what it replaces, or else what it uses."""
+        """The lines, in the first program's order. An added op follows what it replaces or uses."""
         comparison, before = self._comparison, self._before
         places = self._places_of_added()
         ordered: list[tuple[int, int, Printer, Operation, Changed | None]] = [
@@ -81,8 +128,9 @@ class _Report:
         ]
         heading = ""
         for _, _, printer, op, changed in sorted(ordered, key=lambda entry: entry[:2]):
-            if printer.heading(op) not in ("", heading):
-                heading = printer.heading(op)
+            own = before.heading(self._forebears[op]) if op in self._forebears else printer.heading(op)
+            if own not in ("", heading):
+                heading = own
                 yield self._paint(heading, "margin")
             if changed:
                 yield from self._changed(changed)

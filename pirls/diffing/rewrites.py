@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pirls.base.pacing import paced
 from pirls.dialects.placement import unplaced
 from pirls.diffing.comparison import Comparison, Difference
-from pirls.ir.operations import Argument, Operation, Unresolved, Value
+from pirls.ir.operations import Operation, Value
 
 _Pair = tuple[Operation, Operation]  # an op, and the one that computes the same afterwards
 
@@ -49,7 +49,7 @@ def rewrites_in(comparison: Comparison) -> list[Rewrite]:
 
 
 def _producer(value: Value | None) -> Operation | None:
-    return None if value is None or isinstance(value, Argument | Unresolved) else value.op
+    return value.op if type(value) is Value else None
 
 
 def _producers(op: Operation) -> list[Operation]:
@@ -68,7 +68,7 @@ def _with_producers(ends: list[Operation], among: Collection[Operation]) -> list
 
 
 def _replacements(comparison: Comparison) -> Iterator[_Pair]:
-    """Those that an op which stayed gives away, by what it reads now."""
+    """The replacements that an op which stayed gives away, by what it reads now."""
     for new, old in paced(comparison.partners.items()):
         for was, now in zip(map(_producer, old.operands), map(_producer, new.operands), strict=False):
             if was and now:

@@ -56,13 +56,13 @@ class Options(NamedTuple):
 
     @property
     def is_for_another_runtime(self) -> bool:
-        """Nothing that is checked for runs in Paddle 3's predictor."""
+        """Whether nothing that is checked for runs in Paddle 3's predictor."""
         return bool(self.target and not self.target.is_paddle_3 and not (self.paddle or self.releases))
 
     def targeting(
         self, releases: Sequence[Release], target: Target | None = None, opset: int | None = None
     ) -> "Options":
-        """With these targets in place of its own, if there are any."""
+        """The options with these targets in place of its own, if there are any."""
         if target or opset:
             return self._replace(target=target or self.target, opset=opset or self.opset).targeting(releases)
         distinct = tuple(sorted(set(releases)))
@@ -121,12 +121,16 @@ class Document:
         self.differences: dict[tuple[Program, Program], bool] = {}  # of pairs, until either is edited
         self.history: History | None = None
 
+    @property
+    def is_json_as_read(self) -> bool:
+        return self.source.form == "json"
+
     def table(self, program: Program) -> OpTable:
         """The ops that a program of this document may use."""
         return op_table(release_of_version(program.version), self.options.declarations)
 
     def sizes(self, program: Program) -> "Sizes":
-        """Worked out when first asked for, and kept until the next edit."""
+        """The program's sizes, worked out when first asked for and kept until the next edit."""
         if program not in self._sizes:
             from pirls.analysis.sizes.symbolic import adopt_names
             from pirls.analysis.sizes.table import Sizes
@@ -139,7 +143,7 @@ class Document:
         return self._sizes[program]
 
     def sizes_at_hand(self, program: Program, most_ops: int) -> "Sizes | None":
-        """None if they are not ready, and the program is too large to keep an answer waiting for them."""
+        """The sizes, unless they are not ready and the program is too large to wait for them."""
         is_slow = program not in self._sizes and any(islice(program.walk(), most_ops, None))
         return None if is_slow else self.sizes(program)
 
@@ -216,7 +220,7 @@ class Document:
         return [p._replace(severity=selection.severity(p.rule, p.severity)) for p in problems]
 
     def size_problems(self, program: Program) -> list[Problem]:
-        """Whatever the configuration says. A program that is not whole and sound has none."""
+        """What the rules on sizes find, unfiltered. A program that is not whole and sound has none."""
         if (
             program.fragment
             or self._medium == "log"
@@ -230,7 +234,7 @@ class Document:
         return [*check_sizes(self.sizes(program))]
 
     def verdict(self) -> "Verdict | None":
-        """Of the target, if one is set. A log's dumps are no models to deploy."""
+        """The target's verdict, if one is set. A log's dumps are no models to deploy."""
         if self._verdict is None and self.options.target and len(self.source.programs) == 1:
             from pirls.targets.verdicts import verdict
 
@@ -286,7 +290,7 @@ class Document:
         return self.source.form == "text" and any(unit.short_ops() for unit in self.source.units)
 
     def reading_errors(self) -> list[Diagnostic]:
-        """The source's, where a short op that cannot be expanded says why."""
+        """The source's errors. That of a short op says why, if it cannot be expanded."""
         errors = self.source.errors()
         if not self.has_short_ops:
             return errors

@@ -20,6 +20,10 @@ class EditedDocument(Document):
         self._rewiring = rewiring
         self._assumptions = assumptions
 
+    @property
+    def is_json_as_read(self) -> bool:
+        return False
+
     def assumptions(self, program: Program) -> list[Diagnostic]:
         return self._assumptions
 

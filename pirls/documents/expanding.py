@@ -88,7 +88,7 @@ class _Expander:
         self._taken = {*unit.program.scope.definitions, *unit.program.scope.unresolved}
 
     def lines(self, statement: Statement) -> list[str]:
-        """Raises `Error`."""
+        """The lines that a short op expands to. Raises `Error`."""
         written, call = statement.op, statement.details.call
         assert written
         values = {value.name: self._operand(value) for value in written.operands if value}
@@ -121,7 +121,7 @@ class _Expander:
         return [print_op(each, self._unit.program, self._table) for each in builder.ops]
 
     def _column(self, line: int) -> int:
-        """The one after those above, so that the order of expanding does not matter, if that is free."""
+        """A fetch's column: if it is free, the one after those above, so the order of expanding is moot."""
         column = next_column(op for at, op in self._fetches.items() if at < line)
         is_taken = any(op.plain("col") == column for op in self._fetches.values())
         return next_column(self._fetches.values()) if is_taken else column

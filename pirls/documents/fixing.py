@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from pirls.analysis.dynamism import unknown_dims
 from pirls.analysis.propagation import corrected_types
 from pirls.base.spans import Edit, apply_edits
 from pirls.base.wording import shortened
@@ -13,7 +14,7 @@ from pirls.documents.document import Document, Options
 from pirls.ir.problems import AddAttributes, Problem, Rename, Retype, SetAttributes
 from pirls.ir.program import Program
 from pirls.ir.rewriting import Rewriter
-from pirls.ir.types import DenseTensor, Type, Vector
+from pirls.ir.types import DenseTensor
 
 # An op's name, then its attributes' names, then those that it lacks, then its types: each uncovers the next.
 _MOST_ROUNDS = 6
@@ -53,15 +54,9 @@ def _computed_shapes(document: Document, program: Program) -> list[Edit]:
     if not measuring or any(problem.severity == "error" for problem in document.problems(program)):
         return []
     types = corrected_types(program, document.table(program), measuring)
-    if not types or any(_unknown_dims(new) >= _unknown_dims(value.type) for value, new in types.items()):
+    if not types or any(unknown_dims(new) >= unknown_dims(value.type) for value, new in types.items()):
         return []
     return _rewriter(document, program).retype(types, [])
-
-
-def _unknown_dims(type: Type | None) -> int:
-    if isinstance(type, Vector):
-        return sum(map(_unknown_dims, type.elements))
-    return sum(dim < 0 for dim in type.dims) if isinstance(type, DenseTensor) else 0
 
 
 class Fixed(NamedTuple):
@@ -88,7 +83,7 @@ def _note(problem: Problem) -> str | None:
 
 
 def expanded(document: Document, text: str) -> Fixed:
-    """With its short ops written out. Those in a loop wait a round for the types of the loop's inputs."""
+    """The text with its short ops written out. Those in a loop wait a round for its inputs' types."""
     count = 0
     while document.has_short_ops and (found := document.expansions()).edits:
         text = apply_edits(text, found.all_edits())

@@ -7,7 +7,7 @@ from pirls.ir.program import Program
 
 
 def labels_of(document: Document, program: Program) -> dict[Value, str]:
-    """As in the document's text, or for JSON as in the text that `convert` prints."""
+    """Each value's label in the document's text, or for JSON in the text that `convert` prints."""
     if document.source.form == "text":
         return {value: value.label for op in (program.module, *program.walk()) for value in values_of(op)}
     from pirls.text.printer import printed_names

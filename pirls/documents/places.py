@@ -27,6 +27,6 @@ class Places(BriefPrinter):
         return span.line + 1, span.column + 1
 
     def of(self, op: Operation) -> str:
-        """Its position, its brief line and its layer."""
+        """The op's position, its brief line and its layer."""
         (line, column), layer = self.position(op), "/".join(layer_path(op))
         return visible(f"{self._path}:{line}:{column}: {self.line(op)}" + (f"  // {layer}" if layer else ""))

@@ -27,25 +27,25 @@ def shapes_in(document: Document, program: Program, most_ops: int | None = None)
 
 
 def plain_sizes(sizes: "Sizes", value: Value, declared: Sequence[int]) -> list[int | str | None]:
-    """For JSON. A tensor that is not dense has only its declared dims."""
+    """The value's sizes as JSON has them. A tensor that is not dense has only its declared dims."""
     found = sizes.plain(value)
     return [None if dim < 0 else dim for dim in declared] if found is None else found
 
 
 def names_in(text: str) -> set[str]:
-    """Those of the inputs' dims, in a spelled shape or in a rule's condition."""
+    """The names of the inputs' dims in a spelled shape or in a rule's condition."""
     return {*_NAME.findall(text)}
 
 
 def all_rules(sizes: "Sizes") -> list["SizeRule"]:
-    """With one that never holds for each demand that no size meets."""
-    from pirls.analysis.sizes.rules import SizeRule
+    """The size rules, with one that never holds for each demand that no size meets."""
+    from pirls.analysis.sizes.rules import RELATION_WORDS, SizeRule
 
     never = []
     for clash in sizes.clashes:
         if not clash.is_met_by_tiny:
             left, right = sizes.sides_of(clash)
-            wanted = {"==": "", ">=": "at least ", "%": "a multiple of "}[clash.comparison.relation] + right
+            wanted = RELATION_WORDS[clash.comparison.relation] + right
             never.append(SizeRule("False", f"{left} must be {wanted}, which no size allows", clash.op))
     return [*sizes.rules, *never]
 

@@ -7,25 +7,21 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from pirls.analysis.costs import is_uncounted, multiply_adds
-from pirls.analysis.facts import facts_of
 from pirls.analysis.layers import DEFAULT_DEPTH, Cost, Layer, layers_of, total
 from pirls.analysis.needs import live_ops
 from pirls.analysis.propagation import analyse
-from pirls.analysis.training import is_optimizer_state
+from pirls.analysis.training import optimizer_state
 from pirls.analysis.values import Values
-from pirls.base.collector import collection_paused
-from pirls.dialects.compat.fit import release_of_op
-from pirls.dialects.compat.porting import obstacles
 from pirls.dialects.op_table import OpTable, table_of
 from pirls.dialects.placement import unplaced
 from pirls.dialects.registry import TYPE_KINDS, dtype_name
-from pirls.dialects.releases import RELEASES, Release
-from pirls.dialects.roles import given_name, named_value, role_of
+from pirls.dialects.roles import PARAMETER, given_name, named_value, role_of
 from pirls.dialects.training import trains
 from pirls.documents.config.inferred_declarations import USERS_DIALECTS
 from pirls.documents.conversion import all_programs, failure
 from pirls.documents.document import Document
 from pirls.documents.labels import labels_of
+from pirls.documents.releases import releases_for
 from pirls.documents.shapes import all_rules, plain_sizes, shapes_in, unnamed_dims
 from pirls.graph.shapes import Shapes, spell_shape
 from pirls.ir.cloning import Clone
@@ -34,11 +30,6 @@ from pirls.ir.operations import Operation, Value, best_type
 from pirls.ir.problems import NAME, Refusal, labelled
 from pirls.ir.program import Program
 from pirls.ir.types import ShapedType, Type, tensor_of
-from pirls.lint.checker import Checker
-from pirls.lint.rules.compatibility import check_compatibility
-from pirls.lint.rules.known_failures import check_loading, check_running, is_about_onednn
-from pirls.lint.rules.saved_models import check_output_names, constants_without_data
-from pirls.serial.writer import write_json
 
 if TYPE_CHECKING:
     from pirls.analysis.sizes.table import Sizes
@@ -99,7 +90,7 @@ class Summary(NamedTuple):
 
 
 def as_plain(summary: Summary) -> dict[str, Any]:
-    """In dictionaries and lists, as JSON has it."""
+    """The summary in dictionaries and lists, as JSON has it."""
     keys: dict[str, Any] = summary._asdict()
     for key in ("parameters", "unused_parameters"):
         keys[key] = keys[key]._asdict()
@@ -135,8 +126,8 @@ def summarise(
     programs = [only] if only else programs
     last = programs[-1]
     counts = _op_counts(programs)
-    loads_on, converts_to = _releases(document, last)
     table = document.table(last)
+    releases = releases_for(last, table, is_json=document.is_json_as_read)
     clone = _with_shapes(document, path, last, shapes) if shapes else None
     shaped = clone.program if clone else last
     sizes = Sizes(shaped, table) if clone else document.sizes(last)
@@ -145,7 +136,7 @@ def summarise(
     labels = cache(lambda: labels_of(document, last))
 
     def locate(op: Operation) -> tuple[int, str]:
-        """Its line, and words for it. A line tells nothing of JSON as Paddle writes it."""
+        """The op's line, and words for it. A line tells nothing of JSON as Paddle writes it."""
         read = cast(Operation, clone.origins.get(op, last.module)) if clone else op
         line = document.source.locate(read, NAME).line + 1
         is_one_line = line == 1 and document.source.form == "json" and read.results
@@ -167,8 +158,8 @@ def summarise(
         op_counts=counts,
         custom_ops=sorted(name for name in counts if name.startswith(USERS_DIALECTS)),
         version=None if last.fragment else 0 if last.is_unversioned else last.version,
-        loads_on=loads_on,
-        converts_to=converts_to,
+        loads_on=releases.loading,
+        converts_to=releases.convertible,
         inputs=inputs,
         outputs=[*_ports(shaped, "output", sizes, shown, locate)],
         size_rules=[
@@ -181,26 +172,22 @@ def summarise(
         uncounted_ops=sorted(filter(is_uncounted, {original_name(cost.op) for cost in costs})),
         layers=layers_of(costs, depth, spell),
         targets=verdicts(shaped, document.options.opset) if with_targets and not _trains(last, table) else {},
-        fails_with_onednn=tuple(
-            release.name
-            for release in RELEASES
-            if release.name in loads_on
-            and any(is_about_onednn(each) for op in last.walk() for each in check_running(op, release))
-        ),
+        fails_with_onednn=tuple(releases.failing_with_onednn),
     )
 
 
 def _trains(program: Program, table: OpTable) -> bool:
-    suspects = [op for op in program.walk() if trains(original_name(op), table)]
+    training = {name for name in {*map(original_name, program.walk())} if trains(name, table)}
+    suspects = [op for op in program.walk() if original_name(op) in training]
     is_deployed = suspects and any(op.name == "pd_op.fetch" for op in program.block.ops)
     return any(map(live_ops(program, table).__contains__, suspects)) if is_deployed else bool(suspects)
 
 
 def unused_parameters(program: Program, table: OpTable) -> Parameters:
-    """Those that pruning drops."""
+    """The parameters that pruning drops."""
     if program.fragment or any(op.broken for op in program.walk()):
         return _totals(())
-    used = {given_name(op) for op in live_ops(program, table) if role_of(op) == "parameter"}
+    used = {given_name(op) for op in live_ops(program, table) if op.name == PARAMETER}
     return _totals([tensor for name, tensor in _parameters(program).items() if name not in used])
 
 
@@ -230,66 +217,12 @@ def _costs(program: Program, table: OpTable, values: Values) -> list[Cost]:
     for op in program.walk():
         if op.broken:
             continue
-        read = (value.op for value in op.operands if value and op in live)
-        names = [given_name(each) for each in read if role_of(each) == "parameter"]
+        names = [given_name(v.op) for v in op.operands if v and v.op.name == PARAMETER and op in live]
         claimed = [unclaimed.pop(name) for name in names if name in unclaimed]
         result = _tensor(values.type_of(op.results[0])) if op.results else None
         elements = _totals(claimed).elements if claimed else 0
         costs.append(Cost(op, result.dims if result else None, elements, multiply_adds(op, values)))
     return costs
-
-
-def _releases(document: Document, program: Program) -> tuple[list[str], list[str]]:
-    """Those that load the program's JSON as it is, and those that it can be converted for."""
-    table = document.table(program)
-    if program.fragment or any(op.broken for op in program.walk()) or not _has_json_form(program, table):
-        return [], []
-    targets = [
-        target.name
-        for target in RELEASES
-        if not any(any(obstacles(op, table.release, target)) for op in program.walk())
-    ]
-    return [target.name for target in _loading(program, table)], targets
-
-
-def _loading(program: Program, table: OpTable) -> list[Release]:
-    """Asks the rules themselves, since turning one off does not make Paddle more lenient."""
-    ops = [*program.walk()]
-    if any(constants_without_data(ops, program)):
-        return []
-    targets = [
-        target
-        for target in RELEASES
-        if not any(_is_rejected(op, table, target) for op in ops)
-        and not any(check_output_names(program.block.ops, table.release, target))
-    ]
-    # An op is sound or not whatever the target is, unless it is newer than its file.
-    if any(release_of_op(op, table.release) != table.release for op in ops):
-        return [target for target in targets if _is_sound(program, table, target)]
-    return targets if targets and _is_sound(program, table, targets[0]) else []
-
-
-def _is_sound(program: Program, table: OpTable, target: Release) -> bool:
-    with collection_paused():
-        return not any(problem.severity == "error" for problem in Checker(program, table, target).problems())
-
-
-def _is_rejected(op: Operation, table: OpTable, target: Release) -> bool:
-    if op.name.startswith("custom_op."):  # loads with its library, and `custom_ops` asks for that
-        return False
-    if any(check_loading(facts_of(op), target, table)):
-        return True
-    problems = check_compatibility(op, table.release, target) if target != table.release else ()
-    return any(problem.severity == "error" for problem in problems)
-
-
-def _has_json_form(program: Program, table: OpTable) -> bool:
-    try:
-        with collection_paused():
-            write_json(program, table)
-    except Refusal:
-        return False
-    return True
 
 
 def _op_counts(programs: Iterable[Program]) -> dict[str, int]:
@@ -306,8 +239,9 @@ def _ports(
     locate: Callable[[Operation], tuple[int, str]],
 ) -> Iterator[Named]:
     """The inputs or the outputs, in order."""
+    hidden = optimizer_state([*program.walk()], table_of(program)) if role == "input" else ()
     for name, value in _named(program, role):
-        if role == "input" and value and is_optimizer_state(value, table_of(program)):
+        if value in hidden:
             continue
         if not (value and (tensor := _tensor(best_type(value)))):
             yield Named(name)
@@ -320,10 +254,9 @@ def _ports(
 
 
 def _parameters(program: Program) -> dict[str, ShapedType | None]:
-    """Ops of one name share one tensor."""
-    return {
-        name: _tensor(best_type(value) if value else None) for name, value in _named(program, "parameter")
-    }
+    """The tensors by name, since ops of one name share one."""
+    ops = (op for op in program.block.ops if op.name == PARAMETER)
+    return {given_name(op): _tensor(best_type(op.results[0]) if op.results else None) for op in ops}
 
 
 def _totals(tensors: Collection[ShapedType | None]) -> Parameters:

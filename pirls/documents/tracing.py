@@ -19,7 +19,7 @@ def record_in(document: Document) -> Record | None:
 
 
 def origins_in(then: Record, document: Document, program: Program) -> list[Origin]:
-    """For each parameter, in the order of their names."""
+    """Where each parameter is in the old record, in the order of their names."""
     labels = labels_of(document, program)
     is_in_order = labels == printed_names(program, document.table(program))
     types = [tuple(value.type for value in op.results) for op in saved_parameters(program)]

@@ -85,7 +85,7 @@ def find_record(lines: Sequence[str]) -> tuple[int, re.Match[str]] | None:
 
 
 def read_record(lines: Sequence[str]) -> Record | None:
-    """None if there is none, or if it is damaged."""
+    """The text's record. None if it has none, or a damaged one."""
     found = find_record(lines)
     try:
         data = base64.b64decode(found[1][0] if found else "").removeprefix(_MAGIC)

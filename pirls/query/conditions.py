@@ -4,11 +4,14 @@ import operator
 from math import isclose
 from typing import Any
 
+from pirls.analysis.kernels import kernel_literal
 from pirls.analysis.values import Values
 from pirls.dialects.op_table import OpTable
+from pirls.dialects.placement import unplaced
 from pirls.dialects.plain_values import plain_value
 from pirls.dialects.registry import dtype_name
 from pirls.graph.inlining import operand_ports
+from pirls.ir.lowering import is_kernel
 from pirls.ir.operations import Operation, Value, best_type
 from pirls.ir.types import tensor_of
 from pirls.query.patterns import Condition
@@ -19,7 +22,7 @@ _AS_PRINTED = 1e-6  # a float32 is not the number that people write for it
 
 
 def objection(condition: Condition, op: Operation | None, value: Value | None, table: OpTable) -> str | None:
-    """None if the condition holds."""
+    """Why the condition does not hold, or None if it does."""
     key, comparison, wanted = condition
     found = _of_value(key, value) if key in OF_A_VALUE else _of_op(key, op, table)
     if found is None:
@@ -39,7 +42,7 @@ def objection(condition: Condition, op: Operation | None, value: Value | None, t
 
 
 def _tensor(value: Value | None) -> Any:
-    return tensor_of(best_type(value)) if value else None
+    return tensor_of(unplaced(best_type(value))) if value else None
 
 
 def _of_value(key: str, value: Value | None) -> Any:
@@ -58,7 +61,8 @@ def _of_op(key: str, op: Operation | None, table: OpTable) -> Any:
     if key in op.attributes:
         return plain_value(op.attributes[key])
     operands = zip(operand_ports(op, table), op.operands, strict=True)
-    return next((Values().literal_of(value) for port, value in operands if port and port.name == key), None)
+    literal_of = kernel_literal if is_kernel(op) else Values().literal_of
+    return next((literal_of(value) for port, value in operands if port and port.name == key), None)
 
 
 def _equal(found: Any, wanted: Any) -> bool:

@@ -19,9 +19,9 @@ _TERMINALS = {
     "CAPTURE": "`$name`",
     "NUMBER": "a number",
     "STRING": "a string",
+    "COMPARISON": "a comparison such as `=`",
     "$END": "the end",
 }
-_TERMINALS["COMPARISON"] = "a comparison such as `=`"
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
+from pirls.analysis.contents import LARGEST_EXACT
 from pirls.analysis.facts import facts_of
 from pirls.analysis.propagation import result_types
 from pirls.base.findings import Error
@@ -202,7 +203,7 @@ class Builder:
         elif dtype is None or own == "bool" or _is_index(port):
             dtype = "int32" if own == "int64" and "size" in port.name else own
         if "int" in dtype and not all(
-            float(number).is_integer() and abs(number) <= 2**53 for number in numbers
+            float(number).is_integer() and abs(number) <= LARGEST_EXACT for number in numbers
         ):
             raise Unfit(f"whole and at most 2**53, to be held as {dtype}")
         floats = [*map(float, numbers)]
@@ -252,7 +253,7 @@ def _result_count(op: Operation, signature: Signature) -> int:
 
 
 def _flags(op: Operation) -> dict[str, Attribute]:
-    """As in an export, so that the model can still be trained."""
+    """The flags that an export sets, so that the model can still be trained."""
     flags = {"stop_gradient": not op.operands} | ({"persistable": True} if op.name == FETCH else {})
     return {
         name: attribute_from([flag] * len(op.results), "bool[]") for name, flag in flags.items() if op.results

@@ -28,7 +28,7 @@ from pirls.transform.building import (
 
 
 class Editor:
-    """One for each program. A method that raises `Error` has changed nothing.
+    """Edits one program. A method that raises `Error` has changed nothing.
 
     Types lag behind the edits until `carry_types`, so a run of edits shares that work.
     """
@@ -60,7 +60,7 @@ class Editor:
             stale.clear()
 
     def correct_declarations(self) -> None:
-        """For whatever goes by the declared dims, which Paddle gets wrong for a few ops."""
+        """Corrects the dims that Paddle declares wrongly for a few ops."""
         ops = self.program.walk()
         self.rewiring.stale.update(op for op in ops if misdeclares_dims(op) or may_be_old_scalar(op))
         self.carry_types()

@@ -15,9 +15,9 @@ from pirls.ir.operations import Block, Operation, Value
 from pirls.ir.problems import Refusal
 from pirls.ir.types import DenseTensor, Dims
 from pirls.transform.editor import Editor
-from pirls.transform.known_branches import inline_branches, known_branches
-from pirls.transform.sharpening import adopt_types, sharper_types
-from pirls.transform.size_conflicts import Labels, Resizing
+from pirls.transform.edits.size_conflicts import Labels, Resizing
+from pirls.transform.simplifications.known_branches import inline_branches, known_branches
+from pirls.transform.simplifications.sharpening import adopt_types, sharper_types
 
 _LARGEST = 2**63 - 1
 _USUAL_SIZE = 224  # a multiple of the common strides and windows
@@ -30,7 +30,7 @@ def set_input_shapes(
     *,
     inlines: bool = False,
 ) -> list[str]:
-    """Notes on what stays dynamic and what is inlined. `Error` and `Refusal` leave the shapes as they were.
+    """Returns notes on what stays dynamic or is inlined. `Error` and `Refusal` change no shape.
 
     A branch that the shapes decide replaces its `if` if `inlines`, or else if the shapes do not fit an `if`.
     """

@@ -71,7 +71,7 @@ def _doubtful_defaults(op: Operation, source: Release, target: Release) -> Itera
 
 
 def grouped(problems: Iterable[Problem]) -> list[Problem]:
-    """The first of each cause, with a count."""
+    """The first problem of each cause, with a count."""
     groups: dict[str, list[Problem]] = {}
     for problem in problems:
         groups.setdefault(problem.message, []).append(problem)

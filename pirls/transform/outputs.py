@@ -18,7 +18,7 @@ class Output(NamedTuple):
 
 
 def set_outputs(editor: Editor, outputs: Sequence[Output], *, replace: bool) -> list[str]:
-    """Returns their names. The ops that only the old outputs needed stay."""
+    """Returns the outputs' names. The ops that only the old outputs needed stay."""
     old = [op for op in editor.program.block.ops if role_of(op) == "output"]
     names = _names(editor, outputs, old, replace)
     sharing = Sharing(editor.program, editor.table)

@@ -11,7 +11,7 @@ from pirls.transform.editor import Editor
 
 
 def rename(editor: Editor, names: Mapping[Operation, str]) -> None:
-    """All at once, so two may swap. No name comes to be shared, since the predictor has one scope for all."""
+    """Renames all at once, so two may swap. None may share a name, since the predictor has one scope."""
     ops = [*editor.program.walk()]
     owners: dict[str, Operation] = {}
     for op in sorted(filter(role_of, ops), key=names.__contains__):

@@ -1,22 +1,22 @@
 """Keeps outputs apart that are computed alike. The predictor would merge them, and lose all names but one."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 from pirls.analysis.liveness import is_removable
-from pirls.analysis.numbering import Numbering
 from pirls.analysis.sharing import overwritten_values
 from pirls.dialects.effects import VECTOR_OPS, has_effects, is_literal
+from pirls.dialects.op_table import OpTable
 from pirls.dialects.roles import FETCH, role_of
 from pirls.dialects.undescribed import required_attributes
 from pirls.ir.operations import Operation, Value
 from pirls.transform.editor import Editor
-from pirls.transform.leftovers import erase_with_leftovers
+from pirls.transform.prune import erase_with_leftovers
 
 
 def separate_twin_outputs(editor: Editor) -> None:
     """Two copies of one value would be merged too, so equal outputs form a chain, with one copy for each."""
     ops = [*editor.program.block.ops]
-    numbering = Numbering(ops, editor.table)
+    numbering = _Numbering(ops, editor.table)
     contents = _Contents(editor)
     fetched: set[int] = set()
     chain_ends: dict[Hashable, Value] = {}
@@ -42,8 +42,28 @@ def separate_twin_outputs(editor: Editor) -> None:
     erase_with_leftovers(editor, [op for op in twins if is_removable(op, editor.table)])
 
 
+class _Numbering:
+    """Gives one number to values that the predictor may merge. Too many only cost a copy, so all commute."""
+
+    def __init__(self, ops: Iterable[Operation], table: OpTable) -> None:
+        self.of: dict[Value | None, int] = {}
+        self._table = table
+        self._numbers: dict[Hashable, int] = {}
+        for op in ops:
+            self.add(op)
+
+    def add(self, op: Operation) -> None:
+        signature = self._table.signature(op.name)
+        key: Hashable = op
+        if signature and not op.regions and not role_of(op):
+            attributes = tuple(op.attributes.get(spec.name) for spec in signature.attributes)
+            key = op.name, attributes, tuple(sorted(self.of.get(value, -1) for value in op.operands))
+        for index, value in enumerate(op.results):
+            self.of[value] = self._numbers.setdefault((key, index), len(self._numbers))
+
+
 class _Contents:
-    """Tells which values surely hold the same numbers. `Numbering` cannot: to it, `a - b` is like `b - a`."""
+    """Tells which values surely hold the same numbers. To `_Numbering`, `a - b` is like `b - a`."""
 
     def __init__(self, editor: Editor) -> None:
         self._table = editor.table

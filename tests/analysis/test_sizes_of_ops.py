@@ -14,8 +14,7 @@ from tests.targets.building import all_cases, built_case
 
 pytestmark = pytest.mark.usefixtures("strict_shape_functions")
 
-# `full_` gives its operand another shape, and the shape function of `slice` refuses a range from -1 to 0.
-_ODD_CASES = ("full_-refilled", "slice-far_bounds")
+_ODD_CASE = "full_-refilled"  # it gives its operand another shape
 
 
 def _dynamic(dims):
@@ -67,6 +66,6 @@ def mistakes_in_case(key):
 
 @pytest.mark.parametrize("part", range(4))
 def test_op_cases(part):
-    keys = [key for key in all_cases() if key.endswith("-0") and not key.startswith(_ODD_CASES)][part::4]
+    keys = [key for key in all_cases() if key.endswith("-0") and not key.startswith(_ODD_CASE)][part::4]
     found = [f"{key}: {line}" for key in keys for line in mistakes_in_case(key)]
     assert not found, "\n".join(found)

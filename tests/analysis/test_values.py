@@ -110,3 +110,18 @@ def test_a_loop_counter_is_no_constant():
     size = program.insert("cast", [end.operands[1]], {"dtype": "int64"}, before=end).results[0]
     filled = program.insert("full_with_tensor", [0.0, size], {"dtype": "float32"}, before=end)
     assert filled.results[0].shape == (-1,)
+
+
+@pytest.mark.parametrize(("flag", "fails"), [(-1, False), (1, True)])
+def test_a_slice_from_minus_one_to_zero_needs_its_flag(flag, fails):
+    """As Paddle 3.0 and 3.3 run it."""
+    program = pirls.loads(case("computed_shape"))
+    attributes = {"axes": [0], "infer_flags": [-1], "decrease_axis": [0]}
+    assert program.insert("slice", [*program.inputs.values(), [-1], [0]], attributes).results[0].shape == (
+        40,
+        120,
+    )
+    edited = program_of(
+        pirls.dumps(program, to="text").replace("infer_flags:[-1]", f"infer_flags:[{flag}]")
+    )
+    assert bool(analyse(edited, table_of(edited)).conflicts) == fails

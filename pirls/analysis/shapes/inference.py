@@ -28,7 +28,7 @@ from pirls.ir.types import NULL_TYPE, DenseTensor, Dims, SelectedRows, SparseCoo
 _TENSORS = (DenseTensor, SelectedRows, SparseCooTensor)
 _LONGEST_INT_ARRAY = 64
 # What a function raises on arguments that no Paddle writes, such as `strides:[]`.
-# A bug raises the same, so `tests/conftest.py` lets these through.
+# A bug raises the same, so tests on sound programs can let these through.
 ODD_ARGUMENTS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 # The catalog names a shape function for these, but a pass, autograd or hand-written code types them.
 _TYPED_ELSEWHERE = frozenset(
@@ -78,7 +78,7 @@ def infer(facts: Facts, signature: Signature) -> tuple[Type | None, ...]:
 
 
 def _check_constants(facts: Facts, signature: Signature) -> None:
-    """The operands that stand for a Scalar or an IntArray."""
+    """Checks the operands that stand for a Scalar or an IntArray."""
     for port, type in zip(signature.operands, facts.operands, strict=False):
         if not port.constant or not isinstance(type, DenseTensor):
             continue
@@ -90,7 +90,7 @@ def _check_constants(facts: Facts, signature: Signature) -> None:
 
 
 def _operand_dtypes(facts: Facts, signature: Signature) -> dict[str, str]:
-    """Has none if an operand is empty, since a kernel may then return before it reads anything."""
+    """The dtypes by port, or none if an operand is empty: a kernel may then return before it reads any."""
     dtypes = {}
     for port, type in zip(signature.operands, facts.operands, strict=False):
         if isinstance(type, DenseTensor) and type.dtype in DTYPE_NAMES:

@@ -41,7 +41,7 @@ def require_fractional(**operands: Tensor | None) -> None:
 
 
 def distinct_axes(axes: Sequence[int], rank: int, attribute: str = "axis") -> list[int]:
-    """Counted from the front."""
+    """The axes, counted from the front."""
     found: list[int] = []
     for axis in axes:
         found.append(axis_in(axis, rank, attribute))
@@ -59,6 +59,6 @@ def two_axes(rank: int, **axes: int) -> tuple[int, int]:
 
 
 def require_index_attribute(dtype: str) -> None:
-    """For the `dtype` attribute of an op that gives positions or sizes."""
+    """Checks the `dtype` attribute of an op that gives positions or sizes."""
     if dtype not in ("int32", "int64"):
         raise Conflict(f"`dtype` must be int32 or int64, not {dtype}", "dtype")

@@ -11,9 +11,11 @@ from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from pirls.analysis.folding import Constant
-from pirls.ir.types import Dims
+from pirls.ir.types import DenseTensor, Dims, Type, Vector
 
 UNKNOWN = -1
+REAL_OF = {"complex64": "float32", "complex128": "float64"}
+COMPLEX_OF = {real: whole for whole, real in REAL_OF.items()}
 Ints = tuple[int | None, ...] | None  # None: not even the length is known
 
 
@@ -84,11 +86,23 @@ def require_at_least(least: int, attribute: str, *numbers: int | float | None) -
 
 
 def require_one_dtype(**operands: Tensor | None) -> None:
-    """Of those that are not left out."""
+    """An operand that is left out passes."""
     given = [(name, tensor.dtype) for name, tensor in operands.items() if tensor]
     for (first, wanted), (name, dtype) in pairwise(given):
         if dtype != wanted:
             raise Conflict(f"`{first}` is {wanted}, but `{name}` is {dtype}")
+
+
+def tensors_of(type: Type | None) -> tuple[Type | None, ...]:
+    """A vector's elements, or else the type itself."""
+    return type.elements if isinstance(type, Vector) else (type,)
+
+
+def dims_in(type: Type | None) -> Dims:
+    """A dense tensor's dims, or those of a vector's tensors in one row. Empty for any other type."""
+    if isinstance(type, Vector):
+        return tuple(dim for each in type.elements for dim in dims_in(each))
+    return type.dims if isinstance(type, DenseTensor) else ()
 
 
 def spell_dims(dims: Sequence[int]) -> str:
@@ -111,7 +125,7 @@ def differ(left: int, right: int) -> bool:
 
 
 def axis_in(axis: int, rank: int, attribute: str = "axis") -> int:
-    """Counted from the front. A 0-d tensor takes the axes of a 1-d one."""
+    """The axis, counted from the front. A 0-d tensor takes the axes of a 1-d one."""
     limit = max(rank, 1)
     if not -limit <= axis < limit:
         raise Conflict(f"{attribute} {axis} is out of range for {rank} dims", attribute)

@@ -36,7 +36,7 @@ class Symbol:
 
 
 class Quotient(NamedTuple):
-    """Rounded down. The divisor is above 0."""
+    """A division, rounded down. The divisor is above 0."""
 
     dividend: Dim
     divisor: Dim
@@ -123,7 +123,7 @@ class Size:
 
     @cached_property
     def code(self) -> str:
-        """As Python, in the symbols' numbers."""
+        """The size as Python, with symbols named by their numbers."""
         return "+".join(
             sorted("*".join([str(n), *(a.code for a in atoms)]) for atoms, n in self.terms.items())
         )
@@ -135,7 +135,7 @@ class Size:
 
     @cached_property
     def atoms(self) -> frozenset[Atom]:
-        """Those inside others too."""
+        """All its atoms, those inside others too."""
         own = {atom for atoms in self.terms for atom in atoms}
         return frozenset(own.union(*(atoms_of(part) for atom in own for part in parts_of(atom))))
 
@@ -211,7 +211,7 @@ def _extreme(is_max: bool, dims: tuple[Dim, ...]) -> Dim:
 
 
 def extreme(is_max: bool, dims: Iterable[Dim], is_at_least: Callable[[Dim, Dim], bool] | None = None) -> Dim:
-    """Leaves out whatever another always passes."""
+    """The maximum or the minimum, without any candidate that another always passes."""
     passes = is_at_least or (lambda a, b: bounds_of(a - b)[0] >= 0)
     opened = {each for dim in dims for each in _spread(dim, is_max) or [dim]}
     among = sorted(
@@ -232,7 +232,7 @@ def _spread(dim: Dim, is_max: bool) -> list[Dim]:
 
 
 def with_symbols(dim: Dim, given: Mapping[Symbol, Dim] | Mapping[Atom, Dim]) -> Dim:
-    """It replaces other atoms too."""
+    """The dim, with the given symbols or other atoms replaced."""
     if isinstance(dim, int) or dim.atoms.isdisjoint(given):
         return dim
     total: Dim = 0
@@ -255,7 +255,7 @@ def switch_in(dim: Dim) -> Atom | None:
 
 
 def exactly_divided(dividend: Dim, divisor: Dim) -> Dim | None:
-    """None unless the one is a multiple of the other as a polynomial."""
+    """The quotient, if the polynomials divide with no remainder."""
     if divisor == 0:
         return None
     (lead, factor), rest = max(terms_of(divisor).items(), key=_rank), dividend
@@ -270,7 +270,7 @@ def exactly_divided(dividend: Dim, divisor: Dim) -> Dim | None:
 
 
 def factors_of(dim: Dim) -> Iterator[Dim]:
-    """Such as 3, H and W + 1 for their product. Their order is not defined."""
+    """The factors, in no set order, such as 3, H and W + 1 for their product."""
     if isinstance(dim, Size) and (common := gcd(*dim.terms.values())) > 1:
         yield common
         dim //= common

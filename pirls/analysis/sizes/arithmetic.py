@@ -1,8 +1,7 @@
 """The sizes of what computes on elements, and of products."""
 
 from pirls.analysis.sizes.algebra import Dim, product
-from pirls.analysis.sizes.sized import Sized
-from pirls.analysis.sizes.step import Dims, Step, sizes
+from pirls.analysis.sizes.step import Dims, Sized, Step, sizes
 
 
 @sizes("UnchangedInferMeta UnchangedInferMetaCheckAxis SoftmaxInferMeta CastInferMeta CreateLikeInferMeta")
@@ -24,6 +23,13 @@ def matmul(step: Step) -> Dims:
     right, *columns = y[-2:][::-1] if step["transpose_y"] else y[-2:]
     step.under.equal(left, right)
     return (*step.under.broadcast(x[:-2], y[:-2]), *rows, *columns)
+
+
+@sizes("FCOneDNNInferMeta")
+def onednn_fc(step: Step) -> Dims | None:
+    if step["fused_reshape2_shape"] or step["padding_weights"]:
+        return None
+    return (*step.dims()[: step["in_num_col_dims"]], step.dims(1)[1])
 
 
 @sizes("einsum")

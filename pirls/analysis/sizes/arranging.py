@@ -8,8 +8,7 @@ from pirls.analysis.sizes.algebra import Dim, bounds_of, ceiling, exactly_divide
 from pirls.analysis.sizes.demands import LARGEST, Comparison
 from pirls.analysis.sizes.elements import demand_within, divided, rounded, subtracted
 from pirls.analysis.sizes.reasoning import cancelled
-from pirls.analysis.sizes.sized import Sized
-from pirls.analysis.sizes.step import Dims, Step, Untold, sizes
+from pirls.analysis.sizes.step import Dims, Sized, Step, Untold, sizes
 from pirls.ir.types import Vector
 
 
@@ -38,6 +37,14 @@ def reshape(step: Step) -> Dims | None:
 @sizes("transpose")
 def transpose(step: Step) -> Dims:
     return [step.dims()[axis] for axis in step["perm"]]
+
+
+@sizes("onednn_to_paddle_layout")
+def change_of_layout(step: Step) -> Dims | None:
+    """Every layout has the batch first. The other dims may move, so they are as declared."""
+    declared = getattr(step.op.results[0].type, "dims", ())
+    is_told = declared and len(declared) == len(step.dims()) and min(declared[1:], default=0) >= 0
+    return (step.dims()[0], *declared[1:]) if is_told else None
 
 
 @sizes("flatten")
@@ -80,7 +87,7 @@ def expand_as(step: Step) -> Dims | None:
 
 
 def _expanded(step: Step, shape: list[Dim | None]) -> Dims:
-    """None keeps a dim."""
+    """The first operand's dims, expanded to the shape. A None in it keeps a dim."""
     pairs = [*zip((1,) * (len(shape) - len(step.dims())) + step.dims(), shape, strict=True)]
     for old, new in pairs:
         if new is not None and old not in (1, new):

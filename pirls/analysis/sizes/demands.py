@@ -43,7 +43,7 @@ class Comparison(NamedTuple):
 
     @property
     def verdict(self) -> bool | None:
-        """If the bounds alone tell."""
+        """Whether it holds, if the bounds alone tell."""
         if self.relation == "%" and self.right == 0:
             return False
         low, high = bounds_of(self.difference)
@@ -53,7 +53,7 @@ class Comparison(NamedTuple):
 
 
 class Demand:
-    """At least one of its comparisons holds."""
+    """What an op needs of sizes: that at least one of some comparisons holds."""
 
     def __init__(self, alternatives: Iterable[Comparison]) -> None:
         verdicts = {each: each.verdict for each in alternatives}
@@ -63,7 +63,7 @@ class Demand:
 
     @cached_property
     def holds(self) -> Callable[..., bool]:
-        """Takes a size for each of `symbols`."""
+        """The demand as a function, which takes a size for each of `symbols`."""
         tests = (
             f"{code_of(each.difference)}{'>=' if each.relation == '>=' else '=='}0"
             for each in self.alternatives
@@ -79,7 +79,7 @@ class Demand:
 
     @cached_property
     def crossings(self) -> set[int]:
-        """For a demand on one symbol."""
+        """The sizes near which a comparison changes its outcome, for a demand on one symbol."""
         differences = [each.difference for each in self.alternatives]
         extremes = {atom for each in differences for atom in atoms_of(each) if isinstance(atom, Extreme)}
         differences += (a - b for atom in extremes for a, b in combinations(atom.among, 2))

@@ -7,40 +7,31 @@ from math import ceil, floor, isfinite, prod
 from typing import Any
 
 from pirls.analysis.contents import EVALUATORS, LONGEST, MOVING_OPS, Call, Small, held_as, is_small
+from pirls.analysis.shapes.tensors import tensors_of
 from pirls.analysis.sizes.algebra import Dim, Size, ceiling, is_named, maximum, minimum, product
 from pirls.analysis.sizes.reasoning import Reasoner
-from pirls.analysis.sizes.sized import Element, Ratio, Sized, tensors_of
-from pirls.analysis.sizes.step import Step, as_dim
+from pirls.analysis.sizes.step import Element, Ratio, Sized, Step, as_dim
 from pirls.base.caches import content_cache
+from pirls.dialects.effects import RESHAPING_OPS
 from pirls.dialects.registry import DTYPE_NAMES
 from pirls.ir.types import DenseTensor, Type
 
 _FINEST = 1024  # floats compute exactly with fractions down to this one
 _SIZES_TRIED = 1 << 14
 _KEEPING_SPAN = frozenset(
-    f"pd_op.{name}"
-    for name in [
-        "assign",
-        "cast",
-        "expand",
-        "expand_as",
-        "flatten",
-        "flip",
-        "reshape",
-        "squeeze",
-        "tile",
-        "transpose",
-        "unsqueeze",
-    ]
+    (
+        *RESHAPING_OPS,
+        *(f"pd_op.{name}" for name in ("assign", "cast", "expand", "expand_as", "flip", "tile", "transpose")),
+    )
 )
 _SPANNING = _KEEPING_SPAN | {
     f"pd_op.{name}"
-    for name in ["add", "arange", "cumsum", "full_like", "full_with_tensor", "scale", "subtract"]
+    for name in ("add", "arange", "cumsum", "full_like", "full_with_tensor", "scale", "subtract")
 }
 
 
 def contents_of(step: Step, dims: Sequence[Dim]) -> tuple[Element, ...] | None:
-    """Those of the op's first result."""
+    """The elements of the op's first result."""
     op = step.op
     if op.name not in EVALUATORS or Size in map(type, dims):
         return None
@@ -115,7 +106,7 @@ def _computed(name: str, call: Call, under: Reasoner) -> Sequence[Element] | Non
 
 
 def _exact(element: Element) -> Ratio | None:
-    """None for one that has been rounded, after which sums and products no longer follow the fractions."""
+    """The element as a fraction. None once it is rounded, since sums and products then stray from that."""
     if isinstance(element, float):
         element = Ratio(*element.as_integer_ratio()) if isfinite(element) else None
     if not isinstance(element, Ratio):
@@ -166,7 +157,7 @@ def divided(one: Element, other: Element) -> Element:
 
 
 def rounded(element: Element, how: Callable[[float], int]) -> Dim | None:
-    """`how` is `floor` or `ceil`."""
+    """The element as a whole number. `how` is `floor` or `ceil`."""
     if not isinstance(element, Ratio):
         return how(element) if isinstance(element, float) else element
     if element.factor and not _rounds_as_its_fraction(element.factor, element.bias, how):
@@ -199,7 +190,7 @@ def _negated(truth: Dim | None) -> Dim | None:
 
 
 def _quotient(under: Reasoner, one: Dim, other: Dim) -> Dim | None:
-    """Releases round a negative one differently."""
+    """None if the quotient may be negative, since releases round that differently."""
     return one // other if under.is_at_least(one, 0) and under.is_at_least(other, 1) else None
 
 
@@ -239,7 +230,7 @@ _OF_INTEGERS: dict[str, Callable[..., Dim | None]] = {
 
 
 def span_of(step: Step, dims: Sequence[Dim]) -> tuple[Dim, Dim] | None:
-    """That of the op's first result, where it counts positions. Those bound a length by their table."""
+    """The least and greatest element of a result that counts positions, which must fit what they index."""
     name = step.op.name
     if name not in _SPANNING or not (_span(step.operands[0]) or name == "pd_op.full_like"):
         return None
@@ -273,6 +264,6 @@ def _span(operand: object) -> tuple[Dim, Dim] | None:
 
 
 def demand_within(step: Step, index: int, size: Dim) -> None:
-    """The operand at `index` picks from so many."""
+    """Demands that the positions in the operand at `index` are below `size`."""
     if span := _span(step.operands[index]):
         step.under.demand_at_least(size, span[1] + 1)

@@ -11,7 +11,7 @@ from pirls.ir.types import Dims
 
 
 def symbols_by_place(sizes: Sizes) -> dict[tuple[Value, int], Symbol]:
-    """By input and axis."""
+    """The symbol of each dynamic dim, by input and axis."""
     return {
         (value, axis): symbol
         for value in sizes.inputs
@@ -21,7 +21,7 @@ def symbols_by_place(sizes: Sizes) -> dict[tuple[Value, int], Symbol]:
 
 
 def broken_rules(sizes: Sizes, shapes: Mapping[Value, Dims]) -> list[str]:
-    """In words, such as `in "x" [N, 3, H, W], H must be even`. A dim of -1 breaks none."""
+    """The broken rules, such as `in "x" [N, 3, H, W], H must be even`. A dim of -1 breaks none."""
     symbols, numbers, broken = symbols_by_place(sizes), dict[str, int](), []
     for (value, axis), symbol in symbols.items():
         size = shapes[value][axis] if value in shapes else -1

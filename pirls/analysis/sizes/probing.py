@@ -13,11 +13,10 @@ from typing import Any, NamedTuple
 
 from pirls.analysis.facts import Facts
 from pirls.analysis.results import UNTOLD, results_of, with_dims
-from pirls.analysis.shapes.tensors import UNKNOWN, Conflict
+from pirls.analysis.shapes.tensors import UNKNOWN, Conflict, tensors_of
 from pirls.analysis.sizes.algebra import Dim, Size, Symbol, maximum, minimum, product, size_of, with_symbols
 from pirls.analysis.sizes.demands import Comparison
-from pirls.analysis.sizes.sized import Known, Ratio, tensors_of
-from pirls.analysis.sizes.step import Step
+from pirls.analysis.sizes.step import Known, Ratio, Step
 from pirls.base.caches import content_cache
 from pirls.dialects.op_table import OpTable
 from pirls.ir.operations import Operation
@@ -129,7 +128,7 @@ class _Prober:
         return self._run({**settled, **point}) is not None
 
     def _try_alone(self, variable: Symbol) -> None:
-        """With the others unknown, which passes."""
+        """Finds the demands on one variable. The others are left unknown, which always passes."""
         size, large, small = size_of(variable), _SAMPLES[0][0], range(1, _LARGEST_UNIT + 1)
 
         def passes(n: int) -> bool:
@@ -183,7 +182,7 @@ class _Prober:
             self._demands.append([Comparison(size_of(one), "==", size_of(other)), *alternatives])
 
     def _run(self, point: Point) -> list[list[tuple[int, ...]]] | None:
-        """None for a conflict. A variable that the point lacks is unknown."""
+        """The results' dims, or None for a conflict. A variable that the point lacks is unknown."""
 
         def typed(type: Type | None, pattern: Any) -> Any:
             if isinstance(type, Vector) and pattern:

@@ -1,10 +1,10 @@
 """Takes the demands of one op after another, and answers questions under those so far."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import reduce
 from math import inf
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pirls.analysis.sizes.algebra import (
     Atom,
@@ -39,8 +39,10 @@ class Clash(NamedTuple):
 
 
 class Reasoner:
-    def __init__(self, op: Operation) -> None:
+    def __init__(self, op: Operation, origins: Mapping[object, Any] | None = None) -> None:
+        """`origins` has the user's op for each op, if a copy of the program is walked."""
         self.op = op  # the one that demands
+        self._origins = origins or {}
         self.solver = Solver()
         self.clashes: list[Clash] = []
         self.symbol_count = 0
@@ -49,7 +51,11 @@ class Reasoner:
 
     def symbol(self, kind: Literal["input", "data", "unknown"], op: Operation | None = None) -> Size:
         self.symbol_count += 1
-        return size_of(Symbol(self.symbol_count - 1, kind, op or self.op))
+        return size_of(Symbol(self.symbol_count - 1, kind, self._origin(op or self.op)))
+
+    def _origin(self, op: Operation) -> Operation:
+        origin: Operation = self._origins.get(op, op)
+        return origin
 
     def another(self, *dims: Dim) -> Dim:
         """A size that is not known, for the same reason as these."""
@@ -62,9 +68,12 @@ class Reasoner:
 
     @contextmanager
     def unless(self, excuse: Comparison | None) -> Iterator[None]:
+        """Within this, ops do not run if the excuse holds. None is an excuse that no size tells."""
         self._excuses.append(excuse)
-        yield
-        self._excuses.pop()
+        try:
+            yield
+        finally:
+            self._excuses.pop()
 
     def simplified(self, dim: Dim) -> Dim:
         dim = self.solver.simplified(dim)
@@ -94,19 +103,19 @@ class Reasoner:
         demand = self.solver.demand(*alternatives)
         if demand.is_met or any(symbol.kind != "input" for symbol in demand.symbols):
             return
-        outcomes = self.solver.outcomes(demand)
+        outcomes, op = self.solver.outcomes(demand), self._origin(self.op)
         if outcomes == {False} and not self.solver.has_example(demand, 1):
             follows_rules = self.solver.outcomes(demand, []) != {False}
-            self.clashes.append(Clash(self.op, alternatives[0], follows_rules=follows_rules))
+            self.clashes.append(Clash(op, alternatives[0], follows_rules=follows_rules))
         elif outcomes != {True}:
             is_doubtful = _sets_growths_apart(alternatives[0]) and not self._is_tiny(demand.symbols)
-            self.solver.add(demand, self.op)
+            self.solver.add(demand, op)
             if (
                 is_doubtful
                 and self._is_tiny(demand.symbols)
                 and not self.solver.has_example(demand, TINY + 1)
             ):
-                self.clashes.append(Clash(self.op, alternatives[0], is_met_by_tiny=True))
+                self.clashes.append(Clash(op, alternatives[0], is_met_by_tiny=True))
 
     def _is_tiny(self, symbols: Sequence[Symbol]) -> bool:
         return self.solver.always(*(Comparison(TINY, ">=", size_of(symbol)) for symbol in symbols))
@@ -166,7 +175,7 @@ def cause_of(*dims: Dim) -> Symbol | None:
 
 
 def cancelled(one: Dim, other: Dim) -> tuple[Dim, Dim]:
-    """Without the factors that they share."""
+    """Both dims, without the factors that they share."""
     if isinstance(one, int) and isinstance(other, int):
         return one, other
     for factor in [*factors_of(one if isinstance(one, Size) else other)]:

@@ -13,8 +13,7 @@ from pirls.analysis.sizes.algebra import (
     with_symbols,
 )
 from pirls.analysis.sizes.demands import Comparison
-from pirls.analysis.sizes.sized import Known, Sized
-from pirls.analysis.sizes.step import as_dim, depends_on_data
+from pirls.analysis.sizes.step import Known, Sized, as_dim, depends_on_data
 from pirls.analysis.sizes.walking import Walker
 from pirls.dialects.effects import written_by
 from pirls.ir.operations import Block, Operation, Value

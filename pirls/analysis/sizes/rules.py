@@ -5,12 +5,13 @@ from itertools import combinations, groupby
 from math import lcm
 from typing import NamedTuple
 
-from pirls.analysis.sizes.algebra import Dim, Symbol, size_of, sole_atom, symbols_of
+from pirls.analysis.sizes.algebra import Symbol, size_of, sole_atom, symbols_of
 from pirls.analysis.sizes.demands import LARGEST, Comparison, Demand, telling_sizes
 from pirls.analysis.sizes.solving import Rule, Solver
 from pirls.analysis.sizes.spelling import as_python, spelled
 from pirls.ir.operations import Operation
 
+RELATION_WORDS = {"==": "", ">=": "at least ", "%": "a multiple of "}  # each follows "must be"
 _MOST_RUNS = 4  # of sizes that are worth listing
 
 
@@ -21,7 +22,7 @@ class SizeRule(NamedTuple):
 
 
 class _Phrase(NamedTuple):
-    """With `{0}` for the name."""
+    """A rule on one dim, with `{0}` for its name."""
 
     holds: str
     words: str  # follows "is"
@@ -149,7 +150,7 @@ def _remainders(allowed: Sequence[int], period: int) -> _Phrase:
 
 
 def _literally(rule: Rule, solver: Solver) -> SizeRule:
-    """As the op puts it, less the alternatives that the other rules rule out."""
+    """The rule as its op puts it, less the alternatives that the other rules rule out."""
     alternatives = [*rule.demand.alternatives]
     for each in [*alternatives]:
         others = [other for other in alternatives if other is not each]
@@ -182,14 +183,10 @@ def _as_python(comparison: Comparison) -> str:
 
 def _in_words(alternatives: Sequence[Comparison]) -> list[str]:
     """Alternatives about one size share their subject, as in "N2 must be N or 1"."""
-
-    def spell(dim: Dim) -> str:
-        return spelled(dim, lambda *_: False)
-
     match alternatives:
         case [(one, "==", other), (a, "==", 1), (b, "==", 1), *rest] if (a, b) == (one, other):
             return [
-                f"{spell(one)} and {spell(other)} must be equal unless one of them is 1",
+                f"{spelled(one)} and {spelled(other)} must be equal unless one of them is 1",
                 *_in_words(rest),
             ]
     subjects = [each.left for each in alternatives if isinstance(each.right, int)]
@@ -197,6 +194,6 @@ def _in_words(alternatives: Sequence[Comparison]) -> list[str]:
     for left, relation, right in alternatives:
         if relation == "==" and right in subjects and left not in subjects:
             left, right = right, left
-        wanted = {"==": "", ">=": "at least ", "%": "a multiple of "}[relation] + spell(right)
-        by_subject.setdefault(spell(left), []).append(wanted)
+        wanted = RELATION_WORDS[relation] + spelled(right)
+        by_subject.setdefault(spelled(left), []).append(wanted)
     return [f"{subject} must be {' or '.join(wanted)}" for subject, wanted in by_subject.items()]

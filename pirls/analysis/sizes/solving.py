@@ -52,14 +52,14 @@ class Solver:
                 self.merge(one, other)
             case _:
                 self.rules.append(Rule(demand, op))
-        self.forget()
+        self._forget()
 
     def merge(self, one: Symbol, other: Symbol) -> None:
         first, second = sorted((one, other), key=number_of)
         self.alias(second, size_of(first))
         renamed = (Rule(self.demand(*rule.demand.alternatives), rule.op) for rule in self.rules)
         self.rules = [rule for rule in renamed if not rule.demand.is_met]
-        self.forget()
+        self._forget()
 
     def alias(self, symbol: Symbol, dim: Dim) -> None:
         given = {symbol: self.renamed(dim)}
@@ -70,8 +70,8 @@ class Solver:
     def renamed(self, dim: Dim) -> Dim:
         return with_symbols(dim, self.aliases)
 
-    def forget(self) -> None:
-        """After a change of the rules."""
+    def _forget(self) -> None:
+        """Drops what was derived from the rules, once they change."""
         self._simplified.clear()
         self._implied.clear()
 
@@ -91,7 +91,7 @@ class Solver:
         if not demand.symbols:
             return {demand.is_met}
         others = [rule.demand for rule in (self.rules if rules is None else rules)]
-        symbols, tied = {*demand.symbols}, []
+        symbols = {*demand.symbols}
         for other in sorted(others, key=lambda each: len(each.symbols)):
             is_close = len(symbols) > 1 and len(wider := symbols | {*other.symbols}) <= _MOST_TIED
             if is_close and len(other.symbols) > 1 and len(symbols & {*other.symbols}) > 1:
@@ -136,7 +136,7 @@ class Solver:
         return self.always(Comparison(dim, "%", divisor))
 
     def simplified(self, dim: Dim) -> Dim:
-        """Without the roundings and the extremes that the rules leave no room for."""
+        """The dim without the roundings and the extremes that the rules leave no room for."""
         if not isinstance(dim, Size):
             return dim
         if (found := self._simplified.get(dim)) is None:
@@ -169,7 +169,7 @@ class Solver:
 
 
 def _points(symbols: list[Symbol], demands: list[Demand]) -> Iterator[dict[Symbol, int]] | None:
-    """The first demand is the question, and the others are rules."""
+    """The sizes at which to try the first demand. The others are rules."""
     if len(symbols) == 1:
         sizes = telling_sizes(demands, int(symbols[0].bounds[0]))
         return None if sizes is None else ({symbols[0]: size} for size in sizes)

@@ -35,8 +35,8 @@ def as_python(dim: Dim) -> str:
     return _sum(dim, term, " ")
 
 
-def spelled(dim: Dim, is_multiple: IsMultiple) -> str:
-    """`?` where the inputs' dims do not settle it."""
+def spelled(dim: Dim, is_multiple: IsMultiple = lambda *_: False) -> str:
+    """The dim for people, or `?` if the inputs' dims do not settle it."""
 
     def part(each: Dim) -> str:
         return _grouped(each, spelled(each, is_multiple))

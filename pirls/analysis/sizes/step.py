@@ -1,15 +1,38 @@
-"""One op, as the functions that give its sizes see it."""
+"""One op and its operands, as the functions that give its sizes see them."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from pirls.analysis.contents import LONGEST
 from pirls.analysis.sizes.algebra import Dim, Size
 from pirls.analysis.sizes.reasoning import Reasoner
-from pirls.analysis.sizes.sized import Element, Known, Sized
 from pirls.dialects.effects import CONSTANT_OPS, SHAPE_OPS
 from pirls.dialects.signatures import Signature
 from pirls.ir.operations import Argument, Operation, Value
+
+
+class Ratio(NamedTuple):
+    """A float that is computed from sizes."""
+
+    numerator: Dim
+    denominator: Dim
+    factor: float = 0.0  # the float that it was really multiplied by, if the fraction only comes near that
+    bias: float = 0.0  # what was added after that
+
+
+Element = Dim | float | Ratio | None  # a truth is 0 or 1, and None is not known
+
+
+class Sized(NamedTuple):
+    """A tensor's dims and elements. For a list of tensors, the first dim is its length."""
+
+    dims: tuple[Dim, ...]
+    contents: tuple[Element, ...] | None = None
+    span: tuple[Dim, Dim] | None = None  # its least and its greatest element, which both occur
+    is_placeholder: bool = False  # it stands for a variable that a loop or a branch is yet to set
+
+
+Known = Sized | list[Sized] | None  # a list is a vector
 
 Dims = Sequence[Dim]
 # The first result's dims, or a vector's. None leaves the op to its shape function.
@@ -51,7 +74,7 @@ class Step:
         return [part.dims for part in operand]
 
     def elements(self, name: str) -> list[Element]:
-        """Those of an attribute or an operand. Empty if it is left out."""
+        """The elements of an attribute or an operand. Empty if it is left out."""
         if name in self.op.attributes:
             return [*given] if isinstance(given := self[name], tuple) else [given]
         index = next((at for at, port in enumerate(self.signature.operands) if port.name == name), None)
@@ -79,7 +102,7 @@ class Step:
         return axis % rank
 
     def size(self, dim: Dim | None) -> Dim:
-        """A new symbol for what is not known."""
+        """The dim, or a new symbol if it is not known."""
         if dim is not None:
             return dim
         return self.under.symbol("data" if any(map(depends_on_data, self._read)) else "unknown")

@@ -47,7 +47,7 @@ def respelled(dim: str) -> str:
     if len(dim) > _LONGEST:
         return dim
     try:
-        return spelled(_evaluated(ast.parse(dim, mode="eval").body, {}), lambda *_: False)
+        return spelled(_evaluated(ast.parse(dim, mode="eval").body, {}))
     except (SyntaxError, ValueError, ZeroDivisionError):
         return dim
 

@@ -1,22 +1,20 @@
 """Works out the sizes of each op's results, in the program's order."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from itertools import zip_longest
 
 from pirls.analysis.facts import FactFinder
 from pirls.analysis.needs import live_ops
 from pirls.analysis.shapes import inference
 from pirls.analysis.shapes.tensors import Conflict
-from pirls.analysis.sharing import Sharing
+from pirls.analysis.sharing import Groups
 from pirls.analysis.sizes import arithmetic, arranging, windows  # noqa: F401  (they register their functions)
 from pirls.analysis.sizes.algebra import Dim, is_named, maximum, product
-from pirls.analysis.sizes.detecting import counts_of
 from pirls.analysis.sizes.elements import contents_of, span_of
 from pirls.analysis.sizes.probing import Shape, probed
 from pirls.analysis.sizes.reasoning import Reasoner, cause_of
-from pirls.analysis.sizes.sized import Known, Sized
-from pirls.analysis.sizes.step import SIZE_FUNCTIONS, Step, Untold, as_dim, depends_on_data
+from pirls.analysis.sizes.step import SIZE_FUNCTIONS, Known, Sized, Step, Untold, as_dim, depends_on_data
+from pirls.analysis.sizes.windows import counts_of
 from pirls.base.pacing import paced
 from pirls.dialects.effects import (
     CONSTANT_OPS,
@@ -38,7 +36,7 @@ _UNSHARED = ("pd_op.create_array", "builtin.combine")
 
 
 class Walker:
-    """It knows ops without regions. `regions.py` adds the others."""
+    """Visits the ops without regions. `RegionWalker` adds branches and loops."""
 
     def __init__(
         self, program: Program, table: OpTable, under: Reasoner, inputs: Mapping[Value, Sized]
@@ -47,20 +45,16 @@ class Walker:
         self.made: dict[Value, Known] = {**inputs}  # as each value's op gives it
         self.lists: dict[Value, Sized] = {}  # as they are now, by the first of the values that are one list
         self._changed: dict[Value, Known] = {}  # since they were made
-        self._program, self._table, self._inputs = program, table, inputs
+        self._table, self._inputs, self._group_of = table, inputs, Groups(table).group_of
         self._live, self._finder = live_ops(program, table), FactFinder()
         self._shared: dict[tuple[object, ...], Sequence[Known]] = {}
         self._literals: dict[tuple[int, Type | None], Known] = {}
-
-    @cached_property
-    def sharing(self) -> Sharing:
-        return Sharing(self._program, self._table)
 
     def known(self, value: Value | None) -> Known:
         if value is None:
             return None
         if isinstance(value.type, TensorArray):
-            return self.lists.get(self.sharing.group_of(value)[0])
+            return self.lists.get(self._group_of(value)[0])
         if value not in self.made:
             self.made[value] = self._literal(value) if value.op.name in CONSTANT_OPS else self.declared(value)
         return self._changed.get(value) or self.made[value]
@@ -97,21 +91,21 @@ class Walker:
         for value, known in zip_longest(op.results, found[: len(op.results)]):
             if known or value.uses or not found:
                 self.set(value, known or self.declared(value))
-        if written_by(op) and not isinstance(op.results[0].type, TensorArray):
-            self._overwrite(op)
+        if (written := written_by(op)) and not isinstance(op.results[0].type, TensorArray):
+            self._overwrite(op, written)
 
-    def _overwrite(self, op: Operation) -> None:
+    def _overwrite(self, op: Operation, written: Sequence[Value]) -> None:
         kept = [*map(self.made.get, op.results)]
-        for written in written_by(op):
-            self.forget_contents(written)
+        for each in written:
+            self.forget_contents(each)
         for result, operand in in_place_pairs(self._table.signature(op.name))[:1]:
             for value in (op.results[result], *op.operands[operand : operand + 1]):
                 if value and kept[result]:
                     self._changed[value] = kept[result]
 
     def forget_contents(self, value: Value | None) -> None:
-        """Those of all that may be the same tensor."""
-        for each in self.sharing.group_of(value) if value else ():
+        """Forgets the elements of every value that may be the same tensor."""
+        for each in self._group_of(value) if value else ():
             known = self.known(each) if each in self.made or each.op.name in CONSTANT_OPS else None
             if isinstance(known, list):
                 self._changed[each] = [Sized(part.dims) for part in known]
@@ -212,7 +206,7 @@ class Walker:
         return Sized(tuple(self._dim(*pair, op) for pair in zip(shape, declared, strict=True)))
 
     def _has_declared_operands(self, op: Operation) -> bool:
-        """Otherwise its results were declared for other sizes."""
+        """Whether its operands have their declared dims. If not, its results' are stale too."""
         return all(
             _is_as_declared(self.made.get(value), best_type(value)) for value in filter(None, op.operands)
         )
@@ -232,10 +226,10 @@ class Walker:
     def _of_list(self, step: Step) -> Known:
         op, under = step.op, self.under
         if op.name == "pd_op.create_array":
-            self.lists[self.sharing.group_of(op.results[0])[0]] = Sized((0,))
+            self.lists[self._group_of(op.results[0])[0]] = Sized((0,))
             return None
         assert op.operands[0]
-        key, listed = self.sharing.group_of(op.operands[0])[0], step.operands[0]
+        key, listed = self._group_of(op.operands[0])[0], step.operands[0]
         if is_in_place(op.name):
             self.lists.pop(key, None)
         if not isinstance(listed, Sized):

@@ -1,4 +1,4 @@
-"""The sizes of what slides a window over an image, resizes it or pads it."""
+"""The sizes of what slides a window over an image, resizes it, pads it or finds boxes in it."""
 
 from collections.abc import Sequence
 from math import floor
@@ -6,6 +6,7 @@ from math import floor
 from pirls.analysis.shapes.functions.windows import channels_last, total_padding
 from pirls.analysis.sizes.algebra import Dim, ceiling, maximum, minimum, product
 from pirls.analysis.sizes.elements import rounded, times
+from pirls.analysis.sizes.probing import Shape
 from pirls.analysis.sizes.step import Dims, Step, Untold, sizes
 
 
@@ -122,3 +123,18 @@ def regions_of_interest(step: Step) -> None:
     """Only the kernel demands a count of boxes for each image."""
     if step.op.operands[2] and len(step.dims(2)) == 1:
         step.under.equal(step.dims()[0], step.dims(2)[0])
+
+
+def counts_of(step: Step) -> dict[int, list[Shape]]:
+    """The dims of a detector's results that count the boxes of each image, by the result's index."""
+    operands, results = step.op.operands, step.op.results
+    match step.op.name.removeprefix("pd_op."):
+        case "generate_proposals" | "matrix_nms":
+            return {2: [step.dims()[:1]]}
+        case "multiclass_nms3" if len(step.dims(1)) == 3:
+            return {2: [step.dims(1)[:1]]}
+        case "multiclass_nms3" if operands[2]:
+            return {2: [step.dims(2)[:1]]}
+        case "distribute_fpn_proposals" if operands[1]:
+            return {1: [step.dims(1)[:1]] * len(getattr(results[1].type, "elements", ()))}
+    return {}

@@ -34,7 +34,7 @@ class Configuration(NamedTuple):
     exclude: GitIgnoreSpec | None = None
 
     def excludes(self, path: str, *, is_folder: bool = False) -> bool:
-        """`path` is in or under this configuration's folder."""
+        """Whether `exclude` matches the path, which is in or under this configuration's folder."""
         if self.path is None or self.exclude is None:
             return False
         relative = Path(os.path.abspath(path)).relative_to(self.path.parent)
@@ -54,7 +54,7 @@ def options_for(
 def options_for_checking(
     path: str | None, releases: Sequence[Release] = (), target: Target | None = None, opset: int | None = None
 ) -> Options:
-    """Unlike `options_for`, with a list of targets. The arguments override the configuration's."""
+    """The options for checking a file, which may have several targets. The arguments come first."""
     return configuration_of(path).options.targeting(releases, target, opset)
 
 

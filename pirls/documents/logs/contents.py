@@ -53,7 +53,7 @@ def dumps_of(source: EitherSource) -> list[Dump]:
 
 
 def runs_of(source: EitherSource) -> list[Run]:
-    """In the order in which they start. A pass may run others before it ends."""
+    """The runs of passes, in the order in which they start. A pass may run others before it ends."""
     runs: list[Run] = []
     unended: dict[str, Run] = {}
     latest: Dump | None = None  # the program as it now stands, if the log shows that
@@ -162,7 +162,7 @@ def require_readable(document: Document, path: str, dump: Dump) -> None:
 
 
 def both_dumps(document: Document, path: str, run: Run) -> tuple[Dump, Dump]:
-    """Provided that the log has them, and that they can be read."""
+    """The dumps before and after a run. Raises `Error` unless the log has both, and they can be read."""
     if run.before is None or run.after is None:
         missing = "after" if run.before else "before" if run.after else "before or after"
         raise Error(f"{path} has no dump {missing} {shortened(run.name)}, so there is nothing to compare")
@@ -172,7 +172,7 @@ def both_dumps(document: Document, path: str, run: Run) -> tuple[Dump, Dump]:
 
 
 def choose_run(runs: Sequence[Run], path: str, selector: str) -> Run:
-    """By its number, or by a name that no other run has."""
+    """The run with this number, or the only one with this name."""
     found = [run for run in runs if selector in (str(run.number), run.name)]
     if len(found) == 1:
         return found[0]
@@ -182,7 +182,7 @@ def choose_run(runs: Sequence[Run], path: str, selector: str) -> Run:
 
 
 def some_dumps(document: Document, path: str) -> list[Dump]:
-    """At least one."""
+    """The document's dumps. Raises `Error` if it has none."""
     dumps = dumps_of(document.source)
     if not dumps:
         all_programs(document, path)  # raises, with the reason
@@ -190,7 +190,7 @@ def some_dumps(document: Document, path: str) -> list[Dump]:
 
 
 def choose_dump(document: Document, path: str, selector: str | None) -> Dump:
-    """By its number, or as the dump after a pass. Only the chosen one has to be readable."""
+    """The dump with this number, or the one after this pass. Only the chosen one has to be readable."""
     dumps = some_dumps(document, path)
     found = dumps if selector is None else _selected(document.source, dumps, selector)
     if len(found) != 1:

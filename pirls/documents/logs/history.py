@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from pirls.base.pacing import paced
+from pirls.dialects.roles import role_of
 from pirls.diffing.comparison import Comparison, Difference, compare
 from pirls.diffing.rewrites import Rewrite, rewrites_in
 from pirls.documents.document import Document
@@ -14,7 +15,7 @@ from pirls.documents.logs.contents import Run, dumps_of, may_follow, runs_of
 from pirls.documents.logs.lineage import is_scratch
 from pirls.documents.logs.passes import is_repeated
 from pirls.ir.lowering import is_kernel
-from pirls.ir.operations import Operation
+from pirls.ir.operations import Operation, Value
 from pirls.ir.program import Program
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class Step(NamedTuple):
 
 
 class _Matching(NamedTuple):
-    """Each has a table for the ops before, and one for those after."""
+    """How two dumps' ops belong together. Each pair has a table for the ops before, then for after."""
 
     partners: tuple[dict[Operation, Operation], dict[Operation, Operation]]
     rewrites: tuple[dict[Operation, list[Rewrite]], dict[Operation, list[Rewrite]]]
@@ -90,6 +91,7 @@ class History:
     def __init__(self, source: "TextSource") -> None:
         self._source = source
         self._links: tuple[dict[Program, _Link], dict[Program, _Link]] = {}, {}  # by the program on each side
+        self._fed: dict[Program, set[Operation]] = {}
         runs = runs_of(source)
         for run in runs:
             if run.before and run.after:
@@ -110,14 +112,14 @@ class History:
         return self._source.unit_of(op).statements[op].line
 
     def earlier(self, op: Operation) -> list[Step]:
-        """In the log's order."""
+        """The steps that led to the op, in the log's order."""
         return list(self._steps(op, _AFTER))[::-1]
 
     def later(self, op: Operation) -> list[Step]:
         return list(self._steps(op, _BEFORE))
 
     def _steps(self, start: Operation, side: int) -> Iterator[Step]:
-        """Away from the dump of `start`, which is on this side of the first pass."""
+        """The steps away from the dump of `start`, which is on this side of the first pass."""
         ops, program = {start}, self._source.unit_of(start).program
         while ops and (link := self._links[side].get(program)) and (matching := link.matching):
             partners, table = matching.partners[side], matching.rewrites[side]
@@ -129,15 +131,28 @@ class History:
                 run, differences = link.run, [found for each in rewrites for found in each.differences]
                 name = run.name if run else "lowering" if matching.lowers else None
                 yield Step(run.number if run else None, name, before, after, differences)
-            ops = {partners[op] for op in ops if op in partners}.union((after, before)[side])
             program = link.dumps[1 - side].program
+            ops = {partners[op] for op in ops if op in partners}.union((after, before)[side])
+            if len(ops) > 1:  # a fusion may add a dozen ops that only prepare its weights
+                ops = ops & self._fed_ops(program) or ops
+
+    def _fed_ops(self, program: Program) -> set[Operation]:
+        """The ops that depend on the program's inputs."""
+        if program not in self._fed:
+            fed: set[Operation] = set()
+            for op in paced(program.walk()):
+                reads = (type(value) is not Value or value.op in fed for value in op.operands if value)
+                if role_of(op) == "input" or op.regions or any(reads):
+                    fed.add(op)
+            self._fed[program] = fed
+        return self._fed[program]
 
     def _in_order(self, ops: Iterable[Operation]) -> list[Operation]:
         return sorted({*ops}, key=self.line_of)
 
 
 def history_of(document: Document) -> History | None:
-    """Kept until the next edit."""
+    """The history of a text's dumps, which is kept until the next edit."""
     if document.history is None and document.source.form == "text":
         document.history = History(document.source)
     return document.history

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from pirls.dialects.roles import INPUT_OPS
-from pirls.ir.operations import Operation
+from pirls.dialects.roles import given_name, role_of
 from pirls.ir.program import Program
 
 _FOLDED = "constant_folding@"
@@ -14,7 +13,7 @@ _OP_ID = re.compile(r'" \[id:(\d+)\] \(')
 def is_scratch(program: Program) -> bool:
     """Constant folding builds and runs such a program for each op that it folds."""
     ops = program.block.ops
-    return bool(ops) and _string(ops[-1], "output_name").startswith(_FOLDED) and not _inputs(program)
+    return bool(ops) and str(ops[-1].plain("output_name")).startswith(_FOLDED) and not _inputs(program)
 
 
 def may_become(
@@ -31,15 +30,8 @@ def _are_apart(some: set[str], others: set[str]) -> bool:
     return bool(some and others) and some.isdisjoint(others)
 
 
-def _string(op: Operation, name: str) -> str:
-    attribute = op.attributes.get(name)
-    return attribute.value if attribute and attribute.kind == "str" else ""
-
-
 def _inputs(program: Program) -> set[str]:
-    return {
-        _string(op, "name") for op in program.block.ops if (_string(op, "op_name") or op.name) in INPUT_OPS
-    }
+    return {given_name(op) for op in program.block.ops if role_of(op) == "input"}
 
 
 def _is_lowered(program: Program) -> bool:

@@ -16,7 +16,7 @@ class BrokenDump(NamedTuple):
 
 
 def has_changed(document: Document, run: Run) -> bool | None:
-    """None if the log lacks one of the dumps."""
+    """Whether the pass changed its program. None if the log lacks one of the dumps."""
     if run.before is None or run.after is None:
         return None
     pair = run.before.program, run.after.program

@@ -13,10 +13,16 @@ _ASPECTS = {"type": "a result's type", "operand": "an operand", "block": "its bl
 
 
 def tell(step: Step, quote: Quote) -> str:
-    """Such as "`matmul_add_act_fuse_pass` made `fc` from `matmul` and `add`"."""
+    """The step as a clause, such as "`matmul_add_act_fuse_pass` made `fc` from `matmul` and `add`"."""
     if step.number is None:
         return f"{step.name or 'a pass'}, which the log does not announce, {_deed(step, quote)}"
     return f"{quote(step.name or '')} {_deed(step, quote)}"
+
+
+def listed_name(op: Operation) -> str:
+    """The op's name. All of oneDNN's kernels have one name, so theirs is followed by the op that it runs."""
+    original = original_name(op)
+    return op.name if original.partition(".")[2] in op.name else f"{op.name} ({original})"
 
 
 def _deed(step: Step, quote: Quote) -> str:

@@ -5,6 +5,8 @@ from functools import reduce
 from pirls.analysis.folding import Number
 from pirls.analysis.shapes.operands import require_dtype
 from pirls.analysis.shapes.tensors import (
+    COMPLEX_OF,
+    REAL_OF,
     UNKNOWN,
     Conflict,
     One,
@@ -17,9 +19,6 @@ from pirls.analysis.shapes.tensors import (
     product,
     takes_all,
 )
-
-_REAL_OF = {"complex64": "float32", "complex128": "float64"}
-_COMPLEX_OF = {real: complex for complex, real in _REAL_OF.items()}
 
 
 def _broadcast(*tensors: Tensor) -> list[int]:
@@ -109,17 +108,17 @@ def compare_values(x: Tensor, y: Tensor) -> One:
 
 @infers("RealAndImagInferMeta")
 def real_part(x: Tensor) -> One:
-    return x.typed(_REAL_OF.get(x.dtype, x.dtype))
+    return x.typed(REAL_OF.get(x.dtype, x.dtype))
 
 
 @infers("RealAndImagGradInferMeta")
 def complex_of_real(x: Tensor) -> One:
-    return x.typed(_COMPLEX_OF.get(x.dtype))
+    return x.typed(COMPLEX_OF.get(x.dtype))
 
 
 @infers("ComplexInferMeta")
 def complex_of_parts(real: Tensor, imag: Tensor) -> One:
-    return Result(_COMPLEX_OF.get(real.dtype), _broadcast(real, imag))
+    return Result(COMPLEX_OF.get(real.dtype), _broadcast(real, imag))
 
 
 @infers("CastInferMeta")

@@ -1,6 +1,5 @@
 """Ops that resize, pad or rearrange an image."""
 
-import struct
 from collections.abc import Sequence
 
 from pirls.analysis.shapes.functions.windows import channels_last, image, image_parts, known
@@ -17,17 +16,14 @@ from pirls.analysis.shapes.tensors import (
     product,
     require_at_least,
 )
+from pirls.ir.attributes import to_f32
 
 _RANKS = {"linear": (3,), "bilinear": (4,), "bicubic": (4,), "trilinear": (5,), "nearest": (4, 5)}
 
 
-def _as_float32(number: float) -> float:
-    return float(struct.unpack("f", struct.pack("f", number))[0])
-
-
 def _scaled(size: int, scale: float) -> int:
-    """Unknown where it matters in which precision Paddle multiplies."""
-    sizes = {int(size * scale), int(size * _as_float32(scale)), int(_as_float32(size * _as_float32(scale)))}
+    """The scaled size, which is unknown where it matters in which precision Paddle multiplies."""
+    sizes = {int(size * scale), int(size * to_f32(scale)), int(to_f32(size * to_f32(scale)))}
     return sizes.pop() if size > 0 and len(sizes) == 1 else UNKNOWN
 
 

@@ -11,6 +11,8 @@ from pirls.analysis.shapes.operands import (
     require_rank,
 )
 from pirls.analysis.shapes.tensors import (
+    COMPLEX_OF,
+    REAL_OF,
     UNKNOWN,
     Conflict,
     Result,
@@ -23,16 +25,13 @@ from pirls.analysis.shapes.tensors import (
     require_one_dtype,
 )
 
-_REAL = {"complex64": "float32", "complex128": "float64"}
-_COMPLEX = {real: complex_ for complex_, real in _REAL.items()}
-
 
 def _real(x: Tensor) -> str:
-    return _REAL.get(x.dtype, x.dtype)
+    return REAL_OF.get(x.dtype, x.dtype)
 
 
 def _complex(x: Tensor) -> str | None:
-    return _COMPLEX.get(_real(x))
+    return COMPLEX_OF.get(_real(x))
 
 
 def _matrices(x: Tensor) -> tuple[tuple[int, ...], int, int]:
@@ -81,7 +80,7 @@ def eig(x: Tensor) -> tuple[Result, Result]:
 @infers("SvdvalsInferMeta")
 def singular_values(x: Tensor) -> Result:
     batch, rows, columns = _matrices(x)
-    return Result(None if x.dtype in _REAL else x.dtype, [*batch, min(rows, columns)])
+    return Result(None if x.dtype in REAL_OF else x.dtype, [*batch, min(rows, columns)])
 
 
 @infers("SvdInferMeta")
@@ -162,13 +161,13 @@ def einsum(tensors: list[Tensor], equation: str) -> Result:
 @infers("AsComplexInferMeta")
 def as_complex(x: Tensor) -> Result:
     require_dims([*x.dims[:-1], 2], x=x)
-    require_dtype(*_COMPLEX, x=x)
+    require_dtype(*COMPLEX_OF, x=x)
     return Result(_complex(x), x.dims[:-1])
 
 
 @infers("AsRealInferMeta")
 def as_real(x: Tensor) -> Result:
-    require_dtype(*_REAL, x=x)
+    require_dtype(*REAL_OF, x=x)
     return Result(_real(x), [*x.dims, 2])
 
 
@@ -189,7 +188,7 @@ def _last_axis(x: Tensor, axes: tuple[int, ...]) -> int:
 
 @infers("FFTC2CInferMeta")
 def fft(x: Tensor, axes: tuple[int, ...], *_: object) -> Result:
-    require_dtype(*_REAL, x=x)
+    require_dtype(*REAL_OF, x=x)
     if axes:
         _last_axis(x, axes)
     return x.shaped(x.dims)
@@ -208,6 +207,6 @@ def real_fft(x: Tensor, axes: tuple[int, ...], _norm: str, _forward: bool, onesi
 def inverse_real_fft(
     x: Tensor, axes: tuple[int, ...], _norm: str, _forward: bool, last_dim_size: int
 ) -> Result:
-    require_dtype(*_REAL, x=x)
+    require_dtype(*REAL_OF, x=x)
     axis = _last_axis(x, axes)
     return Result(_real(x), replaced(x.dims, axis, last_dim_size or max(2 * (x.dims[axis] - 1), UNKNOWN)))

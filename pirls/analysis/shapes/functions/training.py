@@ -1,6 +1,7 @@
-"""Gradient ops. A gradient has the type of the operand that it belongs to.
+"""Gradient ops and optimizer steps.
 
-Paddle's autograd overwrites each gradient's type with that operand's, whatever the shape function gave.
+A gradient has the type of the operand that it belongs to: Paddle's autograd overwrites whatever the shape
+function gave. A step gives back the parameter and its state, whose dtypes depend on mixed precision.
 """
 
 from pirls.analysis.shapes.tensors import One, Output, Outputs, Result, Tensor, axis_in, infers
@@ -72,3 +73,32 @@ def stack_grad(out_grad: Tensor, axis: int) -> list[Result] | None:
     dims = list(out_grad.dims)
     count = dims.pop(axis_in(axis, out_grad.rank))
     return [out_grad.shaped(dims)] * count if 0 < count <= _MOST_STACKED else None
+
+
+def _step(param: Tensor, states: int) -> Outputs:
+    return (param.typed(None),) * (1 + states)
+
+
+@infers("SgdInferMeta", "ASGDInferMeta", "NAdamInferMeta", "RAdamInferMeta", "RpropInferMeta")
+def parameter_only(param: Tensor, *_: object) -> Outputs:
+    return _step(param, 0)
+
+
+@infers("MomentumInferMeta", "AdagradInferMeta", "DecayedAdagradInferMeta", "RmspropInferMeta")
+def with_one_state(param: Tensor, *_: object) -> Outputs:
+    return _step(param, 1)
+
+
+@infers("AdamInferMeta", "AdamwInferMeta", "AdamaxInferMeta", "AdadeltaInferMeta", "LambInferMeta")
+def with_two_states(param: Tensor, *_: object) -> Outputs:
+    return _step(param, 2)
+
+
+@infers("CheckFiniteAndUnscaleInferMeta")
+def check_finite_and_unscale(x: list[Tensor], scale: Tensor) -> tuple[list[Tensor], One]:
+    return x, Result("bool", (1,))
+
+
+@infers("UpdateLossScalingInferMeta")
+def update_loss_scaling(x: list[Tensor], *_: object) -> Outputs:
+    return x, Result(None, (1,)), Result("int32", (1,)), Result("int32", (1,))

@@ -22,8 +22,7 @@ from pirls.analysis.sizes.algebra import (
 from pirls.analysis.sizes.demands import Comparison
 from pirls.analysis.sizes.reasoning import Reasoner
 from pirls.analysis.sizes.regions import RegionWalker
-from pirls.analysis.sizes.sized import Sized
-from pirls.analysis.sizes.step import as_dim
+from pirls.analysis.sizes.step import Sized, as_dim
 from pirls.dialects.op_table import OpTable
 from pirls.ir.operations import Operation, Value
 from pirls.ir.program import Program
@@ -139,7 +138,7 @@ class HeldSizes(RegionWalker):
 
 
 class _Thawing(Reasoner):
-    """It gathers no rules. Of dims that were equal it keeps one that changes, which a weight would hide."""
+    """A reasoner that gathers holds, not rules. Of two equal dims it keeps the one that changes."""
 
     def __init__(self, op: Operation) -> None:
         super().__init__(op)

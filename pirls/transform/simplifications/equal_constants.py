@@ -12,7 +12,7 @@ _WITHOUT_MEANING = ("struct_name", "op_callstack", "stop_gradient")
 
 
 def merge_equal_constants(editor: Editor) -> None:
-    """One stays apart if it is overwritten, starts a loop variable, or is an output or a region's result."""
+    """A constant stays apart if it is overwritten, starts a loop variable, or leaves its block."""
     editor.carry_types()
     overwritten = overwritten_values(editor.program, editor.table)
 
@@ -35,5 +35,5 @@ def merge_equal_constants(editor: Editor) -> None:
 
 
 def _telling_attributes(op: Operation) -> Hashable:
-    """Those that decide what the op computes."""
+    """The attributes that decide what the op computes."""
     return frozenset(item for item in op.attributes.items() if item[0] not in _WITHOUT_MEANING)

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from pirls.analysis.folding import spell_constant
-from pirls.analysis.shapes.tensors import UNKNOWN, spell_dims
+from pirls.analysis.shapes.tensors import UNKNOWN, spell_dims, tensors_of
 from pirls.analysis.sizes.algebra import Dim, Symbol, symbols_of
 from pirls.analysis.sizes.demands import Demand
 from pirls.analysis.sizes.fitting import fitting, nearest
@@ -17,10 +17,10 @@ from pirls.dialects.roles import given_name, named_value, role_of
 from pirls.ir.editing import position_of
 from pirls.ir.operations import Operation, Value
 from pirls.ir.problems import Problem
-from pirls.ir.types import DenseTensor, Dims, Vector
+from pirls.ir.types import DenseTensor, Dims
 from pirls.lint.rules.result_types import SHAPE_CONFLICT
 from pirls.transform.editor import Editor
-from pirls.transform.held_sizes import HeldSizes, Hold
+from pirls.transform.edits.held_sizes import HeldSizes, Hold
 
 Labels = Mapping[Value, str]  # what messages call values, in place of their own labels
 _LONGEST_STRIDE = 32
@@ -40,7 +40,7 @@ class Resizing:
         self._was_static = any(0 <= a != b for v in given for a, b in self._pairs(v))
 
     def conflict(self, after: Values, sizes: Sizes) -> Problem | None:
-        """The first that the program did not have before, since later ones mostly follow from it."""
+        """The first conflict that the program did not have before, since later ones mostly follow from it."""
         causes = {clash.op: "it cannot run" for clash in sizes.clashes if not clash.is_met_by_tiny}
         for clash in Sizes(self._program, self._table).clashes if causes else ():
             if not clash.is_met_by_tiny:
@@ -73,7 +73,7 @@ class Resizing:
 
     @cached_property
     def _loose(self) -> Sizes:
-        """With a name for each dim that changes."""
+        """The sizes, with a name for each dim that changes."""
         dims = {v: tuple(a if a == b else UNKNOWN for a, b in self._pairs(v)) for v in self._given}
         return Sizes(self._program, self._table, dims)
 
@@ -87,7 +87,7 @@ class Resizing:
         return Demand(each.replaced(given) for each in (hold.comparison, *hold.excuses))
 
     def _nearest_shapes(self, broken: Sequence[Hold]) -> Iterator[Mapping[Value, Dims]]:
-        """A smaller and a larger one. A dim that a constant holds gets its old size back."""
+        """Smaller and larger shapes that work. A dim that a constant holds gets its old size back."""
         symbols, demands = symbols_by_place(self._loose), self._loose.demands
         if self._was_static:
             same = {s: (self._loose.dims_of(v) or ())[axis] for s, (v, axis) in self._held.places.items()}
@@ -145,10 +145,7 @@ class Resizing:
 
 
 def _dims(value: Value | None, values: Values) -> list[Dims]:
-    type = values.type_of(value)
-    return [
-        t.dims for t in (type.elements if isinstance(type, Vector) else [type]) if isinstance(t, DenseTensor)
-    ]
+    return [type.dims for type in tensors_of(values.type_of(value)) if isinstance(type, DenseTensor)]
 
 
 def _either_side(

@@ -10,7 +10,7 @@ from pirls.transform.editor import Editor
 
 
 def sharper_types(editor: Editor, values: Values, sizes: Sizes) -> dict[Value, DenseTensor]:
-    """For `analyse` to be given. It carries them through branches, loops and vectors."""
+    """The types that sizes make more static. `analyse` can carry them through branches, loops and vectors."""
     sharper = {}
     for value in (value for op in editor.program.walk() if not op.regions for value in op.results):
         if isinstance(type := values.type_of(value), DenseTensor) and is_dynamic(type) and value.uses:

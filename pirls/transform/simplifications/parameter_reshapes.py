@@ -11,7 +11,7 @@ from pirls.dialects.roles import PARAMETER
 from pirls.ir.operations import Operation, Value
 from pirls.ir.types import DenseTensor
 from pirls.transform.editor import Editor
-from pirls.transform.leftovers import erase_with_leftovers
+from pirls.transform.prune import erase_with_leftovers
 from pirls.weights.reshaped import ReshapedWeight
 
 

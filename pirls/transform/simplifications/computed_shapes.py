@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from pirls.analysis.contents import LARGEST_EXACT
 from pirls.analysis.folding import Number
 from pirls.analysis.propagation import analyse
 from pirls.analysis.sharing import changing_values, reads_any
@@ -12,13 +13,12 @@ from pirls.dialects.roles import role_of
 from pirls.ir.operations import Operation, Value
 from pirls.ir.types import DenseTensor, Type
 from pirls.transform.editor import Editor
-from pirls.transform.known_branches import inline_branches, known_branches
-from pirls.transform.leftovers import erase_with_leftovers
+from pirls.transform.prune import erase_with_leftovers
+from pirls.transform.simplifications.known_branches import inline_branches, known_branches
 
 _DTYPES: dict[Type, str] = {
     ELEMENT_TYPES[name]: name for name in ("bool", "int32", "int64", "float32", "float64")
 }
-_EXACT = 2**53  # attributes hold integers as doubles
 
 
 def fold_computed_shapes(editor: Editor) -> None:
@@ -69,7 +69,7 @@ def _known(editor: Editor, values: Values) -> Iterator[tuple[Value, DenseTensor,
                 if value.uses and isinstance(type, DenseTensor) and type.dtype in _DTYPES:
                     # What overwrites a shape can as well overwrite its constant.
                     contents = values.measured(op) if is_shape else values.contents_of(value) or None
-                    numbers = [n for n in contents or () if n is not None and abs(n) <= _EXACT]
+                    numbers = [n for n in contents or () if n is not None and abs(n) <= LARGEST_EXACT]
                     if contents is not None and len(numbers) == len(contents):
                         yield value, type, numbers
 
