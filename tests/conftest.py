@@ -1,4 +1,9 @@
+import os
 import signal
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +15,21 @@ collect_ignore = ["oracle", "test_install.py"]
 
 # A shell's background job ignores Ctrl-C, and the commands that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def makes_links():
+    with tempfile.TemporaryDirectory() as folder, suppress(OSError):
+        os.symlink(__file__, link := os.path.join(folder, "link"))
+        return os.path.islink(link)
+    return False
+
+
+def skip_link(*_, **__):
+    pytest.skip("needs symbolic links, which Wine lacks, and Windows allows only in developer mode")
+
+
+if sys.platform == "win32" and not makes_links():
+    os.symlink = Path.symlink_to = skip_link
 
 
 @pytest.fixture
