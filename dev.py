@@ -18,13 +18,7 @@ PADDLE_RELEASES = ("3.0.0", "3.3.1")
 RUNTIMES = {
     "2.6.2": ("paddle", "paddlepaddle==2.6.2", "numpy<2", "setuptools"),
     "lite": ("paddlelite.lite", "paddlelite==2.13rc0", "numpy<2"),
-    "openvino": (
-        "openvino",
-        "--no-deps",
-        "openvino==2026.5.1",
-        "numpy",
-        "packaging",
-    ),  # without its telemetry
+    "openvino": ("openvino", "--no-deps", "openvino==2026.5.1", "numpy", "packaging"),  # no telemetry
     "onnxruntime": ("onnx, onnxruntime", "onnxruntime==1.32.0", "onnx", "numpy"),
 }
 PADDLE2ONNX = ("paddle2onnx==2.1.0", "paddlepaddle==3.1.1", "packaging", "setuptools")  # the benchmark's peer
@@ -139,9 +133,10 @@ def setup_paddle() -> None:
         python_with_paddle(release)
 
 
-def setup_runtimes() -> None:
-    """install each runtime that pirls converts for, in an environment of its own"""
-    for name, (module, *requirements) in RUNTIMES.items():
+def setup_runtimes(*names: str) -> None:
+    """install each runtime that pirls converts for, or those named, in an environment of its own"""
+    for name in names or RUNTIMES:
+        module, *requirements = RUNTIMES.get(name) or sys.exit(f"Choose from {', '.join(RUNTIMES)}.")
         environment = PADDLE_ENVS / name
         if succeeds(executable(environment, "python"), "-c", f"import {module}"):
             continue
@@ -277,7 +272,7 @@ def main() -> None:
         name = task.__name__.replace("_", "-")
         commands.add_parser(name, help=task.__doc__, add_help=task is not benchmark).set_defaults(task=task)
     options, rest = parser.parse_known_args()
-    if rest and options.task not in [*PYTEST_TASKS, fuzz, benchmark]:
+    if rest and options.task not in [*PYTEST_TASKS, fuzz, benchmark, setup_runtimes]:
         parser.error(f"unrecognized arguments: {shlex.join(rest)}")
     options.task(*rest)
 

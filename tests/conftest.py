@@ -24,8 +24,12 @@ def makes_links():
     return False
 
 
+class NoLinks(pytest.skip.Exception, Exception):
+    """Skips a test, but not the making of `tmp_path`, where pytest tries a link and catches `Exception`."""
+
+
 def skip_link(*_, **__):
-    pytest.skip("needs symbolic links, which Wine lacks, and Windows allows only in developer mode")
+    raise NoLinks("needs symbolic links, which Wine lacks, and Windows allows only in developer mode")
 
 
 if sys.platform == "win32" and not makes_links():

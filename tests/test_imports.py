@@ -1,6 +1,8 @@
 from graphlib import TopologicalSorter
 
-import grimp
+import pytest
+
+grimp = pytest.importorskip("grimp", reason="Wine cannot load it")
 
 
 def test_no_modules_import_each_other_in_a_circle():

@@ -1,5 +1,6 @@
-"""Runs pytest in Windows's Python under Wine, for `python dev.py windows`. Without arguments to pass on,
-it runs the tests that `python dev.py test` does. `--setup` only installs what is missing, in `.wine`.
+"""Runs pytest in Windows's Python under Wine, for `python dev.py windows`.
+
+`--setup` only installs what is missing, in `.wine`. Windows is Chinese, unless PIRLS_CODE_PAGE is 1252.
 """
 
 import hashlib
@@ -7,6 +8,7 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 from dev import PADDLE_RELEASES, ROOT, RUNTIMES, VENV, apt_install_for, conda_install, pip_install
@@ -15,6 +17,7 @@ HOME = ROOT / ".wine"
 PYTHON = HOME / "python"
 RUNTIME_ENVS = HOME / "runtimes"
 RELEASE = "3.11"
+LOCALES = {"936": "zh_CN.UTF-8", "1252": "en_US.UTF-8"}  # Wine takes the code page from the name
 # Wine 8 lacks bcryptprimitives.dll, which recent builds of Rust need. These releases do without it.
 OLD_JSONSCHEMA, OLD_SAFETENSORS = "jsonschema<4.18", "safetensors==0.4.2"
 
@@ -32,19 +35,27 @@ def wine(*command: str | Path) -> None:
         # Microsoft's C runtime, which NumPy needs; and no windows that offer a debugger, .NET or a browser.
         "WINEDLLOVERRIDES": "ucrtbase=n,b;winedbg.exe,mscoree,mshtml,winemenubuilder.exe=d",
         "WINEPATH": ";".join(map(windows_path, (PYTHON, PYTHON / "Library" / "bin"))),
-        "LC_ALL": "C.UTF-8",  # in which Wine spells file names; Windows's code page is then 1252
+        "LOCPATH": str(HOME / "locales"),
+        "LC_ALL": LOCALES[os.environ.get("PIRLS_CODE_PAGE", "936")],
         "PIRLS_PADDLE_ENVS": windows_path(RUNTIME_ENVS),
     }
     pipe = subprocess.PIPE
-    with subprocess.Popen(
+    process = subprocess.Popen(
         ["wine", *command], cwd=ROOT, env=variables, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT
-    ) as process:
-        assert process.stdout
-        while piece := os.read(process.stdout.fileno(), 4096):
-            sys.stdout.buffer.write(piece)
-            sys.stdout.flush()
-    if process.returncode:
-        sys.exit(process.returncode)
+    )
+    assert process.stdout
+    relay = threading.Thread(target=show, args=[process.stdout.fileno()], daemon=True)
+    relay.start()
+    status = process.wait()
+    relay.join(10)  # no longer, since whatever Wine leaves running keeps the pipe open
+    if status:
+        sys.exit(status)
+
+
+def show(descriptor: int) -> None:
+    while piece := os.read(descriptor, 4096):
+        sys.stdout.buffer.write(piece)
+        sys.stdout.flush()
 
 
 def install_wheels(environment: Path, *requirements: str) -> None:
@@ -66,6 +77,9 @@ def setup() -> None:
     shutil.rmtree(PYTHON / "lib", ignore_errors=True)  # pip, laid out for Linux; Wine would take it for `Lib`
     # pip judges markers by this system, so it leaves out colorama.
     install_wheels(PYTHON, ".[test]", OLD_JSONSCHEMA, "colorama", "pip", "hatchling", "editables")
+    (HOME / "locales").mkdir()
+    for name in LOCALES.values():  # only their UTF-8 matters, in which Wine spells file names
+        (HOME / "locales" / name).symlink_to("/usr/lib/locale/C.utf8")
     python = PYTHON / "python.exe"
     wine("winecfg", "-v", "win10")
     offline = ("--isolated", "--no-index", "--no-deps", "--no-build-isolation", "--no-warn-script-location")

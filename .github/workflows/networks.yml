@@ -15,11 +15,11 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 120
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - run: |
           python dev.py setup
           python dev.py setup-paddle
@@ -28,7 +28,7 @@ jobs:
         run: |
           first=$((1000000 + GITHUB_RUN_NUMBER * 1000))
           .venv/bin/python -m tests.oracle.test_target_networks --seeds "$first:$((first + 1000))" --out build/converted
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: failure()
         with:
           name: networks

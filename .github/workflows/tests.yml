@@ -1,5 +1,5 @@
-# The tests that need neither Paddle nor VS Code. `.ci/run` has the rest, for Debian.
-# pirls is developed on Linux. macOS and Windows are untried, so their failures do not fail the run.
+# `.ci/run` has the rest of the tests, for Debian.
+# The whole suite is untried on macOS and on a real Windows, so its failures there do not fail the run.
 name: Tests
 
 on:
@@ -25,9 +25,23 @@ jobs:
           - { os: macos-latest, python: "3.11", untried: true }
           - { os: windows-latest, python: "3.11", untried: true }
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
       - run: python dev.py test
       - run: python dev.py packaging
+
+  # The tests of files, processes and the console, which `.ci/run` runs under Wine.
+  windows:
+    name: Windows, with Paddle and ONNX Runtime
+    runs-on: windows-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.11"
+      - run: python dev.py setup-paddle
+      - run: python dev.py setup-runtimes onnxruntime
+      - run: python dev.py test "@.ci/windows-tests"

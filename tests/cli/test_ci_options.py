@@ -1,7 +1,6 @@
 """What a CI job or a hook asks of `check` and `format`."""
 
 import json
-import os
 import re
 import shlex
 import shutil
@@ -112,7 +111,6 @@ def test_the_hooks_take_a_file_that_starts_with_a_dash(run):
     assert Path("-dash.pir").read_text() == UNDEFINED
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs links")
 def test_paths_are_relative_in_a_linked_checkout(run, tmp_path, monkeypatch):
     Path("real").mkdir()
     Path("link").symlink_to("real")

@@ -104,7 +104,7 @@ def test_a_broken_model_can_be_converted_to_text_for_a_look(pirls, tmp_path):
     assert pirls("convert", "-", input=text)[0] == 0
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/stdout"), reason="needs /dev/stdout")
+@pytest.mark.skipif(os.name != "posix", reason="needs /dev/stdout")
 def test_dev_stdout_is_written_to_and_not_replaced(pirls, tmp_path):
     _, expected, _ = pirls("convert", "model.json")
     assert pirls("convert", "model.json", "-o", "/dev/stdout") == (0, expected, "")

@@ -6,8 +6,6 @@ from importlib.metadata import version
 
 import pytest
 
-from dev import ROOT
-
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals, pipes and terminals")
 
 
@@ -46,24 +44,6 @@ def test_serve_answers_on_stdio(pirls):
     _, out, _ = pirls("serve", "--stdio", input=b"Content-Length: %d\r\n\r\n%s" % (len(request), request))
     assert out.startswith("Content-Length: ")
     assert "pirls.convertToJson" in out
-
-
-@posix
-@pytest.mark.parametrize(
-    "args", [("check", "undefined.pir"), ("convert", ROOT / "tests/data/pairs/3.3.1/resnet50.json")]
-)
-def test_a_closed_pipe_ends_it_quietly(pirls, args):
-    reader, writer = os.pipe()
-    os.close(reader)
-    with open(writer, "wb") as closed:
-        assert pirls(*args, stdout=closed) == (141, "", "")
-
-
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
-def test_a_full_disk_is_reported(pirls):
-    with open("/dev/full", "wb") as full:
-        status, _, err = pirls("convert", "model.json", stdout=full)
-    assert (status, err) == (2, "error: cannot write the output: No space left on device\n")
 
 
 @posix

@@ -1,6 +1,5 @@
 """`pirls reduce --command`, and what the commands that run a model say without a runtime."""
 
-import shlex
 import shutil
 import sys
 
@@ -8,6 +7,7 @@ import pytest
 
 import pirls as api
 from dev import ROOT
+from pirls.runner.shell import quoted
 
 CONVERTER = """import sys
 text = open(sys.argv[1]).read()
@@ -15,7 +15,7 @@ for op in ("leaky_relu", "softmax"):
     if op in text:
         sys.exit(f"cannot convert {op}")
 """
-COMMAND = ("--command", f"{shlex.quote(sys.executable)} converter.py {{}}")
+COMMAND = ("--command", f"{quoted(sys.executable)} converter.py {{}}")
 
 
 @pytest.fixture(autouse=True)
@@ -24,7 +24,6 @@ def files(pirls):
     (pirls.folder / "converter.py").write_text(CONVERTER)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the command is quoted for a POSIX shell")
 def test_the_failing_op_is_left(pirls):
     status, out, _ = pirls(
         "reduce", "classifier", *COMMAND, "--fail-regex", "convert leaky", "-o", "small.json"
