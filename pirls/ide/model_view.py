@@ -9,13 +9,16 @@ from pirls.analysis.liveness import holds_weight
 from pirls.base.findings import Diagnostic, Error
 from pirls.base.pacing import paced
 from pirls.base.wording import counted, counted_bytes
+from pirls.dialects.roles import given_name, role_of
 from pirls.documents.document import Document
 from pirls.documents.labels import labels_of
 from pirls.documents.shapes import shapes_in
 from pirls.documents.summary import as_plain, summarise
+from pirls.graph.families import family_of
 from pirls.graph.inlining import Inlining, own_name
 from pirls.graph.picture import op_keys, picture_of, title_of
 from pirls.ide.navigation import mention_at
+from pirls.ir.lowering import original_name
 from pirls.ir.operations import Operation
 from pirls.ir.program import Program
 from pirls.weights.parameters import saved_parameters
@@ -42,7 +45,7 @@ def graph_data(document: Document, program: Program) -> dict[str, Any]:
 
     nodes = [
         {"key": key, "parent": parent, "kind": kind, "title": title, "lines": lines}
-        | ({"names": names(op)} if op else {})
+        | ({"names": names(op), "family": family_of(original_name(op))} if op else {})
         for key, parent, kind, title, lines, op in paced(picture.nodes)
     ]
     return {"nodes": nodes, "edges": [[*edge] for edge in picture.edges]}
@@ -119,11 +122,13 @@ def summary_data(document: Document, program: Program) -> dict[str, Any] | None:
         summary = summarise(document, "", only=program, with_targets=False)
     except Error:
         return None
-    data, keys = as_plain(summary), op_keys(program) if summary.size_rules else {}
-    for plain, port in zip(
-        [*data["inputs"], *data["outputs"]], [*summary.inputs, *summary.outputs], strict=True
-    ):
-        plain |= {"spelled": port.spelled, "remarks": port.remarks}
+    data, keys = as_plain(summary), op_keys(program)
+    nodes: dict[object, str] = {
+        (role_of(op), given_name(op)): keys[op] for op in program.block.ops if role_of(op)
+    }
+    for role, ports in (("input", summary.inputs), ("output", summary.outputs)):
+        for plain, port in zip(data[f"{role}s"], ports, strict=True):
+            plain |= {"spelled": port.spelled, "remarks": port.remarks, "node": nodes.get((role, port.name))}
     for plain, rule in zip(data["size_rules"], summary.size_rules, strict=True):
         plain |= {"title": title_of(rule.op), "node": keys.get(rule.op)}
     return data

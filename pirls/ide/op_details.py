@@ -1,34 +1,31 @@
 """What the model view shows of the selected op."""
 
-import math
-from collections.abc import Iterator
-from copy import copy
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from pirls.analysis.layers import layer_path
-from pirls.analysis.liveness import holds_weight
-from pirls.base.findings import Error
+from pirls.base.pacing import paced
 from pirls.base.wording import shortened
+from pirls.dialects.effects import is_in_place
 from pirls.dialects.explanations import op_explanation
-from pirls.dialects.roles import PARAMETER
+from pirls.dialects.op_table import OpTable
+from pirls.dialects.roles import PARAMETER, given_name, role_of
 from pirls.dialects.spelling import spell_attribute
 from pirls.documents.document import Document
 from pirls.documents.labels import labels_of
 from pirls.documents.shapes import shapes_in
 from pirls.graph.brief import is_bookkeeping, settings
-from pirls.graph.inlining import Inlining, operand_ports, own_name
+from pirls.graph.inlining import Inlining, operand_ports, short_name
 from pirls.graph.picture import op_keys, title_of
+from pirls.ide.weight_numbers import weight_details
 from pirls.ir.lowering import original_name
-from pirls.ir.operations import Operation, Unresolved, Value, best_type
+from pirls.ir.operations import Argument, Block, Operation, Unresolved, Value, best_type
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor
-from pirls.ir.weight import Weight
-from pirls.models.binding import Binding, weights_file_of
 
 _MOST_LISTED = 50
 _LONGEST_VALUE = 300
-_CODES = {"f32": "f", "f64": "d", "i8": "b", "ui8": "B", "i16": "h", "i32": "i", "i64": "q"}
-_SAMPLE = 1 << 18  # numbers, since a request for more would keep the selection waiting
+_PLAIN_PORTS = ("x", "y", "input")  # which would be poor names for outputs
 
 
 def op_details(document: Document, program: Program, op: Operation, model: str | None) -> dict[str, Any]:
@@ -65,7 +62,7 @@ def op_details(document: Document, program: Program, op: Operation, model: str |
             "text": label(value),
             "type": shortened(shapes.short(value), _LONGEST_VALUE),
             "links": links(shown for user in value.uses for shown in inlining.shown_ops(user)),
-            "canCut": op.block is program.block and isinstance(best_type(value), DenseTensor),
+            "canCut": _can_cut(value, program.block) and not role_of(op),
         }
         for index, value in enumerate(op.results[:_MOST_LISTED])
     ]
@@ -75,42 +72,49 @@ def op_details(document: Document, program: Program, op: Operation, model: str |
         for name, value in sorted(op.attributes.items(), key=lambda entry: is_bookkeeping(entry[0]))
     ]
     read = (value.op for operand in op.operands[:_MOST_LISTED] for value in inlining.elements(operand))
+    parameters = [each for each in dict.fromkeys([op, *read]) if each.name == PARAMETER and each in keys]
     return {
         "title": title_of(op),
         "name": op.name,
+        "givenName": given_name(op),
         "explanation": op_explanation(original_name(op)),
         "layer": "/".join(layer_path(op)),
         "operands": operands,
         "results": results,
         "attributes": attributes,
-        "weights": [
-            *_weights([*filter(holds_weight, dict.fromkeys([op, *read]))], document, program, keys, model)
-        ],
+        "weights": [*weight_details(document, program, parameters, model)],
+        "endBefore": _ending_before(op, table, inlining, label) if op.block is program.block else None,
     }
 
 
-def _weights(
-    ops: list[Operation], document: Document, program: Program, keys: dict[Operation, str], model: str | None
-) -> Iterator[dict[str, str]]:
-    bound = copy(program)  # the file may change, so the open document keeps no pointer into it
-    bound.weights = {}
-    binding = Binding(document, bound, model or "", weights_file_of(model))
-    for op in (op for op in ops if op.name == PARAMETER and op in keys):
-        try:
-            text = _numbers(binding.weight_of(op))
-        except Error:
-            text = "unknown, since the weights file is missing or does not fit"
-        yield {"name": own_name(op), "text": text}
+def _ending_before(
+    op: Operation, table: OpTable, inlining: Inlining, label: Callable[[Value], str]
+) -> dict[str, Any] | None:
+    """The computed values that would become outputs, and the outputs that would go with the op."""
+    added = {}
+    for operand, port in zip(op.operands, operand_ports(op, table), strict=True):
+        for value in inlining.elements(operand):
+            if _can_cut(value, op.block) and not (inlining.is_inside(value) or role_of(value.op)):
+                is_telling = port and value is operand and port.name not in _PLAIN_PORTS
+                added[label(value)] = port.name if port and is_telling else short_name(value.op).strip("_")
+    if not added or role_of(op):
+        return None
+    removed = [given_name(later) for later in _downstream(op) if role_of(later) == "output"]
+    return {"added": [{"value": value, "name": name} for value, name in added.items()], "removed": removed}
 
 
-def _numbers(weight: Weight) -> str:
-    code, count = _CODES.get(weight.type.dtype.kind), math.prod(weight.type.dims)
-    if not (code and count):
-        return str(weight.type)
-    numbers = memoryview(next(weight.chunks())).cast(code)[:_SAMPLE]  # type: ignore[call-overload]
-    first = ", ".join(f"{number:.4g}" for number in numbers[:4]) + (", …" if count > 4 else "")
-    finite = [*filter(math.isfinite, numbers)]
-    extent = [f"{min(finite):.4g} to {max(finite):.4g}"] if finite else []
-    extent += [f"{len(numbers) - len(finite):,} not finite"] if len(finite) < len(numbers) else []
-    part = f" in the first {len(numbers):,}" if len(numbers) < count else ""
-    return f"[{first}]; {', '.join(extent)}{part}" if count > 1 else first
+def _can_cut(value: Value, block: Block | None) -> bool:
+    is_result = not isinstance(value, Argument | Unresolved)
+    return is_result and value.op.block is block and isinstance(best_type(value), DenseTensor)
+
+
+def _downstream(op: Operation) -> Iterator[Operation]:
+    """The later ops of its block that depend on it, also by way of memory that one of them overwrites."""
+    assert op.block
+    reached = {*op.results}
+    for later in paced(op.block.ops[op.block.ops.index(op) + 1 :]):
+        nested = [later, *later.walk()]
+        if any(value in reached for each in nested for value in each.operands):
+            yield later
+            written = (value for each in nested if is_in_place(each.name) for value in each.operands[:1])
+            reached.update(later.results, filter(None, written))

@@ -1,6 +1,7 @@
 """The commands that convert an open file, and those that save it as a model."""
 
 import json
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -18,14 +19,15 @@ from pirls.documents.document import Document, Form
 from pirls.documents.files import weights_path
 from pirls.documents.foreign_formats import refuse_foreign_format
 from pirls.lint.rules.sizes import SIZE_RULES
-from pirls.models.contents import Format
+from pirls.models.contents import Format, printed
+from pirls.models.destinations import names_folder
 from pirls.models.model import Model
 from pirls.server.buffer import Buffer
 from pirls.server.diagnostics import refuse_damaged
 from pirls.server.files import OpenFile
 from pirls.server.models import file_of
 from pirls.server.wording import without_flags
-from pirls.targets.known import TARGETS
+from pirls.targets.known import TARGETS, Target
 
 _FORMS: dict[str, Form] = {"pirls.convertToJson": "json", "pirls.convertToText": "text"}
 _FOR_TARGET = "pirls.convertForTarget"
@@ -73,16 +75,25 @@ def _read_saving_arguments(
             needed: "lite" if needed == "target" else "file:///new.json",
         }
         raise JsonRpcInvalidParams(f"{command} takes one argument, such as {json.dumps(example)}")
-    if output is not None and not _path(output):
-        raise JsonRpcInvalidParams(f"`output` must be a file URI, not {shortened(repr(output))}")
     if command == _EXPORT:
-        format = Format(_release(given.get("paddle")), form="json", is_conversion=True)
-    elif given["target"] in TARGETS:
-        format = Format(target=TARGETS[given["target"]])
+        format = Format(release_in(given.get("paddle")), form="json", is_conversion=True)
     else:
-        wrong = shortened(repr(given["target"]))
-        raise JsonRpcInvalidParams(f"`target` must be one of {', '.join(TARGETS)}, not {wrong}")
-    return uri, format, _path(given.get("source")) or file_of(uri), _path(output)
+        format = Format(target=target_named(given["target"]))
+    return uri, format, _path(given.get("source")) or file_of(uri), output_path(output)
+
+
+def output_path(uri: object) -> str | None:
+    """A name without an extension is a folder, which is made if need be."""
+    path = _path(uri)
+    if uri is not None and not path:
+        raise JsonRpcInvalidParams(f"`output` must be a file URI, not {shortened(repr(uri))}")
+    return os.path.join(path, "") if path and names_folder(path) else path
+
+
+def target_named(name: object) -> Target | None:
+    if name is None or (isinstance(name, str) and name in TARGETS):
+        return TARGETS.get(name or "")
+    raise JsonRpcInvalidParams(f"`target` must be one of {', '.join(TARGETS)}, not {shortened(repr(name))}")
 
 
 def _path(uri: object) -> str | None:
@@ -93,12 +104,12 @@ def _read_arguments(command: str, arguments: Sequence[Any]) -> tuple[str, Releas
     match arguments:
         case [{"uri": str(uri), **rest}] if rest.keys() <= {"paddle", "replaces"}:
             if isinstance(replaces := rest.get("replaces"), str | None):
-                return uri, _release(rest.get("paddle")), replaces and to_fs_path(replaces)
+                return uri, release_in(rest.get("paddle")), replaces and to_fs_path(replaces)
     example = '{"uri": "file:///model.pir", "paddle": "3.3"}'
     raise JsonRpcInvalidParams(f"{command} takes one argument, such as {example}, where `paddle` is optional")
 
 
-def _release(name: object) -> Release | None:
+def release_in(name: object) -> Release | None:
     release = release_named(name) if isinstance(name, str) else None
     if release is None and name is not None:
         known = ", ".join(f'"{release.name}"' for release in RELEASES)
@@ -142,23 +153,23 @@ def model_in(buffer: Buffer, name: str, source: str | None, paddle: Release | No
 def _save(
     buffer: Buffer, name: str, format: Format, source: str | None, output: str | None
 ) -> dict[str, Any]:
-    """The server does the writing, since weights are too large for a message."""
+    paddle = None if format.target else format.paddle or buffer.settings.options.paddle
+    with failing_the_request():
+        path, warnings = save_or_try(model_in(buffer, name, source, paddle), format, output)
+    return {"path": path, "warnings": warnings}
+
+
+def save_or_try(model: Model, format: Format, output: str | None) -> tuple[str | None, list[str]]:
+    """The file and the warnings. The server does the writing, since weights are too large for a message."""
     from pirls.models.deploying import contents_for
     from pirls.models.saving import save
 
-    with failing_the_request():
-        model = model_in(
-            buffer, name, source, None if format.target else format.paddle or buffer.settings.options.paddle
-        )
-        if output:
-            _, warnings, cautions, _ = save(model, output, format)
-        else:
-            model.binding.weights_to_save()
-            for op in model.binding.stored_ops() if format.needs_weights else ():
-                model.binding.weight_of(op)
-            warnings, cautions = contents_for(model, format).warnings if format.target else [], []
-    lines = [*map(str, warnings), *cautions]
-    return {"warnings": [*map(without_flags, lines)]}
+    if output:
+        path, warnings, cautions, _ = save(model, output, format)
+        return path, [*map(without_flags, [*map(str, warnings), *cautions])]
+    model.binding.weights_to_save()
+    tried = contents_for(model, format) if format.target else printed(model, format._replace(form="json"))
+    return None, [without_flags(str(warning)) for warning in tried.warnings]
 
 
 def _convert(

@@ -5,20 +5,30 @@ from typing import Any
 
 from lsprotocol import types as lsp
 
-from pirls.base.findings import Diagnostic
+from pirls.base.findings import Diagnostic, Error
 from pirls.documents.document import Document
 from pirls.documents.files import weights_path
 from pirls.ir.operations import Operation
 from pirls.ir.problems import NAME
 from pirls.ir.program import Program
+from pirls.models.contents import Format
 from pirls.server.buffer import Buffer
-from pirls.server.commands import failing_the_request, model_in, name_of
+from pirls.server.commands import (
+    failing_the_request,
+    model_in,
+    name_of,
+    output_path,
+    release_in,
+    save_or_try,
+    target_named,
+)
 from pirls.server.diagnostics import found_in
 from pirls.server.feature import Feature
 from pirls.server.models import file_of
 from pirls.server.wire import malformed, position_in
 from pirls.server.wording import without_flags
 from pirls.server.worker import Rank
+from pirls.targets.known import TARGETS, target_for
 
 
 def _program(buffer: Buffer, params: Any) -> tuple[Document, Program] | None:
@@ -81,7 +91,6 @@ def _of_weights(document: Document, path: str | None) -> list[Diagnostic]:
 
 
 def targets(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> object:
-    from pirls.targets.known import TARGETS
     from pirls.targets.verdicts import verdicts
 
     chosen = _program(buffer, params)
@@ -122,18 +131,40 @@ def node_at(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> object:
     return {"program": document.source.programs.index(program), "node": node}
 
 
-def edit(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> object:
-    """What `pirls edit` does, from the text as it is in the editor."""
-    from pirls.models.edit.command import edit_file
-    from pirls.models.edit.edits import Edits
+def suspects(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> object:
+    from pirls.ide.weight_numbers import suspect_weights
 
-    uri = params.textDocument.uri
+    chosen = _program(buffer, params)
+    try:
+        return suspect_weights(*chosen, file_of(params.textDocument.uri)) if chosen else []
+    except Error:  # the file is being replaced, which the overview will show
+        return []
+
+
+def edit(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> object:
+    """What `pirls edit` and then `pirls convert` do, from the text as it is in the editor."""
+    from pirls.models.edit.edits import Edits, apply_edits
+    from pirls.models.edit.report import Report, outline_of
+
+    uri, output = params.textDocument.uri, output_path(getattr(params, "output", None))
+    target = target_named(getattr(params, "target", None)) or target_for(None, output or "")
+    format = Format(release_in(getattr(params, "paddle", None)), target)
     with failing_the_request():
         model = model_in(buffer, name_of(uri), file_of(uri))
-        report = edit_file(model, file_of(params.output) or "", Edits(**params.edits._asdict()))
-    sizes = {"before": report.before.ops, "after": report.after.ops}
-    warnings = [*map(without_flags, report.warnings)]
-    return {"path": report.path, "report": str(report), "ops": sizes, "warnings": warnings}
+        model.binding.weights_to_save()
+        before = outline_of(model, model.path)
+        applied = apply_edits(model, Edits(**params.edits._asdict()))
+        path, warnings = save_or_try(model, format, output)
+        after = outline_of(model, path or model.path)
+    warnings = [*map(without_flags, applied.warnings), *warnings]
+    return {
+        "path": path,
+        "report": path and str(Report(path, applied.values, before, after, applied.notes, warnings)),
+        "ops": {"before": before.ops, "after": after.ops},
+        "inputs": [*after.inputs.items()],
+        "outputs": [*after.outputs.items()],
+        "warnings": warnings,
+    }
 
 
 FEATURES = [
@@ -141,6 +172,7 @@ FEATURES = [
     Feature("pirls/viewNodeAt", node_at, rank=Rank.PART),
     Feature("pirls/viewDetails", details, rank=Rank.PART),
     Feature("pirls/viewOverview", overview, rank=Rank.WHOLE),
+    Feature("pirls/viewSuspects", suspects, rank=Rank.WHOLE),
     Feature("pirls/viewTargets", targets, on_a_copy=True),
     Feature("pirls/viewEdit", edit, on_a_copy=True),
 ]

@@ -69,14 +69,14 @@ RELU = """// pir version=4
 async def test_a_target_gets_the_unsaved_text_and_the_weights_of_its_source(editor, tmp_path):
     (tmp_path / "net.pdiparams").write_bytes(WEIGHTS)
     argument = {"uri": editor.open(RELU), "target": "lite", "source": (tmp_path / "net.json").as_uri()}
-    assert await editor.execute("pirls.convertForTarget", argument) == {"warnings": []}
+    assert (await editor.execute("pirls.convertForTarget", argument))["warnings"] == []
     assert [file.name for file in tmp_path.iterdir()] == ["net.pdiparams"]
     argument["output"] = (tmp_path / "new.pdmodel").as_uri()
-    assert await editor.execute("pirls.convertForTarget", argument) == {"warnings": []}
+    assert (await editor.execute("pirls.convertForTarget", argument))["warnings"] == []
     assert b"relu" in (tmp_path / "new.pdmodel").read_bytes()
     assert (tmp_path / "new.pdiparams").read_bytes() == WEIGHTS
     argument |= {"target": "onnx", "output": (tmp_path / "new.onnx").as_uri()}
-    assert await editor.execute("pirls.convertForTarget", argument) == {"warnings": []}
+    assert (await editor.execute("pirls.convertForTarget", argument))["warnings"] == []
     assert b"Relu" in (tmp_path / "new.onnx").read_bytes()
 
 
@@ -104,9 +104,9 @@ async def test_a_models_text_is_exported_over_it_again_and_again(editor, tmp_pat
         text = text.replace(f'"{old}"', f'"{new}"')
         uri = editor.open(text, uri=f"pirls-text:{tmp_path / 'net.pir'}")
         assert not [found for found in await editor.diagnostics(uri) if "weights" in found.code]
-        assert await editor.execute("pirls.export", {"uri": uri, "output": model.as_uri()}) == {
-            "warnings": []
-        }
+        assert (await editor.execute("pirls.export", {"uri": uri, "output": model.as_uri()}))[
+            "warnings"
+        ] == []
         assert numbers_in_order_of_use(model) == numbers
         editor.close(uri)
 
@@ -122,7 +122,7 @@ async def test_a_parameter_renamed_in_unsaved_json_keeps_its_weights(editor, tmp
 async def test_a_trial_refuses_bad_weights(editor, tmp_path, command, choice):
     model = save_chain(tmp_path / "net.json")
     argument = {"uri": editor.open(model.read_text(), language="json", uri=model.as_uri()), **choice}
-    assert await editor.execute(f"pirls.{command}", argument) == {"warnings": []}
+    assert (await editor.execute(f"pirls.{command}", argument))["warnings"] == []
     weights = model.with_suffix(".pdiparams")
     weights.write_bytes(weights.read_bytes() * 2)
     with pytest.raises(JsonRpcException, match="exported with this model"):

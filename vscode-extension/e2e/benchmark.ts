@@ -34,7 +34,7 @@ async function secondsAfterClick(element: Locator, act: () => Promise<void>, isD
 
 async function inView(code: Workbench, name: string): Promise<{ picture: number; layer: number }> {
   const items = code.webview().locator(".item");
-  const picture = await secondsAfterClick(code.page.locator("body"), () => code.pick("", name), () => items.count());
+  const picture = await secondsAfterClick(code.page.locator("body"), () => code.pickFile(name), () => items.count());
   await code.aside(/OpenVINO: /).waitFor({ timeout: LONGEST_MS });
   await code.webview().getByRole("button", { name: "Close all" }).click();
   const closed = await items.count();

@@ -55,7 +55,7 @@ const scenario = scenariosIn(session, async () => {
 function jsonFromCli(text: string): string {
   const source = path.join(session.scratch, "cli.pir");
   const target = path.join(session.scratch, "cli.json");
-  fs.mkdirSync(session.scratch, { recursive: true }); // a failed try has removed it
+  fs.mkdirSync(session.scratch, { recursive: true }); // a failed test has removed it
   fs.writeFileSync(source, text);
   pirls("convert", source, "-o", target);
   return fs.readFileSync(target, "utf8");
@@ -139,30 +139,30 @@ scenario("Convert for Paddle Version writes a new model, and warns", async () =>
   await code.open("leaky.json");
   await code.run(CONVERT);
   await code.choose("Paddle 3.0");
-  const target = session.file("leaky-paddle3.0.json");
-  await eventually(async () => assert.equal(await code.proposedPath(), target));
-  await code.saveAs(target);
-  await code.notification(/Wrote leaky-paddle3\.0\.json.*negative_slope/).waitFor();
-  const written = fs.readFileSync(target, "utf8");
+  const folder = session.file("leaky-paddle3_0");
+  await eventually(async () => assert.equal(await code.proposedPath(), folder));
+  await code.saveAs(folder);
+  await code.notification(/Wrote leaky-paddle3_0\/inference\.json.*negative_slope/).waitFor();
+  const written = fs.readFileSync(path.join(folder, "inference.json"), "utf8");
   assert.equal(written, pirls("convert", session.file("leaky.json"), "--to", "json", "--paddle", "3.0"));
   assert.match(written, /"version":1\b/);
   assert.equal(fs.readFileSync(session.file("leaky.json"), "utf8"), jsonFromCli(LEAKY));
 });
 
-for (const [title, name, suffix] of [
-  ["Paddle Lite", "lite", "pdmodel"],
-  ["ONNX", "onnx", "onnx"],
+for (const [title, name, answer, file] of [
+  ["Paddle Lite", "lite", "net-lite", "net-lite/inference.pdmodel"],
+  ["ONNX", "onnx", "net.onnx", "net.onnx"],
 ] as const) {
   scenario(`Convert for Paddle Version writes for ${title} what the command line does`, async () => {
     await code.open("net.json");
     await code.run(CONVERT);
     await code.choose(title);
-    const [target, expected] = [session.file(`net-${name}.${suffix}`), session.file(`expected.${suffix}`)];
-    await eventually(async () => assert.equal(await code.proposedPath(), target));
-    await code.saveAs(target);
-    await code.notification(`Wrote net-${name}.${suffix} for ${title}`).waitFor();
+    await eventually(async () => assert.equal(await code.proposedPath(), session.file(`net-${name}`)));
+    await code.saveAs(session.file(answer));
+    await code.notification(`Wrote ${file} for ${title}`).waitFor();
+    const expected = session.file(`expected${path.extname(file)}`);
     pirls("convert", session.file("net.json"), "--target", name, "-o", expected);
-    assert.deepEqual(fs.readFileSync(target), fs.readFileSync(expected));
+    assert.deepEqual(fs.readFileSync(session.file(file)), fs.readFileSync(expected));
   });
 }
 

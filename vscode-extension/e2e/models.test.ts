@@ -3,24 +3,13 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { scenariosIn } from "./scenario.ts";
-import { example, pirls, Session } from "./session.ts";
+import { chainOf, example, pirls, Session } from "./session.ts";
 import { eventually } from "./wait.ts";
 import type { Workbench } from "./workbench.ts";
 
 const LFS = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1234\n";
 const SHOW_PROBLEMS = "Problems: Focus on Problems View";
 const WEIGHTS = stored(3) + stored(4, 3);
-const RELUS = Array.from(
-  { length: 100 },
-  (_, n) => `(%${n + 1}) = "pd_op.relu" (%${n}) {} : (tensor<2xf32>) -> tensor<2xf32>`,
-);
-const LONG = `{
-(%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(undefined:0),shape:[2]} : () -> tensor<2xf32>
-${RELUS.join("\n")}
-(%101) = "pd_op.tanh" (%100) {} : (tensor<2xf32>) -> tensor<7xf32>
-(%102) = "pd_op.fetch" (%101) {col:0,name:"y"} : (tensor<7xf32>) -> tensor<7xf32>
-}
-`;
 
 const session = new Session();
 let code: Workbench;
@@ -32,7 +21,7 @@ const scenario = scenariosIn(session, async () => {
     "inference.json": LFS,
     "page.json": "<!DOCTYPE html><html><title>Not Found</title></html>",
     "page.pdiparams": WEIGHTS,
-    "long.pir": LONG,
+    "long.pir": chainOf(100, "tensor<7xf32>"),
     "passes.log": example("passes.log"),
   });
   pirls("convert", session.file("long.pir"), "-o", session.file("long.json"));
@@ -65,14 +54,7 @@ scenario("weights are checked on the JSON and on its text, and again when they c
 scenario("weights outside the workspace are followed too", async () => {
   const model = path.join(session.scratch, "outside.json");
   fs.writeFileSync(model, example("model.json"));
-  await code.open("net.json");
-  await eventually(async () => {
-    await code.page.keyboard.press("Escape");
-    await code.page.keyboard.press("Control+P");
-    await code.page.locator(".quick-input-box input").fill(model, { timeout: 2000 });
-    await code.page.locator(".quick-input-list").getByText("outside.json").first().click({ timeout: 3000 });
-  });
-  await code.activeTab("outside.json").waitFor();
+  await code.open(model);
   await code.languageStatus(/PIR: checked/);
   fs.writeFileSync(model.replace(/json$/, "pdiparams"), LFS);
   await code.run(SHOW_PROBLEMS);

@@ -4,40 +4,26 @@ import { after, test } from "node:test";
 import { ROOT, type Session } from "./session.ts";
 import type { Workbench } from "./workbench.ts";
 
-/** VS Code moves the focus at its own pace, so a failure is reported and tried again. One try shows every flake. */
-const TRIES = Number(process.env.PIRLS_E2E_TRIES || 3);
-
 /**
  * Each test starts with nothing open, and needs no other to have run.
- * A failure leaves a picture in build/e2e. It may also leave drafts and changed files, so `start` is called anew.
+ * A failure leaves a picture in build/e2e. It may also leave drafts and changed files, so the next test starts anew.
  */
 export function scenariosIn(session: Session, start: () => Promise<Workbench>) {
   let workbench: Workbench | undefined;
   after(() => session.stop());
 
-  async function attempt(name: string, steps: () => Promise<void>): Promise<void> {
-    try {
-      workbench ??= await start();
-      await workbench.reset();
-      await steps();
-    } catch (error) {
-      // The page may be what failed, and then the first error matters more than the picture.
-      await workbench?.page.screenshot({ path: path.join(ROOT, "build/e2e", `${name}.png`) }).catch(() => undefined);
-      workbench = undefined;
-      await session.stop();
-      throw error;
-    }
-  }
-
   return (name: string, steps: () => Promise<void>): void =>
-    void test(name, async (context) => {
-      for (let tried = 1; tried < TRIES; tried++) {
-        try {
-          return await attempt(name, steps);
-        } catch (error) {
-          context.diagnostic(`Try ${tried} failed: ${error instanceof Error ? error.stack : String(error)}`);
-        }
+    void test(name, async () => {
+      try {
+        workbench ??= await start();
+        await workbench.reset();
+        await steps();
+      } catch (error) {
+        // The page may be what failed, and then the first error matters more than the picture.
+        await workbench?.page.screenshot({ path: path.join(ROOT, "build/e2e", `${name}.png`) }).catch(() => undefined);
+        workbench = undefined;
+        await session.stop();
+        throw error;
       }
-      await attempt(name, steps);
     });
 }

@@ -15,13 +15,16 @@ const CODE_SERVER = process.env.PIRLS_CODE_SERVER || path.join(ROOT, ".code-serv
 
 const QUIET_SETTINGS = {
   "chat.disableAIFeatures": true,
+  "editor.cursorBlinking": "solid",
   "editor.minimap.enabled": false,
   "extensions.autoCheckUpdates": false,
   "extensions.ignoreRecommendations": true,
   "files.autoSave": "off",
+  "git.enabled": false,
   "telemetry.telemetryLevel": "off",
   "workbench.colorTheme": "Dark Modern",
   "workbench.editor.enablePreview": false,
+  "workbench.reduceMotion": "on",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
   "workbench.tips.enabled": false,
@@ -37,9 +40,32 @@ export function classifier(): Record<string, Buffer> {
   return Object.fromEntries(names.map((name) => [name, fs.readFileSync(path.join(ROOT, "examples/classifier", name))]));
 }
 
+/** A program of `length` relus on two numbers, and then a tanh that claims to give `lastType`. */
+export function chainOf(length: number, lastType: string): string {
+  const relus = Array.from({ length }, (_, n) => `(%${n + 1}) = "pd_op.relu" (%${n}) {} : (tensor<2xf32>) -> tensor<2xf32>`);
+  return `{
+(%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(undefined:0),shape:[2]} : () -> tensor<2xf32>
+${relus.join("\n")}
+(%${length + 1}) = "pd_op.tanh" (%${length}) {} : (tensor<2xf32>) -> ${lastType}
+(%${length + 2}) = "pd_op.fetch" (%${length + 1}) {col:0,name:"y"} : (${lastType}) -> ${lastType}
+}
+`;
+}
+
+/** Run code that may import the checkout's own pirls. */
+export function python(source: string, ...args: string[]): void {
+  execFileSync(path.join(ROOT, ".venv/bin/python"), ["-c", source, ...args], { stdio: "pipe" });
+}
+
 /** Run the checkout's own command line, and return what it printed. */
 export function pirls(...args: string[]): string {
   return execFileSync(path.join(ROOT, ".venv/bin/pirls"), args, { encoding: "utf8", stdio: "pipe" });
+}
+
+/** Run a script of this folder with one of the real runtimes that `dev.py` installs, and return what it printed. */
+export function inRuntime(environment: "3.3.1" | "onnxruntime", script: string, ...args: string[]): string {
+  const python = path.join(process.env.PIRLS_PADDLE_ENVS || path.join(ROOT, ".paddle"), environment, "bin/python");
+  return execFileSync(python, [path.join(import.meta.dirname, script), ...args], { encoding: "utf8", stdio: "pipe" });
 }
 
 /** A Python with no packages at all, which counts how often it is started. */
@@ -100,13 +126,13 @@ export class Session {
     this.configure({});
     const address = await this.serve();
     const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
-    const browser = await chromium.launch({ executablePath });
+    const browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
     this.cleanups.push(() => browser.close());
     const page = await browser.newPage({ viewport, permissions: ["clipboard-read", "clipboard-write"] });
     page.setDefaultTimeout(PATIENCE);
     await page.goto(`${address}?folder=${encodeURIComponent(this.workspace)}`);
     await page.locator(".explorer-folders-view .monaco-list-row").first().waitFor();
-    return new Workbench(page);
+    return new Workbench(page, this.workspace);
   }
 
   /** Leaves no process, file or setting, so the session can start again. */

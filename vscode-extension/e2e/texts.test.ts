@@ -1,14 +1,13 @@
 // A model's text, its export and its preview.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { scenariosIn } from "./scenario.ts";
-import { example, pirls, ROOT, Session } from "./session.ts";
+import { example, inRuntime, pirls, Session } from "./session.ts";
 import { eventually } from "./wait.ts";
 import type { Editor, Workbench } from "./workbench.ts";
 
-const PADDLE = path.join(process.env.PIRLS_PADDLE_ENVS || path.join(ROOT, ".paddle"), "3.3.1/bin/python");
 const MODEL = example("model.pir");
 const EXPORT = "PIR: Export to JSON";
 
@@ -17,16 +16,13 @@ const NET = session.file("ocr/net.json");
 let code: Workbench;
 let original: string;
 
-/** Runs a command of paddle_model.py on the model. */
-function paddle(command: "save" | "run"): string {
-  const script = path.join(import.meta.dirname, "paddle_model.py");
-  return execFileSync(PADDLE, [script, command, session.file("ocr/net")], { encoding: "utf8", stdio: "pipe" });
-}
+const paddle = (command: "save" | "run") => inRuntime("3.3.1", "paddle_model.py", command, session.file("ocr/net"));
 
 const scenario = scenariosIn(session, async () => {
   paddle("save");
   original = fs.readFileSync(NET, "utf8");
-  code = await session.start({ "model.pir": MODEL, "moving.pir": MODEL, "unclosed.pir": MODEL.replace("(%3, %0)", "(%3, %0") });
+  const unclosed = MODEL.replace("(%3, %0)", "(%3, %0");
+  code = await session.start({ "model.pir": MODEL, "moving.pir": MODEL, "unclosed.pir": unclosed, "old.json": example("model.json") });
   return code;
 });
 
@@ -89,12 +85,15 @@ scenario("a model's text follows the model, and Save As writes a real file", asy
   assert.equal(await code.notification("keeps mine.pir").count(), 0);
 });
 
-scenario("Export asks before it writes errors, and refuses parameters that the weights do not fit", async () => {
+scenario("Export asks before it writes errors, and refuses unfitting weights before it asks for a name", async () => {
   const editor = await openText();
   await editor.replace("-> tensor<2x2xf32>", "-> tensor<2x2xf64>");
-  await exportOverModel();
-  await dialog(/has \d problems?\. Overwrite net\.json\?/).locator(".monaco-button", { hasText: "Overwrite" }).click();
+  await code.run(EXPORT);
   await code.notification(/holds tensor<2x2xf32>/).waitFor();
+  await editor.replace("-> tensor<2x2xf64>", "-> tensor<2x2xf32>");
+  await editor.replace("-> tensor<1x2xf32>", "-> tensor<1x7xf32>");
+  await exportOverModel();
+  await dialog(/has \d problems?\. Overwrite net\.json\?/).locator(".monaco-button", { hasText: "Cancel" }).click();
   assert.equal(fs.readFileSync(NET, "utf8"), original);
 });
 
@@ -197,6 +196,17 @@ scenario("a draft says that its model was replaced, also after a reload, and Exp
   await mark.waitFor({ state: "hidden" });
   await dirtyTabs().waitFor({ state: "detached" });
   assert.match(fs.readFileSync(NET, "utf8"), /"D":"wanted"/);
+});
+
+scenario("a draft as 0.2.0 stored it opens, and is not taken for its model's", async () => {
+  const drafts = path.join(session.scratch, "data/User/globalStorage/pirls.pirls/drafts");
+  const name = createHash("sha256").update(session.file("old.pir")).digest("hex");
+  fs.mkdirSync(drafts, { recursive: true });
+  fs.writeFileSync(path.join(drafts, `${name}.pir`), MODEL.replace('name:"x"', 'name:"drafted"'));
+  await code.open("old.json");
+  await code.run("PIR: Open Model as Text");
+  await code.statusBar("old.json may have changed since this text was made").waitFor();
+  await shows(code.activeEditor(), 'name:"drafted"');
 });
 
 scenario("formatting a file with a syntax error says where it is", async () => {

@@ -1,42 +1,41 @@
-// The model view, from opening a model to cutting it and converting the result.
+// The model view, as a way to read a model.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
+import type { Locator } from "playwright-core";
 import { scenariosIn } from "./scenario.ts";
-import { classifier, example, pirls, Session } from "./session.ts";
+import { chainOf, classifier, example, pirls, python, Session } from "./session.ts";
 import { eventually } from "./wait.ts";
 import type { Workbench } from "./workbench.ts";
 
 const FILES = classifier();
-const SUM = `{
-(%0) = "pd_op.data" () {dtype:float32,name:"a",place:Place(undefined:0),shape:[-1,2]} : () -> tensor<-1x2xf32>
-(%1) = "pd_op.data" () {dtype:float32,name:"b",place:Place(undefined:0),shape:[-1,2]} : () -> tensor<-1x2xf32>
-(%2) = "pd_op.add" (%0, %1) {} : (tensor<-1x2xf32>, tensor<-1x2xf32>) -> tensor<-1x2xf32>
-(%3) = "pd_op.fetch" (%2) {col:0,name:"y"} : (tensor<-1x2xf32>) -> tensor<-1x2xf32>
-}
-`;
+const SPOILING = `import sys, numpy, pirls
+program = pirls.load(sys.argv[1])
+first = numpy.array(program.weights["conv2d_0.w_0"])
+first.flat[-2:] = numpy.nan, numpy.inf
+program.weights["conv2d_0.w_0"] = first
+program.weights["linear_0.w_0"] = numpy.zeros_like(program.weights["linear_0.w_0"])
+pirls.save(program, sys.argv[2])`;
+
 const session = new Session();
 let code: Workbench;
 
 const scenario = scenariosIn(session, async () => {
-  const others = { "model.pir": example("model.pir"), "sum.pir": SUM, "other/inference.json": '{"engine": "another"}' };
-  code = await session.start({ ...FILES, ...others });
+  const others = { "model.pir": example("model.pir"), "other/inference.json": '{"engine": "another"}' };
+  code = await session.start({ ...FILES, ...others, "long.pir": chainOf(120, "tensor<2xf32>") });
+  pirls("convert", session.file("long.pir"), "-o", session.file("long/"));
+  python(SPOILING, session.file("inference.json"), session.file("odd"));
   return code;
 });
 
-const press = (name: string) => code.webview().getByRole("button", { name }).first().click();
 const selected = () => code.webview().locator(".selected > .label .title");
-
-async function find(name: string): Promise<void> {
-  const box = code.webview().getByRole("combobox");
-  await box.fill(name);
-  await box.press("Enter");
-}
+const isSelected = (title: string) => eventually(async () => assert.equal(await selected().textContent(), title));
+const styleOf = (element: Locator, name: string) => element.first().evaluate((each, name) => getComputedStyle(each).getPropertyValue(name), name);
 
 scenario("a model opens with its overview, and layers open and close in place", async () => {
   await code.view();
   await code.aside(/1 warning.*weights.*image.*float32 \[N, 3, H, W\].*ONNX: once converted.*Paddle Lite: once converted/s).waitFor();
-  await press("Close all");
+  await code.press("Close all");
   await code.webview().locator(".item.layer.warning", { hasText: "Residual_1" }).waitFor();
   assert.equal(await code.node("hardswish").count(), 0);
   await code.node("Stem").click();
@@ -45,32 +44,99 @@ scenario("a model opens with its overview, and layers open and close in place", 
   await code.node("hardswish").waitFor({ state: "detached" });
 });
 
-scenario("a model is given a shape and cut, and the result is converted, as the command line does", async () => {
+scenario("Open all shows every op in its family's colour, the counts add up, and the picture can be saved", async () => {
   await code.view();
-  await press("Set input shapes…");
-  await code.answer("Shape of image", "1, 3, 32, 32");
-  await code.saveAs(session.file("shaped.json"));
-  await code.aside(/shaped\.json.*float32 \[1, 3, 32, 32\]/s).waitFor();
-  await find("hardswish");
-  await code.aside("pd_op.hardswish").waitFor();
-  await press("End here…");
-  await code.saveAs(session.file("shaped.json"));
-  await code.notification(/Nothing was written.*this model's weights/).waitFor();
-  await press("End here…");
-  await code.saveAs(session.file("stem.json"));
-  await code.aside(/stem\.json.*float32 \[1, 8, 16, 16\]/s).waitFor();
-  await code.webview().locator(".status", { hasText: "OpenVINO" }).getByRole("button").click();
-  await code.saveAs(session.file("deployed.pdmodel"));
-  await code.notification("Wrote deployed.pdmodel").waitFor();
+  await code.press("Open all");
+  await code.webview().locator('.item[aria-expanded="false"]').first().waitFor({ state: "detached" });
+  const counts = (await code.aside("51 ops").locator(".counts dd").allTextContents()).map(Number);
+  assert.equal(counts.reduce((a, b) => a + b), 51);
+  assert.equal(await code.webview().locator(".item:is(.op, .input, .output)").count(), 51 - counts.at(-1)!);
+  const fillOf = (op: string) => styleOf(code.webview().locator(`[data-key="pd_op.${op}"] > .frame`), "fill");
+  const fills = await Promise.all(["conv2d#0", "batch_norm_#0", "hardswish#0", "add#0", "matmul#0"].map(fillOf));
+  assert.equal(new Set(fills).size, 4);
+  assert.equal(fills[0], fills[4]);
 
-  const [shaped, cut, converted] = ["a.json", "b.json", "c.pdmodel"].map((name) => session.file(name)) as [string, string, string];
-  pirls("edit", session.file("inference.json"), "--shape", "image=1,3,32,32", "-o", shaped);
-  const value = /(%\d+) = hardswish/.exec(pirls("convert", shaped, "--style", "brief"))?.[1] ?? "";
-  pirls("edit", shaped, "--outputs", value, "-o", cut);
-  pirls("convert", cut, "--target", "openvino", "-o", converted);
-  for (const suffix of ["pdmodel", "pdiparams"]) {
-    assert.deepEqual(fs.readFileSync(session.file(`deployed.${suffix}`)), fs.readFileSync(session.file(`c.${suffix}`)));
+  await code.press("SVG");
+  await code.saveAs(session.file("picture.svg"));
+  await code.notification("Wrote picture.svg").waitFor();
+  const alone = await code.page.context().browser()!.newPage();
+  await alone.goto(`file://${session.file("picture.svg")}`);
+  assert.equal(await alone.locator("text", { hasText: /^conv2d$/ }).count(), 5);
+  assert.ok(new Set(await alone.locator("rect").evaluateAll((all) => all.map((each) => getComputedStyle(each).fill))).size > 5);
+  await alone.close();
+});
+
+scenario("an op's edges light up, and an edge leads to either end", async () => {
+  await code.view();
+  await code.press("image");
+  await isSelected("image");
+  await code.press("Close all");
+  const lit = code.webview().locator(".wire.lit");
+  assert.equal(await lit.count(), 0);
+  for (const [key, end] of [["ArrowUp", "hardswish"], ["ArrowDown", "conv2d"]] as const) {
+    await code.press("Close all");
+    await code.webview().locator(".wire text").nth(1).click();
+    await code.aside(/2 edges.*from hardswish to conv2d.*from hardswish to add/).waitFor();
+    assert.equal(await lit.count(), 1);
+    await code.page.keyboard.press(key);
+    await isSelected(end);
   }
+  await code.press("Open all");
+  await code.press("← Overview");
+  await code.press("fetch_name_0");
+  await isSelected("fetch_name_0");
+  // One edge, drawn in two pieces: out of the last layer, and on to the output.
+  await eventually(async () => assert.ok((await lit.count()) >= 2));
+  assert.notEqual(await styleOf(lit.locator(".course"), "stroke"), await styleOf(code.webview().locator(".wire:not(.lit) .course"), "stroke"));
+});
+
+scenario("Ctrl+F finds a layer by its path as shown, F3 reaches every match, and the arrows scroll the panel", async () => {
+  await code.view("long/inference.json");
+  await code.aside("ONNX").locator("h1").click();
+  await code.page.setViewportSize({ width: 1600, height: 400 });
+  await code.page.keyboard.press("ArrowDown");
+  await eventually(async () => assert.ok((await code.aside().evaluate((panel) => panel.scrollTop)) > 0));
+  await code.page.setViewportSize({ width: 1600, height: 900 });
+  await code.page.keyboard.press("Control+F");
+  await code.page.keyboard.insertText("relu");
+  await code.webview().getByText("1 of 120").waitFor();
+  await code.page.keyboard.press("ArrowUp");
+  await code.webview().getByRole("option").nth(119).click();
+  await code.aside(/Results.*%120\b/).waitFor();
+  await code.page.keyboard.press("F3");
+  await code.aside(/Results.*%1\b/).waitFor();
+  await code.reset();
+  await code.view();
+  await code.find("Residual_1 / ConvNorm_1");
+  await code.aside(/ConvNorm_1.*2 ops/).waitFor();
+});
+
+scenario("a weight shows its distribution, and NaN, infinite and zero weights are marked", async () => {
+  await code.view("odd/inference.json");
+  await code.aside(/conv2d_0\.w_0 has 1 NaN and 1 infinite among its 216 numbers.*linear_0\.w_0 is all zeros/).waitFor();
+  await code.press("Close all");
+  await code.webview().locator(".item.warning", { hasText: "Stem" }).waitFor();
+  await code.aside().getByText("12 weights are all zeros").click();
+  await code.aside().locator("details .status", { hasText: "linear_0.w_0" }).getByRole("button").click();
+  await code.webview().locator(".item.hint.selected", { hasText: "matmul" }).waitFor();
+  await code.aside("Every finite number is 0").waitFor();
+  await code.find("conv2d_1.w_0");
+  await code.aside(/conv2d_1\.w_0.*Mean .*deviation/).locator(".histogram rect").nth(20).waitFor({ state: "attached" });
+});
+
+scenario("a model of over 50 MB is drawn and converted", async () => {
+  fs.mkdirSync(session.file("large"));
+  fs.writeFileSync(session.file("large/inference.json"), Buffer.concat([FILES["inference.json"]!, Buffer.alloc(51 << 20, " ")]));
+  fs.writeFileSync(session.file("large/inference.pdiparams"), FILES["inference.pdiparams"]!);
+  await code.view("large/inference.json");
+  await code.aside().locator(".status", { hasText: "ONNX" }).getByRole("button").click();
+  await code.press("Write…");
+  await code.saveAs(session.file("large.onnx"));
+  await code.notification("Wrote large.onnx").waitFor();
+  pirls("convert", session.file("inference.json"), "-o", session.file("small.onnx"));
+  assert.deepEqual(fs.readFileSync(session.file("large.onnx")), fs.readFileSync(session.file("small.onnx")));
+  await code.reset();
+  fs.rmSync(session.file("large"), { recursive: true });
 });
 
 scenario("the view follows the weights on disk, and keeps its place over a reload", async () => {
@@ -79,11 +145,11 @@ scenario("the view follows the weights on disk, and keeps its place over a reloa
   await code.webview().locator("aside .error", { hasText: "inference.pdiparams" }).first().waitFor();
   fs.writeFileSync(session.file("inference.pdiparams"), FILES["inference.pdiparams"]!);
   await code.webview().locator("aside .error").first().waitFor({ state: "detached" });
-  await find("conv2d_3.w_0");
+  await code.find("conv2d_3.w_0");
   await code.aside(/pd_op\.conv2d in Residual_1.*conv2d_3\.w_0/s).waitFor();
   await code.reload();
   await code.aside(/pd_op\.conv2d in Residual_1/).waitFor();
-  await press("Show in the text");
+  await code.press("Show in the text");
   const lines = pirls("convert", session.file("inference.json")).split("\n");
   const line = lines.findIndex((each) => each.includes('"pd_op.conv2d"') && each.includes("Residual_1"));
   await code.statusBar(`Ln ${line + 1},`).waitFor();
@@ -95,7 +161,7 @@ scenario("walking by keyboard moves the cursor, and types nothing into the text"
   await code.run("PIR: Show Graph");
   await code.node("matmul").click();
   await code.page.keyboard.press("ArrowDown");
-  await eventually(async () => assert.equal(await selected().textContent(), "add"));
+  await isSelected("add");
   await editor.element.locator(".active-line-number", { hasText: String(example("model.pir").split("pd_op.add")[0]?.split("\n").length) }).waitFor();
   for (const key of ["ArrowUp", "x", "0"]) await code.page.keyboard.press(key);
   await code.aside("pd_op.matmul").waitFor();
@@ -104,14 +170,13 @@ scenario("walking by keyboard moves the cursor, and types nothing into the text"
 
 scenario("the raw JSON is a click away, and JSON that is not PIR opens as text", async () => {
   await code.view();
-  await press("JSON");
+  await code.press("JSON");
   await code.activeEditor().element.getByText("base_code").first().waitFor();
   await code.reset();
   await code.open("other/inference.json");
   await code.activeEditor().element.getByText("another").waitFor();
 });
 
-// These come last, since Quick Open would offer the `inference.json` of each first.
 scenario("the verdict is about the bytes on disk, behind a link too", async () => {
   const store = path.join(session.scratch, "store");
   const [model, weights] = [path.join(store, "inference.json"), path.join(store, "inference.pdiparams")];
@@ -129,7 +194,7 @@ scenario("the verdict is about the bytes on disk, behind a link too", async () =
   await code.aside("The weights fit").waitFor();
 
   // From here on VS Code has a text of it, which it does not keep up to date.
-  await press("JSON");
+  await code.press("JSON");
   await code.activeEditor().element.getByText("base_code").first().waitFor();
   await code.activeEditor().lenses.getByText("Open in the model view").click();
   await code.aside("The weights fit").waitFor();
@@ -142,20 +207,4 @@ scenario("the verdict is about the bytes on disk, behind a link too", async () =
   fs.rmSync(model);
   await code.aside("inference.json no longer exists").waitFor();
   fs.rmSync(session.file("linked"));
-});
-
-scenario("one question takes all shapes, the result goes to a folder, and the palette acts on the focused graph", async () => {
-  await code.open("sum.pir");
-  await code.run("PIR: Show Graph");
-  await press("Set input shapes…");
-  await code.answer("Shapes of the inputs", "a: 3, 2; b: 3, 2");
-  await eventually(async () => assert.equal(await code.proposedPath(), session.file("sum-shaped")));
-  await code.saveAs(session.file("sum-shaped"));
-  await code.notification("Wrote sum-shaped/inference.json").waitFor();
-  assert.match(pirls("info", session.file("sum-shaped")), /\[3, 2\]/);
-  fs.rmSync(session.file("sum-shaped"), { recursive: true });
-  await code.activeTab("inference.json").waitFor();
-  await code.page.locator(".tab", { hasText: "Graph of sum.pir" }).click();
-  await code.run("PIR: Export to JSON");
-  await eventually(async () => assert.equal(await code.proposedPath(), session.file("sum.json")));
 });

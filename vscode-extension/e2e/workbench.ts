@@ -67,7 +67,10 @@ export class Workbench {
   private readonly input: Locator;
   private readonly picks: Locator;
 
-  constructor(readonly page: Page) {
+  constructor(
+    readonly page: Page,
+    private readonly workspace: string,
+  ) {
     this.input = page.locator(".quick-input-box input");
     this.picks = page.locator(".quick-input-list .monaco-list-row");
   }
@@ -100,6 +103,23 @@ export class Workbench {
     return this.webview().locator("aside", { hasText: text });
   }
 
+  /** The view's list of gathered changes, once it holds `text`. */
+  changes(text: string | RegExp = ""): Locator {
+    return this.webview().locator(".changes", { hasText: text });
+  }
+
+  /** Click a button or a link of the view. */
+  async press(name: string): Promise<void> {
+    await this.webview().getByRole("button", { name, exact: true }).first().click();
+  }
+
+  /** Search in the view, and go to the best match. */
+  async find(name: string): Promise<void> {
+    const box = this.webview().getByRole("combobox");
+    await box.fill(name);
+    await box.press("Enter");
+  }
+
   activeTab(name: string | RegExp): Locator {
     return this.page.locator(".tab.active", { hasText: name });
   }
@@ -122,19 +142,19 @@ export class Workbench {
     await this.page.mouse.move(0, 0);
   }
 
-  /** Open a file at the top of the workspace. */
+  /** Open a file by its path in the workspace, or by an absolute one. */
   async open(name: string): Promise<Editor> {
-    await this.pick("", name);
+    await this.pickFile(name);
     await this.activeTab(path.basename(name)).waitFor();
     const editor = this.editor();
-    await editor.element.and(this.page.locator(`[data-uri$="/${name}"]`)).waitFor();
+    await editor.element.and(this.page.locator(`[data-uri$="${path.resolve(this.workspace, name)}"]`)).waitFor();
     return editor;
   }
 
-  /** Open a model at the top of the workspace in its view. */
+  /** Open a model in its view. */
   async view(name = "inference.json"): Promise<void> {
-    await this.pick("", name);
-    await this.webview().locator("aside h1", { hasText: name }).or(this.webview().locator("aside .error")).first().waitFor();
+    await this.pickFile(name);
+    await this.webview().locator("aside h1", { hasText: path.basename(name) }).or(this.webview().locator("aside .error")).first().waitFor();
   }
 
   /** Answer a question that takes a text. */
@@ -146,7 +166,7 @@ export class Workbench {
 
   /** Run a command from the palette, by its full title. */
   async run(title: string): Promise<void> {
-    await this.pick(">", title);
+    await this.pick("F1", `>${title}`, this.picks.filter({ has: this.page.getByText(title, { exact: true }) }));
   }
 
   async reload(): Promise<void> {
@@ -196,15 +216,24 @@ export class Workbench {
     return this.page.locator(".editor-group-container").nth(column);
   }
 
-  /** Click a command, after the prefix `>`, or else a file, and wait for nothing. */
-  async pick(prefix: string, label: string): Promise<void> {
-    const { dir, base } = prefix ? { dir: "", base: label } : path.parse(label);
-    const row = this.picks.filter({ has: this.page.getByText(base, { exact: true }), hasText: dir }).first();
+  /** Click a file in Quick Open, and wait for nothing. */
+  async pickFile(name: string): Promise<void> {
+    const file = path.resolve(this.workspace, name);
+    const { dir, base } = path.parse(file);
+    const folder = this.page.locator(".label-description", { hasText: new RegExp(`(^|/)${path.basename(dir)}$`) });
+    const named = this.picks.filter({ has: this.page.getByText(base, { exact: true }) });
+    const anyFolder = this.page.locator(".label-description", { hasText: /./ });
+    await this.pick("Control+P", file, dir === this.workspace ? named.filter({ hasNot: anyFolder }) : named.filter({ has: folder }));
+  }
+
+  private async pick(key: string, typed: string, rows: Locator): Promise<void> {
+    // For a moment the list is still the unfiltered one, and a click would land on whatever then takes the row's place.
+    const row = rows.filter({ has: this.page.locator(".highlight") }).first();
     // An open palette does not learn of commands that are enabled later, so each attempt opens it anew.
     await eventually(async () => {
       if (await this.input.isVisible()) await this.input.press("Escape");
-      await this.page.keyboard.press(prefix ? "F1" : "Control+P");
-      await this.input.fill(prefix + label, { timeout: 2000 });
+      await this.page.keyboard.press(key);
+      await this.input.fill(typed, { timeout: 2000 });
       // An editor that takes the focus late closes the palette, so the click belongs to the attempt.
       await row.click({ timeout: 5000 });
     });

@@ -1,14 +1,16 @@
 // The picture: which groups are open, what is selected, and what the mouse does.
-import type { Graph, Problem, Severity } from "../src/view/protocol";
+import type { Graph, Mark, Severity } from "../src/view/protocol";
 import { type Aim, Camera } from "./camera";
 import { svg } from "./dom";
 import { Drawing } from "./drawing";
 import { Layouts } from "./layout";
-import { groupsAround, isGroup, type Item, Tree } from "./tree";
+import { pictureFile } from "./pictureFile";
+import { type Edge, groupsAround, isGroup, isWithin, type Item, Tree } from "./tree";
 
 // Scales: at which text is easily read, and at which it still can be, for a picture that would be nearly empty.
 const [READABLE, LEGIBLE] = [0.8, 0.6];
 const [FEWEST_ITEMS, MOST_TRIES] = [8, 16];
+const LONGEST_FREEZE_MS = 100;
 
 export interface CanvasState {
   open: string[];
@@ -22,8 +24,10 @@ export class Canvas {
   readonly camera: Camera;
   tree = new Tree({ nodes: [], edges: [] });
   selected?: Item;
-  private readonly open: Set<string>;
+  /** Those of the wire that was clicked, while no item is selected. */
+  selectedEdges: Edge[] = [];
   private layouts: Layouts;
+  private opening?: Layouts; // being made for Open all
   private marks = new Map<Item, Severity>();
   private drawing?: Drawing;
   private openedForCursor: string[] = [];
@@ -33,10 +37,13 @@ export class Canvas {
     private readonly onSelect: (item: Item | undefined, isByUser: boolean) => void,
     private readonly onChange: (state: CanvasState) => void,
   ) {
-    this.open = new Set(saved?.open);
-    this.layouts = new Layouts(this.open);
+    this.layouts = new Layouts(new Set(saved?.open));
     this.camera = new Camera(this.element, this.world, () => this.save());
     this.element.addEventListener("click", (event) => this.onClick(event));
+  }
+
+  private get open(): Set<string> {
+    return this.layouts.open;
   }
 
   get shown() {
@@ -61,13 +68,18 @@ export class Canvas {
     this.select(after && selected, false);
   }
 
-  mark(problems: Problem[]): void {
+  /** The gravest come first. A hint is too slight to show on a closed group. */
+  mark(marks: Mark[]): void {
+    const before = this.marks;
     this.marks = new Map();
-    for (const { severity, node, others = [] } of problems.filter(({ severity }) => severity !== "hint")) {
+    for (const { severity, node, others = [] } of marks) {
       const items = [node ?? "", ...others].flatMap((key) => this.tree.byKey.get(key) ?? []);
-      for (const each of [...items, ...items.flatMap(groupsAround)]) if (!this.marks.has(each)) this.marks.set(each, severity);
+      const groups = severity === "hint" ? [] : items.flatMap(groupsAround);
+      for (const each of [...items, ...groups]) if (!this.marks.has(each)) this.marks.set(each, severity);
     }
-    if (this.drawing) this.draw();
+    // Drawing anew would take the element away from under a click.
+    const isSame = before.size === this.marks.size && [...before].every(([item, severity]) => this.marks.get(item) === severity);
+    if (this.drawing && !isSame) this.draw();
   }
 
   fit(smallest = 0): void {
@@ -88,7 +100,32 @@ export class Canvas {
     if (this.selected && !this.shown.has(this.selected)) this.select(group, true);
   }
 
+  /** A large model takes seconds, so the page is let go now and then. `onProgress` gets the share that is done. */
+  async openAll(onProgress: (share: number) => void): Promise<void> {
+    const groups = this.tree.items.filter(isGroup).reverse(); // each after those that it holds
+    const [tree, layouts] = [this.tree, (this.opening = new Layouts(new Set(groups.map(({ key }) => key))))];
+    let resumed = performance.now();
+    for (const [done, group] of groups.entries()) {
+      layouts.boxOf(group);
+      if (performance.now() - resumed < LONGEST_FREEZE_MS) continue;
+      onProgress(done / groups.length);
+      await new Promise((resume) => setTimeout(resume));
+      if (tree !== this.tree || layouts !== this.opening) return;
+      resumed = performance.now();
+    }
+    this.layouts = layouts;
+    this.openedForCursor = [];
+    this.draw();
+    this.fit(LEGIBLE);
+    // The top left corner of a picture that does not fit is often empty.
+    const anchor = this.shown.get(this.selected ?? tree.items[0]!)!;
+    const screen = this.element.getBoundingClientRect();
+    if (layouts.boxOf(tree.root).width * LEGIBLE > screen.width) this.camera.move({ x: anchor.x + anchor.width / 2 });
+    this.camera.include(anchor);
+  }
+
   closeAll(): void {
+    this.opening = undefined;
     for (const item of this.tree.items) if (item.kind !== "region") this.layouts.setOpen(item, false);
     this.draw();
     this.select(undefined, true);
@@ -110,8 +147,15 @@ export class Canvas {
     this.select(item, isByUser);
   }
 
-  select(item: Item | undefined, isByUser: boolean): void {
+  /** The whole picture, with the groups as they are now, as the text of an SVG file. */
+  asFile(): string {
+    const box = this.layouts.boxOf(this.tree.root);
+    return pictureFile(new Drawing(box, this.marks).element, box, this.element);
+  }
+
+  select(item: Item | undefined, isByUser: boolean, edges: Edge[] = []): void {
     this.selected = item;
+    this.selectedEdges = edges;
     this.highlight();
     this.save();
     this.onSelect(item, isByUser);
@@ -154,6 +198,9 @@ export class Canvas {
     const element = this.selected && this.shown.get(this.selected)?.element;
     element?.classList.add("selected");
     this.element.setAttribute("aria-activedescendant", element?.id ?? "");
+    const [{ selected }, chosen] = [this, new Set(this.selectedEdges)];
+    const isLit = (edge: Edge) => (selected ? isWithin(edge.source, selected) !== isWithin(edge.target, selected) : chosen.has(edge));
+    for (const [wire, edges] of this.drawing?.wires ?? []) wire.classList.toggle("lit", edges.some(isLit));
   }
 
   private save(): void {
@@ -166,6 +213,8 @@ export class Canvas {
   private onClick({ target, detail }: MouseEvent): void {
     if (this.camera.hasDragged || detail > 1) return;
     const element = target as Element;
+    const edges = this.drawing?.wires.get(element.parentElement!);
+    if (edges) return this.select(undefined, true, edges);
     const item = this.tree.byKey.get(element.closest(".item")?.getAttribute("data-key") ?? "");
     if (!item || !isGroup(item)) this.select(item, true);
     else if (!this.shown.get(item)?.isOpen || element.closest(".label")) this.toggle(item);

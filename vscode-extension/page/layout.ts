@@ -2,7 +2,7 @@
 import { Graph, layout, type Point } from "@dagrejs/dagre";
 import { counted } from "./dom";
 import { HEADER, LINE, PADDING, sizeOf, widthOf } from "./sizes";
-import type { Item, Link } from "./tree";
+import type { Edge, Item, Link } from "./tree";
 
 const MOST_PORTS = 6; // more values cross a group's border as one
 const SIDE = PADDING + 4;
@@ -25,8 +25,7 @@ interface Inside {
 }
 
 export interface Wire {
-  from?: Item;
-  to?: Item;
+  edges: Edge[];
   points: Point[];
   hasHead: boolean;
   isDashed: boolean;
@@ -39,6 +38,7 @@ interface Bundle extends Link {
   w: string;
   name: string;
   values: Set<string>;
+  edges: Edge[];
 }
 
 /** With the middle and the width of its label, if it has one. */
@@ -50,7 +50,7 @@ interface Route extends Point {
 export class Layouts {
   private readonly boxes = new Map<Item, Box>();
 
-  constructor(private readonly open: Set<string>) {}
+  constructor(readonly open: Set<string>) {}
 
   setOpen(group: Item, isOpen: boolean): void {
     if (isOpen) this.open.add(group.key);
@@ -69,31 +69,32 @@ export class Layouts {
   }
 }
 
-function portOf(ports: { has(key: string): boolean } | undefined, { source }: Link): string {
+function portOf(ports: { has(key: string): boolean } | undefined, { edge: { source } }: Link): string {
   return ports?.has(source.key) ? source.key : ANY;
 }
 
 function bundled(group: Item, boxes: Map<Item, Box>): Bundle[] {
   const [entering, leaving] = (["from", "to"] as const).map((end) => {
-    const keys = new Set(group.links.filter((link) => !link[end]).map(({ source }) => source.key));
+    const keys = new Set(group.links.filter((link) => !link[end]).map(({ edge }) => edge.source.key));
     return keys.size > MOST_PORTS ? undefined : keys;
   });
   const bundles = new Map<string, Bundle>();
   for (const link of group.links) {
-    const { from, to } = link;
+    const { from, to, edge } = link;
     const v = from ? `item ${from.key}` : `entry ${portOf(entering, link)}`;
     const w = to ? `item ${to.key}` : `exit ${portOf(leaving, link)}`;
     const ports = [portOf(from && boxes.get(from)?.inside?.exits, link), portOf(to && boxes.get(to)?.inside?.entries, link)];
     const name = JSON.stringify([v, w, ports]);
-    if (!bundles.has(name)) bundles.set(name, { ...link, v, w, name, values: new Set() });
-    bundles.get(name)!.values.add(`${link.source.key} ${link.label}`);
+    if (!bundles.has(name)) bundles.set(name, { ...link, v, w, name, values: new Set(), edges: [] });
+    bundles.get(name)!.values.add(`${edge.source.key} ${edge.label}`);
+    bundles.get(name)!.edges.push(edge);
   }
   return [...bundles.values()];
 }
 
 /** An edge has its label once, in the group that holds both its ends. */
-function labelOf({ from, to, values, label }: Bundle): string {
-  return !from || !to ? "" : values.size > 1 ? counted(values.size, "value") : label;
+function labelOf({ from, to, values, edge }: Bundle): string {
+  return !from || !to ? "" : values.size > 1 ? counted(values.size, "value") : edge.label;
 }
 
 /** The bundles by their two ends. */
@@ -206,7 +207,7 @@ function arrange(group: Item, boxes: Box[]): Box {
       ...end(w, target, bundle, (kept.at(-1) ?? centreOf(from ? w : v)).x, -1).reverse(),
     ];
     const label = text ? { ...moved(edge), text } : undefined;
-    inside.wires.push({ from, to, points, label, hasHead: !!target && !target.inside, isDashed: !bundle.label });
+    inside.wires.push({ edges: bundle.edges, points, label, hasHead: !!target && !target.inside, isDashed: !bundle.edge.label });
   }
   return { item: group, width, height, inside };
 }

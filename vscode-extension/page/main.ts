@@ -1,18 +1,20 @@
 // The model view's page: it joins the picture, the search and the side panel, and talks to the extension.
-import type { Action, Details, FromPage, Overview, Place, ToPage, Verdict } from "../src/view/protocol";
+import type { Action, Details, FromPage, Mark, Place, ToPage } from "../src/view/protocol";
 import { Canvas, type CanvasState } from "./canvas";
-import { detailsOf, groupDetails } from "./details";
+import { ChangeList, type ChangeListState } from "./changeList";
+import { detailsOf, edgeDetails, groupDetails } from "./details";
 import { button, type Content, html } from "./dom";
 import { handleKeys, KEYS } from "./keys";
-import { canWrite, overviewOf } from "./overview";
-import { link, status, worded } from "./panel";
-import { searchBox } from "./search";
+import { canWrite, type Known, overviewOf } from "./overview";
+import { type Controls, link, status, worded } from "./panel";
+import { Search } from "./search";
 import "./style.css";
-import { isGroup, type Item } from "./tree";
+import { isGroup, type Item, type Tree } from "./tree";
 
 interface State {
   place?: Place;
   canvas?: CanvasState;
+  changes?: ChangeListState;
 }
 
 declare function acquireVsCodeApi(): {
@@ -23,14 +25,18 @@ declare function acquireVsCodeApi(): {
 
 const host = acquireVsCodeApi();
 const state = host.getState() ?? {};
-const known: { name?: string; overview?: Overview; targets?: Verdict[]; details?: [string, Details]; failure?: string } = {};
+const known: Partial<Known> & { details?: [string, Details]; failure?: string } = {};
 const act = (action: Action) => host.postMessage({ kind: "act", action });
 const save = (change: State) => host.setState(Object.assign(state, change));
 
 const canvas = new Canvas(state.canvas, onSelect, (canvas) => save({ canvas }));
-const panel = html("aside", { "aria-label": "About the model" });
-const search = searchBox(() => canvas.tree.items, ({ key }) => reveal(key), () => canvas.element.focus());
+const sheet = html("div");
+const panel = html("aside", { "aria-label": "About the model", tabindex: 0 }, sheet);
+let shown: { subject: string; tree: Tree } | undefined;
+const changes = new ChangeList(state.changes, (message) => host.postMessage(message), (changes) => save({ changes }));
+const search = new Search(() => canvas.tree.items, ({ key }) => reveal(key), () => canvas.element.focus());
 const tool = (text: string, title: string, onClick: () => void) => button(text, onClick, { title, "aria-label": text.length > 1 ? undefined : title });
+const opener = tool("Open all", "Open all layers", () => void openAll());
 const toolbar = html(
   "div",
   { class: "toolbar", role: "toolbar" },
@@ -39,51 +45,89 @@ const toolbar = html(
     tool("−", "Zoom out", () => canvas.camera.zoom(0.8)),
     tool("+", "Zoom in", () => canvas.camera.zoom(1.25)),
     tool("Fit", `Fit the graph to the screen. ${KEYS}`, () => canvas.fit()),
+    opener,
     tool("Close all", "Close all layers", () => canvas.closeAll()),
+    tool("SVG", "Save the picture as an SVG file", () => act({ name: "savePicture", svg: canvas.asFile() })),
     tool("Text", "Open the program as text", () => act({ name: "text" })),
   ),
   document.body.dataset.form === "json" && tool("JSON", "Open the file as it is", () => act({ name: "json" })),
 );
-document.body.append(panel, html("main", {}, toolbar, canvas.element));
-handleKeys(canvas, () => search.input.select(), ({ key }) => act({ name: "text", node: key }));
+document.body.append(html("div", { class: "side" }, panel, changes.element), html("main", {}, toolbar, canvas.element));
+handleKeys(canvas, search, ({ key }) => act({ name: "text", node: key }));
 
 function reveal(node: string): void {
   canvas.reveal(node, true);
   canvas.element.focus();
 }
 
+async function openAll(): Promise<void> {
+  await canvas.openAll((share) => (opener.textContent = `${Math.floor(share * 100)}% open`));
+  opener.textContent = "Open all";
+}
+
+/** The problems, and the weights with suspect numbers. */
+function marks(): Mark[] {
+  return [...(known.overview?.problems ?? []), ...(known.suspects ?? [])];
+}
+
+function markGraph(): void {
+  const grave = known.overview?.problems.filter(({ severity }) => severity !== "hint") ?? [];
+  const suspects = ["warning", "hint"].flatMap((severity) => known.suspects?.filter((each) => each.severity === severity) ?? []);
+  canvas.mark([...grave, ...suspects]);
+}
+
 function onSelect(item: Item | undefined, isByUser: boolean): void {
-  // An op's details take a moment, and until then the last ones stay, so that the panel does not flicker.
   if (item && !isGroup(item)) host.postMessage({ kind: "select", node: item.key, isByUser });
-  else showPanel();
+  showPanel();
 }
 
 function panelContents(): Content[] {
-  const { name = "", overview, targets, details, failure } = known;
-  const { selected } = canvas;
+  const { name = "", overview, details, failure } = known;
+  const { selected, selectedEdges, tree } = canvas;
   if (failure) return [status("error", ...worded(failure))];
-  const controls = { act, reveal, canWrite: !!overview && canWrite(overview) };
-  const problems = overview?.problems ?? [];
+  const controls: Controls = {
+    act,
+    reveal,
+    // A button can outlast the version of the model that it was made for.
+    change: (...added) => tree === canvas.tree && changes.add(...added),
+    askForShapes: () => act({ name: "shapes", chosen: changes.shapes }),
+    canWrite: !!overview && canWrite(overview),
+  };
+  const outputs = overview?.summary?.outputs.map((output) => output.name) ?? [];
   const back = html("p", {}, link(`← ${overview?.dump ?? "Overview"}`, () => canvas.select(undefined, true)));
-  if (selected && isGroup(selected)) return [back, ...groupDetails(selected, canvas.tree.items, problems, controls)];
-  if (selected && details?.[0] === selected.key) return [back, ...detailsOf(...details, problems, controls)];
-  return overview ? overviewOf(name, overview, targets, controls) : [html("p", { class: "quiet" }, "Checking the model…")];
+  if (selectedEdges.length) return [back, ...edgeDetails(selectedEdges, controls)];
+  if (selected && isGroup(selected)) return [back, ...groupDetails(selected, tree.items, marks(), controls)];
+  if (selected && details?.[0] === selected.key) return [back, ...detailsOf(selected, details[1], marks(), outputs, controls)];
+  return overview ? overviewOf({ ...known, name, overview }, tree.items, controls) : [html("p", { class: "quiet" }, "Checking the model…")];
 }
 
 function showPanel(): void {
+  // An op's details take a moment, and until then the last ones stay, so that the panel does not flicker.
+  if (canvas.selected && !isGroup(canvas.selected) && known.details?.[0] !== canvas.selected.key && shown && !known.failure) return;
   const contents = html("div", {}, ...panelContents());
-  if (contents.textContent === panel.textContent) return; // which keeps the focus, and what is unfolded
+  const old = [...sheet.children];
+  // What reads the same stays, with the focus, what is unfolded and a click that is under way. But links lead from
+  // the selected op, and two ops can read alike.
+  const subject = [canvas.selected?.key, canvas.selectedEdges[0]?.source.key, canvas.selectedEdges[0]?.target.key].join();
+  const isSameSubject = shown?.subject === subject && shown.tree === canvas.tree;
+  const parts = [...contents.children].map((part) => {
+    const twin = isSameSubject ? old.findIndex((each) => each.textContent === part.textContent) : -1;
+    return twin < 0 ? part : old.splice(twin, 1)[0]!;
+  });
   const hadFocus = panel.contains(document.activeElement);
-  if (contents.querySelector("h1")?.textContent !== panel.querySelector("h1")?.textContent) panel.scrollTop = 0;
-  panel.replaceChildren(contents);
-  if (hadFocus) canvas.element.focus();
+  if (shown?.subject !== subject) panel.scrollTop = 0;
+  shown = { subject, tree: canvas.tree };
+  for (const part of old) part.remove();
+  for (const [index, part] of parts.entries()) if (sheet.children[index] !== part) sheet.insertBefore(part, sheet.children[index] ?? null);
+  if (hadFocus && !panel.contains(document.activeElement)) canvas.element.focus();
 }
 
 function receive(message: ToPage): void {
   switch (message.kind) {
     case "graph":
       save({ place: message.place });
-      known.targets = undefined;
+      known.targets = known.suspects = known.details = undefined;
+      changes.noteVersion(message.version);
       document.body.classList.toggle("no-graph", !message.graph?.nodes.length);
       if (message.graph?.nodes.length) canvas.show(message.graph);
       else canvas.select(undefined, false);
@@ -91,8 +135,17 @@ function receive(message: ToPage): void {
       break;
     case "overview":
       Object.assign(known, { name: message.name, overview: message.overview, failure: undefined });
-      canvas.mark(message.overview.problems);
+      changes.noteSummary((canWrite(message.overview) && message.overview.summary) || undefined);
+      markGraph();
       break;
+    case "suspects":
+      known.suspects = message.suspects;
+      markGraph();
+      break;
+    case "change":
+      return changes.add(message.change);
+    case "tried":
+      return changes.noteTrial(message.request, message.trial);
     case "targets":
       known.targets = message.targets;
       break;
@@ -103,6 +156,7 @@ function receive(message: ToPage): void {
       return canvas.reveal(message.node, false);
     case "failure":
       known.failure = message.message;
+      changes.noteSummary(undefined);
   }
   showPanel();
 }

@@ -1,5 +1,5 @@
 // The parts that the overview and the details share.
-import type { Action, Problem } from "../src/view/protocol";
+import type { Action, Change, Mark, Problem } from "../src/view/protocol";
 import { button, type Content, counted, html } from "./dom";
 
 const MOST_PROBLEMS = 50;
@@ -7,6 +7,8 @@ const MOST_PROBLEMS = 50;
 export interface Controls {
   act(action: Action): void;
   reveal(node: string): void;
+  change(...changes: Change[]): void;
+  askForShapes(): void;
   /** A log's dumps, a program with unreadable lines and one with bad weights are no models to write. */
   canWrite: boolean;
 }
@@ -36,15 +38,15 @@ export function worded(message: string): Content[] {
   return message.split(/`([^`]+)`/).map((piece, index) => (index % 2 ? html("code", {}, piece) : piece));
 }
 
-export function problemList(problems: Problem[], reveal?: (node: string) => void): Content[] {
-  const listed = problems.slice(0, MOST_PROBLEMS).map(({ severity, message, rule, count, node }) =>
+export function problemList(problems: (Mark & Partial<Problem>)[], reveal?: (node: string) => void): Content[] {
+  const listed = problems.slice(0, MOST_PROBLEMS).map(({ severity, message, rule, count = 1, node }) =>
     status(
       severity,
       ...worded(message),
-      html("span", { class: "quiet" }, ` ${count > 1 ? `(and ${(count - 1).toLocaleString("en")} more) ` : ""}[${rule}] `),
+      html("span", { class: "quiet" }, ` ${count > 1 ? `(and ${(count - 1).toLocaleString("en")} more) ` : ""}${rule ? `[${rule}] ` : ""}`),
       node && reveal && link("Show", () => reveal(node)),
     ),
   );
   const rest = problems.length - listed.length;
-  return [...listed, rest > 0 && html("p", { class: "quiet" }, `The Problems panel has ${counted(rest, "other")}.`)];
+  return [...listed, rest > 0 && html("p", { class: "quiet" }, `And ${counted(rest, "other")}.`)];
 }

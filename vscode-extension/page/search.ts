@@ -1,60 +1,109 @@
 // Finds ops, layers, values and parameters by name.
-import { counted, html } from "./dom";
-import { groupsAround, type Item } from "./tree";
+import { html } from "./dom";
+import { isGroup, type Item, pathOf } from "./tree";
 
-const MOST_SHOWN = 50;
+const ROWS_AT_ONCE = 50;
+
+interface Match {
+  item: Item;
+  name: string;
+}
+
+/** The view spaces a path out, and the model does not. */
+function folded(name: string): string {
+  return name.toLowerCase().replace(/\s*\/\s*/g, "/").replace(/^\/|\/$/g, "");
+}
 
 /** Whole names first, then titles, then any other name. */
-function matches(items: Item[], wanted: string): { item: Item; name: string }[] {
-  const ranks: { item: Item; name: string }[][] = [[], [], []];
+function matches(items: Item[], wanted: string): Match[] {
+  const ranks: Match[][] = [[], [], []];
   for (const item of items.filter(({ kind }) => kind !== "run")) {
-    const names = [item.title, ...(item.names ?? [])].filter((name) => name.toLowerCase().includes(wanted));
-    const whole = names.find((name) => name.toLowerCase() === wanted);
+    const path = wanted.includes("/") && item.parent?.parent ? [`${pathOf(item)} / ${item.title}`] : [];
+    const names = [item.title, ...(isGroup(item) ? path : [...(item.names ?? []), ...path])].filter((name) => folded(name).includes(wanted));
+    const whole = names.find((name) => folded(name) === wanted);
     const name = whole ?? names[0];
     if (name !== undefined) ranks[whole ? 0 : name === item.title ? 1 : 2]!.push({ item, name });
   }
   return ranks.flat();
 }
 
-export function searchBox(items: () => Item[], choose: (item: Item) => void, leave: () => void) {
-  const list = html("ul", { id: "matches", role: "listbox" });
-  const label = "Find an op, layer, value or parameter";
-  const input = html("input", { type: "search", placeholder: label, "aria-label": label, role: "combobox", "aria-controls": list.id });
-  let found: Item[] = [];
-  let active = 0;
+export class Search {
+  private readonly list = html("ul", { id: "matches", role: "listbox" });
+  private readonly input = html("input", { type: "search", role: "combobox", "aria-controls": this.list.id });
+  private readonly count = html("span", { class: "count quiet", role: "status" });
+  readonly element = html("div", { class: "search" }, this.input, this.count, this.list);
+  private found: Match[] = [];
+  private active = 0;
+  private searched?: { items: Item[]; wanted: string };
 
-  const activate = (index: number) => {
-    active = (index + found.length) % Math.max(found.length, 1);
-    [...list.children].forEach((row, place) => row.setAttribute("aria-selected", String(place === active && !!found[place])));
-    list.children[active]?.scrollIntoView({ block: "nearest" });
-    input.setAttribute("aria-activedescendant", `match-${active}`);
-  };
-  const fill = () => {
-    const wanted = input.value.trim().toLowerCase();
-    const all = wanted ? matches(items(), wanted) : [];
-    found = all.slice(0, MOST_SHOWN).map(({ item }) => item);
-    const rows = all.slice(0, MOST_SHOWN).map(({ item, name }, index) => {
-      const place = groupsAround(item).filter(({ kind }) => kind !== "run").reverse().map(({ title }) => title).join(" / ");
-      const row = html("li", { id: `match-${index}`, role: "option" }, html("b", {}, item.title), html("span", {}, name === item.title ? place : name));
-      row.addEventListener("mousedown", (event) => {
-        event.preventDefault();
-        choose(item);
-      });
-      return row;
+  constructor(
+    private readonly items: () => Item[],
+    private readonly choose: (item: Item) => void,
+    leave: () => void,
+  ) {
+    const { input, list } = this;
+    input.placeholder = input.ariaLabel = "Find an op, layer, value or parameter";
+    input.title = "Enter goes to a match, and F3 to the next";
+    for (const kind of ["input", "focus"]) input.addEventListener(kind, () => this.fill());
+    input.addEventListener("blur", () => list.replaceChildren());
+    input.addEventListener("keydown", (event) => {
+      if (event.key === "ArrowDown" || event.key === "ArrowUp") this.activate(this.active + (event.key === "ArrowUp" ? -1 : 1));
+      else if (event.key === "Enter") this.step(0);
+      else if (event.key === "Escape") leave();
+      else return;
+      event.preventDefault();
     });
-    const note = all.length > MOST_SHOWN ? `and ${counted(all.length - MOST_SHOWN, "other")}` : wanted && !all.length && "Nothing has that name.";
-    list.replaceChildren(...rows, ...(note ? [html("li", { class: "quiet" }, note)] : []));
-    activate(0);
-  };
-  input.addEventListener("input", fill);
-  input.addEventListener("focus", fill);
-  input.addEventListener("blur", () => list.replaceChildren());
-  input.addEventListener("keydown", (event) => {
-    if (event.key === "ArrowDown" || event.key === "ArrowUp") activate(active + (event.key === "ArrowUp" ? -1 : 1));
-    else if (event.key === "Enter" && found[active]) choose(found[active]!);
-    else if (event.key === "Escape") leave();
-    else return;
-    event.preventDefault();
-  });
-  return { element: html("div", { class: "search" }, input, list), input };
+    list.addEventListener("mousedown", (event) => event.preventDefault()); // the list goes when the box loses the focus
+    list.addEventListener("scroll", () => list.scrollTop + 2 * list.clientHeight > list.scrollHeight && this.listUpTo(list.children.length));
+  }
+
+  start(): void {
+    this.input.focus();
+    this.input.select();
+  }
+
+  /** Goes to the match this many after the active one. */
+  step(count: number): void {
+    this.find();
+    this.activate(this.active + count);
+    const match = this.found[this.active];
+    if (match) this.choose(match.item);
+  }
+
+  private find(): void {
+    const [items, wanted] = [this.items(), folded(this.input.value.trim())];
+    if (items === this.searched?.items && wanted === this.searched.wanted) return;
+    this.searched = { items, wanted };
+    this.found = wanted ? matches(items, wanted) : [];
+    this.active = 0;
+  }
+
+  private fill(): void {
+    this.find();
+    this.list.replaceChildren();
+    this.activate(this.active);
+  }
+
+  private activate(index: number): void {
+    const { found, list, input } = this;
+    this.active = (index + found.length) % Math.max(found.length, 1);
+    this.count.textContent = found.length ? `${this.active + 1} of ${found.length.toLocaleString("en")}` : this.searched?.wanted ? "No match" : "";
+    if (document.activeElement !== input) return;
+    this.listUpTo(this.active);
+    list.querySelector('[aria-selected="true"]')?.removeAttribute("aria-selected");
+    list.children[this.active]?.setAttribute("aria-selected", "true");
+    list.children[this.active]?.scrollIntoView({ block: "nearest" });
+    input.setAttribute("aria-activedescendant", `match-${this.active}`);
+  }
+
+  /** Rows are made as they come near, since a common name has thousands of matches. */
+  private listUpTo(last: number): void {
+    const first = this.list.children.length;
+    for (const [offset, { item, name }] of this.found.slice(first, last + ROWS_AT_ONCE).entries()) {
+      const place = name === item.title ? pathOf(item) : name;
+      const row = html("li", { id: `match-${first + offset}`, role: "option" }, html("b", {}, item.title), html("span", {}, place));
+      row.addEventListener("click", () => this.step(first + offset - this.active));
+      this.list.append(row);
+    }
+  }
 }

@@ -1,37 +1,47 @@
 // The graph as nested groups, each with the edges that it has to draw.
-import type { Graph, GraphNode } from "../src/view/protocol";
+import type { Family, Graph, GraphNode } from "../src/view/protocol";
 
 export interface Item extends Omit<GraphNode, "parent"> {
   parent?: Item;
   children: Item[];
   depth: number;
   ops: number;
+  families: Map<Family, number>; // of those ops
   links: Link[];
+}
+
+export interface Edge {
+  source: Item;
+  target: Item;
+  label: string;
 }
 
 /** The part of an edge that lies in one group. It has no `from` if it enters there, and no `to` if it leaves. */
 export interface Link {
   from?: Item;
   to?: Item;
-  source: Item;
-  label: string;
+  edge: Edge;
 }
 
 export class Tree {
-  readonly root: Item = { key: "", kind: "layer", title: "", lines: [], children: [], depth: 0, ops: 0, links: [] };
+  readonly root: Item = { key: "", kind: "layer", title: "", lines: [], children: [], depth: 0, ops: 0, families: new Map(), links: [] };
   readonly items: Item[] = [];
   readonly byKey = new Map<string, Item>();
 
   constructor({ nodes, edges }: Graph) {
     for (const node of nodes) {
       const parent = this.items[node.parent ?? -1] ?? this.root;
-      const item = { ...node, parent, children: [], depth: parent.depth + 1, ops: 0, links: [] };
+      const item: Item = { ...node, parent, children: [], depth: parent.depth + 1, ops: 0, families: new Map(), links: [] };
       parent.children.push(item);
       this.items.push(item);
       this.byKey.set(item.key, item);
-      if (!isGroup(item)) for (const group of groupsAround(item)) group.ops++;
+      if (!item.family) continue;
+      for (const group of groupsAround(item)) {
+        group.ops++;
+        group.families.set(item.family, (group.families.get(item.family) ?? 0) + 1);
+      }
     }
-    for (const [source, target, label] of edges) connect(this.items[source]!, this.items[target]!, label);
+    for (const [source, target, label] of edges) connect({ source: this.items[source]!, target: this.items[target]!, label });
   }
 }
 
@@ -44,16 +54,25 @@ export function groupsAround({ parent }: Item): Item[] {
   return parent?.parent ? [parent, ...groupsAround(parent)] : [];
 }
 
-function connect(source: Item, target: Item, label: string): void {
-  let [from, to] = [source, target];
+/** The layers around an item, as the view shows them. */
+export function pathOf(item: Item): string {
+  return groupsAround(item).filter(({ kind }) => kind !== "run").reverse().map(({ title }) => title).join(" / ");
+}
+
+export function isWithin(item: Item | undefined, whole: Item): boolean {
+  return !!item && (item === whole || isWithin(item.parent, whole));
+}
+
+function connect(edge: Edge): void {
+  let [from, to] = [edge.source, edge.target];
   while (from.parent !== to.parent) {
     if (from.depth >= to.depth) {
-      from.parent!.links.push({ from, source, label });
+      from.parent!.links.push({ from, edge });
       from = from.parent!;
     } else {
-      to.parent!.links.push({ to, source, label });
+      to.parent!.links.push({ to, edge });
       to = to.parent!;
     }
   }
-  from.parent!.links.push({ from, to, source, label });
+  from.parent!.links.push({ from, to, edge });
 }

@@ -1,7 +1,9 @@
 // The server's conversion commands.
 import * as vscode from "vscode";
 import { ExecuteCommandRequest, ResponseError } from "vscode-languageclient/node";
+import { onDisk } from "./documents";
 import type { Server } from "./server";
+import type { Format } from "./view/protocol";
 
 export interface Conversion {
   text: string;
@@ -25,16 +27,17 @@ export function convertOrReveal(...request: Parameters<typeof convert>): Promise
   return revealingErrors(request[1], convert(...request));
 }
 
-/** The server writes `output`, with the weights that lie beside `source`. Without one, it only tries. */
-export async function saveModel(
-  server: Server,
-  document: vscode.TextDocument,
-  { source, output, ...format }: { source: vscode.Uri; output?: vscode.Uri; target?: string; paddle?: string },
-): Promise<Pick<Conversion, "warnings">> {
+export interface Saved {
+  path: string;
+  warnings: string[];
+}
+
+/** The server writes `output`, with the document's weights. Without one, it only tries. */
+export async function saveModel(server: Server, document: vscode.TextDocument, format: Format, output?: vscode.Uri): Promise<Saved> {
   const client = await server.clientFor(document);
-  const argument = { uri: document.uri.toString(), source: source.toString(), output: output?.toString(), ...format };
+  const argument = { uri: document.uri.toString(), output: output && onDisk(output).toString(), ...format };
   const request = { command: format.target ? "pirls.convertForTarget" : "pirls.export", arguments: [argument] };
-  return revealingErrors(document, client.sendRequest(ExecuteCommandRequest.type, request) as Promise<Conversion>);
+  return revealingErrors(document, client.sendRequest(ExecuteCommandRequest.type, request) as Promise<Saved>);
 }
 
 async function revealingErrors<T>(document: vscode.TextDocument, conversion: Promise<T>): Promise<T> {

@@ -20,6 +20,10 @@ export function originOf(text: vscode.Uri): vscode.Uri | undefined {
   return text.with({ scheme: "file", path: text.path.replace(/\.pir$/, ".json") });
 }
 
+export function onDisk(uri: vscode.Uri): vscode.Uri {
+  return uri.scheme === TEXT_SCHEME ? uri.with({ scheme: "file" }) : uri;
+}
+
 export function isJsonFile(uri: vscode.Uri): boolean {
   return uri.scheme === "file" && /\.json$/i.test(uri.path);
 }
@@ -77,7 +81,7 @@ export async function targetOf(argument: unknown): Promise<vscode.TextDocument> 
   if (uri.scheme === "file") {
     const size = await vscode.workspace.fs.stat(uri).then((stat) => stat.size, () => 0);
     if (size > SYNC_LIMIT) {
-      throw new Error(`VS Code keeps files over 50 MB from extensions. Use the pirls command line on ${nameOf(uri)}.`);
+      throw new Error(`VS Code keeps the text of files over 50 MB from extensions. The model view can still change and convert ${nameOf(uri)}, and "pirls convert" prints it.`);
     }
   }
   return vscode.workspace.openTextDocument(uri);

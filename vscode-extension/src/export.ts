@@ -1,44 +1,40 @@
 // PIR: Export to JSON.
-import { homedir } from "node:os";
 import * as vscode from "vscode";
-import { type Conversion, convertOrReveal, saveModel } from "./conversion";
-import { exists, nameOf, originOf } from "./documents";
+import { convertOrReveal, type Saved, saveModel } from "./conversion";
+import { sibling } from "./destinations";
+import { exists, nameOf } from "./documents";
 import { mayReplace } from "./drafts";
 import { showOutcome } from "./messages";
-import { noteExported, onDisk } from "./openAsText";
+import { noteExported } from "./openAsText";
 import { previewed } from "./preview";
 import type { Server } from "./server";
-
-type Saved = Pick<Conversion, "warnings" | "errors"> & { target: vscode.Uri };
+import type { Format } from "./view/protocol";
 
 export async function exportJson(server: Server, log: vscode.OutputChannel, focused: vscode.TextDocument) {
   const document = await previewed(focused);
   if (document.languageId !== "pir") throw new Error(`${nameOf(document.uri)} is not PIR text.`);
-  const defaultUri = sibling(document.uri, ".json");
-  const saved = await saveJson(server, document, { title: "Export to JSON", defaultUri });
+  await saveModel(server, document, {}); // which fails before the question for a name
+  const dialog = { title: "Export to JSON", defaultUri: sibling(document.uri, ".json"), filters: { JSON: ["json"] } };
+  const output = await vscode.window.showSaveDialog(dialog);
+  const saved = output && (await writeModel(server, document, output, {}));
   if (!saved) return;
   const errors = saved.errors ? `, which has ${countOf(saved.errors)}` : "";
-  void showOutcome(`Exported ${nameOf(saved.target)}${errors}`, saved.warnings, log);
-  await noteExported(server, document, saved.target);
+  void showOutcome(`Exported ${nameOf(output)}${errors}`, saved.warnings, log);
+  await noteExported(server, document, output);
 }
 
-/** Asks where to write a document as JSON, and writes it with its weights. Undefined if the user cancels. */
-export async function saveJson(
+/** Writes a document with its weights. Undefined if the user, on being warned, does not want that. */
+export async function writeModel(
   server: Server,
   document: vscode.TextDocument,
-  dialog: { title: string; defaultUri: vscode.Uri },
-  paddle?: string,
-): Promise<Saved | undefined> {
-  // Fail before asking for a file name.
-  await convertOrReveal(server, document, "pirls.convertToJson", { paddle });
-  const target = await vscode.window.showSaveDialog({ ...dialog, filters: { JSON: ["json"] } });
-  if (!target) return;
-  const { errors } = await convertOrReveal(server, document, "pirls.convertToJson", { paddle, replaces: target });
-  if (errors && !(await isWanted(errors, target))) return;
-  if (!(await mayReplace(document.uri, target))) return;
-  const source = onDisk(originOf(document.uri) ?? document.uri);
-  const { warnings } = await saveModel(server, document, { source, output: onDisk(target), paddle });
-  return { warnings, errors, target };
+  output: vscode.Uri,
+  format: Format,
+): Promise<(Saved & { errors?: string[] }) | undefined> {
+  // A target refuses a program with errors.
+  const { errors } = format.target ? {} : await convertOrReveal(server, document, "pirls.convertToJson", { ...format, replaces: output });
+  if (errors && !(await isWanted(errors, output))) return;
+  if (!(await mayReplace(document.uri, output))) return;
+  return { ...(await saveModel(server, document, format, output)), errors };
 }
 
 /** Asks before a model that may not work is written. */
@@ -50,11 +46,4 @@ async function isWanted(errors: string[], target: vscode.Uri): Promise<boolean> 
 
 function countOf(errors: string[]): string {
   return errors.length === 1 ? "1 problem" : `${errors.length} problems`;
-}
-
-/** The file beside `source` that has `ending` for its extension. For unsaved text, one in the workspace. */
-export function sibling(source: vscode.Uri, ending: string): vscode.Uri {
-  const name = nameOf(source).replace(/\.(pir|json)$/i, "") + ending;
-  if (onDisk(source).scheme === "file") return vscode.Uri.joinPath(onDisk(source), "..", name);
-  return vscode.Uri.joinPath(vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.file(homedir()), name);
 }

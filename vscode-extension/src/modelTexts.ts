@@ -2,11 +2,11 @@
 import { unwatchFile, watchFile } from "node:fs";
 import * as vscode from "vscode";
 import { convert } from "./conversion";
-import { exists, ifOpen, nameOf, originOf, TEXT_SCHEME } from "./documents";
+import { exists, ifOpen, nameOf, onDisk, originOf, TEXT_SCHEME } from "./documents";
 import { markDrafts } from "./draftMark";
 import { baseOf, digestOf, draftOf, keepDraftsIn, noteBase, noteChange } from "./drafts";
 import { messageOf, showWarning } from "./messages";
-import { offerToWriteFile, onDisk, textOf } from "./openAsText";
+import { offerToWriteFile, textOf } from "./openAsText";
 import { movePreviews } from "./preview";
 import type { Server } from "./server";
 import { closeTabs, uriOf } from "./tabs";

@@ -1,7 +1,7 @@
 // PIR: Open Model as Text.
 import * as vscode from "vscode";
 import { convertOrReveal } from "./conversion";
-import { exists, isModel, nameOf, originOf, TEXT_SCHEME } from "./documents";
+import { exists, isModel, nameOf, onDisk, originOf, TEXT_SCHEME } from "./documents";
 import { digestOf, isModelOf, noteBase } from "./drafts";
 import { messageOf, showOutcome, showWarning } from "./messages";
 import type { Server } from "./server";
@@ -12,10 +12,6 @@ const exported = new Set<vscode.TextDocument>();
 /** The address of a model's text. It names the model, so nothing else has to be remembered over a reload. */
 export function textOf(model: vscode.Uri): vscode.Uri {
   return model.with({ scheme: TEXT_SCHEME, path: model.path.replace(/\.json$/, ".pir") });
-}
-
-export function onDisk(uri: vscode.Uri): vscode.Uri {
-  return uri.scheme === TEXT_SCHEME ? uri.with({ scheme: "file" }) : uri;
 }
 
 export async function openAsText(

@@ -1,10 +1,9 @@
 // PIR: Preview JSON.
 import * as vscode from "vscode";
 import { convert } from "./conversion";
-import { exists, ifOpen, nameOf, PREVIEW_SCHEME } from "./documents";
+import { exists, ifOpen, nameOf, onDisk, PREVIEW_SCHEME } from "./documents";
 import { indent } from "./indent";
 import { messageOf } from "./messages";
-import { onDisk } from "./openAsText";
 import type { Server } from "./server";
 import { markStalePreviews, STALE } from "./staleMark";
 import { allTabs, closeTabs, uriOf } from "./tabs";

@@ -1,16 +1,16 @@
-// What the model view's buttons do. Each edit writes a new model, and opens it.
+// What the model view's buttons do.
 import * as vscode from "vscode";
 import type * as lsp from "vscode-languageclient/node";
 import { findingsOf } from "../conversion";
-import { convertForPaddle } from "../convertForPaddle";
-import { exists, MODEL_EDITOR, nameOf, targetOf } from "../documents";
-import { sibling } from "../export";
+import { askForFormat } from "../convertForPaddle";
+import { askForFolder, sibling } from "../destinations";
+import { MODEL_EDITOR, nameOf, onDisk, originOf, targetOf } from "../documents";
 import { showOpInText } from "../jumps";
 import { messageOf, showOutcome, showRefusal } from "../messages";
 import { openAsText } from "../openAsText";
 import { askForShapes } from "./askForShapes";
 import type { Host, ModelView } from "./modelView";
-import type { Action, Edited, Summary } from "./protocol";
+import type { Action, Edited, EditRequest, Summary } from "./protocol";
 
 interface Subject extends Host {
   view: ModelView;
@@ -18,33 +18,31 @@ interface Subject extends Host {
 }
 
 export async function act(subject: Subject, action: Action): Promise<unknown> {
-  const { server, log, view } = subject;
+  const { view, summary } = subject;
   switch (action.name) {
     case "json":
       return vscode.commands.executeCommand("vscode.openWith", view.uri, "default", { preview: false });
     case "text":
       return showText(subject, await targetOf(view.uri), action.node);
     case "convert": {
-      const written = await convertForPaddle(server, log, await targetOf(view.uri), action.target);
-      return written && open(written);
+      const choice = await askForFormat();
+      return choice && view.post({ kind: "change", change: { kind: "convert", title: choice.label, format: choice.format } });
     }
     case "shapes": {
-      const shape = subject.summary && (await askForShapes(subject.summary));
-      return shape && edit(subject, "Set Input Shapes", "shaped", { shape });
+      const shapes = summary && (await askForShapes(summary, action.chosen));
+      return shapes && view.post({ kind: "change", change: { kind: "shapes", shapes } });
     }
-    case "prune":
-      return edit(subject, "Prune", "pruned", { prune: true });
-    case "simplify":
-      return edit(subject, "Simplify", "simplified", { simplify: true });
-    case "addOutput":
-      return edit(subject, "Add an Output", "probed", { add_outputs: [[null, action.value]] });
-    case "endHere":
-      return edit(subject, "Cut the Model", "cut", { outputs: [[null, action.value]] });
-    case "startHere": {
-      const name = await vscode.window.showInputBox({ title: "Cut the Model", prompt: "The new input's name", value: "features" });
-      return name && edit(subject, "Cut the Model", "cut", { inputs: [[name, action.value]] });
-    }
+    case "write":
+      return write(subject, action.request, action.version);
+    case "savePicture":
+      return savePicture(subject, action.svg);
   }
+}
+
+/** The reasons for which the server refused an edit. */
+export function refusalsIn(error: unknown): string[] {
+  const reasons = findingsOf(error).map(({ message }) => message);
+  return reasons.length > 0 ? reasons : [messageOf(error)];
 }
 
 async function showText({ server, log, view }: Subject, document: vscode.TextDocument, node?: string) {
@@ -57,37 +55,40 @@ async function showText({ server, log, view }: Subject, document: vscode.TextDoc
   return vscode.window.showTextDocument(document, { viewColumn: view.editor()?.viewColumn, selection });
 }
 
-/** A model in a folder of its own is called `inference.json`, so it opens in the view. */
-async function newFolder(model: vscode.Uri, ending: string): Promise<vscode.Uri> {
-  for (let count = 1; ; count++) {
-    const named = sibling(model, `-${ending}${count > 1 ? `-${count}` : ""}`);
-    // With a dot, the name would be taken for a file's.
-    const folder = vscode.Uri.joinPath(named, "..", nameOf(named).replaceAll(".", "_"));
-    if (!(await exists(folder))) return folder;
+/** `version` is that of the model to which the changes were made. */
+async function write({ view, log }: Subject, request: EditRequest, version: string): Promise<void> {
+  const title = "Write the Model";
+  const output = await askForFolder(title, view.uri, endingFor(request));
+  if (!output) return;
+  try {
+    const own = [view.uri, originOf(view.uri)].some((each) => each?.fsPath === output.fsPath);
+    if (own) throw new Error("that would replace the model itself. Choose another name.");
+    if (version !== (await view.version())) throw new Error(`${nameOf(view.uri)} has changed in the meantime.`);
+    const done = await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () =>
+      view.ask<Edited>("Edit", { ...request, output: output.toString() }),
+    );
+    if (!done?.path) throw new Error('"PIR: Show Log" says why.');
+    log.appendLine(done.report ?? "");
+    void showOutcome(`Wrote ${vscode.workspace.asRelativePath(done.path)}`, done.warnings, log);
+    await open(vscode.Uri.file(done.path));
+  } catch (error) {
+    const reasons = refusalsIn(error);
+    void showRefusal(`Nothing was written: ${reasons[0]}`, reasons, log);
   }
 }
 
-/** `edits` are named as in `pirls.edit`. */
-async function edit({ view, log }: Subject, title: string, ending: string, edits: object): Promise<void> {
-  const defaultUri = await newFolder(view.uri, ending);
-  const output = await vscode.window.showSaveDialog({ title: `${title}: name a new folder, or a .json file`, defaultUri });
-  if (!output) return;
-  try {
-    const stemOf = (uri: vscode.Uri) => uri.path.replace(/\.\w+$/, "");
-    if (stemOf(output) === stemOf(view.uri)) throw new Error("that would replace this model's weights. Choose another name.");
-    const done = await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () =>
-      view.ask<Edited>("Edit", { output: output.toString(), edits }),
-    );
-    if (!done) throw new Error('"PIR: Show Log" says why.');
-    log.appendLine(done.report);
-    const { before, after } = done.ops;
-    const size = `${after.toLocaleString("en")} ops, ${after === before ? "as before" : `from ${before.toLocaleString("en")}`}`;
-    void showOutcome(`Wrote ${vscode.workspace.asRelativePath(done.path)} (${size})`, done.warnings, log);
-    await open(vscode.Uri.file(done.path));
-  } catch (error) {
-    const reasons = findingsOf(error).map(({ message }) => message);
-    void showRefusal(`Nothing was written: ${reasons[0] ?? messageOf(error)}`, reasons, log);
-  }
+function endingFor({ target, paddle, edits }: EditRequest): string {
+  const isCut = edits.outputs ?? edits.inputs;
+  return target ?? (paddle ? `paddle${paddle}` : isCut ? "cut" : edits.shape ? "shaped" : "edited");
+}
+
+async function savePicture({ view, log }: Subject, svg: string): Promise<void> {
+  const dialog = { title: "Save the Picture", defaultUri: sibling(view.uri, ".svg"), filters: { SVG: ["svg"] } };
+  const file = await vscode.window.showSaveDialog(dialog);
+  if (!file) return;
+  if (!/\.svg$/i.test(file.path)) throw new Error(`Nothing was written: ${nameOf(file)} does not end in .svg.`);
+  await vscode.workspace.fs.writeFile(onDisk(file), Buffer.from(svg));
+  void showOutcome(`Wrote ${vscode.workspace.asRelativePath(file)}`, [], log);
 }
 
 /** pirls does not read `.onnx` or `.pdmodel`, so those are shown in their folder. */

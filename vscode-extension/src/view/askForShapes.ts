@@ -1,11 +1,12 @@
 // Asks for the shapes of all inputs in one question, which stays open when the focus moves.
 import * as vscode from "vscode";
-import type { Summary } from "./protocol";
+import type { Shapes, Summary } from "./protocol";
 
 const MOST_INPUTS = 4; // a training program has many static inputs, such as its optimizer's
 const MOST_RULES = 4;
 
-export async function askForShapes({ inputs, size_rules: rules }: Summary): Promise<[string, number[]][] | undefined> {
+/** `chosen` has the last answer, if there was one. */
+export async function askForShapes({ inputs, size_rules: rules }: Summary, chosen: Shapes = []): Promise<Shapes | undefined> {
   const shaped = inputs.flatMap(({ shape, ...port }) => (shape?.length ? [{ ...port, shape }] : []));
   const dynamic = shaped.filter(({ shape }) => shape.includes(-1));
   const tensors = shaped.length > MOST_INPUTS && dynamic.length ? dynamic : shaped;
@@ -24,7 +25,7 @@ export async function askForShapes({ inputs, size_rules: rules }: Summary): Prom
   const answer = await vscode.window.showInputBox({
     title: second ? "Shapes of the inputs" : `Shape of ${first.name}`,
     prompt: `${facts.join("; ").replaceAll("](", "] (")}. -1 or ? leaves a dim dynamic.`,
-    value: tensors.map(({ name, shape }) => (second ? `${nameIn(name)}: ` : "") + shape.join(", ")).join("; "),
+    value: tensors.map(({ name, shape }) => (second ? `${nameIn(name)}: ` : "") + (new Map(chosen).get(name) ?? shape).join(", ")).join("; "),
     ignoreFocusOut: true,
     validateInput: complaintAbout,
   });

@@ -1,4 +1,5 @@
 // One open model view: it keeps its page up to date with the document, and with the cursor in it.
+import { createHash } from "node:crypto";
 import { unwatchFile, watchFile } from "node:fs";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
@@ -6,9 +7,9 @@ import { ifOpen, isJsonFile, nameOf } from "../documents";
 import { messageOf, showFailure } from "../messages";
 import { stampOf } from "../modelFiles";
 import type { Server } from "../server";
-import { act } from "./actions";
+import { act, refusalsIn } from "./actions";
 import { loadPage } from "./html";
-import type { Details, FromPage, Graph, Overview, ToPage, Verdict } from "./protocol";
+import type { Details, Edited, EditRequest, FromPage, Graph, Mark, Overview, ToPage, Verdict } from "./protocol";
 
 const PAUSE_MS = 200;
 const WATCHING_MS = 1000;
@@ -23,8 +24,11 @@ export class ModelView {
   private drawn?: string; // the version and the program that the page has
   private overview?: Overview;
   private selected?: string;
+  private isLoading = false; // the page waits for its first picture
   private timer?: NodeJS.Timeout;
   private work = Promise.resolve();
+  private trials = Promise.resolve();
+  private lastTried?: EditRequest;
   private isDisposed = false;
 
   /** With `followsCursor`, the first picture is centred on the cursor. */
@@ -39,6 +43,8 @@ export class ModelView {
     const isOwn = (other?: vscode.Uri) => other?.toString() === uri.toString();
     const listeners = vscode.Disposable.from(
       panel.webview.onDidReceiveMessage((message: FromPage) => this.receive(message)),
+      // A page can be ready before the extension hears that it is visible.
+      panel.onDidChangeViewState(() => this.isLoading && this.refresh()),
       host.server.onDidChange((checked) => (!checked || isOwn(checked)) && this.refreshSoon()),
       workspace.onDidChangeTextDocument(({ document }) => isOwn(document.uri) && this.refreshSoon()),
       window.onDidChangeTextEditorSelection(({ textEditor }) => {
@@ -74,7 +80,11 @@ export class ModelView {
   private receive(message: FromPage): void {
     if (message.kind === "ready") {
       this.drawn = this.overview = this.selected = undefined;
+      this.isLoading = true;
       this.refresh();
+    } else if (message.kind === "try") {
+      const request = (this.lastTried = message.request);
+      this.trials = this.trials.then(() => (request === this.lastTried ? this.tryEdit(request) : undefined));
     } else if (message.kind === "select") {
       this.select(message.node, message.isByUser).catch((error: unknown) => this.fail(error));
     } else {
@@ -95,6 +105,7 @@ export class ModelView {
 
   private async update(): Promise<void> {
     if (this.isDisposed || !this.panel.visible) return; // a page that is shown again starts anew
+    this.isLoading = false;
     const place = () => ({ uri: this.uri.toString(), program: this.program });
     const version = await this.version();
     if (version === undefined) {
@@ -105,7 +116,7 @@ export class ModelView {
     const state = `${version} ${this.program}`;
     const isNew = state !== this.drawn;
     if (isNew) {
-      this.post({ kind: "graph", graph: await this.ask<Graph>("Graph"), place: place(), reveal });
+      this.post({ kind: "graph", graph: await this.ask<Graph>("Graph"), place: place(), version, reveal });
     } else if (reveal) {
       if (reveal !== this.selected) this.post({ kind: "reveal", node: reveal });
       if (this.overview) return;
@@ -114,21 +125,38 @@ export class ModelView {
     if (!overview) throw new Error(`${nameOf(this.uri)} is JSON, but not a PIR program.`);
     this.post({ kind: "overview", overview: (this.overview = overview), name: nameOf(this.uri) });
     this.drawn = state;
-    if (isNew && overview.summary && !overview.dump) void this.judgeTargets(state);
+    if (!overview.summary || overview.dump) return;
+    void this.findSuspects(overview);
+    if (isNew) void this.judgeTargets(state);
   }
 
   /** Of the unsaved text, or else of the file. Undefined if there is neither. */
-  private async version(): Promise<string | undefined> {
+  async version(): Promise<string | undefined> {
     const open = ifOpen(this.uri);
     if (isJsonFile(this.uri) && !open?.isDirty) return stampOf(this.uri);
     if (this.uri.scheme === "file" && !open?.isDirty && !stampOf(this.uri)) return undefined;
-    return String((await vscode.workspace.openTextDocument(this.uri)).version);
+    // Not the document's own count, since the page keeps its changes over a reload, and that count starts again.
+    return createHash("sha1").update((await vscode.workspace.openTextDocument(this.uri)).getText()).digest("hex");
   }
 
   /** It takes longest, so nothing waits for it. */
   private async judgeTargets(state: string): Promise<void> {
     const targets = await this.ask<Verdict[]>("Targets").catch((error: unknown) => this.fail(error));
     if (targets && state === this.drawn) this.post({ kind: "targets", targets });
+  }
+
+  /** It reads all the weights, so nothing waits for it either. */
+  private async findSuspects(overview: Overview): Promise<void> {
+    const suspects = await this.ask<Mark[]>("Suspects").catch((error: unknown) => this.fail(error));
+    if (suspects && overview === this.overview) this.post({ kind: "suspects", suspects });
+  }
+
+  private async tryEdit(request: EditRequest): Promise<void> {
+    const trial = await this.ask<Edited>("Edit", request).then(
+      (edited) => (edited ? { edited } : { refusals: ['"PIR: Show Log" says why.'] }),
+      (error: unknown) => ({ refusals: refusalsIn(error) }),
+    );
+    this.post({ kind: "tried", request, trial });
   }
 
   private async nodeAtCursor(): Promise<string | undefined> {
@@ -166,7 +194,7 @@ export class ModelView {
     this.post({ kind: "failure", message: messageOf(error) });
   }
 
-  private post(message: ToPage): void {
+  post(message: ToPage): void {
     if (!this.isDisposed) void this.panel.webview.postMessage(message);
   }
 }

@@ -1,6 +1,8 @@
 // What the server's `pirls/view…` requests answer, and what the page and the extension tell each other.
 export type Severity = "error" | "warning" | "hint";
 
+export type Family = "product" | "norm" | "activation" | "resampling" | "arranging" | "detection" | "other";
+
 export interface GraphNode {
   key: string; // outlives most edits
   parent: number | null; // a position before this node's
@@ -8,6 +10,7 @@ export interface GraphNode {
   title: string;
   lines: string[];
   names?: string[]; // by which a search finds an op
+  family?: Family;
 }
 
 export interface Graph {
@@ -15,13 +18,17 @@ export interface Graph {
   edges: [source: number, target: number, label: string][];
 }
 
-export interface Problem {
+/** What is marked in the graph. */
+export interface Mark {
   severity: Severity;
-  rule: string;
   message: string;
-  count: number; // the hints of one rule are one entry
   node?: string | null;
-  others?: string[]; // nodes with the same problem
+  others?: string[]; // nodes with the same mark
+}
+
+export interface Problem extends Mark {
+  rule: string;
+  count: number; // the hints of one rule are one entry
 }
 
 export interface Port {
@@ -30,6 +37,7 @@ export interface Port {
   shape: number[] | null;
   spelled: string; // with named sizes
   remarks: string[]; // why some dims are `?`
+  node: string | null;
 }
 
 export interface SizeRule {
@@ -79,26 +87,75 @@ export interface Connection {
 export interface Details {
   title: string;
   name: string;
+  givenName: string; // of an input, an output or a parameter
   explanation: string;
   layer: string;
   operands: Connection[];
   results: Connection[];
   attributes: { name: string; text: string; isChosen: boolean }[];
-  weights: { name: string; text: string }[];
+  weights: { name: string; text: string; spread?: Spread | null }[];
+  /** The values that would become outputs if the model ended before this op, and the outputs that would go. */
+  endBefore: { added: { value: string; name: string }[]; removed: string[] } | null;
 }
 
+/** Of a weight's finite numbers. */
+export interface Spread {
+  least: number;
+  greatest: number;
+  mean: number;
+  deviation: number;
+  zeros: number; // their share
+  bars: number[]; // of equal width, from the least to the greatest
+  sampled: number | null; // how many numbers were looked at, if not all
+}
+
+export type Shapes = [input: string, dims: number[]][];
+
+/** The runtime or the release to write for. With neither, the model stays as it is. */
+export interface Format {
+  target?: string;
+  paddle?: string;
+}
+
+export interface EditRequest extends Format {
+  /** Named as in `pirls.edit`. */
+  edits: {
+    shape?: Shapes;
+    outputs?: [name: string | null, value: string][];
+    add_outputs?: [name: string, value: string][];
+    inputs?: [name: string, value: string][];
+    rename?: [old: string, name: string][];
+    prune?: boolean;
+    simplify?: boolean;
+  };
+}
+
+export type Tensors = [name: string, type: [dtype: string, dims: number[]] | null][];
+
 export interface Edited {
-  path: string;
-  report: string;
+  path: string | null; // null if the edit was only tried
+  report: string | null;
   ops: { before: number; after: number };
+  inputs: Tensors;
+  outputs: Tensors;
   warnings: string[];
 }
 
+/** One entry in the list of what is to be written. A `value` is a label such as `%7`, which the next version may give to another. */
+export type Change =
+  | { kind: "shapes"; shapes: Shapes }
+  | { kind: "addOutput" | "addInput"; value: string; name: string }
+  | { kind: "removeOutput"; old: string }
+  | { kind: "rename"; old: string; name: string }
+  | { kind: "prune" | "simplify" }
+  | { kind: "convert"; title: string; format: Format };
+
 export type Action =
-  | { name: "shapes" | "prune" | "simplify" | "json" }
-  | { name: "addOutput" | "endHere" | "startHere"; value: string }
-  | { name: "convert"; target?: string }
-  | { name: "text"; node?: string };
+  | { name: "json" | "convert" }
+  | { name: "text"; node?: string }
+  | { name: "shapes"; chosen?: Shapes }
+  | { name: "write"; request: EditRequest; version: string }
+  | { name: "savePicture"; svg: string };
 
 /** Where a view stands in its file. The page keeps it for the extension over a reload. */
 export interface Place {
@@ -106,15 +163,21 @@ export interface Place {
   program: number;
 }
 
+export type Trial = { edited: Edited } | { refusals: string[] };
+
 export type ToPage =
-  | { kind: "graph"; graph: Graph | null; place: Place; reveal?: string }
+  | { kind: "graph"; graph: Graph | null; place: Place; version?: string; reveal?: string }
   | { kind: "overview"; overview: Overview; name: string }
   | { kind: "targets"; targets: Verdict[] }
+  | { kind: "suspects"; suspects: Mark[] }
   | { kind: "details"; node: string; details: Details }
   | { kind: "reveal"; node: string }
+  | { kind: "change"; change: Change }
+  | { kind: "tried"; request: EditRequest; trial: Trial }
   | { kind: "failure"; message: string };
 
 export type FromPage =
   | { kind: "ready" }
   | { kind: "select"; node: string; isByUser: boolean }
+  | { kind: "try"; request: EditRequest }
   | { kind: "act"; action: Action };
