@@ -20,6 +20,7 @@ MEASURES = {
     for measure in (
         editing.editing,
         commands.check,
+        commands.summaries,
         sizes.sizes,
         following.following,
         serving.requests,
@@ -62,7 +63,7 @@ def _options() -> argparse.Namespace:
         nargs="+",
         choices=COMPARED,
         default=COMPARED,
-        help="for editing and check; default: all",
+        help="for editing, check and summaries; default: all",
     )
     parser.add_argument("--repeats", type=int, default=3, metavar="N", help="runs for a median; default: 3")
     parser.add_argument(

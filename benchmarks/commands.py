@@ -32,6 +32,18 @@ def check(setup: Setup) -> Iterator[Row | str]:
         yield Row(program.name, ours.seconds, theirs.seconds, 0.4)
 
 
+def summaries(setup: Setup) -> Iterator[Row | str]:
+    yield heading("`pirls info` and `pirls diff`, against `pirls check` on the same form")
+    for program in map(setup.program, setup.compared):
+        seconds = {
+            each.title: median_cost(setup.repeats, PIRLS, *each.arguments, status=each.status).seconds
+            for each in _commands(program)
+            if each.arguments[0] in ("check", "info", "diff")
+        }
+        yield Row(f"`info` on {program.name}", seconds["`info`"], seconds["`check` JSON"], 2)
+        yield Row(f"`diff` on {program.name}", seconds["`diff`"], seconds["`check` text"], 4)
+
+
 def scaling(setup: Setup) -> Iterator[Row | str]:
     for name, commands in (("adamw", _commands), ("encoder", _writing_commands)):
         pairs = zip(commands(setup.program(f"{name}-x8")), commands(setup.program(name)), strict=True)

@@ -44,7 +44,7 @@ def editing(setup: Setup) -> Iterator[Row | str]:
             theirs.append(_session((MLIR_SERVER,), f"{name}.mlir", lines, edits, as_mlir))
         opening, *changes, memory = zip(_medians(ours), _medians(theirs), strict=True)
         yield heading(f"{name}, {len(lines) - 2:,} ops, against {MLIR_SERVER}")
-        yield Row("Open", *opening, 3)
+        yield Row("Open", *opening, 3 if name == "vision" else 1.5)
         for edit, seconds in zip(edits, changes, strict=True):
             yield Row(edit.title, *seconds, edit.target)
         yield Row("Peak memory", *memory, 1.5, "MB")

@@ -54,7 +54,7 @@ def _end_of(op: Operation) -> str:
 
 
 def _paths(ops: Sequence[Operation], outer: _Path) -> list[_Path]:
-    """Below `outer`. An op that names no layer, as after a pass, is in those that are around it."""
+    """Each op's layers below `outer`. An op that names none, as after a pass, is in those around it."""
     named = [path[len(outer) :] if path[: len(outer)] == outer else path for path in map(layer_path, ops)]
     above, below = _last_named(named), _last_named(named[::-1])[::-1]
     return [cast(_Path, commonprefix(pair)) for pair in zip(above, below, strict=True)]  # noqa: RUF071 - by name
@@ -121,7 +121,7 @@ class _Grouper:
         return self._nested(ops, _paths(ops, layer_path(block.op)), _MOST_MEMBERS)
 
     def _parted(self, members: Sequence[Member], most: int) -> list[Member]:
-        """In runs of about equal length, cut where the fewest values cross."""
+        """The members in runs of about equal length, cut where the fewest values cross."""
         if len(members) <= most:
             return [*members]
         count = min(_MOST_PARTS, -(-len(members) // (_MOST_AT_THE_TOP - 4)))

@@ -23,7 +23,7 @@ def short_name(op: Operation) -> str:
 
 
 def own_name(op: Operation) -> str:
-    """Of an input, an output or a weight, which constant folding and old prints name in other ways."""
+    """The name of an input, an output or a weight. Constant folding and old prints store it elsewhere."""
     names = (each.value for name, each in op.attributes.items() if name in ("parameter_name", "value"))
     return given_name(op) or (str(next(names, "")) if holds_weight(op) else "")
 

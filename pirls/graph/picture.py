@@ -99,7 +99,7 @@ def _group_label(group: Group) -> tuple[str, list[str]]:
 def _op_lines(
     op: Operation, table: OpTable, inlining: Inlining, labels: Mapping[Value, str], shapes: Shapes
 ) -> list[str]:
-    """Its constants and parameters."""
+    """The lines under an op's title: its constants and parameters."""
     lines = [shapes.short(op.results[0])] if op.results and (holds_weight(op) or role_of(op)) else []
     for value, port in zip(op.operands, operand_ports(op, table), strict=True):
         if isinstance(value, Unresolved):

@@ -18,7 +18,7 @@ def spell_shape(dims: Iterable[int | str]) -> str:
 
 
 def _spell_placed(type: Type | None, dims: Spelled) -> str:
-    """Such as `[8/d0, 16] partial(d1)`, where `d0` and `d1` are axes of the mesh, or `[8] on gpu`."""
+    """A shape with its placement: `[8] on gpu`, or `[8/d0, 16] partial(d1)` over the mesh axes 0 and 1."""
     if isinstance(type, DistTensor):
         _, mapping, partial = type.dist.value
         over = {axis: f"/d{each}" for axis, each in enumerate(mapping) if each >= 0}
@@ -38,7 +38,7 @@ class Shapes:
         self.sizes, self._symbolic = sizes, symbolic
 
     def typed(self, value: Value) -> str:
-        """Such as `f32[N, 16]`, or `3 of f32[N]` for a vector."""
+        """The dtype and the shape, such as `f32[N, 16]`, or `3 of f32[N]` for a vector."""
         return self._spell(value, "")
 
     def short(self, value: Value) -> str:
@@ -46,7 +46,7 @@ class Shapes:
         return self._spell(value, "f32")
 
     def dims(self, value: Value) -> Spelled | None:
-        """None for what is no dense tensor."""
+        """The dims of a dense tensor, or None for any other value."""
         type = whole(best_type(value))
         return self._tensors(value, [type])[0] if isinstance(type, DenseTensor) else None
 

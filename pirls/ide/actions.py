@@ -36,7 +36,7 @@ class Action(NamedTuple):
 
 
 def actions_in(document: Document, span: Span, *, asked: bool = True) -> list[Action]:
-    """Unless the user `asked`, there are only the actions that do not read the whole program."""
+    """The actions for a range. Those that read the whole program come only if the user `asked`."""
     if document.source.form != "text":
         pointed = document.source.part_at(span.line, span.column)
         return [*_fixes(document, pointed[:1], span)] if pointed else []

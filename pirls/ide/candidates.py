@@ -27,7 +27,7 @@ def fits(port: Port, type: types.Type | None) -> bool:
 
 
 def _blocks(cursor: Cursor) -> Iterator[tuple[Block, int]]:
-    """From the inside out, each with the line above which its values are visible."""
+    """The blocks around the cursor, innermost first, each with the line above which its values count."""
     source = cursor.source
     statement = source.statements[source.index_at(cursor.line)]
     block: Block | None = statement.op.block if statement.op else statement.block
@@ -50,12 +50,12 @@ def _visible(cursor: Cursor) -> Iterator[Value]:
 
 
 def nearby(cursor: Cursor) -> list[Value]:
-    """Nearest first."""
+    """The values that are in scope at the cursor, nearest first."""
     return list(islice(_visible(cursor), NEARBY))
 
 
 def starting_with(cursor: Cursor, prefix: str) -> list[Value]:
-    """Nearest first, however far. A value with exactly that name is never cut off."""
+    """The values in scope whose names start so, nearest first. An exact match is never cut off."""
     module = module_at(cursor)
     if module is None:
         return []

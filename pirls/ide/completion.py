@@ -1,4 +1,4 @@
-"""What could be typed at the cursor."""
+"""What could be typed at the cursor: completions, and the operands of the op there."""
 
 import re
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ from pirls.documents.document import Document
 from pirls.ide import candidates
 from pirls.ide.cursor import Cursor, Place, cursor_at
 from pirls.ide.op_lines import FIELD, OpLines, field, initial_value
+from pirls.ide.ops import spell_port
 from pirls.ir.operations import Value, best_type
 from pirls.ir.types import compatible
 from pirls.text.parsing.short_ops import SHORT_HEAD
@@ -58,7 +59,7 @@ def completions_at(document: Document, line: int, column: int) -> Completions | 
 
 
 def _expansion(document: Document, line: int, column: int) -> Completions | None:
-    """At the end of a short op, which it replaces."""
+    """The full line that would replace a short op, if the cursor is at the end of one."""
     if document.source.form != "text":
         return None
     statement, _ = document.source.offset_at(line, column)
@@ -140,7 +141,7 @@ def _operands(cursor: Cursor) -> Completions:
 
 
 def _arguments(cursor: Cursor) -> Completions:
-    """Of a short op."""
+    """The values and the names that could come next among the arguments of a short op."""
     from pirls.transform.building import full_name
 
     cursor = cursor._replace(op_name=full_name(cursor.op_name, cursor.table))
@@ -210,3 +211,21 @@ _COMPLETERS = {
     "value": _values,
     "type": _types,
 }
+
+
+class SignatureHelp(NamedTuple):
+    label: str
+    operands: list[str]  # each a part of the label
+    active: int
+
+
+def signature_help_at(document: Document, line: int, column: int) -> SignatureHelp | None:
+    cursor = cursor_at(document, line, column)
+    if cursor is None or cursor.place != "operand":
+        return None
+    signature = cursor.table.signature(cursor.op_name)
+    if signature is None or not signature.described:
+        return None
+    operands = list(map(spell_port, signature.operands))
+    results = ", ".join(map(spell_port, signature.results))
+    return SignatureHelp(f"{cursor.op_name}({', '.join(operands)}) -> ({results})", operands, cursor.operand)

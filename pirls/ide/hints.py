@@ -76,7 +76,7 @@ def _content(value: Value | None, values: Values) -> str:
 
 
 def _operand_names(op: Operation, table: OpTable) -> list[str]:
-    """None where the count is off, since any of them could then be wrong."""
+    """The signature's names, or none if their count is off, since any of them could then be wrong."""
     signature = table.signature(original_name(op))
     names = [port.name for port in signature.operands] if signature else []
     return names if len(names) == len(op.operands) else []

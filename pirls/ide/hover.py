@@ -1,6 +1,7 @@
 """What the thing under the cursor is."""
 
 import json
+from collections.abc import Sequence
 from heapq import nsmallest
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,11 +12,12 @@ from pirls.analysis.values import Values
 from pirls.base.spans import Span
 from pirls.base.wording import counted
 from pirls.dialects.explanations import attribute_explanation
-from pirls.documents.document import Document
+from pirls.dialects.spelling import spell_type
+from pirls.documents.document import Document, Options
 from pirls.ide.constants import describe_constant, meaning_of
 from pirls.ide.description import Code, Description, bullets, literal
 from pirls.ide.json_nodes import PARAMETER_SLOTS, describe_key, describe_node
-from pirls.ide.navigation import origin_of, program_of, value_of
+from pirls.ide.navigation import mention_at, origin_of, program_of, value_of
 from pirls.ide.ops import describe_attribute_name, describe_op, describe_value
 from pirls.ide.sizes import describe_sizes
 from pirls.ir.attributes import Attribute
@@ -31,6 +33,8 @@ if TYPE_CHECKING:
 _LONGEST_CONSTANT = 110
 _MOST_USERS = 5
 _MOST_SEARCHED = 200  # of a value's uses, for the first users
+_CAVEAT = "From this line alone: the file is being read."
+_LONGEST_LINE = 10_000  # a longer one may itself be slow to read
 
 
 class Hover(NamedTuple):
@@ -157,3 +161,29 @@ def _describe_attribute(document: Document, op: Operation, name: str, attribute:
 def _expected_kind(document: Document, op: Operation, part: Part) -> str:
     kinds = document.table(program_of(document, op)).attribute_kinds(op.name)
     return kinds.get(str(part.key), "") if part.kind == "attribute" else ""
+
+
+def hover_in_line(lines: Sequence[str], options: Options, line: int, column: int) -> Hover | None:
+    """What one line says by itself, for a file that is still being read."""
+    header = lines[0] if lines[0].startswith("//") else ""  # it may state the release
+    if len(header) + len(lines[line]) > _LONGEST_LINE:
+        return None
+    document = Document(f"{header}\n{lines[line]}", options, "text")
+    found = hover_at(document, 1, column)
+    if found is None or document.source.errors():  # the next line may hold the rest
+        return None
+    description = found.description
+    mention = mention_at(document, 1, column)
+    if mention and mention.span == found.span:  # its uses and its definition are in other lines
+        value = mention.value
+        if mention.defines and value.op.types_are_stated:
+            description = describe_value(value, document.table(program_of(document, value.op)))
+        elif not mention.defines and (stated := value.op.operand_types):
+            type = stated[value.op.operands.index(value)]
+            description = [
+                f"{literal(value.label)} is used here as",
+                Code("pir", spell_type(type, exact=True)),
+            ]
+        else:
+            return None
+    return Hover(found.span._replace(line=line, end_line=line), [*description, _CAVEAT])

@@ -32,7 +32,7 @@ def graph_data(document: Document, program: Program) -> dict[str, Any]:
     picture = picture_of(program, document.table(program), labels, shapes_in(document, program))
 
     def names(op: Operation) -> list[str]:
-        """By which a search finds it."""
+        """The names by which a search finds an op."""
         inside = [
             each for operand in op.operands for each in inlining.elements(operand) if inlining.is_inside(each)
         ]
@@ -54,7 +54,7 @@ def graph_data(document: Document, program: Program) -> dict[str, Any]:
 def problem_data(
     document: Document | None, program: Program | None, found: Iterable[Diagnostic]
 ) -> list[dict[str, Any]]:
-    """The gravest first, each with the key of the node that shows its op. Hints are alike, so one a rule."""
+    """The problems, gravest first, each with the key of its node. The hints of a rule count as one."""
     ordered = sorted(found, key=lambda each: _GRAVITY.index(each.severity))
     keys, inlining = op_keys(program) if program else {}, Inlining()
     problems = document.problems(program, with_sizes=True) if document and program else ()
@@ -72,7 +72,7 @@ def problem_data(
 
 
 def op_at(document: Document, line: int, column: int) -> Operation | None:
-    """In text, the op of the line."""
+    """The op at a place in JSON, or the op of that line in text."""
     source = document.source
     if source.form == "text":
         return source.statements[source.index_at(line)].op

@@ -67,7 +67,7 @@ def origin_of(document: Document, op: Operation) -> Operation | None:
 
 
 def mentions_of(document: Document, value: Value) -> list[Mention]:
-    """In source order. The uses of a name that is not defined belong together."""
+    """The definition and the uses, in source order. The uses of an undefined name belong together."""
     undefined = isinstance(value, Unresolved)
     users = program_of(document, value.op).scope.unresolved[value.name] if undefined else value.uses
     mentions = [

@@ -7,7 +7,7 @@ from pirls.dialects import catalog
 from pirls.dialects.defaults import default_of
 from pirls.dialects.enumerations import allowed_values
 from pirls.dialects.explanations import attribute_explanation, op_explanation
-from pirls.dialects.op_table import ANNOTATIONS, BOOKKEEPING, RESULT_ATTRIBUTES, OpTable
+from pirls.dialects.op_table import OpTable
 from pirls.dialects.registry import (
     ATTRIBUTE_IDS,
     ATTRIBUTE_KINDS,
@@ -18,6 +18,7 @@ from pirls.dialects.registry import (
 from pirls.dialects.releases import RELEASES
 from pirls.dialects.signatures import AttributeSpec, Port, Signature
 from pirls.dialects.spelling import spell_attribute, spell_type
+from pirls.graph.brief import BOOKKEEPING_NAMES
 from pirls.graph.shapes import Shapes
 from pirls.ide.description import Code, Description, bullets, literal
 from pirls.ir.lowering import is_kernel, original_name, unlowered
@@ -26,7 +27,6 @@ from pirls.ir.types import DistTensor, Type
 
 _WIDEST_LIST = 32
 _MOST_VALUES = 12
-_OF_KERNELS = ("kernel_key", "kernel_name", "op_name")
 # Nearly every op has these, so they tell nothing of one.
 _COMMON_INTERFACES = frozenset(
     f"{name}Interface"
@@ -41,7 +41,7 @@ _COMMON_INTERFACES = frozenset(
 
 
 def describe_op(name: str, table: OpTable, op: Operation | None = None) -> Description:
-    """With `op`, its own operands and results stand in place of the signature."""
+    """What an op does and takes. With `op`, that one's operands and results replace the signature."""
     name = original_name(op) if op else name
     signature = table.signature(name)
     described = signature if signature and signature.described else None
@@ -91,7 +91,7 @@ def _resharding(op: Operation) -> Iterator[str]:
 
 
 def _placements(type: DistTensor) -> dict[int, str]:
-    """By mesh axis."""
+    """How a tensor is split or summed over each axis of its mesh."""
     _, mapping, partial = type.dist.value
     split = {over: f"split along axis {axis}" for axis, over in enumerate(mapping) if over >= 0}
     return split | {entry[0]: "partial" for entry in partial if entry}
@@ -129,7 +129,7 @@ def _short_name(interface: str) -> str:
 
 
 def interface_meaning(name: str) -> str:
-    """Of a trait or an interface, by its class name in Paddle."""
+    """What a trait or an interface says of an op. `name` is that of its class in Paddle."""
     return INTERFACES.get(_short_name(name), "")
 
 
@@ -184,7 +184,7 @@ def describe_attribute_name(op_name: str, name: str, table: OpTable) -> Descript
     heading = _spell_spec(op_name, spec) if spec else f"{name}: {kind}" if kind else name
     description: Description = [Code("text", shortened(heading, 200))]
     is_declared = spec is not None and not catalog.lookup(op_name, table.release)
-    is_general = name in (*ANNOTATIONS, *BOOKKEEPING, *RESULT_ATTRIBUTES, *_OF_KERNELS)
+    is_general = name in BOOKKEEPING_NAMES and name != "place"
     is_paddles = is_general or op_name.startswith(("pd_op.", "onednn_op.", "builtin."))
     taught = teach_attribute(op_name, name) if is_paddles and not is_declared else []
     description += taught

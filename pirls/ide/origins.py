@@ -19,7 +19,7 @@ _MOST_OPS_UNASKED = 5_000  # comparing larger dumps would keep a hover waiting
 
 
 def describe_origins(document: Document, line: int, column: int, uri: str) -> Description:
-    """Of the op whose name or call stack is there. `uri` is the document's."""
+    """The origins of the op whose name or call stack is there. `uri` is the document's."""
     match document.source.part_at(line, column):
         case op, part if part == NAME and op.block:
             return [*_describe_history(document, op), *_describe_call_stack(op, uri)]

@@ -25,7 +25,7 @@ _PRODUCT = re.compile(r"[^\s,]*\*[^\s,]*")  # which Markdown would take for emph
 
 
 def describe_sizes(document: Document, program: Program, value: Value) -> Description:
-    """Nothing where the type says it all."""
+    """A value's named sizes and their rules, or nothing if its type says it all."""
     if isinstance(value, Unresolved) or value.op.broken:
         return []
     shapes = shapes_in(document, program, _MOST_OPS_AWAITED)

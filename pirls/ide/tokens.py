@@ -32,7 +32,7 @@ class Token(NamedTuple):
 
 
 def tokens_in(source: TextSource, first_line: int, last_line: int) -> Iterator[Token]:
-    """In order. What a log says between its programs has none."""
+    """The tokens of these lines, in order. What a log says between its programs has none."""
     for statement in paced(source.statements[source.index_at(first_line) : source.index_at(last_line) + 1]):
         if statement.block or statement.op or statement.kind in ("blank", "header"):
             for token in _tokens(source, statement):

@@ -42,7 +42,7 @@ def weight_details(
 
 
 def suspect_weights(document: Document, program: Program, model: str | None) -> list[dict[str, Any]]:
-    """Those with NaN or infinite numbers and those that are all zeros, as the view's problems."""
+    """Marks for the weights that have NaN or infinite numbers, or are all zeros."""
     keys, inlining = op_keys(program), Inlining()
     suspects = []
     for op, weight in _stored_weights(document, program, model).items():
@@ -65,7 +65,7 @@ def _stored_weights(document: Document, program: Program, model: str | None) -> 
 
 
 def _runs_of(weight: StoredWeight) -> Iterator[Sequence[float]]:
-    """Its numbers, a chunk at a time. There are none for a dtype that Python cannot read."""
+    """A weight's numbers, a chunk at a time. There are none for a dtype that Python cannot read."""
     kind = weight.type.dtype.kind
     for chunk in paced(weight.chunks()) if kind in _CODES else ():
         if kind == "bf16":  # the upper half of a float32
@@ -80,7 +80,7 @@ def _runs_of(weight: StoredWeight) -> Iterator[Sequence[float]]:
 
 @content_cache(1 << 14)
 def _oddities(path: str, _version: object, tensor: StoredTensor) -> _Oddities:
-    """Of every number. The version of the file is there to tell the cache's entries apart."""
+    """Reads the whole tensor. The version of the file is there to tell the cache's entries apart."""
     nans = infinities = 0
     zero_runs = []
     for numbers in _runs_of(StoredWeight(WeightsFile(path), tensor)):

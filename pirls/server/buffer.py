@@ -45,7 +45,7 @@ class Buffer:
         self.settings = settings
 
     def document(self) -> Document | None:
-        """None for JSON that is not PIR."""
+        """The document as the text now is, or None for JSON that is not PIR."""
         if self._document is None or not self._document.is_linked:
             self.is_reading = True
             try:
@@ -76,7 +76,7 @@ class Buffer:
         return Document(text, options, form) if form == "text" or is_pir(text) else None
 
     def damage(self) -> list[Finding]:
-        """For JSON that holds no program: what `check` says, if a model should be in its place."""
+        """What `check` says of JSON that holds no program, if a model should be in its place."""
         model, data = self.model, self.text().encode(errors="replace")
         if self._is_json and model and _REPLACED.encode() in data:
             with suppress(OSError):
@@ -134,7 +134,7 @@ class Buffer:
         return [self.text_edit(range, edit.text) for range, edit in paced(zip(ranges, edits, strict=True))]
 
     def text_edit(self, range: lsp.Range, text: str) -> lsp.TextEdit:
-        """With the file's own line breaks."""
+        """An edit whose text has the file's own line breaks."""
         return lsp.TextEdit(range, self._line_break.join(split_lines(text)))
 
     def text(self) -> str:

@@ -23,10 +23,9 @@ from pirls.models.contents import Format, printed
 from pirls.models.destinations import names_folder
 from pirls.models.model import Model
 from pirls.server.buffer import Buffer
-from pirls.server.diagnostics import refuse_damaged
+from pirls.server.diagnostics import refuse_damaged, without_flags
 from pirls.server.files import OpenFile
 from pirls.server.models import file_of
-from pirls.server.wording import without_flags
 from pirls.targets.known import TARGETS, Target
 
 _FORMS: dict[str, Form] = {"pirls.convertToJson": "json", "pirls.convertToText": "text"}

@@ -2,9 +2,8 @@
 
 from lsprotocol import types as lsp
 
-from pirls.ide.completion import completions_at
+from pirls.ide.completion import completions_at, signature_help_at
 from pirls.ide.op_lines import as_plain, as_snippet
-from pirls.ide.signature_help import signature_help_at
 from pirls.server.buffer import Buffer
 from pirls.server.feature import Feature
 

@@ -1,6 +1,7 @@
 """A buffer's diagnostics, in LSP's terms."""
 
 import os
+import re
 from pathlib import Path
 
 from lsprotocol import types as lsp
@@ -16,7 +17,6 @@ from pirls.models.checking import check_weights
 from pirls.models.folder.checking import check_folder
 from pirls.server.buffer import Buffer
 from pirls.server.positions import Encoding
-from pirls.server.wording import without_flags
 
 _SEVERITIES = {
     "error": lsp.DiagnosticSeverity.Error,
@@ -24,16 +24,29 @@ _SEVERITIES = {
     "hint": lsp.DiagnosticSeverity.Hint,
 }
 _TAGS = {rule: [lsp.DiagnosticTag.Unnecessary] for rule in UNUSED_RULES}
+_REWORDINGS = {
+    r"Choose with --from-paddle$": "Choose with a first line such as `// pir version=4`",
+    r"with `--paddle ([\d.]+)`": r"for Paddle \1",
+    r"with `(?:pirls convert )?--target (\w+)`": r"for the target \1",
+    r"run `pirls convert --paddle ([\d.]+) MODEL -o NEW\.json`": r"convert the model for Paddle \1",
+    r"run `pirls convert --target (\w+)(?: --opset \d+)? MODEL -o NEW\.\w+`": (
+        r"convert the model for the target \1"
+    ),
+    r"use `--opset (\d+)` or later": r"set `opset` to \1 or later in pirls.toml",
+    r"which `pirls edit --shape` can set": "which setting the input shapes can make it",
+    r"`pirls edit --simplify`": "simplifying the model",
+    r"; `--fix` follows": "; the quick fix follows",
+}
 
 
 def diagnose(buffer: Buffer, *, with_sizes: bool = True) -> list[lsp.Diagnostic] | None:
-    """None for JSON that is not PIR."""
+    """The buffer's diagnostics, or None for JSON that is not PIR."""
     found = found_in(buffer, with_sizes=with_sizes)
     return translated(buffer, found) if found or buffer.document() else None
 
 
 def diagnose_folder(buffer: Buffer, encoding: Encoding) -> dict[str, list[lsp.Diagnostic]]:
-    """For the YAML files beside the model, as they are saved, by their URIs."""
+    """The diagnostics of the YAML files beside the model, as they are saved, by their URIs."""
     document = buffer.document() if buffer.model and not buffer.settings.is_excluded else None
     return {
         Path(file.path).absolute().as_uri(): translated(
@@ -60,7 +73,7 @@ def found_in(buffer: Buffer, *, with_sizes: bool = True) -> list[Diagnostic]:
 
 
 def refuse_damaged(buffer: Buffer) -> None:
-    """For a request that found no program: fails with the cause, if the file should be a model."""
+    """Fails a request that found no program with the cause, if the file should be a model."""
     if buffer.model and (findings := buffer.damage()):
         error = failure(os.path.basename(buffer.model), map(_placed, findings))
         data = {"findings": [finding._asdict() for finding in error.findings]}
@@ -94,3 +107,10 @@ def translated(buffer: Buffer, found: list[Diagnostic]) -> list[lsp.Diagnostic]:
         )
         for range, (_, severity, rule, message) in zip(ranges, found, strict=True)
     ]
+
+
+def without_flags(message: str) -> str:
+    """Rewords advice that names a flag of the command line, for an editor."""
+    for advice, rewording in _REWORDINGS.items():
+        message = re.sub(advice, rewording, message)
+    return message

@@ -101,7 +101,7 @@ class OpenFile:
             answer.cancel()
 
     async def on_a_copy(self, work: Callable[[Buffer], _T]) -> _T:
-        """For long work that reads the text anew. Neither edits nor questions wait for it."""
+        """Runs long work on a copy of the text. Neither edits nor questions wait for it."""
         copy = await self.ask(Buffer.copy)
         self._session.collector.hold(self._size)
         try:
@@ -164,7 +164,7 @@ class OpenFile:
             self._worker.submit(lambda: self._check_sizes(version, revision), Rank.WHOLE)
 
     def _check_sizes(self, version: int, revision: int) -> None:
-        """They take as long as a first check, so they follow the other diagnostics."""
+        """Sizes take as long as a first check, so they follow the other diagnostics."""
         try:
             is_news = not self._buffer.settings.is_excluded and has_size_problems(self._buffer)
         except Exception:

@@ -3,8 +3,7 @@
 from lsprotocol import types as lsp
 
 from pirls.ide.description import as_markdown, as_plain_text, without_markup
-from pirls.ide.hover import Hover, hover_at
-from pirls.ide.line_hover import hover_in_line
+from pirls.ide.hover import Hover, hover_at, hover_in_line
 from pirls.ide.origins import describe_origins
 from pirls.server.buffer import Buffer
 from pirls.server.feature import Feature

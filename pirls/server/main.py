@@ -19,19 +19,20 @@ from pirls.server import (
     counterparts,
     formatting,
     hover,
+    logs,
     model_view,
     navigation,
-    passes,
     reading,
     status,
 )
+from pirls.server.buffer import Buffer
 from pirls.server.configuration import is_configuration, root_of, watching
+from pirls.server.diagnostics import diagnose
 from pirls.server.feature import Declined, Feature
 from pirls.server.files import OpenFile, Session
 from pirls.server.memory import Collector, postpone_full_collections
 from pirls.server.positions import Encoding
-from pirls.server.warming import warm_up
-from pirls.server.wire import Protocol, malformed
+from pirls.server.wire import Encoded, Protocol, malformed
 
 _FEATURES = [
     *formatting.FEATURES,
@@ -40,12 +41,17 @@ _FEATURES = [
     *hover.FEATURES,
     *model_view.FEATURES,
     *navigation.FEATURES,
-    *passes.FEATURES,
+    *logs.FEATURES,
     *reading.FEATURES,
     *status.FEATURES,
 ]
 
 _log = logging.getLogger(__name__)
+_SAMPLE = """{
+    (%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(cpu),shape:[2]} : () -> tensor<2xf32>
+    (%1) = "pd_op.relu" (%0) {stop_gradient:[false]} : (tensor<2xf32>) -> tensor<3xf32>
+    (%2) = "any.op" (%0) {a:[1,2],b:0.5,c:true,d:[true,true],e:[]} : (tensor<2xf32>) -> tensor<f32>
+}"""
 
 
 class Server(LanguageServer):
@@ -55,10 +61,11 @@ class Server(LanguageServer):
         super().__init__("pirls", _version(), protocol_cls=Protocol)
         self.collector = Collector()
         self.files: dict[str, OpenFile] = {}
+        self.folders: dict[str, dict[str, Encoded]] = {}
         self._complaints: set[str] = set()
 
     def complain(self, message: str) -> None:
-        """Once, however many open files share a bad configuration."""
+        """Shows a message once, however many open files share a bad configuration."""
         if message not in self._complaints:
             self._complaints.add(message)
             self.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Error, message))
@@ -70,7 +77,7 @@ class Server(LanguageServer):
             file.reconfigure()
 
     def take_over(self, method: str) -> Callable[[Any], Any]:
-        """Like `feature`, but pygls's own handler does not run first."""
+        """Registers a handler as `feature` does, but pygls's own does not run first."""
         self.protocol.drop_builtin(method)
         return self.feature(method)
 
@@ -122,7 +129,7 @@ def _add_synchronization(server: Server) -> None:
             earlier.close()
         encoding = Encoding(server.server_capabilities.position_encoding or "utf-16")
         root = root_of(server.workspace)
-        session = Session(server.protocol, encoding, root, server.complain, server.collector, {})
+        session = Session(server.protocol, encoding, root, server.complain, server.collector, server.folders)
         server.files[item.uri] = OpenFile(item, session)
 
     @server.take_over(lsp.TEXT_DOCUMENT_DID_CHANGE)
@@ -172,11 +179,11 @@ def _add_lifecycle(server: Server) -> None:
 
     @server.feature(lsp.INITIALIZE)
     def initialize(params: lsp.InitializeParams) -> None:
-        warm_up(server.protocol)
+        _warm_up(server.protocol)
         _add_commands(server)
         _add_feature(server, actions.feature_for(params.capabilities))
-        if passes.wants_lenses(params):
-            _add_feature(server, passes.LENS)
+        if logs.wants_lenses(params):
+            _add_feature(server, logs.LENS)
         lifecycle.is_initialized = True
 
     @server.feature(lsp.SHUTDOWN)
@@ -245,3 +252,13 @@ def _version() -> str:
         return version("pirls")
     except PackageNotFoundError:  # run from a folder of sources
         return "unknown"
+
+
+def _warm_up(protocol: Protocol) -> None:
+    """Loads what the first file will need: the grammar, the op catalog, shape functions and converters."""
+    protocol.encode(diagnose(Buffer(_SAMPLE, Encoding("utf-16"), is_json=False)))
+    item = {"uri": "", "languageId": "pir", "version": 0, "text": ""}
+    point = {"line": 0, "character": 0}
+    changes = [{"range": {"start": point, "end": point}, "text": ""}]
+    for method in (lsp.TEXT_DOCUMENT_DID_OPEN, lsp.TEXT_DOCUMENT_DID_CHANGE):
+        protocol.prepare_reader(method, {"textDocument": item, "contentChanges": changes})

@@ -22,11 +22,10 @@ from pirls.server.commands import (
     save_or_try,
     target_named,
 )
-from pirls.server.diagnostics import found_in
+from pirls.server.diagnostics import found_in, without_flags
 from pirls.server.feature import Feature
 from pirls.server.models import file_of
 from pirls.server.wire import malformed, position_in
-from pirls.server.wording import without_flags
 from pirls.server.worker import Rank
 from pirls.targets.known import TARGETS, target_for
 

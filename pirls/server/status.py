@@ -9,7 +9,7 @@ from pirls.server.worker import Rank
 
 
 def status(buffer: Buffer, params: object, client: lsp.ClientCapabilities) -> dict[str, object]:
-    """By its rank, it is answered after the diagnostics are published."""
+    """The releases that the file was checked for. Its rank puts it after the diagnostics."""
     if buffer.settings.is_excluded:
         return {"unchecked": "the configuration excludes this file"}
     if buffer.settings.complaint:

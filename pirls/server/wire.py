@@ -15,7 +15,6 @@ from pygls.protocol import LanguageServerProtocol
 
 from pirls.base.pacing import paced
 from pirls.base.wording import shortened
-from pirls.server.lifecycle import Lifecycle
 
 _NUMBERS_AT_ONCE = 512
 
@@ -131,8 +130,32 @@ def malformed(method: str) -> JsonRpcException:
 
 
 def position_in(params: Any, method: str) -> lsp.Position:
-    """Of a request that LSP does not define, whose parameters pygls does not check."""
+    """The position in a request that LSP does not define, whose parameters pygls does not check."""
     try:
         return lsp.Position(params.position.line, params.position.character)
     except (AttributeError, TypeError, ValueError):
         raise malformed(method) from None
+
+
+class Lifecycle:
+    """Which messages the server may act on, from its start to its exit."""
+
+    def __init__(self) -> None:
+        self.is_initialized = self.is_shut_down = False
+        self.exit_code = 0
+
+    def refusal(self, method: str) -> lsp.ResponseError | None:
+        """Why a message is out of place now. A request gets this answer, and a notification is dropped."""
+        if method == lsp.EXIT:
+            return None
+        if self.is_shut_down:
+            return lsp.ResponseError(lsp.ErrorCodes.InvalidRequest, "only `exit` may follow `shutdown`")
+        if method == lsp.INITIALIZE:
+            again = lsp.ResponseError(lsp.ErrorCodes.InvalidRequest, "`initialize` may be sent only once")
+            return again if self.is_initialized else None
+        if not self.is_initialized:
+            return lsp.ResponseError(lsp.ErrorCodes.ServerNotInitialized, "`initialize` must come first")
+        return None
+
+    def exit(self) -> None:
+        self.exit_code = 0 if self.is_shut_down else 1

@@ -5,9 +5,8 @@ from pirls.dialects import catalog
 from pirls.dialects.enumerations import is_allowed
 from pirls.dialects.releases import RELEASES
 from pirls.documents.document import Document
-from pirls.ide.completion import completions_at
+from pirls.ide.completion import completions_at, signature_help_at
 from pirls.ide.op_lines import as_plain, as_snippet, field
-from pirls.ide.signature_help import signature_help_at
 from tests.ide.marked import marked
 
 VALUES = """\

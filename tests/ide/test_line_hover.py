@@ -4,8 +4,7 @@ from pathlib import Path
 import pytest
 
 from pirls.documents.document import Document, Options
-from pirls.ide.hover import hover_at
-from pirls.ide.line_hover import hover_in_line
+from pirls.ide.hover import hover_at, hover_in_line
 from pirls.ide.navigation import mention_at
 
 DATA = Path(__file__).parents[1] / "data"

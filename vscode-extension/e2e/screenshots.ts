@@ -1,6 +1,6 @@
 // Takes the pictures in docs/images.
 import path from "node:path";
-import { classifier, example, ROOT, Session } from "./session.ts";
+import { classifier, example, inRuntime, ROOT, Session } from "./session.ts";
 
 const MODEL = example("model.pir");
 const session = new Session();
@@ -59,8 +59,22 @@ try {
   await code.reset();
   await code.view();
   await code.aside(/OpenVINO: once converted/).waitFor();
+  await code.node("Stem").click();
   await code.page.mouse.move(0, 0);
   await shoot("model-view");
+
+  await code.reset();
+  inRuntime("3.3.1", "detector.py", "save", session.file("detector"));
+  await code.view("detector/inference.json");
+  await code.press("Set shapes…");
+  await code.answer("Shapes of the inputs", "image: 1, 3, 320, 320; scale_factor: 1, 2");
+  await code.press("Convert…");
+  await code.choose("ONNX");
+  await code.find("nms");
+  await code.press("End before this op");
+  await code.changes(/Gives\s*bboxes/).waitFor();
+  await code.page.mouse.move(0, 0);
+  await shoot("changes");
 } finally {
   await session.stop();
 }
