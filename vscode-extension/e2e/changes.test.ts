@@ -82,7 +82,7 @@ scenario("changes are refused before a name is asked for, outlast a reload, and 
   await code.changes(outcome).waitFor();
   await code.press("Write…");
   await code.saveAs(session.file("stem.bin"));
-  await code.notification(/Nothing was written.*name a \.json file/).waitFor();
+  await code.notification(/Nothing was written.*not a PIR program/).waitFor();
 });
 
 scenario("a change that points at a value goes when the program changes, and the palette acts on the focused graph", async () => {

@@ -91,12 +91,15 @@ scenario("an op's edges light up, and an edge leads to either end", async () => 
 });
 
 scenario("Ctrl+F finds a layer by its path as shown, F3 reaches every match, and the arrows scroll the panel", async () => {
-  await code.view("long/inference.json");
+  await code.view();
   await code.aside("ONNX").locator("h1").click();
-  await code.page.setViewportSize({ width: 1600, height: 400 });
   await code.page.keyboard.press("ArrowDown");
   await eventually(async () => assert.ok((await code.aside().evaluate((panel) => panel.scrollTop)) > 0));
-  await code.page.setViewportSize({ width: 1600, height: 900 });
+  await code.find("Residual_1 / ConvNorm_1");
+  await code.aside(/ConvNorm_1.*2 ops/).waitFor();
+  await code.reset();
+  await code.view("long/inference.json");
+  await code.node(/^x/).click();
   await code.page.keyboard.press("Control+F");
   await code.page.keyboard.insertText("relu");
   await code.webview().getByText("1 of 120").waitFor();
@@ -105,10 +108,6 @@ scenario("Ctrl+F finds a layer by its path as shown, F3 reaches every match, and
   await code.aside(/Results.*%120\b/).waitFor();
   await code.page.keyboard.press("F3");
   await code.aside(/Results.*%1\b/).waitFor();
-  await code.reset();
-  await code.view();
-  await code.find("Residual_1 / ConvNorm_1");
-  await code.aside(/ConvNorm_1.*2 ops/).waitFor();
 });
 
 scenario("a weight shows its distribution, and NaN, infinite and zero weights are marked", async () => {
