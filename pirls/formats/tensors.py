@@ -1,9 +1,11 @@
 """What lowerings and rewrites ask of a tensor."""
 
 from pirls.dialects.registry import dtype_name
-from pirls.formats.refusal import Unfaithful
+from pirls.formats.written import Unfaithful
 from pirls.ir.operations import Operation, Value
 from pirls.ir.types import DenseTensor
+
+END = 2**31 - 1  # of any axis, and the most that a legacy attribute holds
 
 
 def dims_of(value: Value | None) -> tuple[int, ...]:

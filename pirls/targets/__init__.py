@@ -1,1 +1,1 @@
-"""For each runtime, what it lacks and how to get there."""
+"""What each runtime takes, and the rewrites that lead there."""

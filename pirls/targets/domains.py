@@ -4,11 +4,13 @@ from collections.abc import Callable
 from math import inf
 from typing import Any, NamedTuple
 
-from pirls.targets.form import Form
+from pirls.formats.form import Form
+from pirls.formats.written import Unfaithful
 from pirls.targets.rewriting import Rewrite
 
 F32, FLOATS, INTS, BOOL = "float32", "float32 float64", "int32 int64", "bool"
 SET_SHAPES = "setting the input shapes and simplifying may settle that"
+Test = Callable[[Form], object]
 
 
 class Domain(NamedTuple):
@@ -20,17 +22,28 @@ class Domain(NamedTuple):
     may_be_computed: bool = False
     may_be_absent: bool = False
 
-    def outlier(self, given: Any) -> str | None:
-        """What is wrong with a value, as in "has ... `name`". None if it is in the domain."""
+    def admits(self, given: Any) -> bool:
         if given is None:
-            return None if self.may_be_absent else "no {}"
+            return self.may_be_absent
         elements = given if isinstance(given, tuple) else (given,)
-        if self.holds is _never:
-            return "a {}"
-        if None in elements and not self.may_be_computed:
-            return "a computed {}"
-        is_inside = all(self.holds(each) for each in elements if each is not None)
-        return None if is_inside else "the {} " + str([*elements] if len(elements) > 1 else elements[0])
+        inside = (self.may_be_computed if each is None else self.holds(each) for each in elements)
+        return self.holds is not _never and all(inside)
+
+    def refusal(self, form: Form, name: str) -> Unfaithful | None:
+        """Why the op's part of this name is not in the domain."""
+        if self.admits(form[name]):
+            return None
+        elements, operand = form.elements(name), form.operand(name)
+        fault, cure = f"has the `{name}` {elements[0] if len(elements) == 1 else [*elements]}", self.words
+        if form[name] is None or self.holds is _never:
+            fault = f"has {'no' if form[name] is None else 'a'} `{name}`"
+        elif None in elements and not self.may_be_computed:
+            # The analysis follows no number that is infinite, or too large for its dtype.
+            literal = operand.op.plain("value") if operand and operand.op.name == "pd_op.full" else 0
+            if abs(literal) < 2**63:
+                return Unfaithful(f"has a computed `{name}`", name, SET_SHAPES)
+            fault, cure = f"has the `{name}` {literal:g}", "finite, and smaller than its dtype's largest"
+        return Unfaithful(fault, name, f"`{name}` must be {cure}")
 
 
 def _never(_: object) -> bool:
@@ -71,7 +84,7 @@ class Condition(NamedTuple):
 
     argument: str  # the attribute or the operand to blame
     fault: str  # follows the op's name
-    holds: Callable[[Form], object]
+    holds: Test
     rewrite: Rewrite | None = None  # in place of the op's usual one
     cure: str = ""
     is_cured_unseen: bool = False  # its rewrite gives the same op again, and only a record can tell

@@ -1,4 +1,4 @@
-"""Turns in-place ops into plain ones, whose results the later readers then take.
+"""Turns in-place ops into plain ones, whose results the later users then take.
 
 An op stays in place if its write could be seen in another way. No `.pdmodel` can hold it then.
 """
@@ -35,7 +35,7 @@ def take_out_of_place(editor: Editor, ops: Iterable[Operation]) -> None:
 
 
 def why_in_place(op: Operation) -> str | None:
-    """What would see the op's write, besides the later readers of the same value."""
+    """What would see the op's write, besides the later users of the same value."""
     for written in overwritten_tensors(op):
         if any(role_of(value.op) == "parameter" for value in origins_of([written])):
             return "overwrites a parameter, so that each run depends on the last"

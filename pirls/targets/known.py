@@ -22,7 +22,7 @@ class Target(NamedTuple):
     opset: int = 0  # for a format that has them
 
     def at(self, opset: int | None) -> "Target":
-        """With another opset than the default, if its format has any."""
+        """The target with another opset than the default, if its format has any."""
         return self._replace(opset=opset) if opset and self.opset else self
 
 
@@ -33,19 +33,19 @@ TARGETS = {
 
 
 def target_for(name: str | None, path: str) -> Target | None:
-    """The one that is named, or else the first that reads such a file, unless that is JSON."""
+    """The target that is named, or else the first that reads such a file, unless that is JSON."""
     by_suffix = (each for each in TARGETS.values() if not each.release and path.lower().endswith(each.suffix))
     return TARGETS[name] if name else next(by_suffix, None)
 
 
 def opset_fault(opset: object) -> str | None:
-    """To follow the name of the option or the key."""
+    """What is wrong with an opset, in words that follow the name of its option or key."""
     is_known = type(opset) is int and opset in OPSETS
     return None if is_known else f"must be a whole number from {OPSETS[0]} to {OPSETS[-1]}, not {opset!r}"
 
 
 def require_opset(opset: object, target: Target | None) -> None:
-    """For an opset that was asked for. A configured one just waits for ONNX."""
+    """Checks an opset that was asked for. A configured one just waits for ONNX."""
     if opset is not None and (fault := opset_fault(opset)):
         raise Error(f"the opset {fault}")
     if opset is not None and not (target and target.opset):

@@ -5,28 +5,32 @@ from typing import NamedTuple
 
 from pirls.analysis.needs import live_ops
 from pirls.analysis.values import Values
-from pirls.dialects.effects import is_in_place
+from pirls.dialects.effects import VECTOR_OPS, is_in_place
 from pirls.dialects.op_table import OpTable, table_of
-from pirls.dialects.roles import role_of
-from pirls.formats.refusal import Unfaithful
-from pirls.formats.written import Written
+from pirls.dialects.roles import FETCH, role_of
+from pirls.dialects.training import trains
+from pirls.formats.form import Form
+from pirls.formats.written import Unfaithful, Written
 from pirls.ir.cloning import Clone
+from pirls.ir.lowering import original_name
 from pirls.ir.operations import Operation, Value
 from pirls.ir.problems import NAME, Part, Problem, Refusal
 from pirls.ir.program import Program
+from pirls.lint.rules.saved_models import constants_without_data
 from pirls.lint.rules.targets import UNSUPPORTED_OP
 from pirls.targets.domains import Condition
-from pirls.targets.form import Form
 from pirls.targets.in_place import take_out_of_place, why_in_place
 from pirls.targets.known import Target
 from pirls.targets.neighbours import unshown_meetings
 from pirls.targets.rewriting import Rewriter, rewrite, rewrites
-from pirls.targets.screening import refuse_undeployable
 from pirls.targets.target import CUT, Fault, Support, support_of
 from pirls.transform.editor import Editor
 from pirls.transform.prune import keep_only
 
 _MOST_REPEATS = 2  # a rewrite may first mend an op's layout, and then the op
+_BEFOREHAND = "compute it outside the model, and make its result an input with `pirls edit --inputs`"
+_EXPORT = "convert the model as `paddle.jit.save` exports it"
+_OF_PASSES = ("onednn_op.", "cinn_op.", "dist_op.", "custom_engine.")
 
 
 class _History(NamedTuple):
@@ -38,8 +42,9 @@ class _History(NamedTuple):
 
 
 def port(original: Program, target: Target, support: Support | None = None) -> Written:
-    """For a program without errors, which stays as it is. Raises `Refusal`, with every op in the way."""
-    refuse_undeployable(original, target)
+    """The program must have no errors, and stays as it is. Raises `Refusal`, with every op in the way."""
+    if found := _why_undeployable(original):
+        raise Refusal([UNSUPPORTED_OP.at(found[0], f"for {target.title}: {found[1]}; {_EXPORT}")])
     support = support or support_of(target)
     legalizer = _Legalizer(original, support)
     refused = legalizer.run()
@@ -47,9 +52,7 @@ def port(original: Program, target: Target, support: Support | None = None) -> W
         written = support.write(legalizer.editor.program)
         refused = {legalizer.origin_of(op): refusal for op, refusal in written.refused.items()}
     if refused:
-        raise Refusal(
-            [_problem(op, refusal, target, legalizer.editor.table) for op, refusal in refused.items()]
-        )
+        raise Refusal([_problem(op, why, target, legalizer.editor.table) for op, why in refused.items()])
     placed = [warning._replace(op=legalizer.origin_of(warning.op), part=NAME) for warning in written.warnings]
     return written._replace(warnings=placed)
 
@@ -87,9 +90,8 @@ class _Legalizer:
             prepare(editor)
         self._drop_dead_ops()
         editor.correct_declarations()
-        take_out_of_place(
-            editor, [op for op in editor.program.walk() if is_in_place(op.name) and self._fault(op)]
-        )
+        in_place = (op for op in editor.program.walk() if is_in_place(op.name))
+        take_out_of_place(editor, filter(self._fault, in_place))
         self._values = Values()
         # Paddle may declare a loop's variable with the dims that it has at the start.
         editor.rewiring.stale.update(op for op in editor.program.walk() if op.regions)
@@ -99,7 +101,7 @@ class _Legalizer:
         return self._support.fault(Form(op, self._values, self.editor.table), cured)
 
     def _work(self, ops: list[Operation]) -> None:
-        """In the program's order, so that each op is judged by the final types of its operands."""
+        """Goes in the program's order, so that each op is judged by the final types of its operands."""
         pending = ops[::-1]
         while pending:
             op = pending.pop()
@@ -111,9 +113,8 @@ class _Legalizer:
             first = self._first_refusals.setdefault(self.origin_of(op), refusal)
             made = None if cause else self._rewritten(op, fault)
             if made is None:
-                is_clearer = refusal.keeps_model > first.keeps_model or (
-                    refusal.argument and not first.argument
-                )
+                names_more = refusal.argument and not first.argument
+                is_clearer = names_more or refusal.keeps_model > first.keeps_model
                 needs = Unfaithful(f"needs a `{op.name}` that {refusal}", cure=refusal.cure)
                 self._stuck[op] = needs if is_clearer else first
             pending += reversed(made or ())
@@ -182,4 +183,31 @@ def _problem(op: Operation, refusal: Unfaithful, target: Target, table: OpTable)
     elif refusal.argument in ports and op.operands[ports.index(refusal.argument)]:
         part = Part("operand", ports.index(refusal.argument))
     message = f"for {target.title}: `{op.name}` {refusal}"
-    return UNSUPPORTED_OP.at(op, f"{message}; {refusal.cure}" if refusal.cure else message, part)
+    cure = _BEFOREHAND if refusal.cure == CUT and _is_first(op) else refusal.cure
+    return UNSUPPORTED_OP.at(op, f"{message}; {cure}" if cure else message, part)
+
+
+def _is_first(op: Operation) -> bool:
+    """Whether a cut before the op would leave nothing to run. Vectors only hand tensors on."""
+    givers = (value.op for value in op.operands if value)
+    return not (op.block and op.block.op.block) and all(
+        not giver.operands or (giver.name in VECTOR_OPS and _is_first(giver)) for giver in givers
+    )
+
+
+def _why_undeployable(program: Program) -> tuple[Operation, str] | None:
+    """One cause for a program that is no model to deploy, in place of an error for each op."""
+    table = table_of(program)
+    live = live_ops(program, table)
+    for op in program.walk():
+        if original_name(op) != op.name:
+            return op, "this program is already lowered to kernels"
+        if op.name.startswith(_OF_PASSES):
+            return op, f"`{op.name}` shows that Paddle's passes have already changed this program"
+        if op in live and trains(op.name, table):
+            return op, f"`{op.name}` shows that this is a training program"
+    for problem in constants_without_data([*program.walk()], program):
+        return problem.op, "this program was saved after constant folding, without the folded tensors"
+    if all(op.name != FETCH for op in program.block.ops):
+        return program.module, f"this program has no `{FETCH}`, so it gives no outputs"
+    return None

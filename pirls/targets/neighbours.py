@@ -1,18 +1,36 @@
-"""Finds the ops that read each other's results directly, though their target does not declare that."""
+"""Which ops a target lets read each other's results directly, and where a program goes beyond that."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache
+from types import MappingProxyType
+from typing import NamedTuple
 
 from pirls.analysis.values import Values
 from pirls.dialects.effects import PICKING_OPS, VECTOR_OPS
 from pirls.dialects.op_table import OpTable
+from pirls.dialects.roles import role_of
+from pirls.formats.form import Form
 from pirls.ir.operations import Operation, Value
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor
-from pirls.targets.form import Form
-from pirls.targets.target import Neighbours
+from pirls.targets.rewriting import Rewriter
 
 Use = tuple[Operation, int, Value]  # an op, the index of its operand, and that tensor
+
+
+class Neighbours(NamedTuple):
+    """Between neighbours, runtimes fuse and change layouts."""
+
+    fence: Callable[[Rewriter, Value], Value]  # an op that changes nothing, and that nothing is fused across
+    family_of: Callable[[Form], str | None] = lambda form: None  # None for an op that meets all
+    pairs: Mapping[str, Collection[str]] = MappingProxyType({})  # from a family to those that may read it
+    # Each tells whether a giver and a user must part anyway.
+    exceptions: Sequence[Callable[[Form, Value, Form], bool]] = ()
+
+
+def is_own_parameter(value: Value | None) -> bool:
+    """Whether it is a parameter that a fusion may overwrite, since no other op reads it."""
+    return bool(value and role_of(value.op) == "parameter" and len(value.uses) == 1)
 
 
 def meetings(program: Program) -> Iterator[tuple[Operation, Use, Operation]]:

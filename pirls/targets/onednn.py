@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 
+from pirls.formats.form import Form
 from pirls.formats.tensors import dtype_of, is_channels_last
 from pirls.formats.written import as_json
 from pirls.ir.operations import Operation, Value
 from pirls.lint.rules.known_failures import fails_when_folded
 from pirls.targets import onednn_guards
 from pirls.targets.domains import F32
-from pirls.targets.form import Form
 from pirls.targets.in_place import overwritten_tensors
 from pirls.targets.known import TARGETS
 from pirls.targets.onednn_guards import RESIZES, runs_in_onednn, widened

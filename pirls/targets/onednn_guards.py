@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from pirls.analysis.values import Values
 from pirls.dialects.effects import CONSTANT_OPS
 from pirls.dialects.roles import role_of
+from pirls.formats.form import Form
 from pirls.formats.tensors import dims_of
 from pirls.ir.operations import Argument, Operation, Value
 from pirls.targets import legacy
-from pirls.targets.domains import F32, KNOWN, Condition, one_of
-from pirls.targets.form import Form
-from pirls.targets.rewrites.arranging import size_of
+from pirls.targets.domains import F32, KNOWN, one_of
+from pirls.targets.rewrites.arranging import sizes_of
 from pirls.targets.rewrites.dtypes import in_dtype
 from pirls.targets.rewriting import Rewriter
 from pirls.targets.target import Forms
@@ -41,7 +40,7 @@ def runs_in_onednn(form: Form) -> bool:
 
 def widened(new: Rewriter, op: Operation) -> Value | Sequence[Value] | None:
     """The op in a dtype for which oneDNN has no kernels, so that Paddle uses its own."""
-    own = Form(op, Values(), new.editor.table).dtype
+    own = new.form.dtype
     return in_dtype(own, "int32" if "int" in own else "float64")(new, op)
 
 
@@ -57,9 +56,9 @@ def is_constant(value: Value | None) -> bool:
     return True
 
 
-def _has_a_twin(form: Form) -> bool:
+def _has_no_twin(form: Form) -> bool:
     x, weights = form.op.operands[:2]
-    return bool(x and weights and len({*x.uses} & {*weights.uses}) > 1)
+    return not (x and weights and len({*x.uses} & {*weights.uses}) > 1)
 
 
 def _broadcasts_one_way(form: Form) -> bool:
@@ -86,9 +85,15 @@ def _starts_inside(form: Form) -> bool:
     return all(at is not None and -at <= max(dim, 0) for at, dim in kept)
 
 
+def _avoids_the_last(form: Form) -> bool:
+    """Paddle reads the range from -1 to 0 as that element."""
+    is_element = len(form["axes"]) == 1 and form["decrease_axis"]
+    return not (is_element and form["starts"][0] in (None, -1) and form["ends"][0] in (None, 0))
+
+
 def _has_matching_batches(form: Form) -> bool:
     """oneDNN crashes on one matrix for a batch that has a later dim of 1."""
-    own, other = form.dims[:-2], dims_of(form.op.operands[1])[:-2]
+    own, other = form.dims[:-2], form.second_dims[:-2]
     return own == other or (not other and all(dim > 1 for dim in own[1:]))
 
 
@@ -97,14 +102,12 @@ def _with_one_batch_axis(new: Rewriter, op: Operation) -> Value | None:
     if len(dims_of(y)) != 2 or op.plain("transpose_x"):
         return None
     rows = new("flatten", x, start_axis=0, stop_axis=-2)
-    *dims, width = dims_of(op.results[0])
-    sizes = [size_of(new, x, axis) if dim < 0 else dim for axis, dim in enumerate(dims)]
-    return new("reshape", new.again(rows, dims=[dims_of(rows)[0], width]), [*sizes, width])
+    width = new.form.result_dims[-1]
+    return new("reshape", new.again(rows, dims=[dims_of(rows)[0], width]), [*sizes_of(new, x)[:-1], width])
 
 
 def _as_listed(new: Rewriter, op: Operation) -> Value | None:
-    value = Form(op, Values(), new.editor.table)["value"]
-    numbers = [*value] if isinstance(value, tuple) else [value]
+    numbers = [*new.form.elements("value")]
     return None if None in numbers else new("assign_value", shape=[], values=numbers, dtype=F32)
 
 
@@ -115,83 +118,59 @@ def _transposed_beforehand(new: Rewriter, op: Operation) -> Value:
 
 
 def _has_rows_to_transpose(form: Form) -> bool:
-    dims = dims_of(form.op.operands[1])
+    dims = form.second_dims
     return not form["transpose_y"] or len(dims) < 2 or dims[-1] > 1
 
 
 FORMS = Forms(legacy.LEGACY, runs_in_onednn, widened)
-_take, _demand = FORMS.take, FORMS.demand
+_take, _demand, _require = FORMS.take, FORMS.demand, FORMS.require
 
 _take(f"{_UNARY} {_MOVING} add_n sum mean max min softmax pad3d prior_box", F32)
-_take(
-    "matmul",
-    F32,
-    None,
-    Condition("transpose_y", "may transpose a single column", _has_rows_to_transpose, _transposed_beforehand),
-    Condition("y", "is broadcast to a batch", _has_matching_batches, _with_one_batch_axis),
+_take("matmul", F32)
+_require(
+    "matmul", "transpose_y", "may transpose a single column", _has_rows_to_transpose, _transposed_beforehand
 )
+_require("matmul", "y", "is broadcast to a batch", _has_matching_batches, _with_one_batch_axis)
 _take("reshape transpose", F32, legacy.RANKS)
 _take("squeeze add_n", F32, legacy.NOT_SCALAR)
-_demand("reshape stack", Condition("", "gives more than 6 dims", lambda f: len(f.result_dims) <= 6))
+_demand("reshape stack", legacy.FITS_SIX_DIMS._replace(argument=""))
 _take("cast", F32, dtype=one_of(F32))
 _take("mish", F32, **{"lambda": one_of(20)})  # type: ignore[arg-type]
 _take("softplus", F32, threshold=one_of(20))
 _take(
     "prelu batch_norm batch_norm_", F32, range(2, 6), data_format=one_of("NCHW", "NCDHW")._replace(samples=())
 )
-_take("add subtract multiply divide", F32, None, Condition("x", "is broadcast", _broadcasts_one_way))
-_take(
+_take("add subtract multiply divide", F32)
+_require("add subtract multiply divide", "x", "is broadcast", _broadcasts_one_way)
+_take(CONVOLUTIONS, F32)
+_require(
     CONVOLUTIONS,
-    F32,
-    None,
-    Condition("filter", "has a computed filter, which is read once", lambda f: is_constant(f.op.operands[1])),
-    Condition("filter", "shares both operands with another, and so its kernel", lambda f: not _has_a_twin(f)),
+    "filter",
+    "has a computed filter, which is read once",
+    lambda f: is_constant(f.op.operands[1]),
 )
-_take(
-    "layer_norm",
-    F32,
-    range(2, 6),
-    Condition("begin_norm_axis", "spans several axes", lambda f: not f.normalises_several_axes()),
-)
-_take(
-    "pool2d",
-    F32,
-    None,
-    Condition("adaptive", "has windows that may differ in size", _has_even_windows, widened),
-    Condition("ceil_mode", "has windows that overhang the padding", _rounds_down, widened),
-    Condition("exclusive", "counts uneven padding", lambda f: not f.counts_uneven_padding()),
-)
-_take(
-    "flatten slice",
-    F32,
-    legacy.NOT_SCALAR,
-    Condition("", "gives a tensor without dims", lambda f: f.result_dims),
-)
-_demand(
-    "slice",
-    Condition("starts", "has a start that may lie before the tensor", _starts_inside),
-    Condition("ends", "has a range that is empty", lambda f: not f.takes_nothing()),
-    Condition("starts", "takes an index that may be -1", lambda f: not f.may_take_the_last()),
-)
-_demand(
-    "split",
-    Condition("sections", "has sections after a -1", lambda f: -1 not in f["sections"][:-1]),
-    sections=KNOWN,
-)
+_require(CONVOLUTIONS, "filter", "shares both operands with another, and so its kernel", _has_no_twin)
+_take("layer_norm", F32, range(2, 6))
+_require("layer_norm", "begin_norm_axis", "spans several axes", lambda f: not f.normalises_several_axes())
+_take("pool2d", F32)
+_require("pool2d", "adaptive", "has windows that may differ in size", _has_even_windows, widened)
+_require("pool2d", "ceil_mode", "has windows that overhang the padding", _rounds_down, widened)
+_require("pool2d", "exclusive", "counts uneven padding", lambda f: not f.counts_uneven_padding())
+_take("flatten slice", F32, legacy.NOT_SCALAR)
+_require("flatten slice", "", "gives a tensor without dims", lambda f: f.result_dims)
+_require("slice", "starts", "has a start that may lie before the tensor", _starts_inside)
+_require("slice", "ends", "has a range that is empty", lambda f: not f.takes_nothing())
+_require("slice", "starts", "takes an index that may be -1", _avoids_the_last)
+_demand("split", sections=KNOWN)
+_require("split", "sections", "has sections after a -1", lambda f: -1 not in f["sections"][:-1])
 
 # Paddle 2.6 keeps a bilinear resize from oneDNN, which samples at the centres of pixels whatever the op says.
 _take(RESIZES, F32)
-_demand(
-    "nearest_interp",
-    Condition(
-        "scale",
-        "does not enlarge by a whole factor",
-        lambda f: f["scale"] and not any(factor % 1 for factor in f["scale"]),
-    ),
-    align_corners=one_of(False),
-)
+_demand("nearest_interp", align_corners=one_of(False))
+_require("nearest_interp", "scale", "does not enlarge by a whole factor", Form.has_whole_scale)
 
 # Without dims, what oneDNN fills makes its later ops fail.
 _FILLING = "full full_like full_with_tensor"
 FILLS = Forms(legacy.LEGACY, lambda f: f.name in _FILLING.split() and f.dtype == F32 and not f.rank, widened)
-FILLS.take(_FILLING, F32, None, Condition("", "gives a tensor without dims", lambda f: f.rank, _as_listed))
+FILLS.take(_FILLING, F32)
+FILLS.require(_FILLING, "", "gives a tensor without dims", lambda f: f.rank, _as_listed)

@@ -4,14 +4,13 @@ A convolution picks its own layout, and the ops of `_ON_IMAGES` hand that on. Al
 The pairs are those that convolutional networks need for speed, and the bias and activation of a dense layer.
 """
 
-from pirls.dialects.roles import role_of
+from pirls.formats.form import Form
 from pirls.formats.tensors import dims_of, dtype_of
 from pirls.ir.operations import Value
 from pirls.targets.domains import F32
-from pirls.targets.form import Form
+from pirls.targets.neighbours import Neighbours, is_own_parameter
 from pirls.targets.onednn_guards import CONVOLUTIONS, KERNELS, is_constant, runs_in_onednn
 from pirls.targets.rewriting import Rewriter
-from pirls.targets.target import Neighbours
 
 _ACTIVATIONS = ("gelu", "hardsigmoid", "hardswish", "relu", "relu6", "sigmoid", "swish", "tanh")
 _HARMLESS = ("builtin.parameter", "data", "full", "maximum", "shape", "shape64", "fetch")
@@ -19,11 +18,6 @@ _HARMLESS = ("builtin.parameter", "data", "full", "maximum", "shape", "shape64",
 _WITH_KERNELS = {*KERNELS, *_ACTIVATIONS, "strided_slice", "unbind", "unstack"}
 _FLOATS = (F32, "float64")
 _RESAMPLING = ("pool2d", "nearest_interp", "bilinear_interp")
-
-
-def _is_own(value: Value | None) -> bool:
-    """A fusion overwrites a parameter, whoever else reads it."""
-    return bool(value and role_of(value.op) == "parameter" and len(value.uses) == 1)
 
 
 def _family_of(form: Form) -> str | None:
@@ -34,23 +28,23 @@ def _family_of(form: Form) -> str | None:
         return "plain"
     if form.dtype != F32:
         return "other"  # Passes do not ask for the dtype.
-    if name == "reshape" and _is_own(operands[0]) and form.rank == 1:
+    if name == "reshape" and is_own_parameter(operands[0]) and form.rank == 1:
         return None  # It is folded into a bias.
     if name in _ACTIVATIONS:
         return "activation"
     if name == "matmul":
-        is_dense = _is_own(operands[1]) and len(dims_of(operands[1])) == 2 and form.rank in (2, 3)
+        is_dense = is_own_parameter(operands[1]) and len(dims_of(operands[1])) == 2 and form.rank in (2, 3)
         return "dense" if is_dense and not (form["transpose_x"] or form["transpose_y"]) else "other"
-    if name == "add" and form.rank in (2, 3) and _is_own(operands[1]):
+    if name == "add" and form.rank in (2, 3) and is_own_parameter(operands[1]):
         return "dense bias" if dims_of(operands[1]) == form.dims[-1:] else "other"
     if name in ("add", "multiply") and len(form.result_dims) == 4:
         return _arithmetic_family_of(form)
     if form.rank != 4:
         return "other"
     if name in CONVOLUTIONS.split():
-        is_foldable = _is_own(operands[1]) and ("transpose" not in name or form["groups"] == 1)
+        is_foldable = is_own_parameter(operands[1]) and ("transpose" not in name or form["groups"] == 1)
         return "convolution" if is_foldable else "lone convolution"
-    if name in ("batch_norm", "batch_norm_") and all(map(_is_own, operands[1:])):
+    if name in ("batch_norm", "batch_norm_") and all(map(is_own_parameter, operands[1:])):
         return "norm"
     return "resampling" if name in _RESAMPLING or (name == "concat" and form["axis"] == (1,)) else "other"
 
@@ -64,7 +58,7 @@ def _arithmetic_family_of(form: Form) -> str:
     if form.name == "multiply":
         return "product"
     vector = y.op.operands[0] if y and y.op.name == "pd_op.reshape" and len(y.uses) == 1 else None
-    if _is_own(vector) and (dims_of(vector), dims_of(y)) == ((channels,), (1, channels, 1, 1)):
+    if is_own_parameter(vector) and (dims_of(vector), dims_of(y)) == ((channels,), (1, channels, 1, 1)):
         return "bias"
     return "sum" if part == whole and not (is_constant(x) or is_constant(y)) else "shift"
 

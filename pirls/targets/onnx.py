@@ -7,9 +7,9 @@ from collections.abc import Collection
 from functools import cache, partial
 
 from pirls.dialects.roles import PARAMETER
+from pirls.formats.form import Form
 from pirls.formats.onnx.writing import as_onnx
-from pirls.formats.refusal import Unfaithful
-from pirls.formats.tensors import dims_of
+from pirls.formats.written import Unfaithful
 from pirls.targets import legacy
 from pirls.targets.domains import (
     ANY,
@@ -29,7 +29,6 @@ from pirls.targets.domains import (
     one_of,
     or_computed,
 )
-from pirls.targets.form import Form
 from pirls.targets.known import OPSETS
 from pirls.targets.legacy import ARITHMETIC, BITWISE, LEGACY, LOGICAL, NOT_SCALAR, ORDERING, RANKS
 from pirls.targets.target import CUT, Fault, Forms, Support, Takes
@@ -37,7 +36,6 @@ from pirls.targets.target import CUT, Fault, Forms, Support, Takes
 _NUMBERS = f"{FLOATS} {INTS}"
 _ALL = f"{_NUMBERS} {BOOL}"
 _STORED = f"{_ALL} uint8 int8 float16"
-_POOLS = "pool2d pool3d max_pool2d_with_index max_pool3d_with_index"
 
 
 class _Opset(Forms):
@@ -46,7 +44,7 @@ class _Opset(Forms):
         self.opset = opset
 
     def afresh(self, names: str) -> str:
-        """For ops that the legacy format lacks, or holds in fewer forms."""
+        """Starts ops from nothing, since the legacy format lacks them or holds fewer of their forms."""
         self.taken |= dict.fromkeys(names.split(), Takes())
         return names
 
@@ -92,12 +90,12 @@ def _declare_elements(forms: _Opset) -> None:
     take("prelu", F32, NOT_SCALAR)
     take(afresh("isnan isinf"), FLOATS, RANKS)
     take(afresh("sign"), _NUMBERS, RANKS)
-    take(
-        afresh("round"),
-        F32,
-        RANKS,
-        Condition("", "rounds a half away from 0, as before Paddle 3.2", lambda f: f.release.version >= 2),
-        decimals=one_of(0)._replace(may_be_absent=True),
+    take(afresh("round"), F32, RANKS, decimals=one_of(0)._replace(may_be_absent=True))
+    forms.require(
+        "round",
+        "",
+        "rounds a half away from 0, as before Paddle 3.2",
+        lambda f: f.release.version >= 2,
     )
     take(afresh("scale"), FLOATS, RANKS, scale=or_computed(NUMBER), bias=NUMBER, bias_after_scale=FLAG)
     take("clip", F32)
@@ -117,7 +115,8 @@ def _declare_elements(forms: _Opset) -> None:
         "draws several without replacement",
         lambda f: f["replacement"] or f["num_samples"] == (1,),
     )
-    take(afresh("multinomial"), F32, [1, 2], with_replacement, num_samples=SIZE, replacement=FLAG)
+    take(afresh("multinomial"), F32, [1, 2], num_samples=SIZE, replacement=FLAG)
+    forms.demand("multinomial", with_replacement)
 
 
 def _declare_moving(forms: _Opset) -> None:
@@ -142,6 +141,10 @@ def _declare_moving(forms: _Opset) -> None:
         take("scatter_nd_add", _NUMBERS)
 
 
+def _knows_its_padding(form: Form) -> bool:
+    return form["padding_algorithm"] != "SAME" or -1 not in form.second_dims
+
+
 def _pools_evenly(form: Form) -> bool:
     sides = zip(form.dims[2:], form.result_dims[2:], strict=True)
     is_even = {*form.result_dims[2:]} == {1} or all(old > 0 and not old % new for old, new in sides)
@@ -149,7 +152,7 @@ def _pools_evenly(form: Form) -> bool:
 
 
 def _counts_as_paddle_does(form: Form) -> bool:
-    """For an average that counts its padding. Paddle does not count what overhangs that."""
+    """Where an average counts its padding, Paddle does not count what overhangs that."""
     if form["pooling_type"] != "avg" or form["exclusive"] or form["adaptive"] or form["global_pooling"]:
         return True
     sides = zip(form.dims[2:], form["kernel_size"], strict=True)
@@ -163,19 +166,16 @@ def _enlarges_by_a_whole_factor(form: Form) -> bool:
         return True
     sides = [*zip(form.dims[2:], form.result_dims[2:], strict=True)]
     is_whole = all(min(old, new) > 0 and new / old in (1, 2, 4, 8, 16, 32) for old, new in sides)
-    return all(factor >= 1 and not factor % 1 for factor in form["scale"]) if form["scale"] else is_whole
+    return form.has_whole_scale() if form["scale"] else is_whole
 
 
 def _keeps_several_pixels(form: Form) -> bool:
     return min(form.result_dims[2:]) > 1 or min(form["scale"], default=0) >= 2
 
 
-def _is_stored(name: str) -> Condition:
-    def holds(form: Form) -> bool:
-        value = form.operand(name)
-        return bool(value and value.op.name == PARAMETER)
-
-    return Condition(name, f"has a `{name}` that is no parameter", holds)
+def _has_stored_scale(form: Form) -> bool:
+    scale = form.operand("scale")
+    return bool(scale and scale.op.name == PARAMETER)
 
 
 def _declare_layers(forms: _Opset) -> None:
@@ -183,63 +183,45 @@ def _declare_layers(forms: _Opset) -> None:
     take("matmul", _NUMBERS)
     take("embedding", FLOATS)
     take("batch_norm batch_norm_ layer_norm group_norm rnn rnn_", F32)
-    take(
-        "instance_norm",
-        F32,
-        None,
-        Condition("x", "has a dynamic number of channels", lambda f: f.dims[1] > 0, cure=SET_SHAPES),
+    take("instance_norm", F32)
+    forms.require(
+        "instance_norm", "x", "has a dynamic number of channels", lambda f: f.dims[1] > 0, cure=SET_SHAPES
     )
-    has_static_filter = Condition(
-        "filter",
-        "has a filter whose shape is dynamic",
-        lambda f: -1 not in dims_of(f.operand("filter")),
-        cure=SET_SHAPES,
+    plain, transposed = f"{legacy.CONVOLUTIONS} conv3d", f"{legacy.TRANSPOSED_CONVOLUTIONS} conv3d_transpose"
+    take(f"{plain} {transposed}", F32)
+    forms.require(
+        plain, "filter", "pads for a filter whose shape is dynamic", _knows_its_padding, cure=SET_SHAPES
     )
-    transposed = f"{legacy.TRANSPOSED_CONVOLUTIONS} conv3d_transpose"
-    take(transposed, F32, None, has_static_filter)
-    may_be_dynamic = has_static_filter._replace(
-        holds=lambda f: f["padding_algorithm"] != "SAME" or has_static_filter.holds(f)
-    )
-    take(
-        f"{legacy.CONVOLUTIONS} conv3d",
-        F32,
-        None,
-        may_be_dynamic._replace(fault="pads for a filter whose shape is dynamic"),
-    )
-    forms.demand(transposed, padding_algorithm=one_of("EXPLICIT", "VALID"))
-    take(_POOLS, F32)
-    forms.demand(
-        "pool2d pool3d",
-        Condition("adaptive", "averages over windows that may differ in size", _pools_evenly),
-        Condition("exclusive", "counts other padding into its averages", _counts_as_paddle_does),
+    forms.demand(transposed, legacy.HAS_STATIC_FILTER, padding_algorithm=one_of("EXPLICIT", "VALID"))
+    take(legacy.POOLS, F32)
+    forms.require("pool2d pool3d", "adaptive", "averages over windows that may differ in size", _pools_evenly)
+    forms.require(
+        "pool2d pool3d", "exclusive", "counts other padding into its averages", _counts_as_paddle_does
     )
     take("linear_interp bilinear_interp trilinear_interp", F32)
-    take(
+    take("bicubic_interp", F32)
+    forms.require(
         "bicubic_interp",
-        F32,
-        None,
-        Condition("", "may resize to one pixel, for which this target picks another", _keeps_several_pixels),
+        "",
+        "may resize to one pixel, for which this target picks another",
+        _keeps_several_pixels,
     )
-    take(
+    take("nearest_interp", F32, align_corners=one_of(False))
+    forms.require(
         "nearest_interp",
-        F32,
-        None,
-        Condition(
-            "scale",
-            "picks other pixels there, unless it enlarges by a whole factor",
-            _enlarges_by_a_whole_factor,
-        ),
-        align_corners=one_of(False),
+        "scale",
+        "picks other pixels there, unless it enlarges by a whole factor",
+        _enlarges_by_a_whole_factor,
     )
     forms.demand("nearest_interp bilinear_interp", scale_tensor=ANY)
     if opset >= 16:
         take("grid_sample", F32, mode=one_of("bilinear", "nearest"))
-        take("deformable_conv", F32, None, has_static_filter)
+        take("deformable_conv", F32)
+        forms.demand("deformable_conv", legacy.HAS_STATIC_FILTER)
     take(
         afresh("quantize_linear dequantize_linear"),
         F32,
         NOT_SCALAR,
-        _is_stored("scale"),
         scale=PRESENT,
         quant_axis=one_of(-1, 0, 1) if opset >= 13 else one_of(-1),
         bit_length=one_of(8),
@@ -251,6 +233,9 @@ def _declare_layers(forms: _Opset) -> None:
         in_accum=ANY,
         in_state=ANY,
     )
+    forms.require(
+        "quantize_linear dequantize_linear", "scale", "has a `scale` that is no parameter", _has_stored_scale
+    )
     forms.demand("dequantize_linear", is_test=FLAG)
 
 
@@ -260,8 +245,9 @@ def _declare_boxes(forms: _Opset) -> None:
     has_corners = Condition(
         "bboxes", "works on rotated boxes, for which ONNX has no op", lambda f: f.dims[-1] == 4, cure=CUT
     )
-    take("multiclass_nms3", F32, None, has_corners, nms_threshold=overlap, nms_eta=one_of(1))
-    take("matrix_nms", F32, None, has_corners)
+    take("multiclass_nms3", F32, nms_threshold=overlap, nms_eta=one_of(1))
+    take("matrix_nms", F32)
+    forms.demand("multiclass_nms3 matrix_nms", has_corners)
     take("generate_proposals", F32, nms_thresh=overlap, eta=one_of(1))
     take("nms distribute_fpn_proposals prior_box box_coder", F32)
     take("roi_align", F32, aligned=FLAG if forms.opset >= 16 else one_of(False))

@@ -3,7 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from pirls.analysis.values import Values
+from pirls.formats.form import Form
 from pirls.formats.registry import Registry
+from pirls.formats.tensors import END, dtype_of
 from pirls.ir.operations import Operation, Value
 from pirls.ir.types import DenseTensor, Type
 from pirls.targets import rewrites as package
@@ -15,23 +18,35 @@ class Rewriter:
 
     def __init__(self, editor: Editor, op: Operation) -> None:
         self.editor = editor
-        self._op = op
+        self.form = Form(op, Values(), editor.table)
 
-    def __call__(self, name: str, *operands: Any, **attributes: Any) -> Value:
-        """Inserts an op, and gives its first result."""
-        return self.editor.insert(name, operands, attributes, before=self._op).results[0]
+    def __call__(self, name: str, /, *operands: Any, types: Any = None, **attributes: Any) -> Value:
+        """Inserts an op, and gives its first result. It needs `types` only if they cannot be inferred."""
+        return self.editor.insert(name, operands, attributes, types=types, before=self.form.op).results[0]
+
+    def cast(self, x: Value | None, dtype: str, shape: Sequence[int] | None = None) -> Value:
+        return self("cast", x if shape is None else self("reshape", x, shape), dtype=dtype)
+
+    def number(self, value: float, dtype: str = "float32") -> Value:
+        return self("full", shape=[], value=float(value), dtype=dtype)
+
+    def filled(self, like: Value | None, value: float | Value) -> Value:
+        return self("full_like", like, value, dtype=dtype_of(like))
+
+    def plus(self, x: Value | None, number: float) -> Value:
+        return self("scale", x, 1.0, bias=float(number))
+
+    def slice(self, x: Value | None, axis: int, start: int = 0, end: int = END) -> Value:
+        return self("slice", x, [start], [end], axes=[axis])
 
     def again(self, *operands: Any, dims: Sequence[int] | None = None, **changed: Any) -> Value:
         """The op itself with other first operands and attributes. `dims` are its first result's, if new."""
-        op = self._op
-        signature = self.editor.table.signature(op.name)
-        assert signature
-        attributes = {spec.name: op.attributes[spec.name] for spec in signature.attributes}
+        op = self.form.op
+        attributes = {spec.name: op.attributes[spec.name] for spec in self.form.signature.attributes}
         first, *others = (result.type for result in op.results)
         assert isinstance(first, DenseTensor)
-        types: list[Any] = [first if dims is None else DenseTensor(first.dtype, tuple(dims)), *others]
-        operands = (*operands, *op.operands[len(operands) :])
-        return self.editor.insert(op.name, operands, attributes | changed, types=types, before=op).results[0]
+        types = [first if dims is None else DenseTensor(first.dtype, tuple(dims)), *others]
+        return self(op.name, *operands, *op.operands[len(operands) :], types=types, **attributes | changed)
 
 
 # Gives what replaces the op's first results. It gives None, before building anything, if it does not apply.
@@ -40,7 +55,7 @@ rewrites = Registry[Rewrite](package)
 
 
 def rewrite(editor: Editor, op: Operation, how: Rewrite) -> bool:
-    """False if the rewrite does not apply to this op."""
+    """Replaces the op, and gives False if the rewrite does not apply to it."""
     found = how(Rewriter(editor, op), op)
     if found is None:
         return False

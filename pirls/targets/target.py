@@ -5,15 +5,14 @@ from importlib import import_module
 from types import MappingProxyType
 from typing import NamedTuple
 
-from pirls.formats.refusal import Unfaithful
-from pirls.formats.written import Written
-from pirls.ir.operations import Value
+from pirls.formats.form import Form
+from pirls.formats.written import Unfaithful, Written
 from pirls.ir.program import Program
-from pirls.targets.domains import ABSENT, ANY, KNOWN, SET_SHAPES, Condition, Domain
-from pirls.targets.form import Form
+from pirls.targets.domains import ABSENT, ANY, KNOWN, Condition, Domain, Test
 from pirls.targets.known import Target
+from pirls.targets.neighbours import Neighbours
 from pirls.targets.rewrites.dtypes import carrier
-from pirls.targets.rewriting import Rewrite, Rewriter
+from pirls.targets.rewriting import Rewrite
 from pirls.transform.editor import Editor
 
 CUT = "cut the model before it, with `pirls edit --outputs`"
@@ -54,10 +53,9 @@ class Forms:
     def take(
         self,
         names: str,
-        dtypes: str | None = None,
+        dtypes: str = "",
         ranks: Sequence[int] | None = None,
         /,
-        *conditions: Condition,
         results: int | None = 0,
         **domains: Domain,
     ) -> None:
@@ -65,17 +63,38 @@ class Forms:
         for name in names.split():
             old = self.taken.get(name) or (self._base.taken[name] if self._base else Takes())
             self.taken[name] = Takes(
-                dtypes.split() if dtypes else old.dtypes,
+                dtypes.split() or old.dtypes,
                 old.ranks if ranks is None else ranks,
                 {**old.domains, **domains},
-                (*old.conditions, *conditions),
+                old.conditions,
                 old.results if results == 0 else results,
             )
 
     def demand(self, names: str, *conditions: Condition, **domains: Domain) -> None:
         """Narrows ops that are declared."""
-        assert self.taken.keys() >= {*names.split()}
-        self.take(names, None, None, *conditions, results=0, **domains)
+        for name in names.split():
+            old = self.taken[name]
+            self.taken[name] = old._replace(
+                domains={**old.domains, **domains}, conditions=old.conditions + conditions
+            )
+
+    def require(
+        self,
+        names: str,
+        argument: str,
+        fault: str,
+        holds: Test,
+        rewrite: Rewrite | None = None,
+        cure: str = "",
+    ) -> None:
+        """Demands a condition that only these ops have."""
+        self.demand(names, Condition(argument, fault, holds, rewrite, cure))
+
+    def mend(
+        self, names: str, argument: str, fault: str, rewrite: Rewrite, unless: Test = lambda form: False
+    ) -> None:
+        """Demands a rewrite that keeps the op, and puts others around it."""
+        self.demand(names, Condition(argument, fault, unless, rewrite, is_cured_unseen=True))
 
     def fault(self, form: Form, cured: Collection[Condition] = ()) -> Fault | None:
         found = next(self._faults(form, cured), None) if self.covers(form) else None
@@ -94,40 +113,27 @@ class Forms:
         if takes.ranks is not None and form.rank not in takes.ranks:
             cure = f"reshape it to {' or '.join(map(str, takes.ranks))}"
             yield Fault(Unfaithful(f"works on a tensor of {form.rank} dims", data, cure))
-        for name, domain in domains_of(form, takes):
-            if outlier := domain.outlier(form[name]):
-                cure = SET_SHAPES if "computed" in outlier else f"`{name}` must be {domain.words}"
-                yield Fault(Unfaithful("has " + outlier.replace("{}", f"`{name}`", 1), name, cure))
         for port, result in [*zip(form.signature.results, form.op.results, strict=False)][takes.results :]:
             if takes.results and result.uses:
                 yield Fault(Unfaithful(f"gives its `{port.name}` to other ops", cure=CUT))
+        for name, domain in _domains_of(form, takes):
+            if refusal := domain.refusal(form, name):
+                yield Fault(refusal)
         for condition in takes.conditions:
             if condition not in cured and not condition.holds(form):
                 refusal = Unfaithful(condition.fault, condition.argument, condition.cure or CUT)
                 yield Fault(refusal, condition.rewrite, condition)
 
 
-def domains_of(form: Form, takes: Takes) -> Iterator[tuple[str, Domain]]:
+def _domains_of(form: Form, takes: Takes) -> Iterator[tuple[str, Domain]]:
     for port in form.signature.operands:
         default = ABSENT if port.optional else KNOWN if port.constant else ANY
         if (domain := takes.domains.get(port.name, default)) is not ANY:
             yield port.name, domain
     for spec in form.signature.attributes:
-        if (
-            domain := takes.domains.get(spec.name, ANY if spec.name in _SAID_BY_TYPES else ABSENT)
-        ) is not ANY:
+        default = ANY if spec.name in _SAID_BY_TYPES else ABSENT
+        if (domain := takes.domains.get(spec.name, default)) is not ANY:
             yield spec.name, domain
-
-
-class Neighbours(NamedTuple):
-    """Which ops may read each other's results directly. That is where runtimes fuse, and change layouts."""
-
-    fence: Callable[[Rewriter, Value], Value]  # an op that changes nothing, and that nothing is fused across
-    family_of: Callable[[Form], str | None] = lambda form: None  # None for an op that meets all
-    pairs: Mapping[str, Collection[str]] = MappingProxyType({})  # from a family to those that may read it
-    exceptions: Sequence[
-        Callable[[Form, Value, Form], bool]
-    ] = ()  # whether a giver and a user must part anyway
 
 
 class Support(NamedTuple):

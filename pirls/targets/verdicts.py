@@ -31,7 +31,7 @@ class Verdict(NamedTuple):
 
 
 def verdicts(program: Program, opset: int | None = None) -> dict[str, dict[str, Any]]:
-    """By target: its `status`, and the `reasons` for it. `blocked_by` has the names of the ops in the way."""
+    """Each target's `status`, the `reasons` for it, and in `blocked_by` the names of the ops in the way."""
     doubt = doubt_about(program)
     return {name: _plain(_verdict(program, target.at(opset), doubt)) for name, target in TARGETS.items()}
 

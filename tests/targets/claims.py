@@ -8,9 +8,9 @@ from pirls.analysis.values import Values
 from pirls.dialects.op_table import op_table, table_of
 from pirls.dialects.releases import NEWEST
 from pirls.dialects.signatures import Signature
+from pirls.formats.form import Form
 from pirls.targets import known
 from pirls.targets.domains import ABSENT, ANY, KNOWN
-from pirls.targets.form import Form
 
 DECLARING = [*known.TARGETS]
 OTHER_OPSETS = {f"onnx-{opset}": known.TARGETS["onnx"]._replace(opset=opset) for opset in (11, 13, 19)}

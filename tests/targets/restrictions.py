@@ -152,7 +152,7 @@ def _of_table(table):
         for claim in claims_of(op, choices_of(op, base, ranks)) if base else ():
             aspect = claim.aspect.removesuffix(" is")
             is_sample = aspect == claim.aspect and aspect in takes.domains
-            if takes.domains[aspect].outlier(claim.value) if is_sample else claim not in own:
+            if not takes.domains[aspect].admits(claim.value) if is_sample else claim not in own:
                 lost.setdefault(aspect, []).append(claim)
         for aspect, claims in lost.items():
             candidates = partial(_kept_out, table, [op], table.fault, claims)

@@ -64,11 +64,13 @@ def packs(models):
             op.regions or op.name in ("pd_op.feed", "pd_op.create_array") for op in model.ir.block.ops
         )
         is_dynamic = any(-1 in value.shape for value in model.program.inputs.values())
-        return is_alone or model.name in ("data", "fetch", "builtin.parameter"), is_dynamic
+        is_alone |= model.name in ("data", "fetch", "builtin.parameter")
+        # A resize may become a hundred ops, and Paddle Lite's optimiser is slow on thousands.
+        return 1 if is_alone else min(PACK, 8) if model.name.endswith("_interp") else PACK, is_dynamic
 
     kinds = {model: kind(model) for model in models}
-    for (is_alone, _), group in groupby(sorted(models, key=kinds.get), kinds.get):
-        alike, size = [*group], 1 if is_alone else PACK
+    for (size, _), group in groupby(sorted(models, key=kinds.get), kinds.get):
+        alike = [*group]
         yield from (alike[start : start + size] for start in range(0, len(alike), size))
 
 

@@ -11,10 +11,7 @@ from pirls.formats.onnx.graph import DTYPES, Extent, Graph, Node, Operand, Tenso
 
 END = 2**63 - 1  # of any axis
 LARGEST_FLOAT = 3.4028234663852886e38
-_LIMITS = {
-    "float32": LARGEST_FLOAT * (1 + 2**-25),
-    "float16": 65520.0,
-}  # from which a number becomes infinite
+_LIMITS = {"float32": LARGEST_FLOAT * (1 + 2**-25), "float16": 65520.0}  # from which a number is infinite
 _AXES_AS_INPUT = {"Squeeze": 13, "Unsqueeze": 13, "ReduceSum": 13}  # from this opset, and otherwise from 18
 
 

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pirls.analysis.layers import layer_path
 from pirls.analysis.sizes.algebra import Dim
 from pirls.analysis.sizes.table import Sizes
+from pirls.analysis.values import Values
 from pirls.dialects.op_table import table_of
+from pirls.formats.form import Form
 from pirls.formats.onnx import ops
 from pirls.formats.onnx.building import Builder
 from pirls.formats.onnx.graph import Extent, Tensor
@@ -15,6 +17,7 @@ from pirls.formats.tensors import dims_of, dtype_of
 from pirls.ir.operations import Block, Operation, Value
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor
+from pirls.weights.parameters import parameter_name, saved_parameters
 
 # A vector's tensors are a list, and several results a tuple. Results that are left out have no users.
 Lowered = Tensor | list[Tensor] | tuple[Tensor | list[Tensor] | None, ...] | None
@@ -31,12 +34,21 @@ class TensorList:
 class Lowering(Builder):
     def __init__(self, program: Program, opset: int) -> None:
         super().__init__(opset)
-        self.program, self.named_sizes = program, Sizes(program, table_of(program))
+        self._values, self._table = Values(), table_of(program)
+        self.named_sizes = Sizes(program, self._table)
         self.lists: dict[Value, TensorList] = {}
-        self.parameters: dict[str, Tensor] = {}
         self.ports: dict[Tensor, Value] = {}  # the graph's inputs and outputs
         self._tensors: dict[Value, list[Tensor]] = {}
+        self.parameters: dict[str, Tensor] = {}
+        for op in saved_parameters(program):
+            name, weight = parameter_name(op), program.weights[op]
+            self.parameters[name] = Tensor(
+                self, dtype_of(op.results[0]), weight.type.dims, name, weight=weight
+            )
         self.lower(program.block)
+
+    def form(self, op: Operation) -> Form:
+        return Form(op, self._values, self._table)
 
     def lower(self, block: Block) -> None:
         outer = self.layer
@@ -48,9 +60,8 @@ class Lowering(Builder):
                 lower = lowers.get(op.name)
                 assert lower, op.name
                 found = lower(self, op)
-                for value, each in zip(
-                    op.results, found if isinstance(found, tuple) else [found], strict=False
-                ):
+                results = found if isinstance(found, tuple) else (found,)
+                for value, each in zip(op.results, results, strict=False):
                     self.bind(value, each)
         self.layer = outer
 
@@ -109,17 +120,6 @@ class Lowering(Builder):
             case [Tensor(dims=[_]) as whole]:
                 return self.cast(whole, "int64")
         return self.listed(self.extents(value))
-
-    def integers(self, op: Operation, name: str, operand: int = 1) -> list[int]:
-        """Those of an attribute, or of the constant operand that stands for it."""
-        if name not in op.attributes:
-            return [int(number) for part in self.parts(op.operands[operand]) for number in part.numbers or ()]
-        return [*given] if isinstance(given := op.plain(name), tuple) else [given]
-
-    def axis(self, op: Operation, operand: int = 1) -> int:
-        """Counted from the front of the first operand."""
-        [axis] = self.integers(op, "axis", operand)
-        return axis % max(len(self.parts(op.operands[0])[0].dims or ()), 1)
 
 
 def _static(dims: Sequence[Dim]) -> list[int]:

@@ -18,13 +18,13 @@ class Derived(NamedTuple):
 
 
 def derived(like: Tensor, dtype: str, dims: Sequence[int], make: Callable[[], Iterator[bytes]]) -> Tensor:
-    """It keeps the name of `like`."""
+    """A weight that is made from another, whose name it keeps."""
     assert like.weight
     return Tensor(like.make, dtype, dims, like.name, weight=Derived(like.weight.type, make))
 
 
 def numbers_in(tensor: Tensor) -> Sequence[Any]:
-    """For one that is stored."""
+    """The elements of a constant or a weight."""
     if not tensor.weight:
         return tensor.numbers or ()
     return array(DTYPES[tensor.dtype][1], b"".join(tensor.weight.chunks()))

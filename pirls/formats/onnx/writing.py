@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
-from pirls.dialects.roles import FETCH, PARAMETER, given_name, is_persistable, named_value, role_of
+from pirls.dialects.roles import FETCH, given_name, named_value, role_of
 from pirls.formats.onnx.graph import DTYPES
-from pirls.formats.refusal import Unfaithful
 from pirls.formats.tensors import dtype_of
-from pirls.formats.written import Packed, Written
+from pirls.formats.written import Packed, Unfaithful, Written, unstored_parameters
 from pirls.ir.operations import Operation
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor, TensorArray
@@ -16,9 +15,8 @@ from pirls.ir.types import DenseTensor, TensorArray
 
 def as_onnx(opset: int, program: Program) -> Written:
     pack = partial(_packed, program, opset)
-    return Written(
-        program, lambda: b"".join(pack("").model), dict([*_misnamed(program), *_unheld(program)]), pack=pack
-    )
+    refused = dict([*_misnamed(program), *unstored_parameters(program), *_unheld(program)])
+    return Written(program, lambda: b"".join(pack("").model), refused, pack=pack)
 
 
 def _misnamed(program: Program) -> Iterator[tuple[Operation, Unfaithful]]:
@@ -37,23 +35,13 @@ def _misnamed(program: Program) -> Iterator[tuple[Operation, Unfaithful]]:
 
 def _unheld(program: Program) -> Iterator[tuple[Operation, Unfaithful]]:
     """The ops that only hand values on are declared for any type."""
-    stored = {given_name(op) for op in program.walk() if op.name == PARAMETER and is_persistable(op)}
     for op in program.walk():
-        if op.name == PARAMETER and op.results[0].uses and given_name(op) not in stored:
-            yield (
-                op,
-                Unfaithful("is not persistable, so the weights file has no tensor for it", "persistable"),
-            )
         for value in op.operands if op.name == FETCH else op.results if op.regions else ():
             type = value and value.type
             is_held = isinstance(type, DenseTensor) and dtype_of(value) in DTYPES
             if not (is_held or (op.regions and isinstance(type, TensorArray))):
-                yield (
-                    op,
-                    Unfaithful(
-                        "hands on what no tensor of ONNX can hold", cure="make it a tensor of a usual dtype"
-                    ),
-                )
+                cure = "make it a tensor of a usual dtype"
+                yield op, Unfaithful("hands on what no tensor of ONNX can hold", cure=cure)
 
 
 def _packed(program: Program, opset: int, data_name: str) -> Packed:

@@ -1,13 +1,12 @@
 """The legacy form of an op that differs only in names, which the generated table has."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import Any
 
 from pirls.dialects.signatures import Port
 from pirls.formats.pdmodel.lowering import Lowering, Slot, lowers
-from pirls.formats.pdmodel.model import LegacyOp
-from pirls.formats.pdmodel.signatures import LegacySignature, legacy_signature, legacy_types
-from pirls.formats.refusal import Unfaithful
+from pirls.formats.pdmodel.model import LegacySignature, legacy_signature, legacy_types
+from pirls.formats.written import Unfaithful
 from pirls.ir.operations import Operation, Value
 
 _NOT_COMPUTED = ("place", "name")
@@ -20,50 +19,40 @@ def regular(names: str) -> None:
 
 
 def emit_regular(
-    lowering: Lowering,
-    op: Operation,
-    type: str = "",
-    /,
-    *,
-    inputs: Mapping[str, Slot] | None = None,
-    handled: Collection[str] = (),
-    **attributes: Any,
-) -> LegacyOp:
-    """`inputs` and `attributes` go over the table's. `handled` are operands and attributes to leave out.
+    lowering: Lowering, op: Operation, type: str = "", handled: Collection[str] = (), /, **given: Any
+) -> None:
+    """The `given` inputs and attributes go over the table's, and the `handled` parts of the op are left out.
 
     Nothing else is dropped: a part that has no place in the legacy op must be at its default.
     """
     type = type or legacy_types()[op.name]
-    legacy, signature = legacy_signature(type), lowering.table.signature(op.name)
-    assert signature
-    slots: dict[str, Slot] = {}
+    legacy, signature = legacy_signature(type), lowering.form(op).signature
+    parts: dict[str, Any] = {}
     for port, value in zip(signature.operands, op.operands, strict=True):
         if value is None or port.name in handled:
             continue
         name = _named(port.name, legacy, legacy.attributes if port.constant else legacy.inputs)
         if name and not port.constant:
-            slots[name] = value
+            parts[name] = value
         elif name and (constant := lowering.constant(value)) is not None:
-            attributes.setdefault(
-                name, constant[0] if port.constant == "scalar" and isinstance(constant, tuple) else constant
+            parts[name] = (
+                constant[0] if port.constant == "scalar" and isinstance(constant, tuple) else constant
             )
         else:
-            slots |= _computed(lowering, port, value, legacy)
+            parts |= _computed(lowering, port, value, legacy)
     for spec in signature.attributes:
-        plain = op.plain(spec.name)
         if spec.name in handled or spec.name in _NOT_COMPUTED:
             continue
         if name := _named(spec.name, legacy, legacy.attributes):
-            attributes.setdefault(name, plain)
-        elif plain != spec.default:
+            parts.setdefault(name, op.plain(spec.name))
+        elif op.plain(spec.name) != spec.default:
             raise Unfaithful(f"sets `{spec.name}`, which the legacy op `{type}` lacks", spec.name)
-    outputs = {}
     for port, result in zip(signature.results, op.results, strict=True):
         if name := _named(port.name, legacy, legacy.outputs):
-            outputs[name] = result
+            parts[name] = result
         elif result.uses:
             raise Unfaithful(f"gives `{port.name}`, which the legacy op `{type}` does not")
-    return lowering.emit(type, slots | dict(inputs or {}), outputs, **attributes)
+    lowering.emit(type, **parts | given)
 
 
 def _named(name: str, legacy: LegacySignature, among: Collection[str]) -> str | None:

@@ -3,7 +3,7 @@
 import struct
 from functools import partial
 
-from pirls.formats.pdmodel.conventions import Conventions
+from pirls.formats.pdmodel.lowering import Conventions
 from pirls.formats.pdmodel.writing import as_pdmodel
 from pirls.ir.types import DenseTensor, SimpleType
 from pirls.targets import legacy

@@ -1,40 +1,46 @@
 """Which ops may meet in Paddle Lite. An op has a family if one of the optimiser's passes matches it."""
 
 from pirls.dialects.roles import role_of
+from pirls.formats.form import Form
 from pirls.formats.tensors import dims_of
 from pirls.ir.operations import Operation, Value
-from pirls.targets.form import Form
 from pirls.targets.legacy import CONVOLUTIONS, TRANSPOSED_CONVOLUTIONS
-from pirls.targets.target import Neighbours
+from pirls.targets.neighbours import Neighbours, is_own_parameter
 
 _MEMBERS = {
     "convolution": f"{CONVOLUTIONS} {TRANSPOSED_CONVOLUTIONS}",
     "norm": "batch_norm batch_norm_",
     "activation": "relu relu6 leaky_relu hardswish",
     "arithmetic": "add subtract multiply",
-    **{name: name for name in ("abs", "pad3d", "scale", "softmax", "squeeze", "transpose")},
+    "curve": "abs tanh",
+    **{name: name for name in ("pad3d", "reshape", "scale", "softmax", "squeeze", "transpose")},
 }
 _FAMILIES = {name: family for family, names in _MEMBERS.items() for name in names.split()}
-# The fusions that go wrong whatever the operands. The exceptions guard the others.
-_UNSOUND = {
-    "activation": {"activation", "scale"},  # it replaces a fused activation, or goes before it
-    "arithmetic": {"abs"},  # x86 has no kernel for the two
-    "pad3d": {"squeeze"},  # the rows' amounts become the columns'
-    "scale": {"scale"},  # integers are multiplied as floats
-    "transpose": {"softmax"},  # the transposes around it go, whether they cancel or not
+_LAYERS = {"convolution", "norm", "arithmetic", "reshape", "transpose"}
+# The pairs that networks need, and that no pass gets wrong unless an exception below parts them.
+_PAIRS = {
+    "convolution": {*_LAYERS, "activation", "curve", "softmax", "squeeze"},
+    "norm": {*_LAYERS, "activation", "curve", "scale", "softmax", "squeeze"},
+    # Behind it, x86 has no kernel for `abs`, and a `tanh` that is NaN from 89 on.
+    "arithmetic": {*_LAYERS, "activation", "scale", "softmax", "squeeze"},
+    # A second one replaces a fused activation, and a `scale` goes before it.
+    "activation": {*_LAYERS, "curve", "softmax", "squeeze"},
+    "curve": {*_LAYERS, "activation", "scale"},
+    # Two of them multiply integers as floats.
+    "scale": {*_LAYERS, "activation", "curve", "softmax"},
+    # A `reshape` behind these two may go, whatever it gives and whoever else reads them.
+    "softmax": {"arithmetic", "scale", "transpose"},
+    "squeeze": {*_LAYERS, "activation", "curve", "scale", "softmax"} - {"reshape"},
+    "reshape": {*_LAYERS, "activation", "curve", "scale", "softmax", "squeeze"},
+    # Those around a `softmax` go, whether they cancel or not.
+    "transpose": {*_LAYERS, "activation", "curve", "scale", "squeeze"},
+    # Before a `squeeze`, the rows' amounts become the columns'.
+    "pad3d": {"transpose"},
 }
-_PAIRS = {family: _MEMBERS.keys() - _UNSOUND.get(family, set()) for family in _MEMBERS}
-_PAIRS["convolution"].remove("pad3d")  # their ranks differ, so they never meet
-_PAIRS["pad3d"].remove("convolution")
 
 
 def _family(op: Operation) -> str | None:
     return _FAMILIES.get(op.name.removeprefix("pd_op."))
-
-
-def _is_own(value: Value | None) -> bool:
-    """A parameter that a fusion may overwrite."""
-    return bool(value and role_of(value.op) == "parameter" and len(value.uses) == 1)
 
 
 def is_stored(value: Value | None, *through: str) -> bool:
@@ -66,13 +72,13 @@ def _is_folded_wrongly(giver: Form, value: Value, user: Form) -> bool:
     first, second = giver.of(chain[0]), user.op.operands[1] if len(user.op.operands) > 1 else None
     if _adds_weights(user.op):
         vector = second.op.operands[0] if second and second.op.name == "pd_op.reshape" else None
-        shapes = (dims_of(vector), dims_of(second)) if _is_own(vector) else None
+        shapes = (dims_of(vector), dims_of(second)) if is_own_parameter(vector) else None
         return len(chain) > 1 or shapes != ((user.dims[1],), (1, user.dims[1], 1, 1))
     if _family(user.op) == "norm":
         weights = (first.op.operands[1], *user.op.operands[1:])
-        return "norm" in map(_family, chain) or not all(map(_is_own, weights))
+        return "norm" in map(_family, chain) or not all(map(is_own_parameter, weights))
     if user.name == "hardswish":  # transposed kernels lack it, as do ARM's depthwise ones under this name
-        return "transpose" in first.name or (first.name, dims_of(first.op.operands[1])[1]) == ("conv2d", 1)
+        return "transpose" in first.name or (first.name, first.second_dims[1]) == ("conv2d", 1)
     return user.name == "scale" or (first.name == user.name == "conv2d" and _may_merge(first, user))
 
 
@@ -81,7 +87,7 @@ def _may_merge(first: Form, second: Form) -> bool:
     filters = [each.op.operands[1] for each in (first, second)]
     (middle, inputs, *_), (outputs, _, *window) = map(dims_of, filters)
     is_worth = window == [1, 1] and 0 < inputs * (outputs - middle) <= middle * outputs
-    return (is_worth and first["groups"] == second["groups"] == 1) or not all(map(_is_own, filters))
+    return (is_worth and first["groups"] == second["groups"] == 1) or not all(map(is_own_parameter, filters))
 
 
 def _is_false_dense_layer(giver: Form, value: Value, user: Form) -> bool:
@@ -113,14 +119,9 @@ def _is_dropped(giver: Form, value: Value, user: Form) -> bool:
     return is_filled and user.name == "multiply"
 
 
-def _overflows_when_fused(giver: Form, value: Value, user: Form) -> bool:
-    """Behind arithmetic, x86 takes a `tanh` as a quotient of exponentials, which is NaN from 89 on."""
-    return user.name == "tanh" and _family(giver.op) == "arithmetic"
-
-
 NEIGHBOURS = Neighbours(
     lambda new, value: new("assign", value),
     lambda form: _family(form.op),
     _PAIRS,
-    [_is_folded_wrongly, _is_false_dense_layer, _is_false_shuffle, _is_dropped, _overflows_when_fused],
+    [_is_folded_wrongly, _is_false_dense_layer, _is_false_shuffle, _is_dropped],
 )

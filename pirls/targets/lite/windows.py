@@ -1,40 +1,35 @@
 """Convolutions, grids and priors, in the forms that Paddle Lite gets right at every size."""
 
-from math import lcm, prod, sqrt
+from math import lcm, prod
+from typing import Any
 
-from pirls.formats.tensors import dims_of
+from pirls.formats.form import Form
+from pirls.formats.tensors import END, dims_of
 from pirls.ir.operations import Operation, Value
-from pirls.targets.form import Form
 from pirls.targets.lite.neighbours import is_stored
-from pirls.targets.rewrites.arranging import END, counted, element_of, integers_of, size_of
+from pirls.targets.rewrites.arranging import counted, integers_of, size_of
 from pirls.targets.rewriting import Rewriter
 
 _LOWEST = -3.4028234663852886e38  # Paddle's maximum of no pixels
 _PADDING_OF_A_MAXIMUM = -3.40279e38  # any lower would not count as a constant
 
 
-def _paddings(op: Operation) -> list[int]:
-    """Top, bottom, left and right."""
-    given = (0, 0) if op.plain("padding_algorithm") == "VALID" else op.plain("paddings")
-    return [*given] if len(given) == 4 else [given[at] for at in (0, 0, 1, 1)]
-
-
 def _is_square(form: Form, *sides: int) -> bool:
     """Whether a kernel that is specialised for these sides of the filter may be picked."""
     is_plain = form["strides"] in ((1, 1), (2, 2)) and form["dilations"] == (1, 1)
-    return is_plain and any({*dims_of(form.op.operands[1])[2:]} <= {side, -1} for side in sides)
+    return is_plain and any({*form.second_dims[2:]} <= {side, -1} for side in sides)
 
 
 def suits_arm(form: Form) -> bool:
-    """Its depthwise kernel takes the padding before an axis for that after it."""
-    is_depthwise = dims_of(form.op.operands[1])[:2] == (form["groups"], 1) and _is_square(form, 3)
-    amounts = _paddings(form.op)
+    """ARM's depthwise kernel takes the padding before an axis for that after it."""
+    is_depthwise = form.second_dims[:2] == (form["groups"], 1) and _is_square(form, 3)
+    amounts = form.paddings()
     return not is_depthwise or amounts[::2] == amounts[1::2]
 
 
 def suits_x86(form: Form) -> bool:
-    """Its direct kernel is compiled for the height and the width that it first meets."""
-    outputs, amounts = dims_of(form.op.operands[1])[0], {*_paddings(form.op)}
+    """The direct kernel for x86 is compiled for the height and the width that it first meets."""
+    outputs, amounts = form.second_dims[0], {*form.paddings()}
     is_direct = form["groups"] == 1 and max(outputs, 0) % 8 == 0 and _is_square(form, 3, 5, 7)
     return not (
         is_direct and len(amounts) == 1 and max(amounts) <= form["strides"][0] and -1 in form.dims[2:]
@@ -43,14 +38,12 @@ def suits_x86(form: Form) -> bool:
 
 def can_be_searched(form: Form) -> bool:
     """The optimiser for ARM counts the zeros in each 1x1 filter, and crashes on one that is not stored."""
-    is_pointwise = (
-        form["groups"] == 1 and form["strides"] == (1, 1) and {*dims_of(form.op.operands[1])[2:]} == {1}
-    )
+    is_pointwise = form["groups"] == 1 and form["strides"] == (1, 1) and {*form.second_dims[2:]} == {1}
     return not is_pointwise or is_stored(form.op.operands[1])
 
 
-def _again(new: Rewriter, x: Value | None, paddings: list[int], **changed: object) -> Value:
-    return new.again(x, paddings=paddings, padding_algorithm="EXPLICIT", **changed)  # type: ignore[arg-type]
+def _again(new: Rewriter, x: Value | None, paddings: list[int], **changed: Any) -> Value:
+    return new.again(x, paddings=paddings, padding_algorithm="EXPLICIT", **changed)
 
 
 def _padded(new: Rewriter, x: Value | None, paddings: list[int], fill: float = 0.0) -> Value:
@@ -58,21 +51,21 @@ def _padded(new: Rewriter, x: Value | None, paddings: list[int], fill: float = 0
 
 
 def padded_first(new: Rewriter, op: Operation) -> Value:
-    return _again(new, _padded(new, op.operands[0], _paddings(op)), [0] * 4)
+    return _again(new, _padded(new, op.operands[0], new.form.paddings()), [0] * 4)
 
 
 def padded_unevenly(new: Rewriter, op: Operation) -> Value:
     """One row of the padding is made beforehand. Without any, a row too many is computed."""
-    x, amount = op.operands[0], _paddings(op)[0]
+    x, amount = op.operands[0], new.form.paddings()[0]
     if amount:
         return _again(new, _padded(new, x, [0, 1, 0, 0]), [amount, amount - 1, amount, amount])
     batch, channels, _, width = dims_of(op.results[0])
     taller = _again(new, x, [op.plain("strides")[0], 0, 0, 0], dims=[batch, channels, -1, width])
-    return new("slice", taller, [1], [END], axes=[2])
+    return new.slice(taller, 2, 1)
 
 
 def with_explicit_padding(new: Rewriter, op: Operation) -> Value | None:
-    """For `SAME`. Where the size decides the amounts, the most is padded, and the excess cut off."""
+    """Where the size decides how much `SAME` pads, the most is padded, and the excess cut off."""
     x, sides, amounts = op.operands[0], dims_of(op.operands[1])[2:], []
     if -1 in sides:
         return None
@@ -93,7 +86,7 @@ def with_explicit_padding(new: Rewriter, op: Operation) -> Value | None:
 
 def as_product(new: Rewriter, op: Operation) -> Value | None:
     """Each group's filters, times its windows."""
-    (x, filters), (top, bottom, left, right) = op.operands, _paddings(op)
+    (x, filters), (top, bottom, left, right) = op.operands, new.form.paddings()
     shape, groups, steps = dims_of(filters)[1:], op.plain("groups"), op.plain("strides")
     if -1 in shape:
         return None
@@ -107,8 +100,8 @@ def as_product(new: Rewriter, op: Operation) -> Value | None:
 
 
 def as_convolution(new: Rewriter, op: Operation) -> Value | None:
-    """A transposed one is a plain one with mirrored filters, on pixels that zeros have spread apart."""
-    (x, filters, sizes), given, amounts = op.operands, op.plain_attributes(), _paddings(op)
+    """A transposed convolution is a plain one with mirrored filters, on pixels that zeros spread apart."""
+    (x, filters, sizes), given, amounts = op.operands, op.plain_attributes(), new.form.paddings()
     if -1 in (shape := dims_of(filters)) or integers_of(sizes) or given["padding_algorithm"] == "SAME":
         return None
     (down, across), groups, starts, ends = given["strides"], given["groups"], [], []
@@ -127,18 +120,15 @@ def as_convolution(new: Rewriter, op: Operation) -> Value | None:
 
 
 def deformed_by_group(new: Rewriter, op: Operation) -> Value | None:
-    """In runs of channels that share both their group of filters and their offsets."""
-    (x, offsets, filters, mask), groups, fields = (
-        op.operands,
-        op.plain("groups"),
-        op.plain("deformable_groups"),
-    )
+    """Convolves each run of channels that share both their group of filters and their offsets."""
+    x, offsets, filters, mask = op.operands
+    groups, fields = op.plain("groups"), op.plain("deformable_groups")
     if -1 in (shape := dims_of(filters)):
         return None
     runs, taps = lcm(groups, fields), prod(shape[2:])
 
     def part(whole: Value | None, axis: int, at: int, size: int) -> Value:
-        return new("slice", whole, [at * size], [(at + 1) * size], axes=[axis])
+        return new.slice(whole, axis, at * size, (at + 1) * size)
 
     sums: list[list[Value]] = [[] for _ in range(groups)]
     size, dims = shape[1] * groups // runs, [*dims_of(op.results[0])]
@@ -146,7 +136,7 @@ def deformed_by_group(new: Rewriter, op: Operation) -> Value | None:
     for run in range(runs):
         (group, place), field = divmod(run, runs // groups), run * fields // runs
         shares = part(mask or offsets, 1, field, taps)
-        shares = shares if mask else new("full_like", shares, 1.0, dtype="float32")
+        shares = shares if mask else new.filled(shares, 1.0)
         own = part(part(filters, 0, group, dims[1]), 1, place, size)
         operands = part(x, 1, run, size), part(offsets, 1, field, 2 * taps), own, shares
         sums[group].append(new.again(*operands, dims=dims, groups=1, deformable_groups=1, im2col_step=1))
@@ -159,22 +149,22 @@ def is_seen_as_adaptive(form: Form) -> bool:
 
 
 def with_unequal_strides(new: Rewriter, op: Operation) -> Value:
-    """An adaptive pool has no use for them. One that is also global keeps each pixel."""
+    """An adaptive pool has no use for strides. One that is also global keeps each pixel."""
     is_global = op.plain("global_pooling")
     return new("assign", op.operands[0]) if is_global else new.again(strides=[1, 2], exclusive=True)
 
 
-def _reaches(op: Operation) -> list[int]:
+def _reaches(form: Form) -> list[int]:
     """How far a pool's windows may reach past each edge."""
-    down, across = ((step - 1) * op.plain("ceil_mode") for step in op.plain("strides"))
-    return [amount + more for amount, more in zip(_paddings(op), (0, down, 0, across), strict=True)]
+    down, across = ((step - 1) * form["ceil_mode"] for step in form["strides"])
+    return [amount + more for amount, more in zip(form.paddings(), (0, down, 0, across), strict=True)]
 
 
 def pools_alike(form: Form) -> bool:
     """ARM counts padding into an average in its own way, and gives 0 for a window without pixels."""
     if form["adaptive"] or form["global_pooling"] or form["padding_algorithm"] == "SAME":
         return True
-    reaches = _reaches(form.op)
+    reaches = _reaches(form)
     if form["pooling_type"] == "avg":
         return form["exclusive"] or not any(reaches)
     return all(reach < form["kernel_size"][at // 2] for at, reach in enumerate(reaches))
@@ -182,42 +172,20 @@ def pools_alike(form: Form) -> bool:
 
 def pooled_inside(new: Rewriter, op: Operation) -> Value:
     """Pads beforehand. An average is then divided by the share of its window that counts."""
-    x, amounts, wider = op.operands[0], _paddings(op), _reaches(op)
+    x, amounts, wider = op.operands[0], new.form.paddings(), _reaches(new.form)
 
     def pooled(value: Value | None, paddings: list[int], fill: float) -> Value:
         return _again(new, _padded(new, value, paddings, fill), [0] * 4, ceil_mode=False, exclusive=True)
 
     if op.plain("pooling_type") == "max":
         return new("maximum", pooled(x, wider, _PADDING_OF_A_MAXIMUM), _LOWEST)
-    ones = new("full_like", x, 1.0, dtype="float32")
+    ones = new.filled(x, 1.0)
     counting = [min(amounts[at - at % 2], wider[at]) for at in range(4)]  # Paddle takes the amount before
     rest = [whole - part for whole, part in zip(wider, counting, strict=True)]
-    shares = (
-        new("clip", pooled(_padded(new, ones, counting, 1.0), rest, 0.0), 1e-30, 1.0) if any(rest) else None
-    )
-    return new("divide", pooled(x, wider, 0.0), shares) if shares else pooled(x, wider, 0.0)
-
-
-def lone_sides(op: Operation) -> list[int]:
-    """The axes along which a resize may make one pixel of several."""
-    doubtful = (1, -1) if any(op.operands[1:3]) else (1,)
-    return [
-        axis
-        for axis in (2, 3)
-        if dims_of(op.operands[0])[axis] != 1 and dims_of(op.results[0])[axis] in doubtful
-    ]
-
-
-def cut_for_lone_sides(new: Rewriter, op: Operation) -> Value:
-    """Paddle takes the first pixel, so the others are cut off."""
-    (x, whole, listed, _), axes, ends = op.operands, lone_sides(op), []
-    for axis in axes:
-        if dims_of(op.results[0])[axis] == 1:
-            ends.append(new("full", shape=[1], value=1.0, dtype="int64"))
-            continue
-        is_long = new("greater_than", new("reshape", element_of(new, listed or whole, axis - 2), [1]), 1)
-        ends.append(new("add", new("multiply", new("cast", is_long, dtype="int64"), 2**24), 1))
-    return new.again(new("slice", x, [0] * len(axes), ends, axes=axes))
+    if not any(rest):
+        return pooled(x, wider, 0.0)
+    shares = new("clip", pooled(_padded(new, ones, counting, 1.0), rest, 0.0), 1e-30, 1.0)
+    return new("divide", pooled(x, wider, 0.0), shares)
 
 
 def grid_sample(new: Rewriter, op: Operation) -> Value:
@@ -238,9 +206,9 @@ def grid_sample(new: Rewriter, op: Operation) -> Value:
 def _taps(new: Rewriter, op: Operation, axis: int) -> list[tuple[Value, Value]]:
     """The two rows or columns around each place, with their shares. One that is outside has none."""
     (x, grid), mode, is_aligned = op.operands, op.plain("padding_mode"), op.plain("align_corners")
-    size = new("cast", size_of(new, x, axis), dtype="float32")
+    size = new.cast(size_of(new, x, axis), "float32")
     last, margin = new("subtract", size, 1.0), 0.0 if is_aligned else 0.5
-    places = new("scale", new("slice", grid, [3 - axis], [4 - axis], axes=[3]), 0.5, bias=0.5)
+    places = new("scale", new.slice(grid, 3, 3 - axis, 4 - axis), 0.5, bias=0.5)
     if mode == "reflection":
         turns = new("floor", new("scale", places, 0.5, bias=0.5))
         places = new("abs", new("subtract", places, new("add", turns, turns)))
@@ -254,38 +222,23 @@ def _taps(new: Rewriter, op: Operation, axis: int) -> list[tuple[Value, Value]]:
     for pixel in (low, new("add", low, 1.0)):
         index = inside(pixel)
         gap = new("add", *(new("abs", new("subtract", each, pixel)) for each in (places, index)))
-        taps.append((new("cast", index, dtype="int64"), new("relu", new("subtract", 1.0, gap))))
+        taps.append((new.cast(index, "int64"), new("relu", new("subtract", 1.0, gap))))
     return taps
 
 
 def proposals(new: Rewriter, op: Operation) -> list[Value]:
-    """An image without any gets a box of zeros. Lite writes only its score and its first number."""
+    """An image without proposals gets a box of zeros. Lite writes only its score and its first number."""
     boxes, scores, counts = new.again().op.results
-    written = new("add", new("abs", scores), new("abs", new("slice", boxes, [0], [1], axes=[1])))
-    return [
-        new("multiply", boxes, new("cast", new("greater_than", written, 0.0), dtype="float32")),
-        scores,
-        counts,
-    ]
+    written = new("add", new("abs", scores), new("abs", new.slice(boxes, 1, 0, 1)))
+    return [new("multiply", boxes, new.cast(new("greater_than", written, 0.0), "float32")), scores, counts]
 
 
 def prior_box(new: Rewriter, op: Operation) -> list[Value]:
     """Lite rounds the sizes down, so it gives only the centres, as boxes of size 0."""
-    given, ratios, halves = op.plain_attributes(), [1.0], []
-    for ratio in given["aspect_ratios"]:
-        if all(abs(ratio - other) >= 1e-6 for other in ratios):
-            ratios += [ratio, 1 / ratio][: 1 + given["flip"]]
-    for at, small in enumerate(given["min_sizes"]):
-        sides = [(small * sqrt(ratio), small / sqrt(ratio)) for ratio in ratios]
-        for large in given["max_sizes"][at : at + 1]:
-            sides.insert(
-                1 if given["min_max_aspect_ratios_order"] else len(sides), (sqrt(small * large),) * 2
-            )
-        halves += [side * sign for pair in sides for sign in (-0.5, 0.5) for side in pair]
-    centres = new.again(clip=False, **{name: [0.0] * len(given[name]) for name in ("min_sizes", "max_sizes")})  # type: ignore[arg-type]
-    image = new(
-        "cast", new("stack", [size_of(new, op.operands[1], axis) for axis in (3, 2, 3, 2)]), dtype="float32"
-    )
+    halves = [side * sign for pair in new.form.prior_sizes() for sign in (-0.5, 0.5) for side in pair]
+    smallest, largest = ([0.0] * len(op.plain(name)) for name in ("min_sizes", "max_sizes"))
+    centres = new.again(clip=False, min_sizes=smallest, max_sizes=largest)
+    image = new.cast(new("stack", [size_of(new, op.operands[1], axis) for axis in (3, 2, 3, 2)]), "float32")
     corners = new("assign_value", shape=[len(halves) // 4, 4], values=halves, dtype="float32")
     boxes = new("add", centres, new("divide", corners, image))
-    return [new("clip", boxes, 0.0, 1.0) if given["clip"] else boxes, centres.op.results[1]]
+    return [new("clip", boxes, 0.0, 1.0) if op.plain("clip") else boxes, centres.op.results[1]]

@@ -12,10 +12,6 @@ def _times(new: Rewriter, x: Value | None, factor: float) -> Value:
     return new("scale", x, float(factor))
 
 
-def _where(new: Rewriter, mask: Value, x: Value | None, number: float) -> Value:
-    return new("where", mask, x, new("full_like", x, number, dtype=dtype_of(x)))
-
-
 def _on_floats(names: str) -> Callable[[Rewrite], Rewrite]:
     def register(rewrite: Rewrite) -> Rewrite:
         rewrites(names)(lambda new, op: rewrite(new, op) if "float" in dtype_of(op.operands[0]) else None)
@@ -56,7 +52,7 @@ def ceil(new: Rewriter, op: Operation) -> Value:
 @rewrites("sign")
 def sign(new: Rewriter, op: Operation) -> Value:
     x = op.operands[0]
-    above, below = (new("cast", new(name, x, 0), dtype=dtype_of(x)) for name in ("greater_than", "less_than"))
+    above, below = (new.cast(new(name, x, 0), dtype_of(x)) for name in ("greater_than", "less_than"))
     return new("subtract", above, below)
 
 
@@ -76,11 +72,11 @@ def rounded(new: Rewriter, op: Operation) -> Value | None:
     whole = new("floor", size)
     rest = new("subtract", size, whole)
     is_up = new("greater_equal", rest, 0.5)
-    if new.editor.table.release.version >= 2:  # since then, a half goes to the even number
+    if new.form.release.version >= 2:  # since then, a half goes to the even number
         half = _times(new, whole, 0.5)
         is_odd = new("greater_than", half, new("floor", half))
         is_up = new("logical_or", new("greater_than", rest, 0.5), new("logical_and", is_up, is_odd))
-    return new("multiply", new("add", whole, new("cast", is_up, dtype=dtype_of(x))), new("sign", x))
+    return new("multiply", new("add", whole, new.cast(is_up, dtype_of(x))), new("sign", x))
 
 
 @_on_floats("tan")
@@ -149,13 +145,17 @@ def celu(new: Rewriter, op: Operation) -> Value | None:
 
 @_on_floats("mish")
 def mish(new: Rewriter, op: Operation) -> Value:
-    x = op.operands[0]
-    return new("multiply", x, new("tanh", new("softplus", x, threshold=op.plain("lambda"))))
+    """Runtimes fuse the usual product. In any other, `x` would magnify a `softplus`'s error far below 0."""
+    x, threshold = op.operands[0], op.plain("lambda")
+    if threshold == 20:
+        return new("multiply", x, new("tanh", new("softplus", x)))
+    usual = new("mish", x, **{"lambda": 20.0})
+    return new("where", new("greater_than", x, threshold), new("multiply", x, new("tanh", x)), usual)
 
 
 @_on_floats("softplus")
 def softplus(new: Rewriter, op: Operation) -> Value | None:
-    """In terms of the one with the default attributes."""
+    """Other attributes lead to a `softplus` with the default ones."""
     x, beta, threshold = op.operands[0], op.plain("beta"), op.plain("threshold")
     if (beta, threshold) == (1, 20):
         return None
@@ -172,7 +172,7 @@ def logsigmoid(new: Rewriter, op: Operation) -> Value:
 
 @_on_floats("softsign")
 def softsign(new: Rewriter, op: Operation) -> Value:
-    return new("divide", op.operands[0], new("scale", new("abs", op.operands[0]), bias=1.0))
+    return new("divide", op.operands[0], new.plus(new("abs", op.operands[0]), 1))
 
 
 @_on_floats("stanh")
@@ -205,15 +205,15 @@ def softshrink(new: Rewriter, op: Operation) -> Value:
 @_on_floats("hardshrink")
 def hardshrink(new: Rewriter, op: Operation) -> Value:
     x = op.operands[0]
-    keeps = "greater_equal" if new.editor.table.release.version >= 2 else "greater_than"
-    return _where(new, new(keeps, new("abs", x), op.plain("threshold")), x, 0.0)
+    keeps = "greater_equal" if new.form.release.version >= 2 else "greater_than"
+    return new("where", new(keeps, new("abs", x), op.plain("threshold")), x, new.filled(x, 0.0))
 
 
 @_on_floats("thresholded_relu")
 def thresholded_relu(new: Rewriter, op: Operation) -> Value:
     x = op.operands[0]
     is_kept = new("greater_than", x, op.plain("threshold"))
-    return _where(new, is_kept, x, op.plain("value"))
+    return new("where", is_kept, x, new.filled(x, op.plain("value")))
 
 
 @_on_floats("prelu")

@@ -11,10 +11,12 @@ from pirls.targets.rewrites.arranging import size_of
 from pirls.targets.rewrites.dtypes import MOVING
 from pirls.targets.rewriting import Rewriter, rewrites
 
+_KEEPING_MASKS = {*MOVING, "assign", "cast"} - {"concat", "stack", "scatter", "set_value_with_tensor"}
+
 
 def _as(new: Rewriter, x: Value | None, dtype: str) -> Value:
     assert x
-    return x if dtype_of(x) == dtype else new("cast", x, dtype=dtype)
+    return x if dtype_of(x) == dtype else new.cast(x, dtype)
 
 
 def _number(new: Rewriter, value: Value | None, dtype: str) -> Value:
@@ -22,7 +24,7 @@ def _number(new: Rewriter, value: Value | None, dtype: str) -> Value:
     known = Values().constant_of(value)
     known = known[0] if isinstance(known, tuple) else known
     if known is not None and abs(known) <= 2**53:
-        return new("full", shape=[], value=float(known if "float" in dtype else int(known)), dtype=dtype)
+        return new.number(known if "float" in dtype else int(known), dtype)
     return _as(new, new("reshape", value, []) if dims_of(value) else value, dtype)
 
 
@@ -66,7 +68,7 @@ def divide(new: Rewriter, op: Operation) -> Value | None:
 def floor_divide(new: Rewriter, op: Operation) -> Value:
     x, y = op.operands
     quotient = new("divide", new("subtract", x, new("remainder", x, y)), y)
-    return quotient if "int" in dtype_of(x) else new("floor", new("scale", quotient, bias=0.5))
+    return quotient if "int" in dtype_of(x) else new("floor", new.plus(quotient, 0.5))
 
 
 @rewrites("remainder")
@@ -101,7 +103,7 @@ def logical(new: Rewriter, op: Operation) -> Value | None:
 
 @rewrites("bitwise_and bitwise_or bitwise_xor bitwise_not")
 def bitwise(new: Rewriter, op: Operation) -> Value | None:
-    """For integers, only where no bit but the lowest can be set in the result, as with a decoder's masks."""
+    """Takes integers only where no bit but the lowest can be set in the result, as in a decoder's masks."""
     logical, dtype = op.name.replace("bitwise", "logical"), dtype_of(op.operands[0])
     if dtype == "bool":
         return new(logical, *op.operands)
@@ -113,7 +115,7 @@ def bitwise(new: Rewriter, op: Operation) -> Value | None:
     bits = (
         x if is_mask else new("remainder", x, 2) for x, is_mask in zip(op.operands, are_masks, strict=True)
     )
-    return new("cast", new(logical, *(new("not_equal", x, 0) for x in bits)), dtype=dtype)
+    return new.cast(new(logical, *(new("not_equal", x, 0) for x in bits)), dtype)
 
 
 def _is_mask(value: Value | None, assumed: set[Value]) -> bool:
@@ -132,9 +134,7 @@ def _is_mask(value: Value | None, assumed: set[Value]) -> bool:
         return {*(held or [op.plain("value")])} <= {0, 1}
     if name.startswith("bitwise_") and name != "bitwise_not":
         return (any if name == "bitwise_and" else all)(_is_mask(each, inner) for each in op.operands)
-    return (
-        name in MOVING - {"concat", "stack", "scatter", "set_value_with_tensor"} or name in ("assign", "cast")
-    ) and _is_mask(op.operands[0], inner)
+    return name in _KEEPING_MASKS and _is_mask(op.operands[0], inner)
 
 
 @rewrites("where")
@@ -154,12 +154,12 @@ def triangle(new: Rewriter, op: Operation) -> Value:
     diagonals = new("subtract", new("cumsum", ones, rank - 1), new("cumsum", ones, rank - 2))
     keeps = "less_equal" if op.name == "pd_op.tril" else "greater_equal"
     is_kept = new(keeps, diagonals, op.plain("diagonal"))
-    return new("where", is_kept, x, new("full_like", x, 0.0, dtype=dtype_of(x)))
+    return new("where", is_kept, x, new.filled(x, 0.0))
 
 
 @rewrites("full_like full_with_tensor")
 def filled(new: Rewriter, op: Operation) -> Value | None:
-    """With a computed value."""
+    """A computed value is added to zeros."""
     dtype, is_like = dtype_of(op.results[0]), op.name == "pd_op.full_like"
     value, shape = op.operands[::-1] if is_like else op.operands
     if Values().constant_of(value) is not None:
@@ -174,12 +174,23 @@ def eye(new: Rewriter, op: Operation) -> Value:
     count = Values().constant_of(columns)
     columns = rows if count in (-1, (-1,)) else columns
     down, across = (new("arange", 0, size, 1, dtype="int64") for size in (rows, columns))
-    return new("cast", new("equal", new("unsqueeze", down, [1]), across), dtype=dtype_of(op.results[0]))
+    return new.cast(new("equal", new("unsqueeze", down, [1]), across), dtype_of(op.results[0]))
 
 
 @rewrites("full_batch_size_like")
 def like_a_batch(new: Rewriter, op: Operation) -> Value:
-    """How Paddle exports the number of `2 / x`."""
+    """Paddle exports the number of `2 / x` with this op."""
     sizes = [*op.plain("shape")]
     sizes[op.plain("output_dim_idx")] = size_of(new, op.operands[0], op.plain("input_dim_idx"))
     return new("full_with_tensor", op.plain("value"), sizes, dtype=dtype_of(op.results[0]))
+
+
+@rewrites("increment")
+def increment(new: Rewriter, op: Operation) -> Value:
+    step = op.plain("value")
+    return new("add", op.operands[0], step if "float" in dtype_of(op.results[0]) else int(step))
+
+
+@rewrites("fill")
+def fill(new: Rewriter, op: Operation) -> Value:
+    return new("full_like", *op.operands, dtype=dtype_of(op.results[0]))

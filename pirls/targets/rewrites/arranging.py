@@ -5,15 +5,13 @@ from functools import reduce
 from itertools import pairwise
 
 from pirls.analysis.values import Values
-from pirls.formats.tensors import dims_of, dtype_of
+from pirls.formats.tensors import END, dims_of, dtype_of
 from pirls.ir.operations import Operation, Value
 from pirls.targets.rewriting import Rewriter, rewrites
 
-END = 2**31 - 1  # of any axis
-
 
 def integers_of(value: Value | None) -> list[int] | None:
-    """None unless all are known."""
+    """A tensor's elements, or None unless all are known."""
     found = Values().contents_of(value)
     return None if found is None or None in found else [int(each or 0) for each in found]
 
@@ -31,22 +29,26 @@ def size_of(new: Rewriter, x: Value | None, axis: int) -> Value:
     return new("slice", new("shape64", x), [axis], [axis + 1], axes=[0], decrease_axis=[0])
 
 
+def sizes_of(new: Rewriter, x: Value | None) -> list[int | Value]:
+    return [size_of(new, x, axis) if dim < 0 else dim for axis, dim in enumerate(dims_of(x))]
+
+
 def parts_of(vector: Value | None) -> list[Value]:
-    """Empty, unless a `combine` lists them."""
+    """A vector's tensors, if a `combine` lists them."""
     is_listed = vector and vector.op.name == "builtin.combine"
     return [part for part in vector.op.operands if part] if vector and is_listed else []
 
 
 def element_of(new: Rewriter, sizes: Value | None, at: int) -> Value:
-    """Of a list or a tensor."""
+    """The sizes are a vector or a tensor."""
     parts = parts_of(sizes)
-    return parts[at] if parts else new("slice", sizes, [at], [at + 1], axes=[0])
+    return parts[at] if parts else new.slice(sizes, 0, at, at + 1)
 
 
 def broadcast(new: Rewriter, parts: Sequence[Value]) -> list[Value]:
     if len(parts) == 1 or (len({*map(dims_of, parts)}) == 1 and -1 not in dims_of(parts[0])):
         return [*parts]
-    zeros = [new("full", shape=[], value=0.0, dtype="float32")] * len(parts)
+    zeros = [new.number(0.0)] * len(parts)
     zeros = [new("expand", zero, shape_of(new, part)) for zero, part in zip(zeros, parts, strict=True)]
     shape = shape_of(new, reduce(lambda a, b: new("add", a, b), zeros))
     return [new("expand", part, shape) for part in parts]
@@ -55,7 +57,7 @@ def broadcast(new: Rewriter, parts: Sequence[Value]) -> list[Value]:
 @rewrites("numel")
 def numel(new: Rewriter, op: Operation) -> Value:
     x = op.operands[0]
-    one = new("full", shape=[], value=1.0, dtype="int64")
+    one = new.number(1.0, "int64")
     return reduce(lambda n, axis: new("multiply", n, size_of(new, x, axis)), range(len(dims_of(x))), one)
 
 
@@ -88,10 +90,10 @@ def repeat_each(new: Rewriter, op: Operation) -> Value | None:
     x, repeats = op.operands
     if not dims_of(x) or len(dims_of(repeats)) != 1:
         return None
-    counts = new("cast", repeats, dtype="int64")
+    counts = new.cast(repeats, "int64")
     places = new("unsqueeze", counted(new, new("sum", counts, [0], keepdim=True)), [1])
-    has_ended = new("cast", new("less_equal", new("cumsum", counts, 0), places), dtype="int64")
-    return new("gather", x, new("sum", has_ended, [1]), op.plain("axis") % len(dims_of(x)))
+    has_ended = new.cast(new("less_equal", new("cumsum", counts, 0), places), "int64")
+    return new("gather", x, new("sum", has_ended, [1]), new.form.axis())
 
 
 @rewrites("roll")
@@ -101,15 +103,11 @@ def roll(new: Rewriter, op: Operation) -> Value | None:
         return new("reshape", new("roll", new("reshape", x, [-1]), shifts, axis=[0]), shape_of(new, x))
     if (amounts := integers_of(shifts)) is None:
         return None
-    for axis, amount in zip(op.plain("axis"), amounts, strict=True):
-        size = size_of(new, x, axis := axis % len(dims_of(x)))
+    for axis, amount in zip(new.form.axes(), amounts, strict=True):
+        size = size_of(new, x, axis)
         ahead = new("multiply", size, abs(amount))  # so that no remainder is of a negative number
-        x = new(
-            "gather",
-            x,
-            new("remainder", new("add", counted(new, size), new("subtract", ahead, amount)), size),
-            axis,
-        )
+        places = new("add", counted(new, size), new("subtract", ahead, amount))
+        x = new("gather", x, new("remainder", places, size), axis)
     return x
 
 
@@ -118,8 +116,8 @@ def flip(new: Rewriter, op: Operation) -> Value | None:
     x = op.operands[0]
     if dtype_of(x) not in ("float32", "int32", "int64"):
         return None
-    for axis in op.plain("axis"):
-        size = size_of(new, x, axis := axis % len(dims_of(x)))
+    for axis in new.form.axes():
+        size = size_of(new, x, axis)
         x = new("gather", x, new("subtract", new("subtract", size, 1), counted(new, size)), axis)
     return x
 
@@ -133,4 +131,4 @@ def split(new: Rewriter, op: Operation) -> Value | None:
     rest = sections.index(-1)
     starts = [sum(sections[:at]) if at <= rest else -sum(sections[at:]) for at in range(len(sections))]
     bounds, axis = pairwise([*starts, END]), axes[0] % len(dims_of(x))
-    return new("builtin.combine", *(new("slice", x, [start], [end], axes=[axis]) for start, end in bounds))
+    return new("builtin.combine", *(new.slice(x, axis, start, end) for start, end in bounds))

@@ -4,35 +4,24 @@ from collections.abc import Sequence
 from functools import cache, partial
 
 from pirls.dialects.registry import ELEMENT_TYPES
+from pirls.formats.form import Form
 from pirls.formats.tensors import dtype_of
 from pirls.ir.operations import Operation, Value
 from pirls.ir.types import DenseTensor, Type, Vector
-from pirls.targets.form import Form
+from pirls.targets.rewrites.arranging import parts_of
 from pirls.targets.rewriting import Rewrite, Rewriter
 
 # Ops that only move their data, so any dtype that holds it will do.
-MOVING = {
-    *(
-        "concat",
-        "expand",
-        "flatten",
-        "flip",
-        "gather",
-        "gather_nd",
-        "index_select",
-        "reshape",
-        "roll",
-        "scatter",
-    ),
-    *("set_value_with_tensor", "slice", "split", "split_with_num", "squeeze", "stack", "strided_slice"),
-    *("take_along_axis", "tile", "transpose", "unbind", "unsqueeze", "unstack"),
-}
+_NAMES = "concat expand flatten flip gather gather_nd index_select reshape roll scatter slice split squeeze"
+_NAMES += " set_value_with_tensor split_with_num stack strided_slice take_along_axis tile transpose"
+_NAMES += " unbind unsqueeze unstack"
+MOVING = {*_NAMES.split()}
 _WIDER = {"bool": "float32", "uint8": "float32", "int32": "int64"}
 _NOT_DATA = ("index", "indices", "out_size", "size_tensor", "scale_tensor")
 
 
 def carrier(form: Form, dtypes: Sequence[str]) -> Rewrite | None:
-    """For an op that does not take its own dtype."""
+    """A rewrite to one of these dtypes, for an op that only moves its data."""
     wider = _WIDER.get(form.dtype)
     return in_dtype(form.dtype, wider) if form.name in MOVING and wider in dtypes else None
 
@@ -45,25 +34,19 @@ def in_dtype(own: str, wider: str) -> Rewrite:
 def _in_dtype(own: str, wider: str, new: Rewriter, op: Operation) -> Sequence[Value]:
     def cast(value: Value, old: str, dtype: str) -> Value:
         if isinstance(value.type, Vector):
-            listed = (
-                value.op.operands
-                if value.op.name == "builtin.combine"
-                else new("builtin.split", value).op.results
-            )
-            return new("builtin.combine", *(cast(part, old, dtype) for part in listed if part))
+            listed = parts_of(value) or new("builtin.split", value).op.results
+            return new("builtin.combine", *(cast(part, old, dtype) for part in listed))
         is_data = isinstance(value.type, DenseTensor) and dtype_of(value) == old
-        return new("cast", value, dtype=dtype) if is_data else value
+        return new.cast(value, dtype) if is_data else value
 
     def widened(type: Type) -> Type:
         if isinstance(type, Vector):
             return Vector(tuple(map(widened, type.elements)))
-        is_data = isinstance(type, DenseTensor) and type.dtype is ELEMENT_TYPES[own]
-        return (
-            type._replace(dtype=ELEMENT_TYPES[wider]) if isinstance(type, DenseTensor) and is_data else type
-        )
+        if isinstance(type, DenseTensor) and type.dtype is ELEMENT_TYPES[own]:
+            return type._replace(dtype=ELEMENT_TYPES[wider])
+        return type
 
-    signature = new.editor.table.signature(op.name)
-    assert signature
+    signature = new.form.signature
     operands = [
         cast(value, own, wider) if value and not port.constant and port.name not in _NOT_DATA else value
         for port, value in zip(signature.operands, op.operands, strict=True)

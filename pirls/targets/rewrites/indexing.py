@@ -1,7 +1,5 @@
 """Ops that read or write by indices or masks, in terms of commoner ones."""
 
-from typing import Any
-
 from pirls.analysis.values import Values
 from pirls.formats.tensors import dims_of, dtype_of
 from pirls.ir.operations import Operation, Value
@@ -38,7 +36,7 @@ def _put(new: Rewriter, x: Value | None, coordinates: Value, values: Value | Non
 def _coordinates(new: Rewriter, index: Value | None, axis: int) -> Value:
     """For each element of `index`, its own place, except that it gives the place along `axis`."""
     rank, shape = len(dims_of(index)), shape_of(new, index)
-    places = [new("cast", index, dtype="int64")] * rank
+    places = [new.cast(index, "int64")] * rank
     for other in range(rank):
         if other != axis:
             numbers = counted(new, size_of(new, index, other))
@@ -81,7 +79,7 @@ def index_put(new: Rewriter, op: Operation) -> Value | None:
     indices, adds = parts_of(listed), op.plain("accumulate")
     kinds, rank = {dtype_of(index) == "bool" for index in indices}, len(dims_of(x))
     if kinds == {False}:
-        places = broadcast(new, [new("cast", each, dtype="int64") for each in indices])
+        places = broadcast(new, [new.cast(each, "int64") for each in indices])
         return _put(new, x, new("stack", places, axis=-1), value, adds)
     if len(indices) != 1:
         return None
@@ -105,15 +103,15 @@ def gather_by_a_column(new: Rewriter, op: Operation) -> Value | None:
 
 @rewrites("index_add")
 def index_add(new: Rewriter, op: Operation) -> Value | None:
-    """Along the first axis. Paddle ignores the slices that no index names."""
+    """Moves the axis to the front. Paddle ignores the slices that no index names."""
     x, index, values = op.operands
     if not (order := [*range(len(dims_of(x)))]):
         return None
     axis = op.plain("axis")
     order[0], order[axis] = order[axis], 0
     x, values = (new("transpose", each, perm=order) if order[0] else each for each in (x, values))
-    rows = new("reshape", new("cast", index, dtype="int64"), [-1, 1])
-    behind = new("multiply", new("cast", new("less_than", rows, 0), dtype="int64"), size_of(new, x, 0))
+    rows = new("reshape", new.cast(index, "int64"), [-1, 1])
+    behind = new("multiply", new.cast(new("less_than", rows, 0), "int64"), size_of(new, x, 0))
     named = new("slice", values, [0], [size_of(new, rows, 0)], axes=[0])
     out = new("scatter_nd_add", x, new("add", rows, behind), named)
     return new("transpose", out, perm=order) if order[0] else out
@@ -155,9 +153,7 @@ def narrowed_constant(new: Rewriter, op: Operation) -> Value | None:
     [out] = op.results
     if dtype_of(out) == "bool":
         numbers = [float(bool(each)) for each in op.plain("values")]
-        return new(
-            "cast", new("assign_value", shape=dims_of(out), values=numbers, dtype="float32"), dtype="bool"
-        )
+        return new.cast(new("assign_value", shape=dims_of(out), values=numbers, dtype="float32"), "bool")
     is_narrowed = all(
         user.name == "pd_op.cast" and dtype_of(user.results[0]) == "float32" for user in out.uses
     )
@@ -173,22 +169,17 @@ def sequence_mask(new: Rewriter, op: Operation) -> Value | None:
     given = Values().contents_of(width)
     if not dims_of(lengths):
         return None
-    lengths = new("cast", lengths, dtype="int64")
+    lengths = new.cast(lengths, "int64")
     is_longest = given and given[0] is not None and given[0] < 0
-    end = new("max", lengths, [], keepdim=False) if is_longest else new("cast", width, dtype="int64")
+    end = new("max", lengths, [], keepdim=False) if is_longest else new.cast(width, "int64")
     mask = new("less_than", counted(new, end), new("unsqueeze", lengths, [len(dims_of(lengths))]))
-    return new("cast", mask, dtype=dtype_of(op.results[0]))
+    return new.cast(mask, dtype_of(op.results[0]))
 
 
 @rewrites("slice_array_dense")
 def element_of_a_list(new: Rewriter, op: Operation) -> Value:
     array, starts = op.operands
-    index = new("cast", new("reshape", element_of(new, starts, 0), [1]), dtype="int64")
-    length = new.editor.insert(
-        "array_length", [array], before=op, types=[DenseTensor(SimpleType("i64"), (1,))]
-    )
-    behind = new("multiply", new("cast", new("less_than", index, 0), dtype="int64"), length.results[0])
-    types: list[Any] = [op.results[0].type]
-    return new.editor.insert(
-        "array_read", [array, new("add", index, behind)], before=op, types=types
-    ).results[0]
+    index = new.cast(element_of(new, starts, 0), "int64", [1])
+    length = new("array_length", array, types=[DenseTensor(SimpleType("i64"), (1,))])
+    behind = new("multiply", new.cast(new("less_than", index, 0), "int64"), length)
+    return new("array_read", array, new("add", index, behind), types=[op.results[0].type])

@@ -1,4 +1,4 @@
-"""Products, norms and layouts, in the forms that every reader knows."""
+"""Products, norms and layouts, in the forms that every runtime knows."""
 
 from math import inf, prod
 
@@ -12,7 +12,7 @@ _LEAST_EXPONENT = -64.0  # where Paddle cuts off the shifted values of a softmax
 
 
 def is_plain(op: Operation) -> bool:
-    """On float32, and with only its first result in use."""
+    """Whether the op gives float32, and only its first result is in use."""
     return dtype_of(op.results[0]) == "float32" and not any(result.uses for result in op.results[1:])
 
 
@@ -30,7 +30,7 @@ def channels_first(new: Rewriter, op: Operation) -> Value | None:
 @rewrites("layer_norm")
 def layer_norm(new: Rewriter, op: Operation) -> Value | None:
     x, first = op.operands[0], op.plain("begin_norm_axis")
-    if not is_plain(op) or None in op.operands or first in (-1, len(dims_of(x)) - 1):
+    if not is_plain(op) or None in op.operands or not new.form.normalises_several_axes():
         return with_scale_and_bias(new, op)
     rows = new("flatten", x, start_axis=first, stop_axis=-1)
     return new("reshape", new.again(rows, dims=dims_of(rows)), shape_of(new, x))
@@ -100,7 +100,7 @@ def dropout(new: Rewriter, op: Operation) -> Value | None:
 
 @rewrites("matmul")
 def matmul(new: Rewriter, op: Operation) -> Value | None:
-    """Of matrices, in batches of one shape."""
+    """Makes both operands matrices, in batches of one shape."""
     x, y = op.operands
     flips = {name: op.plain_attributes()[name] for name in ("transpose_x", "transpose_y")}
     if not is_plain(op):
@@ -119,7 +119,7 @@ def matmul(new: Rewriter, op: Operation) -> Value | None:
 def _batch_of_zeros(new: Rewriter, matrices: Value | None) -> Value:
     rank = len(dims_of(matrices))
     corners = new("slice", matrices, [0, 0], [1, 1], axes=[rank - 2, rank - 1])
-    return new("full_like", corners, 0.0, dtype="float32")
+    return new.filled(corners, 0.0)
 
 
 @rewrites("bmm mv")

@@ -1,12 +1,15 @@
 """Ops that work along axes, in terms of commoner ones."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from math import inf
 
 from pirls.formats.tensors import dims_of, dtype_of
 from pirls.ir.operations import Operation, Value
-from pirls.targets.rewrites.arranging import counted, integers_of, size_of
+from pirls.targets.rewrites.arranging import counted, size_of, sizes_of
 from pirls.targets.rewriting import Rewriter, rewrites
+
+_MOST_SLICES = 256
 
 
 def _plain(op: Operation) -> dict[str, object]:
@@ -28,13 +31,11 @@ def extreme(new: Rewriter, op: Operation) -> Value:
 @rewrites("sum mean max min prod")
 def in_three_dims(new: Rewriter, op: Operation) -> Value | None:
     """One axis at a time, between one dim for all before it and one for all after it."""
-    x, given = op.operands[0], integers_of(op.operands[1])
-    if (rank := len(dims_of(x))) <= 4 or given is None:
+    if new.form.rank <= 4 or not new.form.is_known("axis"):
         return None
-    axes = {axis % rank for axis in given if not op.plain("reduce_all")} or {*range(rank)}
-    sizes: list[int | Value] = [size_of(new, x, at) if dim < 0 else dim for at, dim in enumerate(dims_of(x))]
+    x, sizes = op.operands[0], sizes_of(new, op.operands[0])
     more = {name: op.plain(name) for name in ("dtype", "reduce_all") if name in op.attributes}
-    for axis in sorted(axes, reverse=True):
+    for axis in reversed(new.form.reduced_axes()):
         x = new("flatten", new("reshape", x, [1, *sizes, 1]), start_axis=axis + 2, stop_axis=-1)
         x = new("flatten", x, start_axis=0, stop_axis=axis)
         x = new(op.name, x, [1], keepdim=True, **more)
@@ -44,19 +45,16 @@ def in_three_dims(new: Rewriter, op: Operation) -> Value | None:
 
 def by_scanning(new: Rewriter, op: Operation) -> Value | None:
     """A `sum` as the first of the running sums from the end, and a `max` or `min` as the top element."""
-    x, given = op.operands[0], integers_of(op.operands[1])
-    if given is None:
+    if not new.form.is_known("axis"):
         return None
-    rank, dtype = len(dims_of(x)), dtype_of(op.results[0])
-    axes = sorted({axis % rank for axis in given if rank} or range(rank))
-    x = new("cast", x, dtype=dtype)
+    axes, dtype = new.form.reduced_axes(), dtype_of(op.results[0])
+    x = new.cast(op.operands[0], dtype)
     for axis in axes:
         if op.name == "pd_op.sum":
-            zero = new(
-                "sum", new("multiply", x, 0), [axis], keepdim=True, dtype=dtype
-            )  # the axis may be empty
+            # The axis may be empty.
+            zero = new("sum", new("multiply", x, 0), [axis], keepdim=True, dtype=dtype)
             sums = new("cumsum", new("concat", [x, zero], axis), axis, reverse=True)
-            x = new("slice", sums, [0], [1], axes=[axis])
+            x = new.slice(sums, axis, 0, 1)
         else:
             x = new("topk", x, 1, axis=axis, largest=op.name == "pd_op.max")
     return x if op.plain("keepdim") or not axes else new("squeeze", x, axes)
@@ -64,11 +62,10 @@ def by_scanning(new: Rewriter, op: Operation) -> Value | None:
 
 @rewrites("all any")
 def truth(new: Rewriter, op: Operation) -> Value:
-    numbers = new("cast", new("cast", op.operands[0], dtype="bool"), dtype="float32")
-    extreme = new(
-        "min" if op.name == "pd_op.all" else "max", numbers, [*op.plain("axis")], keepdim=op.plain("keepdim")
-    )
-    return new("cast", extreme, dtype="bool")
+    numbers = new.cast(new.cast(op.operands[0], "bool"), "float32")
+    name = "min" if op.name == "pd_op.all" else "max"
+    extreme = new(name, numbers, [*op.plain("axis")], keepdim=op.plain("keepdim"))
+    return new.cast(extreme, "bool")
 
 
 @rewrites("mean_all")
@@ -88,6 +85,20 @@ def along_one_axis(new: Rewriter, op: Operation) -> Value | None:
     return None
 
 
+@rewrites("cumprod")
+def running_product(new: Rewriter, op: Operation) -> Value | None:
+    """Multiplies one slice after another, since another order could overflow where Paddle's does not."""
+    x, axis = op.operands[0], new.form.axis("dim")
+    if (
+        op.plain("exclusive")
+        or op.plain("reverse")
+        or not (dims_of(x) and 0 < dims_of(x)[axis] <= _MOST_SLICES)
+    ):
+        return None
+    slices = (new.slice(x, axis, at, at + 1) for at in range(dims_of(x)[axis]))
+    return new("concat", [*accumulate(slices, lambda product, each: new("multiply", product, each))], axis)
+
+
 @rewrites("topk")
 def smallest(new: Rewriter, op: Operation) -> list[Value] | None:
     x, count = op.operands
@@ -99,22 +110,17 @@ def smallest(new: Rewriter, op: Operation) -> list[Value] | None:
 
 @rewrites("argsort")
 def argsort(new: Rewriter, op: Operation) -> Sequence[Value] | None:
-    x, axis = op.operands[0], op.plain("axis")
-    if not dims_of(x):
+    if not new.form.rank:
         return None
-    axis %= len(dims_of(x))
+    x, axis = op.operands[0], new.form.axis()
     size = size_of(new, x, axis)
     if not op.plain("stable"):
-        count = (
-            dims_of(x)[axis]
-            if dims_of(x)[axis] > 0
-            else new("cast", new("reshape", size, [1]), dtype="int32")
-        )
+        count = dims_of(x)[axis] if dims_of(x)[axis] > 0 else new.cast(size, "int32", [1])
         return new("topk", x, count, axis=axis, largest=op.plain("descending")).op.results
     # Runs of equal values are numbered, and a second sort orders the indices within each run.
     values, indices = new("argsort", x, axis=axis, descending=op.plain("descending"), stable=False).op.results
     before = new("gather", values, new("maximum", new("subtract", counted(new, size), 1), 0), axis)
-    runs = new("cumsum", new("cast", new("not_equal", values, before), dtype="int64"), axis)
+    runs = new("cumsum", new.cast(new("not_equal", values, before), "int64"), axis)
     offsets = new("multiply", runs, size)
     keys = new("argsort", new("add", offsets, indices), axis=axis, descending=False, stable=False)
     return values, new("subtract", keys, offsets)
@@ -133,7 +139,7 @@ def _norm(new: Rewriter, x: Value | None, order: float, axes: list[int], keep: b
     if order == 2:
         return new("sqrt", new("sum", new("multiply", x, x), axes, keepdim=keep))
     if order == 0:
-        return new("sum", new("cast", new("not_equal", x, 0), dtype=dtype_of(x)), axes, keepdim=keep)
+        return new("sum", new.cast(new("not_equal", x, 0), dtype_of(x)), axes, keepdim=keep)
     if simple := {1: "sum", inf: "max", -inf: "min"}.get(order):
         return new(simple, new("abs", x), axes, keepdim=keep)
     return new("pow", new("sum", new("pow", new("abs", x), y=order), axes, keepdim=keep), y=1 / order)

@@ -4,25 +4,27 @@ from collections.abc import Sequence
 from itertools import product
 
 from pirls.analysis.values import Values
-from pirls.formats.tensors import dims_of, dtype_of, is_channels_last
+from pirls.formats.tensors import END, dims_of, dtype_of, is_channels_last
 from pirls.ir.operations import Operation, Value
-from pirls.targets.rewrites.arranging import END, counted, element_of, integers_of, parts_of, size_of
+from pirls.targets.rewrites.arranging import counted, element_of, integers_of, parts_of, size_of
 from pirls.targets.rewrites.layers import channels_first
 from pirls.targets.rewriting import Rewriter, rewrites
 
 
-def _padded(new: Rewriter, x: Value | None, amounts: Sequence[int], fill: float | None) -> Value | None:
-    """With two amounts for each axis. Without a `fill`, it wraps around."""
+def _padded(
+    new: Rewriter, x: Value | None, amounts: Sequence[int], fill: float | Value | None
+) -> Value | None:
+    """There are two amounts for each axis. Without a `fill`, it wraps around."""
     if min(amounts) < 0:
         return None
     for axis, (before, after) in enumerate(zip(amounts[::2], amounts[1::2], strict=True)):
         if not (before or after):
             continue
         if fill is None:
-            front = [new("slice", x, [-before], [END], axes=[axis])] if before else []
-            back = [new("slice", x, [0], [after], axes=[axis])] if after else []
+            front = [new.slice(x, axis, -before)] if before else []
+            back = [new.slice(x, axis, 0, after)] if after else []
         else:
-            edge = new("full_like", new("slice", x, [0], [1], axes=[axis]), fill, dtype=dtype_of(x))
+            edge = new.filled(new.slice(x, axis, 0, 1), fill)
             front, back = [edge] * before, [edge] * after
         x = new("concat", [*front, x, *back], axis)
     return x
@@ -30,10 +32,8 @@ def _padded(new: Rewriter, x: Value | None, amounts: Sequence[int], fill: float 
 
 @rewrites("pad")
 def pad(new: Rewriter, op: Operation) -> Value | None:
-    fill = Values().contents_of(op.operands[1])
-    if not fill or fill[0] is None:
-        return None
-    return _padded(new, op.operands[0], op.plain("paddings"), float(fill[0]))
+    (x, given), [fill] = op.operands, new.form["pad_value"]
+    return _padded(new, x, op.plain("paddings"), given if fill is None else float(fill))
 
 
 @rewrites("pad3d")
@@ -50,7 +50,7 @@ def pad3d(new: Rewriter, op: Operation) -> Value | None:
 
 
 def _padded_by_computed_amounts(new: Rewriter, op: Operation) -> Value | None:
-    """By gathering, since an amount may be 0 and readers dislike empty tensors."""
+    """Gathers, since an amount may be 0 and runtimes dislike empty tensors."""
     (x, listed), mode = op.operands, op.plain("mode")
     if mode == "circular" or dtype_of(x) != "float32" or len(parts_of(listed)) not in (0, 6):
         return None
@@ -59,7 +59,7 @@ def _padded_by_computed_amounts(new: Rewriter, op: Operation) -> Value | None:
         if [*known[at : at + 2]] == [0, 0]:
             continue
         ends = [element_of(new, listed, each) for each in (at, at + 1)]
-        before, after = (new("cast", new("reshape", each, [1]), dtype="int64") for each in ends)
+        before, after = (new.cast(each, "int64", [1]) for each in ends)
         size = size_of(new, x, axis)
         last = new("subtract", size, 1)
         places = new("subtract", counted(new, new("add", new("add", before, after), size)), before)
@@ -68,14 +68,10 @@ def _padded_by_computed_amounts(new: Rewriter, op: Operation) -> Value | None:
         else:
             index = new("minimum", new("maximum", places, 0), last)
         if mode == "constant":  # the filling goes behind the last element
-            edge = new(
-                "full_like", new("slice", x, [0], [1], axes=[axis]), op.plain("pad_value"), dtype="float32"
-            )
-            is_outside = new("cast", new("not_equal", index, places), dtype="int64")
-            x, index = (
-                new("concat", [x, edge], axis),
-                new("maximum", index, new("multiply", is_outside, size)),
-            )
+            edge = new.filled(new.slice(x, axis, 0, 1), op.plain("pad_value"))
+            is_outside = new.cast(new("not_equal", index, places), "int64")
+            x = new("concat", [x, edge], axis)
+            index = new("maximum", index, new("multiply", is_outside, size))
         x = new("gather", x, index, axis)
     return x
 

@@ -2,7 +2,7 @@
 
 from pirls.formats.tensors import dims_of, is_channels_last
 from pirls.ir.operations import Operation, Value
-from pirls.targets.rewrites.arranging import counted, integers_of, size_of
+from pirls.targets.rewrites.arranging import counted, size_of
 from pirls.targets.rewrites.layers import channels_first, is_plain
 from pirls.targets.rewriting import Rewriter, rewrites
 
@@ -23,25 +23,19 @@ def _same_padding(new: Rewriter, x: Value | None, axis: int, window: int, stride
 def without_output_padding(new: Rewriter, op: Operation) -> Value | None:
     """A row of zeros lengthens the result by a stride, and more padding cuts off what is too much."""
     given = op.plain_attributes()
-    more, paddings, strides = given["output_padding"], given["paddings"], given["strides"]
+    more, strides = given["output_padding"], given["strides"]
     if not is_plain(op) or is_channels_last(op):
         return channels_first(new, op)
     if given["padding_algorithm"] == "SAME" and not any(more) and _is_empty(op.operands[2]):
         x, batch_and_channels = op.operands[0], dims_of(op.results[0])[:2]
-        whole = new.again(
-            dims=[*batch_and_channels, -1, -1],
-            paddings=[0, 0],
-            dilations=[1, 1],
-            padding_algorithm="EXPLICIT",
-        )
-        cuts = [
-            _same_padding(new, x, axis, dims_of(op.operands[1])[axis], strides[axis - 2]) for axis in (2, 3)
-        ]
+        unpadded = {"paddings": [0, 0], "dilations": [1, 1], "padding_algorithm": "EXPLICIT"}
+        whole = new.again(dims=[*batch_and_channels, -1, -1], **unpadded)
+        cuts = [_same_padding(new, x, at, new.form.second_dims[at], strides[at - 2]) for at in (2, 3)]
         ends = [new("subtract", size_of(new, whole, axis), cut[1]) for axis, cut in enumerate(cuts, 2)]
         return new("slice", whole, [cut[0] for cut in cuts], ends, axes=[2, 3])
     if not any(more) or given["padding_algorithm"] != "EXPLICIT" or not _is_empty(op.operands[2]):
         return None
-    top, bottom, left, right = paddings if len(paddings) == 4 else [paddings[i] for i in (0, 0, 1, 1)]
+    top, bottom, left, right = new.form.paddings()
     x, bottom, right = op.operands[0], bottom - more[0], right - more[1]
     if min(bottom, right) < 0:
         x = new("pad", x, 0.0, paddings=[0, 0, 0, 0, 0, 1, 0, 1])
@@ -55,11 +49,11 @@ def pool(new: Rewriter, op: Operation) -> Value | None:
     x, sizes = op.operands[0], dims_of(op.results[0])[2:]
     if not is_plain(op) or is_channels_last(op):
         return channels_first(new, op)
-    if op.plain("pooling_type") == "avg" and not any(
-        map(op.plain, ("adaptive", "exclusive", "global_pooling"))
-    ):
+    if op.plain("pooling_type") != "avg":
+        return None
+    if not any(map(op.plain, ("adaptive", "exclusive", "global_pooling"))):
         return _counting_padding(new, op)
-    if not (op.plain("adaptive") and op.plain("pooling_type") == "avg" and min(sizes) > 0):
+    if not (op.plain("adaptive") and min(sizes) > 0):
         return None
     for axis, size in enumerate(sizes, 2):
         if size == 1:
@@ -74,14 +68,12 @@ def pool(new: Rewriter, op: Operation) -> Value | None:
 
 def _counting_padding(new: Rewriter, op: Operation) -> Value | None:
     """The average of what lies inside, times its share of the window. Paddle pads both ends alike there."""
-    x, paddings = op.operands[0], op.plain("paddings")
-    if (windows := op.plain("kernel_size") or integers_of(op.operands[1])) is None:
+    if not new.form.is_known("kernel_size"):
         return None
+    x, windows = op.operands[0], new.form.integers("kernel_size")
     pooled = out = new.again(exclusive=True)
     for at, (window, stride) in enumerate(zip(windows, op.plain("strides"), strict=True)):
-        before: int | Value = paddings[at * len(paddings) // len(windows)] * (
-            op.plain("padding_algorithm") != "VALID"
-        )
+        before: int | Value = new.form.paddings()[2 * at]
         if op.plain("padding_algorithm") == "SAME":
             before = _same_padding(new, x, at + 2, window, stride)[0]
         size = size_of(new, x, at + 2)
@@ -89,8 +81,7 @@ def _counting_padding(new: Rewriter, op: Operation) -> Value | None:
         ends = new("minimum", new("add", starts, window), new("add", size, before))
         inside = new("subtract", new("minimum", ends, size), new("maximum", starts, 0))
         shares = new(
-            "divide",
-            *(new("cast", each, dtype="float32") for each in (inside, new("subtract", ends, starts))),
+            "divide", *(new.cast(each, "float32") for each in (inside, new("subtract", ends, starts)))
         )
         out = new("multiply", out, new("reshape", shares, [-1, *[1] * (len(windows) - at - 1)]))
     return out
@@ -102,7 +93,7 @@ def _shares(new: Rewriter, old: Value, size: int) -> Value:
     windows = new("multiply", new("assign_value", shape=[size], values=[*range(size)], dtype="int64"), old)
     gaps = new("subtract", starts, windows)
     touches = new("logical_and", new("greater_than", gaps, -size), new("less_than", gaps, old))
-    ones = new("cast", touches, dtype="float32")
+    ones = new.cast(touches, "float32")
     return new("divide", ones, new("sum", ones, [0], keepdim=True))
 
 

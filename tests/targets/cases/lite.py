@@ -129,6 +129,25 @@ def after_a_subtraction(b):
     return b.op(b.name, b.op("subtract", b.input([2, 3, 4], low=-300, high=300), b.input([4])), axis=1)
 
 
+@case("softmax", draws=1)
+def reshaped_at_the_end(b):
+    shares = b.op("softmax", b.input([2, 4], dynamic=()), axis=-1)
+    return b.op("cos", shares), b.op("reshape", shares, [2, 4])
+
+
+@case("squeeze", draws=1)
+def reshaped_for_1001_classes(b):
+    rows = b.op("squeeze", b.input([2, 1001, 1, 1], dynamic=()), [2, 3])
+    return b.op("softmax", b.op("reshape", rows, [1, 1001, 2]), axis=-1)
+
+
+@case("instance_norm", draws=1)
+def of_nearly_constant_rows(b):
+    """Their means are exact in float32, and their squares are not."""
+    arrays = (8 + b.array(shape, "int32", 0, 64) / 256 for shape in ([2, 4, 16], [2, 4, 4, 4]))
+    return [b.op("instance_norm", b.input(np.float32(each)), None, None, epsilon=1e-5) for each in arrays]
+
+
 @case("pool2d", draws=1)
 def adaptive_like_a_window(b):
     x, given = image(b, 2, (6, 2), (6, 2)), {"pooling_type": "avg", "adaptive": True, "data_format": "NCHW"}

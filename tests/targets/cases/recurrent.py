@@ -38,6 +38,14 @@ def deep(b):
     return layer(b, b.pick(*GATES), 2, 2, has_lengths=False)
 
 
+@case("rnn", draws=2)
+def saturated(b):
+    outputs = layer(b, b.pick("RNN_TANH", "GRU"), 1, 1, has_lengths=False)
+    for feed in (b.feed, b.later):
+        feed["x_0"] = np.sign(feed["x_0"]) * 1000
+    return outputs
+
+
 @case("rnn_", draws=2)
 def without_last_states(b):
     return layer(b, b.pick(*GATES), 2, 2, has_lengths=False)[0]

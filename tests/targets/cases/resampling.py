@@ -69,7 +69,7 @@ def one_pixel(b):
     rank = RANKS.get(b.name, 2)
     sizes = b.pick([1, 6, 3], [1, 6, 3], [1, 1, 1])[:rank]
     x, listed, attributes = b.input([2, 3, *some(b, rank, 4, 7)], dynamic=(0, 2)), None, {}
-    if b.number % 2 and (b.name == "bilinear_interp" or b.number == 3):
+    if b.number % 2:
         listed = [b.input(np.array([size]), dynamic=()) for size in sizes]
     else:
         attributes = dict(zip(["out_d", "out_h", "out_w"][-rank:], sizes, strict=True))
@@ -79,6 +79,15 @@ def one_pixel(b):
         "align_mode": 0,
     }
     return b.op(b.name, x, None, listed, None, **attributes)
+
+
+@case("bilinear_interp bicubic_interp linear_interp trilinear_interp", draws=3)
+def scaled_to_few_pixels(b):
+    rank = RANKS.get(b.name, 2)
+    side, scale = b.pick((2, 0.5), ((3, 9), 0.5), ((90, 10), 0.7))
+    x = b.tensor([1, 2, side, *[4] * (rank - 1)], b.array)
+    given = {"interp_method": b.name.removesuffix("_interp"), "align_corners": False, "align_mode": 0}
+    return b.op(b.name, x, None, None, None, scale=[scale] * rank, data_format="NCHW", **given)
 
 
 @case("affine_grid", draws=3)

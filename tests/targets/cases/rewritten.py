@@ -93,6 +93,52 @@ def of_an_image(b):
     return b.op("squeeze", b.op(b.name, x, [1, 2, 0, 3, 0, 0], **given), [2])
 
 
+@case("conv2d", draws=6)
+def strided_after_others(b):
+    """A runtime may move the strides of a filter of one pixel to the ops before it."""
+
+    def pointwise(x, stride, padding):
+        return b.op("conv2d", x, b.parameter([4, 4, 1, 1]), strides=[stride] * 2, paddings=[padding] * 2)
+
+    x = b.op("conv2d", b.input([1, 4, 9, 9], dynamic=()), b.parameter([4, 4, 3, 3]))
+    window = {"strides": [1, 1], "paddings": [0, 0], "pooling_type": "max", "data_format": "NCHW"}
+    before = b.pick(
+        lambda: x,
+        lambda: pointwise(x, 1, 1),
+        lambda: b.op(
+            "add",
+            *b.results("builtin.split", b.op("split_with_num", b.op("tile", x, [1, 2, 1, 1]), 1, num=2)),
+        ),
+        lambda: b.op("topk", x, 5),
+        lambda: b.op("pool2d", x, [2, 2], **window),
+        lambda: b.op("multiply", x, b.input([7], dynamic=())),
+    )
+    return pointwise(b.op("relu", before()), 2, int(b.number == 0))
+
+
+@case("mish", draws=1)
+def far_below_its_threshold(b):
+    x = b.input(np.float32(np.linspace(-100, 30, 400)))
+    return [b.op(b.name, x, **{"lambda": threshold}) for threshold in (1.25, 30.0)]
+
+
+@case("cumprod", draws=1)
+def along_a_static_axis(b):
+    x, counts = b.input([2, 3, 5]), b.input([2, 6], "int64", -3, 4)
+    return [b.op(b.name, each, dim=axis) for each, axis in ((x, 1), (x, -1), (counts, 1))]
+
+
+@case("atan2", draws=1)
+def in_each_quadrant(b):
+    y, x = np.meshgrid(*[np.float32([-np.inf, -900, -1, -1e-3, -0.0, 0, 1e-3, 0.5, 1, 900, np.inf])] * 2)
+    return b.op("atan2", b.input(y), b.input(x))
+
+
+@case("pad", draws=1)
+def with_infinity(b):
+    return b.op(b.name, b.input([2, 3]), -np.inf, paddings=[0, 0, 1, 2])
+
+
 @case("nearest_interp bilinear_interp", draws=2)
 def by_an_inexact_scale(b):
     """In float32, 90 times 0.7 would reach 63."""

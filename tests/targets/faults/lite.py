@@ -3,6 +3,7 @@
 import numpy as np
 
 from tests.targets.building import all_cases
+from tests.targets.cases.lite import reshaped_at_the_end, reshaped_for_1001_classes
 from tests.targets.restrictions import only_on_arm, unshown, witness
 
 only_on_arm(
@@ -34,6 +35,7 @@ shown_by("pads unevenly", "depthwise_conv2d-padded_unevenly-0")
 shown_by("is adaptive", "pool2d-adaptive_like_a_window-0")
 shown_by("windows at the edge", "pool2d-with_a_window_past_the_edge-0")
 shown_by("^nonzero", "masked_select-selects-0")
+shown_by("loses a small variance", "instance_norm-of_nearly_constant_rows-0")
 shown_by("dense_layer", "matmul-unlike_a_dense_layer-0")
 
 
@@ -59,11 +61,27 @@ def without_proposals(b):
     return b.op("generate_proposals", scores, deltas, size, anchors, variances, min_size=100.0, **given)
 
 
-@witness("lite", "^instance_norm: loses a small variance")
-def nearly_constant(b):
-    return b.op("instance_norm", b.input([2, 4, 3, 5], low=4.9, high=5.1), None, None, epsilon=1e-5)
+@witness("lite", "^group_norm rank")
+def of_a_volume(b):
+    return b.op("group_norm", b.input([2, 4, 3, 2, 5]), None, None, groups=2, epsilon=1e-5)
 
 
-@witness("lite", "_overflows_when_fused")
+def meeting(giver, user):
+    """A witness against a pair of families that is left out."""
+
+    def lift(support):
+        pairs = support.neighbours.pairs
+        return support._replace(
+            neighbours=support.neighbours._replace(pairs={**pairs, giver: {*pairs[giver], user}})
+        )
+
+    return witness("lite", f"{giver}>{user}", lift)
+
+
+@meeting("arithmetic", "curve")
 def of_a_large_sum(b):
     return b.op("tanh", b.op("add", b.input([3, 4], low=90, high=110), b.input([3, 4])))
+
+
+meeting("softmax", "reshape")(reshaped_at_the_end)
+meeting("squeeze", "reshape")(reshaped_for_1001_classes)

@@ -6,6 +6,7 @@ import numpy as np
 
 from tests.targets.cases.detection import COUNTS, INDEXES, boxes, proposed, scores
 from tests.targets.cases.lite import of_fractions
+from tests.targets.cases.rewritten import in_each_quadrant, strided_after_others
 from tests.targets.restrictions import unshown, witness
 
 unshown(
@@ -27,10 +28,8 @@ def one_matrix_for_a_batch(b):
     ]
 
 
-@witness("openvino", "^conv2d: has a padded filter of one pixel")
-def strided_after_another(b):
-    x = b.op("relu", b.op("conv2d", b.input([1, 4, 9, 9], dynamic=()), b.parameter([4, 4, 3, 3])))
-    return b.op("conv2d", x, b.parameter([4, 4, 1, 1]), strides=[2, 2], paddings=[1, 1])
+witness("openvino", "^atan2")(in_each_quadrant)
+witness("openvino", "^conv2d: has strides")(strided_after_others)
 
 
 @witness("openvino", "^conv2d_transpose: has an `output_size`")

@@ -82,6 +82,12 @@ def binary(b):
     return {"x": b.data(x), "y": b.data(y, among=among)}
 
 
+@recipe("atan2")
+def angle(b):
+    dims = b.dims()
+    return {"x": b.data(dims), "y": b.data(dims)}
+
+
 @recipe("where")
 def chosen(b):
     dims = b.dims()

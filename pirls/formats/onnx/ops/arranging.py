@@ -48,7 +48,7 @@ def flatten(g: Lowering, op: Operation) -> Tensor:
 @lowers("squeeze")
 def squeeze(g: Lowering, op: Operation) -> Tensor:
     x, dims = g[op.operands[0]], dims_of(op.operands[0])
-    named = {axis % len(dims) for axis in g.integers(op, "axis") if dims}
+    named = {*g.form(op).axes()} if dims else set()
     axes = [
         axis for axis in sorted(named) or range(len(dims)) if dims[axis] == 1 or (named and dims[axis] < 0)
     ]
@@ -60,24 +60,19 @@ def squeeze(g: Lowering, op: Operation) -> Tensor:
 
 @lowers("unsqueeze")
 def unsqueeze(g: Lowering, op: Operation) -> Tensor:
-    """Paddle inserts one axis after another."""
-    are_new = [False] * len(dims_of(op.operands[0]))
-    for axis in g.integers(op, "axis"):
-        are_new.insert(axis % (len(are_new) + 1), True)
-    return g.unsqueeze(g[op.operands[0]], *(axis for axis, is_new in enumerate(are_new) if is_new))
+    return g.unsqueeze(g[op.operands[0]], *g.form(op).inserted_axes())
 
 
 @lowers("transpose")
 def transpose(g: Lowering, op: Operation) -> Tensor:
-    order = op.plain("perm")
-    return g.transpose(g[op.operands[0]], *(axis % len(order) for axis in order))
+    return g.transpose(g[op.operands[0]], *g.form(op).axes("perm"))
 
 
 @lowers("concat")
 def concat(g: Lowering, op: Operation) -> Tensor:
     parts = g.parts(op.operands[0])
     filled = [part for part in parts if 0 not in (part.dims or ())] or parts
-    return g.concat(filled, g.integers(op, "axis")[0] % len(filled[0].dims or ()))
+    return g.concat(filled, g.form(op).integers("axis")[0] % len(filled[0].dims or ()))
 
 
 @lowers("stack")
@@ -98,7 +93,7 @@ def _count(op: Operation) -> int:
 
 @lowers("split split_with_num")
 def split(g: Lowering, op: Operation) -> list[Tensor]:
-    x, axis = g[op.operands[0]], g.axis(op, -1)
+    x, axis = g[op.operands[0]], g.form(op).axis()
     dtypes = [x.dtype] * _count(op)
     if op.name == "pd_op.split_with_num":
         return g.several(
@@ -120,7 +115,7 @@ def split(g: Lowering, op: Operation) -> list[Tensor]:
 
 @lowers("unbind unstack")
 def unbind(g: Lowering, op: Operation) -> list[Tensor]:
-    return [g.gather(g[op.operands[0]], at, g.axis(op)) for at in range(_count(op))]
+    return [g.gather(g[op.operands[0]], at, g.form(op).axis()) for at in range(_count(op))]
 
 
 @lowers("expand")

@@ -1,7 +1,5 @@
 """Ops that make, decode or pool boxes."""
 
-from math import sqrt
-
 from pirls.formats.onnx.graph import Tensor
 from pirls.formats.onnx.lowering import Lowered, Lowering, lowers
 from pirls.ir.operations import Operation
@@ -72,19 +70,6 @@ def distribute(g: Lowering, op: Operation) -> Lowered:
     )
 
 
-def _prior_sizes(op: Operation) -> list[tuple[float, float]]:
-    ratios, sizes = [1.0], []
-    for ratio in op.plain("aspect_ratios"):
-        if all(abs(ratio - seen) >= 1e-6 for seen in ratios):
-            ratios += [ratio, 1 / ratio] if op.plain("flip") else [ratio]
-    for at, side in enumerate(op.plain("min_sizes")):
-        own = [(side * sqrt(ratio), side / sqrt(ratio)) for ratio in ratios]
-        for most in op.plain("max_sizes")[at : at + 1]:
-            own.insert(1 if op.plain("min_max_aspect_ratios_order") else len(own), (sqrt(side * most),) * 2)
-        sizes += own
-    return sizes
-
-
 @lowers("prior_box")
 def prior_box(g: Lowering, op: Operation) -> Lowered:
     """Its tensors have the axes row, column, prior and coordinate."""
@@ -92,7 +77,7 @@ def prior_box(g: Lowering, op: Operation) -> Lowered:
     image, cells = (
         g.cast(g.listed([*pair, *pair]), "float32") for pair in ((width, height), (columns, rows))
     )
-    given, sizes = [op.plain("step_w"), op.plain("step_h")], _prior_sizes(op)
+    given, sizes = [op.plain("step_w"), op.plain("step_h")], g.form(op).prior_sizes()
     steps = g.constant(given * 2, "float32") if all(given) else image / cells
     across = g.reshape(g.counted(columns, "float32"), [-1, 1, 1]) * g.constant([1, 0] * 2, "float32")
     down = g.reshape(g.counted(rows, "float32"), [-1, 1, 1, 1]) * g.constant([0, 1] * 2, "float32")

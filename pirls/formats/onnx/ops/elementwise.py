@@ -65,9 +65,8 @@ def formula(g: Lowering, op: Operation) -> Tensor:
 @lowers("cast")
 def cast(g: Lowering, op: Operation) -> Tensor:
     x, dtype = g[op.operands[0]], dtype_of(op.results[0])
-    return g.cast(
-        g("Identity", x) if x.numbers and dtype in ("int8", "uint8", "int16") else x, dtype
-    )  # they wrap
+    may_wrap = x.numbers and dtype in ("int8", "uint8", "int16")  # so it is left to the runtime
+    return g.cast(g("Identity", x) if may_wrap else x, dtype)
 
 
 @lowers("multiply")

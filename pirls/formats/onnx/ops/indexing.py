@@ -81,7 +81,7 @@ def _written(g: Lowering, x: Tensor, values: Tensor, ranges: Sequence[_Range], d
 @lowers("gather index_select")
 def gather(g: Lowering, op: Operation) -> Tensor:
     x, index = g[op.operands[0]], g[op.operands[1]]
-    return g.gather(x, g.reshape(index, [-1]) if len(index.dims or ()) > 1 else index, g.axis(op, 2))
+    return g.gather(x, g.reshape(index, [-1]) if len(index.dims or ()) > 1 else index, g.form(op).axis())
 
 
 @lowers("gather_nd")
@@ -92,7 +92,7 @@ def gather_nd(g: Lowering, op: Operation) -> Tensor:
 
 @lowers("take_along_axis")
 def take(g: Lowering, op: Operation) -> Tensor:
-    return g("GatherElements", *g.operands(op), axis=g.axis(op))
+    return g("GatherElements", *g.operands(op), axis=g.form(op).axis())
 
 
 @lowers("embedding")

@@ -105,7 +105,7 @@ def rnn(g: Lowering, op: Operation) -> Lowered:
 
 
 def _packed(g: Lowering, parts: Sequence[Tensor], gates: Sequence[int], ways: int) -> Tensor:
-    """With the directions along the first axis."""
+    """Puts the gates in ONNX's order, and the directions along the first axis."""
     rows, *columns = parts[0].dims or ()
     dims = [ways, rows * len(parts) // ways, *columns]
     if all(part.weight for part in parts):

@@ -43,7 +43,7 @@ def dequantize(g: Lowering, op: Operation) -> Tensor:
 
 
 def _as_int8(x: Tensor) -> Tensor | None:
-    """None if it may hold other numbers."""
+    """The same tensor as int8, or None if it may hold other numbers."""
     source = x.node.inputs[0] if x.node and x.node.type == "Cast" else x
     if source and source.dtype == "int8":
         return source

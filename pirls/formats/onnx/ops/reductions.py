@@ -12,40 +12,39 @@ def _title(op: Operation) -> str:
 
 @lowers("sum mean max min prod")
 def reduction(g: Lowering, op: Operation) -> Tensor:
-    x, rank = g.cast(g[op.operands[0]], dtype_of(op.results[0])), len(dims_of(op.operands[0]))
-    given = () if op.plain("reduce_all") or not rank else g.integers(op, "axis")
-    axes = sorted({axis % rank for axis in given} or range(rank))
-    return g.along(f"Reduce{_title(op)}", x, axes, keepdims=op.plain("keepdim")) if rank else x
+    x, axes = g.cast(g[op.operands[0]], dtype_of(op.results[0])), g.form(op).reduced_axes()
+    return g.along(f"Reduce{_title(op)}", x, axes, keepdims=op.plain("keepdim")) if axes else x
 
 
 @lowers("argmax argmin")
 def place_of_extreme(g: Lowering, op: Operation) -> Tensor:
-    type = f"Arg{op.name[-3:].title()}"
-    found = g(type, g[op.operands[0]], dtype="int64", axis=g.axis(op), keepdims=op.plain("keepdims"))
+    type, axis = f"Arg{op.name[-3:].title()}", g.form(op).axis()
+    found = g(type, g[op.operands[0]], dtype="int64", axis=axis, keepdims=op.plain("keepdims"))
     return g.cast(found, dtype_of(op.results[0]))
 
 
 @lowers("cumsum")
 def running_sum(g: Lowering, op: Operation) -> Tensor:
-    x = g.cast(g[op.operands[0]], dtype_of(op.results[0]))
-    return g("CumSum", x, g.tensor(g.axis(op)), exclusive=op.plain("exclusive"), reverse=op.plain("reverse"))
+    x, axis = g.cast(g[op.operands[0]], dtype_of(op.results[0])), g.form(op).axis()
+    return g("CumSum", x, g.tensor(axis), exclusive=op.plain("exclusive"), reverse=op.plain("reverse"))
 
 
 @lowers("topk")
 def top(g: Lowering, op: Operation) -> Lowered:
-    return tuple(g.top(g[op.operands[0]], g.extents(op.operands[1])[0], g.axis(op), op.plain("largest")))
+    x, count = g[op.operands[0]], g.extents(op.operands[1])[0]
+    return tuple(g.top(x, count, g.form(op).axis(), op.plain("largest")))
 
 
 @lowers("argsort")
 def sort(g: Lowering, op: Operation) -> Lowered:
-    x = g[op.operands[0]]
-    return tuple(g.top(x, g.size(x, g.axis(op)), g.axis(op), op.plain("descending")))
+    x, axis = g[op.operands[0]], g.form(op).axis()
+    return tuple(g.top(x, g.size(x, axis), axis, op.plain("descending")))
 
 
 @lowers("softmax log_softmax")
 def softmax(g: Lowering, op: Operation) -> Tensor:
     """Before opset 13, it takes all axes from the given one together."""
-    x, axis, order = g[op.operands[0]], g.axis(op), [*range(len(dims_of(op.operands[0])))]
+    x, axis, order = g[op.operands[0]], g.form(op).axis(), [*range(len(dims_of(op.operands[0])))]
     if g.opset < 13:
         order[axis], order[-1], axis = order[-1], axis, order[-1]
     out = g(_title(op), g.transpose(x, *order), axis=axis)

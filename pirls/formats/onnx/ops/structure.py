@@ -2,7 +2,7 @@
 
 from math import prod
 
-from pirls.dialects.roles import FETCH, PARAMETER, given_name, is_persistable
+from pirls.dialects.roles import FETCH, PARAMETER, given_name
 from pirls.formats.onnx.graph import Tensor
 from pirls.formats.onnx.lowering import Lowered, Lowering, lowers
 from pirls.formats.tensors import dims_of, dtype_of
@@ -20,12 +20,6 @@ def data(g: Lowering, op: Operation) -> Tensor:
 
 @lowers(PARAMETER)
 def parameter(g: Lowering, op: Operation) -> Tensor | None:
-    """Of several with one name, all read the last one's weights."""
-    if not g.parameters:
-        for each, weight in g.program.weights.items():
-            if each.block and is_persistable(each):
-                [value], name = each.results, given_name(each)
-                g.parameters[name] = Tensor(g, dtype_of(value), weight.type.dims, name, weight=weight)
     return g.parameters.get(given_name(op))
 
 
@@ -92,7 +86,7 @@ def shape(g: Lowering, op: Operation) -> Tensor:
 
 @lowers("multinomial")
 def multinomial(g: Lowering, op: Operation) -> Tensor:
-    x, [count] = g[op.operands[0]], g.integers(op, "num_samples")
+    x, [count] = g[op.operands[0]], g.form(op).integers("num_samples")
     logits = g("Log", g.unsqueeze(x, *range(2 - len(x.dims or ()))))
     drawn = g.cast(g("Multinomial", logits, dtype="int32", sample_size=count), "int64")
     return drawn if len(x.dims or ()) == 2 else g.gather(drawn, 0)

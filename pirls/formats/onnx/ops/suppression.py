@@ -51,7 +51,7 @@ def _best(g: Lowering, op: Operation, picks: Tensor, scores: Tensor, batch: Exte
 
 
 def _without_background(g: Lowering, op: Operation, scores: Tensor, axis: int) -> Tensor:
-    """Of three axes."""
+    """Gives the background the lowest score. The classes lie along one of three axes."""
     if (label := op.plain("background_label")) < 0 or (
         isinstance(count := g.size(scores, axis), int) and label >= count
     ):

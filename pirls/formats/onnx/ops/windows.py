@@ -14,12 +14,10 @@ _RESIZE_MODES = {"nearest": "nearest", "bicubic": "cubic"}
 
 
 def _paddings(g: Lowering, op: Operation, kernel: Sequence[int]) -> list[Extent]:
-    """Those before each side, and then those after."""
-    algorithm, given = op.plain("padding_algorithm"), op.plain("paddings")
-    if algorithm == "VALID":
-        return [0 for _ in (*kernel, *kernel)]
-    if algorithm != "SAME":
-        return [*given, *given] if len(given) == len(kernel) else [*given[::2], *given[1::2]]
+    """The amounts before each side, and then those after."""
+    if op.plain("padding_algorithm") != "SAME":
+        given = g.form(op).paddings()
+        return [*given[::2], *given[1::2]]
     steps = zip(g.sizes(g[op.operands[0]])[2:], kernel, op.plain("strides"), strict=True)
     totals = [
         width - 1 - g.least((side - 1) % stride if stride > 1 else 0, width - 1)
@@ -66,7 +64,7 @@ def convolution(g: Lowering, op: Operation) -> Tensor:
 @lowers("conv2d_transpose conv3d_transpose depthwise_conv2d_transpose")
 def transposed_convolution(g: Lowering, op: Operation) -> Tensor:
     x, filters, kernel = g[op.operands[0]], g[op.operands[1]], dims_of(op.operands[1])[2:]
-    wanted = g.integers(op, "output_size", 2)
+    wanted = g.form(op).integers("output_size")
     more = [stride - 1 for stride in op.plain("strides")] if wanted else op.plain("output_padding")
     extra: dict[str, Any] = {"output_padding": more} if any(more) else {}
     out = g("ConvTranspose", x, filters, **_steps(op, kernel), pads=_paddings(g, op, kernel), **extra)
@@ -75,7 +73,11 @@ def transposed_convolution(g: Lowering, op: Operation) -> Tensor:
 
 @lowers("pool2d pool3d max_pool2d_with_index max_pool3d_with_index")
 def pool(g: Lowering, op: Operation) -> Tensor:
-    x, kernel, is_max = g[op.operands[0]], g.integers(op, "kernel_size"), op.plain("pooling_type") != "avg"
+    x, kernel, is_max = (
+        g[op.operands[0]],
+        g.form(op).integers("kernel_size"),
+        op.plain("pooling_type") != "avg",
+    )
     type, sides = "MaxPool" if is_max else "AveragePool", (x.dims or ())[2:]
     if op.plain("global_pooling") or (op.plain("adaptive") and max(kernel) == 1):
         return g(f"Global{type}", x)

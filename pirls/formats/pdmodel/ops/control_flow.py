@@ -1,4 +1,4 @@
-"""Branches, loops and tensor arrays. `tidying` lists what each block reads and writes outside itself."""
+"""Branches, loops and tensor arrays. `writing.py` lists what each block reads and writes outside itself."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -7,7 +7,7 @@ from pirls.dialects.roles import PARAMETER
 from pirls.formats.pdmodel.lowering import Lowering, lowers
 from pirls.formats.pdmodel.model import LegacyBlock, Variable
 from pirls.formats.pdmodel.ops.constants import emit_filled
-from pirls.formats.refusal import Unfaithful
+from pirls.formats.written import Unfaithful
 from pirls.ir.operations import Block, Operation, Value
 from pirls.ir.types import DenseTensor
 
@@ -31,8 +31,8 @@ def repeated(lowering: Lowering, condition: Variable) -> Iterator[None]:
     """What is emitted meanwhile runs for as long as the condition holds."""
     with _sub_block(lowering) as index:
         yield
-    scopes = {"StepScopes": lowering.new("float32", (), kind="scopes")}
-    lowering.emit("while", {"Condition": condition}, scopes, sub_block=index, is_test=True)
+    scopes = lowering.new("float32", (), kind="scopes")
+    lowering.emit("while", Condition=condition, StepScopes=scopes, sub_block=index, is_test=True)
 
 
 def _yielded(lowering: Lowering, block: Block) -> list[Variable]:
@@ -57,13 +57,13 @@ def _handed_on(lowering: Lowering, value: Value | None) -> Variable:
 
 
 def assign(lowering: Lowering, sources: Sequence[Variable], targets: Sequence[Variable]) -> None:
-    """All at once: a source may be another's target."""
+    """Sets all targets at once, since a source may be another's target."""
     pairs = [pair for pair in zip(sources, targets, strict=True) if pair[0] is not pair[1]]
     if any("array" in (source.kind, target.kind) for source, target in pairs):
         raise Unfaithful("puts one tensor array in the place of another")
     copies = {source: lowering.new(source.dtype, source.dims) for source, _ in pairs if source in targets}
     for source, target in (*copies.items(), *((copies.get(s, s), t) for s, t in pairs)):
-        lowering.emit("assign", {"X": source}, {"Out": target})
+        lowering.emit("assign", X=source, Out=target)
 
 
 @lowers("cf.yield")
@@ -74,8 +74,7 @@ def end_of_region(lowering: Lowering, op: Operation) -> None:
 @lowers("if")
 def branches(lowering: Lowering, op: Operation) -> None:
     condition = lowering.variable(op.operands[0])
-    opposite = lowering.new("bool", condition.dims)
-    lowering.emit("logical_not", {"X": condition}, {"Out": opposite})
+    opposite = lowering.apply("logical_not", "bool", condition.dims, X=condition)
     if not lowering.conventions.finds_parameters_in_branches and op.block is lowering.program.block:
         _name_parameters(lowering, op)
     sides = []
@@ -85,8 +84,8 @@ def branches(lowering: Lowering, op: Operation) -> None:
             yielded = [variable for block in region.blocks for variable in _yielded(lowering, block)]
             outs = [given if given.kind == "array" else out for given, out in zip(yielded, outs, strict=True)]
             assign(lowering, yielded, outs)
-        scope = {"Scope": lowering.new("float32", (), kind="scopes")}
-        lowering.emit("conditional_block", {"Cond": when}, scope, sub_block=index, is_scalar_condition=True)
+        scope = lowering.new("float32", (), kind="scopes")
+        lowering.emit("conditional_block", Cond=when, Scope=scope, sub_block=index, is_scalar_condition=True)
         sides.append(outs)
     mask = lowering.cast(condition, "int32")
     for result, if_true, if_false in zip(op.results, *sides, strict=True):
@@ -95,7 +94,7 @@ def branches(lowering: Lowering, op: Operation) -> None:
         elif if_true.kind == "array":
             raise Unfaithful("chooses between two tensor arrays")
         else:
-            lowering.emit("select_input", {"X": [if_false, if_true], "Mask": mask}, {"Out": result})
+            lowering.emit("select_input", X=[if_false, if_true], Mask=mask, Out=result)
 
 
 def _name_parameters(lowering: Lowering, op: Operation) -> None:
@@ -103,8 +102,7 @@ def _name_parameters(lowering: Lowering, op: Operation) -> None:
     read = (value for inner in op.walk() for value in inner.operands if value and value.op.name == PARAMETER)
     for value in dict.fromkeys(read):
         if (stored := lowering.variable(value)).is_parameter:
-            lowering.bind(value, [lowering.new(stored.dtype, stored.dims)])
-            lowering.emit("assign", {"X": stored}, {"Out": value})
+            lowering.bind(value, [lowering.apply("assign", stored.dtype, stored.dims, X=stored)])
 
 
 @lowers("while")
@@ -132,10 +130,8 @@ def _apart(lowering: Lowering, source: Variable, target: Variable, carried: Sequ
             origins.update(op.inputs.get("X", ()), op.inputs.get("Input", ()))
     if not origins.intersection(carried) - {target}:
         return source
-    copy = lowering.new(source.dtype, source.dims)
     type = "logical_or" if source.dtype == "bool" else "elementwise_max"
-    lowering.emit(type, {"X": source, "Y": source}, {"Out": copy})
-    return copy
+    return lowering.apply(type, source.dtype, source.dims, X=source, Y=source)
 
 
 @lowers("share_data share_data_")
@@ -151,29 +147,28 @@ def create_array(lowering: Lowering, op: Operation) -> None:
     if not lowering.conventions.empties_arrays:
         empty = lowering.new_like(op.results[0].type)
         # Nothing writes it, so only this op tells a runtime that it is an array.
-        lowering.emit("lod_array_length", {"X": empty}, {"Out": lowering.new("int64", [1])})
-        lowering.emit("assign", {"X": empty}, {"Out": array})
+        lowering.apply("lod_array_length", "int64", [1], X=empty)
+        lowering.emit("assign", X=empty, Out=array)
 
 
 @lowers("array_write_")
 def array_write(lowering: Lowering, op: Operation) -> None:
     array, x, index = op.operands
     lowering.bind(op.results[0], lowering.variables(array))
-    lowering.emit("write_to_array", {"X": x, "I": index}, {"Out": array})
+    lowering.emit("write_to_array", X=x, I=index, Out=array)
 
 
 @lowers("array_read")
 def array_read(lowering: Lowering, op: Operation) -> None:
-    lowering.emit("read_from_array", {"X": op.operands[0], "I": op.operands[1]}, {"Out": op.results[0]})
+    lowering.emit("read_from_array", X=op.operands[0], I=op.operands[1], Out=op.results[0])
 
 
 @lowers("array_length")
 def array_length(lowering: Lowering, op: Operation) -> None:
-    lowering.emit("lod_array_length", {"X": op.operands[0]}, {"Out": op.results[0]})
+    lowering.emit("lod_array_length", X=op.operands[0], Out=op.results[0])
 
 
 @lowers("array_to_tensor")
 def array_to_tensor(lowering: Lowering, op: Operation) -> None:
-    attributes = {name: op.plain(name) for name in ("axis", "use_stack")}
-    outputs = {"Out": op.results[0], "OutIndex": op.results[1]}
-    lowering.emit("tensor_array_to_tensor", {"X": op.operands[0]}, outputs, **attributes)
+    (out, index), given = op.results, {name: op.plain(name) for name in ("axis", "use_stack")}
+    lowering.emit("tensor_array_to_tensor", X=op.operands[0], Out=out, OutIndex=index, **given)

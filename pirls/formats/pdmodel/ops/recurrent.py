@@ -6,20 +6,13 @@ from typing import Any
 from pirls.formats.pdmodel.lowering import Lowering, lowers
 from pirls.formats.pdmodel.model import Variable
 from pirls.formats.pdmodel.ops.control_flow import assign, repeated
-from pirls.formats.pdmodel.sizes import LARGEST, as_tensor, reshaped
+from pirls.formats.pdmodel.sizes import as_tensor, part_of, reshaped, shape_of
+from pirls.formats.tensors import END
 from pirls.ir.operations import Operation
-from pirls.transform.editor import Editor
 
 _Several = Sequence[Variable]
 _ATTRIBUTES = ("mode", "input_size", "hidden_size", "num_layers", "is_bidirec")
 _ACTIVATIONS = {"RNN_TANH": "tanh", "RNN_RELU": "relu"}
-
-
-def detach_dropout_states(editor: Editor) -> None:
-    """Paddle exports one for each recurrent layer, and only training reads it."""
-    for op in editor.program.walk():
-        if op.name in ("pd_op.rnn", "pd_op.rnn_"):
-            editor.rewiring.set_operand(op, len(op.operands) - 1, None)
 
 
 @lowers("rnn rnn_")
@@ -30,9 +23,7 @@ def rnn(lowering: Lowering, op: Operation) -> None:
         attributes = {name: op.plain(name) for name in _ATTRIBUTES}
         inputs = {"Input": x, "PreState": states, "WeightList": weights, "SequenceLength": lengths}
         scratch = {name: lowering.new("uint8", [-1]) for name in ("DropoutState", "Reserve")}
-        lowering.emit(
-            "rnn", inputs, {"Out": out, "State": last_states, **scratch}, is_test=True, **attributes
-        )
+        lowering.emit("rnn", **inputs, Out=out, State=last_states, **scratch, is_test=True, **attributes)
     else:
         _Loops(lowering, op).emit()
 
@@ -44,8 +35,7 @@ class _Loops:
         self._lowering, self._op = lowering, op
         self._mode: str = op.plain("mode")
         self._x = lowering.variable(op.operands[0])
-        shape = self._new("shape", "int32", [3], Input=self._x)
-        self._steps = self._new("slice", "int32", [1], Input=shape, axes=[0], starts=[0], ends=[1])
+        self._steps = part_of(lowering, shape_of(lowering, self._x), 0, 1)
         self._lengths = [
             reshaped(lowering, lowering.cast(lengths, "int32"), [1, -1, 1])
             for lengths in lowering.variables(op.operands[3])
@@ -88,17 +78,21 @@ class _Loops:
             longer = new("concat", X=[shown, out] if is_backward else [out, shown], axis=0)
             again = new("less_than", "bool", [1], X=done, Y=self._steps)
             assign(lowering, [*following, longer, done, again], [*states, out, count, more])
-        start, end = (0, -1) if is_backward else (1, LARGEST)
+        start, end = (0, -1) if is_backward else (1, END)
         return new("slice", Input=out, axes=[0], starts=[start], ends=[end])
 
     def _cell(self, given: Variable, recurrent: Variable, states: _Several) -> _Several:
         new, plus, times = self._new, self._plus, self._times
+
+        def of_a_sum(activation: str, x: Variable, y: Variable) -> Variable:
+            return new(activation, X=new("assign", X=plus(x, y)))  # a `tanh` that is fused may overflow
+
         if self._mode in _ACTIVATIONS:
-            return [new(_ACTIVATIONS[self._mode], X=plus(given, recurrent))]
+            return [of_a_sum(_ACTIVATIONS[self._mode], given, recurrent)]
         if self._mode == "GRU":
             *gates, (x, h) = zip(self._split(given, 3), self._split(recurrent, 3), strict=True)
             reset, update = (new("sigmoid", X=plus(*pair)) for pair in gates)
-            return [self._mixed(update, states[0], new("tanh", X=plus(x, times(reset, h))))]
+            return [self._mixed(update, states[0], of_a_sum("tanh", x, times(reset, h)))]
         parts = self._split(plus(given, recurrent), 4)
         admit, keep, show = (new("sigmoid", X=parts[index]) for index in (0, 1, 3))
         memory = plus(times(keep, states[1]), times(admit, new("tanh", X=parts[2])))
@@ -106,7 +100,7 @@ class _Loops:
 
     def _split(self, x: Variable, count: int) -> _Several:
         parts = [self._lowering.new("float32", [-1] * 3) for _ in range(count)]
-        self._lowering.emit("split", {"X": x}, {"Out": parts}, axis=2, num=count)
+        self._lowering.emit("split", X=x, Out=parts, axis=2, num=count)
         return parts
 
     def _mixed(self, share: Variable, x: Variable, y: Variable) -> Variable:
@@ -125,8 +119,4 @@ class _Loops:
     def _new(
         self, type: str, dtype: str = "float32", dims: Sequence[int] = (-1,) * 3, **given: Any
     ) -> Variable:
-        """The names of inputs start with a capital, and those of attributes do not."""
-        inputs = {name: given.pop(name) for name in [*given] if name[0].isupper()}
-        out = self._lowering.new(dtype, dims)
-        self._lowering.emit(type, inputs, {"Out": out}, **given)
-        return out
+        return self._lowering.apply(type, dtype, dims, **given)

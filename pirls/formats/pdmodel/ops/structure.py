@@ -3,10 +3,8 @@
 from pirls.dialects.roles import FETCH, PARAMETER, given_name, is_persistable
 from pirls.formats.pdmodel.lowering import Lowering, lowers
 from pirls.formats.pdmodel.model import LegacyOp, Variable, VariableKind
-from pirls.formats.refusal import Unfaithful
+from pirls.formats.written import Unfaithful
 from pirls.ir.operations import Operation
-from pirls.ir.program import Program
-from pirls.transform.editor import Editor
 
 _LISTS = ("feed", "fetch")  # runtimes know these two variables by name
 
@@ -42,24 +40,10 @@ def data(lowering: Lowering, op: Operation) -> None:
     lowering.block.ops.append(LegacyOp("feed", {"X": [feeds]}, {"Out": [variable]}, {}))
 
 
-def _stored(program: Program) -> list[Operation]:
-    parameters = (op for op in program.walk() if op.name == PARAMETER)
-    return [op for op in parameters if is_persistable(op)]
-
-
-def store_each_name_once(editor: Editor) -> None:
-    """Paddle 3 reads a tensor for each op and keeps a name's last. Others read one for each name."""
-    stored = _stored(editor.program)
-    for op in {*stored} - {*{given_name(op): op for op in stored}.values()}:
-        editor.set_attribute(op, "persistable", [False])
-
-
 @lowers(PARAMETER)
 def parameter(lowering: Lowering, op: Operation) -> None:
-    if not is_persistable(op) and given_name(op) not in map(given_name, _stored(lowering.program)):
-        if not op.results[0].uses:
-            return
-        raise Unfaithful("is not persistable, so the weights file has no tensor for it", "persistable")
+    if not (is_persistable(op) or op.results[0].uses):
+        return
     variable = _named(lowering, op)
     if variable is None:
         _declared(lowering, op).is_parameter = True
@@ -83,7 +67,7 @@ def fetch(lowering: Lowering, op: Operation) -> None:
         raise Unfaithful("shares its name with another tensor", "name")
     if variable.name != name and variable.name in lowering.named:
         source, variable = variable, lowering.new(variable.dtype, variable.dims)
-        lowering.emit("assign", {"X": source}, {"Out": variable})
+        lowering.emit("assign", X=source, Out=variable)
     variable.name, lowering.named[name] = name, variable
     fetches = _list_variable(lowering, "fetch")
     lowering.block.ops.append(LegacyOp("fetch", {"X": [variable]}, {"Out": [fetches]}, {}))
