@@ -81,15 +81,15 @@ class Graph:
         values = subject.results if isinstance(subject, Operation) else (subject,)
         node = Node(subject, name, values, len(self.nodes))
         self.nodes.append(node)
-        likeness = self._likeness
-        if isinstance(subject, Operation | Argument):
-            node.attributes = likeness.attributes(subject)
-            self._sources.update((value, (node, index)) for index, value in enumerate(values))
+        likeness, of_attributes = self._likeness, 0
+        if isinstance(subject, (Operation, Argument)):
+            node.attributes, of_attributes = likeness.attributes(subject)
+            for index, value in enumerate(values):
+                self._sources[value] = node, index
         node.parent, node.place = self._blocks.get(block, (None, 0))
         if node.parent and isinstance(node.parent.children, list):
             node.parent.children.append(node)
-        keys = zip(node.attributes, map(likeness.attribute_key, node.attributes.values()), strict=True)
-        node.gist = hash((name, extra, frozenset(keys)))
+        node.gist = hash((name, extra, of_attributes))
         # One form may state a loop's types while the other does not.
         of_loop = values and not likeness.exact and (name == "pd_op.while" or isinstance(subject, Argument))
         types = [likeness.type_key(v.type) for v in values if not of_loop and type_is_stated(v)]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Hashable, Iterator, Mapping
 from functools import cache
 
+from pirls.base.caches import content_cache
 from pirls.dialects.op_table import (
     PARAMETER_FLAGS,
     PARAMETER_RESULT_FLAGS,
@@ -38,6 +39,7 @@ _SAVED_FLAGS = {
 _SYMBOL = re.compile(r"\b(?!NULL\b)[A-Za-z_]\w*\b(?![(\[])")
 
 
+@content_cache(4096)
 def _current(name: str) -> str:
     return without_hash(RENAMED_OPS.get(name, name))
 
@@ -65,6 +67,7 @@ class Likeness:
         saved = [program for program in (before, after) if program.origin == "json"]
         self._saved = saved[0] if len(saved) == 1 else None
         self._saved_table = table_of(self._saved or before)
+        self._attributes: dict[Hashable, tuple[Attributes, int]] = {}
         self.attribute_key = cache(self._attribute_key)
         self.type_key = cache(self._type_key)
 
@@ -83,7 +86,16 @@ class Likeness:
         unsaved = set(unsaved_ops(program)) if self._saved else ()
         return [op for op in program.walk() if op not in unsaved]
 
-    def attributes(self, owner: Operation | Argument) -> Attributes:
+    def attributes(self, owner: Operation | Argument) -> tuple[Attributes, int]:
+        """The attributes that count, and their fingerprint. Like ops share one mapping, so also the work."""
+        key = (id(owner.attributes), isinstance(owner, Operation) and (owner.name, not owner.regions))
+        if key not in self._attributes:
+            counted = self._counted_attributes(owner)
+            keys = zip(counted, map(self.attribute_key, counted.values()), strict=True)
+            self._attributes[key] = counted, hash(frozenset(keys))
+        return self._attributes[key]
+
+    def _counted_attributes(self, owner: Operation | Argument) -> Attributes:
         attributes, ignored = owner.attributes, _OF_ONE_RUN
         if self.spans_lowering:
             ignored |= _OF_LOWERING
@@ -98,6 +110,8 @@ class Likeness:
             ignored |= unsaved_attributes(owner.name, self._saved_table, self._saved.trainable)
             if owner.name == PARAMETER:
                 attributes = {**_SAVED_FLAGS, **attributes}
+        if ignored.isdisjoint(attributes):
+            return attributes
         return {name: attribute for name, attribute in attributes.items() if name not in ignored}
 
     def type(self, value: Value) -> Type | None:

@@ -115,8 +115,9 @@ class _Matcher:
     def _apply(self, rank: int, lefts: _Candidates, rights: _Candidates) -> Iterator[None]:
         """Pauses after each choice among twins."""
         key, nearby, twins = _STEPS[rank]
-        others = _groups(rights, key, False)
-        for shared, group in _groups(lefts, key, True).items() if others else ():
+        if not (others := _groups(rights, key, False)):
+            return
+        for shared, group in _groups(lefts, key, True).items():
             rivals = others.get(shared, ())
             if twins or len(group) == len(rivals) == 1:
                 free = (rival for rival in rivals if not rival.partner)

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from pirls.analysis.facts import FactFinder, Facts
-from pirls.base.collector import collection_paused
 from pirls.dialects.compat.fit import release_of_op
 from pirls.dialects.compat.porting import obstacles
 from pirls.dialects.op_table import OpTable
@@ -28,7 +27,6 @@ class Releases(NamedTuple):
     failing_with_onednn: list[str]  # of those that load it
 
 
-@collection_paused()
 def releases_for(program: Program, table: OpTable, *, is_json: bool) -> Releases:
     """Asks the rules themselves, since turning one off does not make Paddle more lenient.
 

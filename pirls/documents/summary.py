@@ -12,6 +12,7 @@ from pirls.analysis.needs import live_ops
 from pirls.analysis.propagation import analyse
 from pirls.analysis.training import optimizer_state
 from pirls.analysis.values import Values
+from pirls.base.collector import collection_paused
 from pirls.dialects.op_table import OpTable, table_of
 from pirls.dialects.placement import unplaced
 from pirls.dialects.registry import TYPE_KINDS, dtype_name
@@ -116,9 +117,25 @@ def summarise(
     with_targets: bool = True,
 ) -> Summary:
     """`path` only names the document in the `Error` that is raised if it has no program that can be read."""
-    # Late, since `check` needs only the rest of this module.
+    with collection_paused():
+        summary, shaped = _summary(document, path, shapes, depth, only)
+        has_targets = with_targets and not _trains(shaped, table_of(shaped))
+    if not has_targets:
+        return summary
+    from pirls.targets.verdicts import verdicts  # late, since `check` needs only the rest of this module
+
+    return summary._replace(targets=verdicts(shaped, document.options.opset))
+
+
+def _summary(
+    document: Document,
+    path: str,
+    shapes: Mapping[str, Sequence[int]] | None,
+    depth: int,
+    only: Program | None,
+) -> tuple[Summary, Program]:
+    """All but the targets' verdicts, and the program with the given shapes."""
     from pirls.analysis.sizes.table import Sizes
-    from pirls.targets.verdicts import verdicts
 
     programs = document.source.programs
     if len(programs) < 2:  # in a log, one broken dump leaves the others worth counting
@@ -152,7 +169,7 @@ def summarise(
     costs = _costs(shaped, table, Values())
     if is_static and not last.fragment and any(cost.macs is None for cost in costs):
         costs = _costs(shaped, table, analyse(shaped, table))  # Paddle declares fewer dims than can be told
-    return Summary(
+    summary = Summary(
         programs=len(programs),
         ops=sum(counts.values()),
         op_counts=counts,
@@ -171,9 +188,10 @@ def summarise(
         macs_in_regions=total(cost.macs for cost in costs if cost.op.block is not shaped.block),
         uncounted_ops=sorted(filter(is_uncounted, {original_name(cost.op) for cost in costs})),
         layers=layers_of(costs, depth, spell),
-        targets=verdicts(shaped, document.options.opset) if with_targets and not _trains(last, table) else {},
+        targets={},
         fails_with_onednn=tuple(releases.failing_with_onednn),
     )
+    return summary, shaped
 
 
 def _trains(program: Program, table: OpTable) -> bool:

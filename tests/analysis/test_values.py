@@ -121,7 +121,5 @@ def test_a_slice_from_minus_one_to_zero_needs_its_flag(flag, fails):
         40,
         120,
     )
-    edited = program_of(
-        pirls.dumps(program, to="text").replace("infer_flags:[-1]", f"infer_flags:[{flag}]")
-    )
+    edited = program_of(pirls.dumps(program, to="text").replace("infer_flags:[-1]", f"infer_flags:[{flag}]"))
     assert bool(analyse(edited, table_of(edited)).conflicts) == fails

@@ -25,7 +25,8 @@ from pirls.dialects.effects import (
     written_by,
 )
 from pirls.dialects.op_table import OpTable
-from pirls.dialects.roles import PARAMETER
+from pirls.dialects.roles import PARAMETER, role_of
+from pirls.dialects.training import is_optimizer
 from pirls.ir.operations import Block, Operation, Value, best_type
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor, TensorArray, Type, Vector
@@ -45,6 +46,7 @@ class Walker:
         self.made: dict[Value, Known] = {**inputs}  # as each value's op gives it
         self.lists: dict[Value, Sized] = {}  # as they are now, by the first of the values that are one list
         self._changed: dict[Value, Known] = {}  # since they were made
+        self._has_written_elements = False  # so that an input or a parameter may have known ones
         self._table, self._inputs, self._group_of = table, inputs, Groups(table).group_of
         self._live, self._finder = live_ops(program, table), FactFinder()
         self._shared: dict[tuple[object, ...], Sequence[Known]] = {}
@@ -68,12 +70,8 @@ class Walker:
 
     def walk(self, block: Block) -> None:
         for op in paced(block.ops):
-            if (
-                op.name in CONSTANT_OPS
-                or op.name == PARAMETER
-                or not op.results
-                or op.results[0] in self._inputs
-            ):
+            is_source = op.name in CONSTANT_OPS or op.name == PARAMETER
+            if is_source or not op.results or op.results[0] in self._inputs or self._only_updates_weights(op):
                 continue  # worked out when asked for
             self.under.op = op
             if op in self._live:
@@ -81,6 +79,12 @@ class Walker:
             else:
                 with self.under.unless(None):
                     self.visit(op)
+
+    def _only_updates_weights(self, op: Operation) -> bool:
+        """Whether it is an optimizer step on tensors with no known elements, which changes nothing here."""
+        if self._has_written_elements or not (is_in_place(op.name) and is_optimizer(op.name, self._table)):
+            return False
+        return all(role_of(value.op) for value in written_by(op))
 
     def visit(self, op: Operation) -> None:
         operands = [*map(self.known, op.operands)]
@@ -101,7 +105,10 @@ class Walker:
         for result, operand in in_place_pairs(self._table.signature(op.name))[:1]:
             for value in (op.results[result], *op.operands[operand : operand + 1]):
                 if value and kept[result]:
-                    self._changed[value] = kept[result]
+                    self._changed[value] = known = kept[result]
+                    self._has_written_elements |= isinstance(known, Sized) and bool(
+                        known.contents or known.span
+                    )
 
     def forget_contents(self, value: Value | None) -> None:
         """Forgets the elements of every value that may be the same tensor."""
