@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 
@@ -68,6 +69,7 @@ def test_one_of_several_programs_has_to_be_chosen(pirls):
     assert "bias: 1 -> 0.25" in pirls("diff", "two.log", "two.log", "--program", "2", "--program", "1")[1]
 
 
+@pytest.mark.skipif(not shutil.which("sh"), reason="needs git and its shell, which Wine lacks")
 def test_the_manuals_textconv_shows_models_as_text_and_other_json_as_it_is(pirls):
     manual = (ROOT / "docs/reference/cli.md").read_text(encoding="utf-8")
     recipe = re.search(r"### Models in git diff.*?```sh\n(.*?)```", manual, re.DOTALL)[1]

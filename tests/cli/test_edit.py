@@ -1,5 +1,7 @@
 """`pirls edit` and `pirls.edit`. What the results compute is tested in `oracle/test_cutting.py`."""
 
+import os
+
 import numpy as np
 import pytest
 
@@ -63,7 +65,7 @@ def test_a_bare_number_is_the_id_in_json(pirls):
 def test_prune_drops_weights_and_the_folder_is_copied(pirls, net):
     status, out, err = pirls("edit", "net", "-o", "slim", "--prune", "--rename", "x=image")
     assert status == 0
-    assert err.endswith("run `pirls compare net/inference.json slim/inference.json`\n")
+    assert err.endswith(f"run `pirls compare net{os.sep}inference.json slim{os.sep}inference.json`\n")
     assert "note: copied inference.yml" in out
     assert 'inference.yml:2: the model has no input "x"; it has "image"' in err
     assert [*api.load(pirls.folder / "slim").weights] == ["linear_0.b_0", "linear_0.w_0"]

@@ -14,6 +14,7 @@ from paddle.base import core
 
 _EVERY_LEVEL = 4  # a lower one skips passes without a word
 _SHAPE_PASS = "shape_optimization_pass"  # it is in no registry
+_LONGEST_NAME = 100
 _OP_LINE = re.compile(r'\s*\([^()]*\) = "')
 
 
@@ -30,11 +31,14 @@ def _exists(name: str) -> bool:
 
 
 def known(_: ModuleType) -> list[str]:
-    """Paddle does not list its passes, but each leaves a symbol in its library."""
+    """Paddle does not list its passes, but each leaves a symbol in its library, or on Windows its name."""
     with open(core.libpaddle.__file__, "rb") as stream:
         library = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
-    symbols = re.findall(rb"TouchPirPassRegistrar_(\w+?)(?:v\0|@)", library)
-    return sorted({_SHAPE_PASS, *(name.decode() for name in symbols)})
+    names = re.findall(rb"TouchPirPassRegistrar_(\w+?)(?:v\0|@)", library)
+    if not names:
+        ends = (found.end() - 1 for found in re.finditer(rb"_pass\0", library))
+        names = [re.split(rb"\W", library[end - _LONGEST_NAME : end])[-1] for end in ends]
+    return sorted({_SHAPE_PASS, *filter(_exists, {name.decode() for name in names})})
 
 
 def predict(engine: ModuleType, model: str, weights: str, names: list[str]) -> str:

@@ -1,4 +1,4 @@
-"""Runtimes get models whose paths are not ASCII, with such a folder for temporary files too."""
+"""What differs in runtimes on Windows. Neither the model's path nor the temporary folder is ASCII."""
 
 import shutil
 
@@ -14,11 +14,11 @@ def pirls(tmp_path):
     shutil.copytree(ROOT / "examples" / "classifier", tmp_path / "模型 é")
     (temp := tmp_path / "张三").mkdir()
 
-    def run(*args, on):
+    def run(*args, on, status=0):
         pythons = [f"--python={python_of(each)}" for each in on]
-        status, out, err = Command(tmp_path)(*args, *pythons, env={"TMPDIR": str(temp)})
-        assert status == 0, err
-        return out
+        found, out, err = Command(tmp_path)(*args, *pythons, env={"TMPDIR": str(temp)})
+        assert found == status, err
+        return err if status else out
 
     return run
 
@@ -31,5 +31,10 @@ def test_paddle_and_onnx_runtime_agree(pirls):
 
 
 def test_passes_run(pirls):
-    out = pirls("opt", "模型 é", "--pass", "conv2d_bn_fuse_pass", on=["paddle"])
+    out = pirls("opt", "模型 é", "--pass", "conv2d_bn_fuse_pass,constant_folding_pass", on=["paddle"])
     assert ("pd_op.conv2d" in out, "pd_op.batch_norm" in out) == (True, False)
+
+
+def test_the_names_of_passes_are_found_in_the_library(pirls):
+    err = pirls("opt", "模型 é", "--pass", "conv2d_bn_fuse", on=["paddle"], status=2)
+    assert "did you mean `conv2d_bn_fuse_pass`" in err
