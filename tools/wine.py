@@ -26,6 +26,15 @@ def windows_path(path: Path) -> str:
     return "Z:" + str(path).replace("/", "\\")
 
 
+def fixed_addresses() -> list[str]:
+    """Debian's Wine cannot start a process whose heap falls where Windows keeps its shared data.
+
+    With random addresses, that befalls one in some thousands. A container may forbid turning them off.
+    """
+    prefix = ["setarch", "--addr-no-randomize"]
+    return prefix if subprocess.run([*prefix, "true"], capture_output=True).returncode == 0 else []
+
+
 def wine(*command: str | Path) -> None:
     """Windows's Python cannot start on a Linux file as its output, so that comes through a pipe."""
     # Python's variables stay behind, since they may hold Linux's paths or forbid the caching of bytecode.
@@ -41,7 +50,12 @@ def wine(*command: str | Path) -> None:
     }
     pipe = subprocess.PIPE
     process = subprocess.Popen(
-        ["wine", *command], cwd=ROOT, env=variables, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT
+        [*fixed_addresses(), "wine", *command],
+        cwd=ROOT,
+        env=variables,
+        stdin=pipe,
+        stdout=pipe,
+        stderr=subprocess.STDOUT,
     )
     assert process.stdout
     relay = threading.Thread(target=show, args=[process.stdout.fileno()], daemon=True)
