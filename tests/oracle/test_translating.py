@@ -35,16 +35,16 @@ def age(file):
     file.write_bytes(program.SerializeToString())
 
 
-def test_exports_keep_their_outputs_as_json_and_onnx(exports, pirls, tmp_path):
+def test_exports_keep_their_outputs_as_json_and_onnx(exports, pirls, tmp_path, release):
     def outputs(runtime, folder, suffix):
         return run_on_one_predictor(runtime, [(folder / n / f"inference{suffix}", FEEDS) for n in NAMES])
 
     for name in NAMES:
-        assert pirls("convert", exports / name, "-o", f"{name}/")[0] == 0
+        assert pirls("convert", exports / name, "-o", f"{name}/", on=[release])[0] == 0
         assert [f for f in api.check(tmp_path / name) if f.severity != "hint"] == []
         model = tmp_path / name / "inference.onnx"
         if name == "classifier":
-            assert pirls("convert", exports / name / "inference.pdmodel", "-o", model)[0] == 0
+            assert pirls("convert", exports / name / "inference.pdmodel", "-o", model, on=[release])[0] == 0
         else:
             api.save(api.load(tmp_path / name), model)
     expected = outputs("paddle2", exports, ".pdmodel")
@@ -61,3 +61,19 @@ def test_without_paddle_3_it_says_what_to_install(exports, tmp_path, runtime):
     )
     assert (status, "pip install" in err, "paddlepaddle" in err) == (2, True, True)
     assert not Path(tmp_path, "m.json").exists()
+
+
+@pytest.mark.parametrize(
+    ("output", "options"),
+    [
+        ("m.json", "--python PYTHON_WITH_PADDLE_2 --python {}"),
+        ("m.onnx", "--python {} --python PYTHON_WITH_ONNX"),
+        ("m.pdmodel", "--python {} --python PYTHON_WITH_PADDLE_2"),
+    ],
+)
+def test_the_hint_keeps_the_python_that_was_named(exports, tmp_path, release, output, options):
+    status, _, err = Command(tmp_path)(
+        "convert", exports / "classifier", "-o", output, "--python", python_of(release)
+    )
+    assert status == 0, err
+    assert err.endswith(f"{options.format(python_of(release))}`\n")

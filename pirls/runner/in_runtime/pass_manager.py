@@ -53,7 +53,7 @@ def predict(engine: ModuleType, model: str, weights: str, names: list[str]) -> s
 
 
 def apply(
-    _: ModuleType,
+    engine: ModuleType,
     model: str,
     weights: str,
     parameters: list[str],
@@ -78,7 +78,7 @@ def apply(
         return _with_shapes(program)
     Path(printed).write_text(str(program), "utf-8")
     saved = Path(model).with_name("_optimized.json")
-    core.serialize_pir_program(program, str(saved), *([1] if paddle.__version__ < "3.1" else []))
+    engine.save_json(program, str(saved))
     return saved.read_text("utf-8")
 
 

@@ -22,4 +22,4 @@ def translate(engine: ModuleType, model: str, result: str) -> None:
             if paddle.static.io.is_persistable(variable) and variable.name not in used:
                 copy = block.create_var(dtype=variable.dtype, shape=variable.shape)
                 block.append_op("assign", {"X": variable}, {"Out": copy})
-    paddle.base.core.serialize_pir_program(paddle.pir.translate_to_pir(legacy.desc), result)
+    engine.save_json(paddle.pir.translate_to_pir(legacy.desc), result)

@@ -31,3 +31,8 @@ def _run(predictor: inference.Predictor, feed: Arrays) -> Arrays:
         predictor.get_input_handle(name).copy_from_cpu(feed[name])
     predictor.run()
     return {name: predictor.get_output_handle(name).copy_to_cpu() for name in predictor.get_output_names()}
+
+
+def save_json(program: paddle.static.Program, path: str) -> None:
+    """Paddle 3.0 must be told the format's version."""
+    paddle.base.core.serialize_pir_program(program, path, *([1] if VERSION.startswith("3.0.") else []))
