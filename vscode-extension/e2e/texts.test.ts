@@ -31,7 +31,7 @@ const dialog = (text: RegExp) => code.page.locator(".monaco-dialog-box", { hasTe
 const shows = (editor: Editor, text: string) => eventually(async () => assert.ok((await editor.text()).includes(text)));
 
 async function openText(): Promise<Editor> {
-  await code.open("net.json");
+  await code.open("ocr/net.json");
   await code.run("PIR: Open Model as Text");
   await code.activeTab("ocr/net.pir").waitFor();
   return code.activeEditor();
