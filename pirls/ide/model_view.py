@@ -106,7 +106,7 @@ def weights_in_words(program: Program, weights: str | None, found: Iterable[Diag
     if not (weights and os.path.isfile(weights)):
         return {
             "severity": "hint",
-            "text": f"No weights were checked: there is no {name or 'file'} beside it.",
+            "text": f"No weights were checked. Put its {name or '.pdiparams file'} beside it.",
         }
     from pirls.models.misfits import weights_misfit
 

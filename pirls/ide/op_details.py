@@ -1,6 +1,6 @@
 """What the model view shows of the selected op."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from pirls.analysis.layers import layer_path
@@ -83,12 +83,16 @@ def op_details(document: Document, program: Program, op: Operation, model: str |
         "results": results,
         "attributes": attributes,
         "weights": [*weight_details(document, program, parameters, model)],
-        "endBefore": _ending_before(op, table, inlining, label) if op.block is program.block else None,
+        "endBefore": _ending_before(op, table, inlining, label, keys) if op.block is program.block else None,
     }
 
 
 def _ending_before(
-    op: Operation, table: OpTable, inlining: Inlining, label: Callable[[Value], str]
+    op: Operation,
+    table: OpTable,
+    inlining: Inlining,
+    label: Callable[[Value], str],
+    keys: Mapping[Operation, str],
 ) -> dict[str, Any] | None:
     """The computed values that would become outputs, and the outputs that would go with the op."""
     added = {}
@@ -96,11 +100,12 @@ def _ending_before(
         for value in inlining.elements(operand):
             if _can_cut(value, op.block) and not (inlining.is_inside(value) or role_of(value.op)):
                 is_telling = port and value is operand and port.name not in _PLAIN_PORTS
-                added[label(value)] = port.name if port and is_telling else short_name(value.op).strip("_")
+                added[value] = port.name if port and is_telling else short_name(value.op).strip("_")
     if not added or role_of(op):
         return None
     removed = [given_name(later) for later in _downstream(op) if role_of(later) == "output"]
-    return {"added": [{"value": value, "name": name} for value, name in added.items()], "removed": removed}
+    outputs = [{"value": label(value), "node": keys[value.op], "name": name} for value, name in added.items()]
+    return {"added": outputs, "removed": removed}
 
 
 def _can_cut(value: Value, block: Block | None) -> bool:

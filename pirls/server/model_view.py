@@ -6,6 +6,7 @@ from typing import Any
 from lsprotocol import types as lsp
 
 from pirls.base.findings import Diagnostic, Error
+from pirls.dialects.roles import given_name
 from pirls.documents.document import Document
 from pirls.documents.files import weights_path
 from pirls.ir.operations import Operation
@@ -142,6 +143,7 @@ def suspects(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> object:
 
 def edit(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> object:
     """What `pirls edit` and then `pirls convert` do, from the text as it is in the editor."""
+    from pirls.graph.picture import op_keys
     from pirls.models.edit.edits import Edits, apply_edits
     from pirls.models.edit.report import Report, outline_of
 
@@ -151,12 +153,15 @@ def edit(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> object:
     with failing_the_request():
         model = model_in(buffer, name_of(uri), file_of(uri))
         model.binding.weights_to_save()
-        before = outline_of(model, model.path)
+        before, keys = outline_of(model, model.path), op_keys(model.program)
         applied = apply_edits(model, Edits(**params.edits._asdict()))
         path, warnings = save_or_try(model, format, output)
         after = outline_of(model, path or model.path)
     warnings = [*map(without_flags, applied.warnings), *warnings]
+    # An output that stays is made anew, if others go.
+    gone = (op for op in keys if not (model.holds(op) or given_name(op) in after.outputs))
     return {
+        "dropped": [keys[op] for op in gone],
         "path": path,
         "report": path and str(Report(path, applied.values, before, after, applied.notes, warnings)),
         "ops": {"before": before.ops, "after": after.ops},

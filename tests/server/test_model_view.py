@@ -79,6 +79,8 @@ async def test_changes_are_tried_without_writing_and_then_converted_in_one_go(ed
     edits = {"shape": [["image", [1, 3, 32, 32]]], "outputs": [["features", added.value]]}
     tried = await ask("Edit", edits=edits, target="onnx")
     assert (tried.path, tried.outputs) == (None, [["features", ["float32", [1, 8]]]])
+    assert {"pd_op.matmul#0", "pd_op.fetch#0"} <= {*tried.dropped}
+    assert added.node not in tried.dropped
     assert [*tmp_path.rglob("*")] == files
     written = await ask("Edit", edits=edits, target="onnx", output=(tmp_path / "new").as_uri())
     pirls.edit(

@@ -23,7 +23,7 @@ scenario("a detector with two inputs becomes a static ONNX model without its NMS
   inRuntime("3.3.1", "detector.py", "save", session.file("detector"));
   await code.view("detector/inference.json");
   await code.press("Set shapes…");
-  await code.answer("Shapes of the inputs", "image: 1, 3, 32, 32; scale_factor: 1, 2");
+  await code.answer("Shapes of the inputs", "scale_factor: 1, 2; image: 1, 3, 32, 32");
   await code.changes("Set image").waitFor();
   await code.press("Convert…");
   await code.choose("ONNX");
@@ -32,6 +32,8 @@ scenario("a detector with two inputs becomes a static ONNX model without its NMS
   await code.press("End before this op");
   await code.changes(/Remove the output.*Gives\s*bboxes.*scores/).getByRole("textbox").first().fill("boxes");
   await code.changes(/Gives\s*boxes \[1,\s64,\s4\]\s*scores \[1,\s5,\s64\]/).waitFor();
+  await code.webview().locator(".item.faded", { hasText: "multiclass_nms3" }).waitFor();
+  fs.utimesSync(session.file("detector/inference.json"), new Date(), new Date()); // which changes no program
   await code.press("Write…");
   const folder = session.file("detector/inference-onnx");
   await eventually(async () => assert.equal(await code.proposedPath(), folder));
@@ -61,6 +63,12 @@ scenario("changes are refused before a name is asked for, outlast a reload, and 
   await code.find("fetch_name_0");
   await code.press("Remove");
   await code.changes("No output is left").waitFor();
+  await code.find("matmul");
+  await code.press("Add as output");
+  await code.find("conv2d_1.w_0");
+  await code.press("End before this op"); // which takes the later output back
+  await code.changes(/Gives\s*hardswish/).waitFor();
+  assert.equal(await code.changes("matmul").count(), 0);
   await code.find("hardswish");
   await code.press("Add as output");
   await code.changes().locator("li", { hasText: "Simplify" }).getByRole("button").click();
@@ -94,13 +102,13 @@ scenario("a change that points at a value goes when the program changes, and the
   await code.press("Prune");
   await code.changes(/as the input.*Prune.*Takes\s*features/).waitFor();
   await editor.replace("pd_op.add", "pd_op.multiply");
-  await code.changes(/1 change that pointed at its values had to go.*Takes\s*a/).waitFor();
+  await code.changes(/the cuts that you chose were taken back.*Takes\s*a/).waitFor();
   await code.press("Write…");
   await eventually(async () => assert.equal(await code.proposedPath(), session.file("sum-edited")));
   await code.saveAs(session.file("sum-edited"));
   await code.activeTab("inference.json").waitFor();
   assert.match(pirls("convert", session.file("sum-edited")), /pd_op\.multiply/);
-  await code.aside(/inference\.json.*sound/).waitFor();
+  await code.aside(/inference\.json.*is sound/).waitFor();
   await code.page.locator(".tab", { hasText: "Graph of sum.pir" }).click();
   await code.run("PIR: Export to JSON");
   await eventually(async () => assert.equal(await code.proposedPath(), session.file("sum.json")));

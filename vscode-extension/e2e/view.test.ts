@@ -121,6 +121,10 @@ scenario("a weight shows its distribution, and NaN, infinite and zero weights ar
   await code.aside("Every finite number is 0").waitFor();
   await code.find("conv2d_1.w_0");
   await code.aside(/conv2d_1\.w_0.*Mean .*deviation/).locator(".histogram rect").nth(20).waitFor({ state: "attached" });
+  await code.find("linear_0.w_0");
+  await code.aside("Every finite number is 0").waitFor();
+  fs.writeFileSync(session.file("odd/inference.pdiparams"), FILES["inference.pdiparams"]!);
+  await code.aside(/linear_0\.w_0.*Mean/).waitFor();
 });
 
 scenario("a model of over 50 MB is drawn and converted", async () => {

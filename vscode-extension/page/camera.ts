@@ -1,7 +1,7 @@
 // Zoom and pan.
 import type { Rect } from "./drawing";
 
-const [SMALLEST, LARGEST, MARGIN, DRAG] = [0.03, 3, 16, 4];
+const [SMALLEST, LARGEST, MARGIN, DRAG] = [0.002, 3, 16, 4];
 
 /** The point of the graph that is in the middle of the screen, so that a resize keeps it there. */
 export interface Aim {

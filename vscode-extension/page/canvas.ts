@@ -27,6 +27,7 @@ export class Canvas {
   /** Those of the wire that was clicked, while no item is selected. */
   selectedEdges: Edge[] = [];
   private layouts: Layouts;
+  private faded = new Set<string>();
   private opening?: Layouts; // being made for Open all
   private marks = new Map<Item, Severity>();
   private drawing?: Drawing;
@@ -50,10 +51,13 @@ export class Canvas {
     return this.drawing?.shown ?? new Map<Item, never>();
   }
 
-  /** The first graph is fitted to the screen. A later one keeps the place, and the selection where it is. */
+  /** The first graph is fitted to the screen, as is that of another model. An edited one keeps the place, and the selection where it is. */
   show(graph: Graph): void {
-    const [saved, known, before] = [this.saved, this.tree.byKey, this.selected && this.shown.get(this.selected)];
+    const [known, before] = [this.tree.byKey, this.selected && this.shown.get(this.selected)];
     this.tree = new Tree(graph);
+    const top = this.tree.root.children;
+    const isAnother = known.size > 0 && top.filter(({ key }) => known.has(key)).length < top.length / 2;
+    const saved = isAnother ? undefined : this.saved;
     this.layouts = new Layouts(this.open);
     const isFirst = known.size === 0;
     for (const { kind, key } of this.tree.items) if (kind === "region" && !known.has(key) && !(isFirst && saved)) this.open.add(key);
@@ -64,7 +68,7 @@ export class Canvas {
     if (!saved) this.fit(LEGIBLE);
     else if (before && after) this.camera.move({ x: saved.aim.x + after.x - before.x, y: saved.aim.y + after.y - before.y });
     else this.camera.move(saved.aim);
-    if (!isFirst && !after) this.camera.include(this.nearestToAim());
+    if (saved && !isFirst && !after) this.camera.include(this.nearestToAim());
     this.select(after && selected, false);
   }
 
@@ -80,6 +84,13 @@ export class Canvas {
     // Drawing anew would take the element away from under a click.
     const isSame = before.size === this.marks.size && [...before].every(([item, severity]) => this.marks.get(item) === severity);
     if (this.drawing && !isSame) this.draw();
+  }
+
+  /** Fades these ops, and the closed groups that hold no others. */
+  fade(keys: string[]): void {
+    this.faded = new Set(keys);
+    const isFaded = (item: Item): boolean => (isGroup(item) ? item.children.every(isFaded) : this.faded.has(item.key));
+    for (const [item, { element, isOpen }] of this.shown) element.classList.toggle("faded", !isOpen && isFaded(item));
   }
 
   fit(smallest = 0): void {
@@ -118,7 +129,8 @@ export class Canvas {
     this.draw();
     this.fit(LEGIBLE);
     // The top left corner of a picture that does not fit is often empty.
-    const anchor = this.shown.get(this.selected ?? tree.items[0]!)!;
+    const topmost = [...this.shown.values()].filter(({ isOpen }) => !isOpen).reduce((a, b) => (b.y < a.y ? b : a));
+    const anchor = (this.selected && this.shown.get(this.selected)) ?? topmost;
     const screen = this.element.getBoundingClientRect();
     if (layouts.boxOf(tree.root).width * LEGIBLE > screen.width) this.camera.move({ x: anchor.x + anchor.width / 2 });
     this.camera.include(anchor);
@@ -191,6 +203,7 @@ export class Canvas {
     this.drawing = new Drawing(this.layouts.boxOf(this.tree.root), this.marks);
     this.world.replaceChildren(this.drawing.element);
     this.highlight();
+    if (this.faded.size) this.fade([...this.faded]);
   }
 
   private highlight(): void {

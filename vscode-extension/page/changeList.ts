@@ -9,7 +9,15 @@ const TYPING_MS = 300;
 
 export interface ChangeListState {
   changes: Change[];
-  version?: string; // of the model, when they were made
+  digest?: string; // of the graph in which they were made
+}
+
+interface Surroundings {
+  post(message: FromPage): void;
+  save(state: ChangeListState): void;
+  reveal(node: string): void;
+  /** Shows which ops the changes would drop. */
+  fade(nodes: string[]): void;
 }
 
 export class ChangeList {
@@ -22,15 +30,14 @@ export class ChangeList {
     html("header", {}, html("h2", {}, "Changes"), link("Clear", () => this.set([])), this.writeButton),
     html("div", { class: "scrolled", tabindex: 0 }, this.list, this.outcome),
   );
-  private summary?: Summary;
+  private summary?: Summary | null;
   private tried?: { request: EditRequest; trial: Trial };
-  private dropped = 0;
+  private hasLostCuts = false;
   private timer?: number;
 
   constructor(
     private state: ChangeListState = { changes: [] },
-    private readonly post: (message: FromPage) => void,
-    private readonly save: (state: ChangeListState) => void,
+    private readonly page: Surroundings,
   ) {
     this.element.hidden = true;
   }
@@ -39,27 +46,39 @@ export class ChangeList {
     return this.state.changes.find((change) => change.kind === "shapes")?.shapes;
   }
 
-  add(...changes: Change[]): void {
+  /** The inputs that cuts make, as the last trial gave them. */
+  get addedInputs(): Shapes {
+    const inputs = this.tried && "edited" in this.tried.trial ? this.tried.trial.edited.inputs : [];
+    const isAdded = (name: string) => this.state.changes.some((change) => change.kind === "addInput" && change.name.trim() === name);
+    return inputs.flatMap(([name, type]): Shapes => (type && isAdded(name) ? [[name, type[1]]] : []));
+  }
+
+  /** Outputs that were added at the nodes for which `isCutOff` holds go again. */
+  add(changes: Change[], isCutOff: (node: string) => boolean = () => false): void {
     const taken = [...(this.summary?.inputs ?? []), ...(this.summary?.outputs ?? [])].map(({ name }) => name);
-    this.set(changes.reduce((all, change) => withChange(all, change, taken), this.state.changes));
+    const isRepeated = (value: string) => changes.some((change) => change.kind === "addOutput" && change.value === value);
+    const kept = this.state.changes.filter((change) => change.kind !== "addOutput" || !isCutOff(change.node) || isRepeated(change.value));
+    this.set(changes.reduce((all, change) => withChange(all, change, taken), kept));
     if (changes[0]?.kind === "rename") this.list.querySelectorAll("input")[this.named().indexOf(changes[0])]?.select();
   }
 
-  /** In another version of the model, a label such as `%7` may mean another value. */
-  noteVersion(version: string | undefined): void {
-    if (version === this.state.version) return;
-    const changes = this.state.changes.filter((change) => !("value" in change));
-    this.dropped += this.state.changes.length - changes.length;
-    this.save((this.state = { changes, version }));
+  /** In another graph, a label such as `%7` may mean another value. Outputs were removed in favour of those values. */
+  noteGraph(digest: string | undefined): void {
+    if (digest === undefined || digest === this.state.digest) return;
+    const hasCuts = this.state.changes.some((change) => "value" in change);
+    const changes = this.state.changes.filter((change) => !(hasCuts && ("value" in change || change.kind === "removeOutput")));
+    this.hasLostCuts ||= hasCuts;
+    this.page.save((this.state = { changes, digest }));
     this.tried = undefined;
     this.showList();
   }
 
-  /** Undefined while the model cannot be written. The changes are kept for when it can. */
-  noteSummary(summary: Summary | undefined): void {
-    const wasHidden = !this.summary;
+  /** Null while the model cannot be written. The changes are kept for when it can. */
+  noteSummary(summary: Summary | null): void {
+    const isFirst = this.summary === undefined;
     this.summary = summary;
-    if (wasHidden || !summary) this.showList();
+    if (isFirst) this.showList();
+    else this.showOutcome();
     this.tryNow();
   }
 
@@ -73,12 +92,13 @@ export class ChangeList {
   }
 
   private request(): EditRequest | string {
-    return requestFor(this.state.changes, this.summary?.outputs.map(({ name }) => name) ?? []);
+    if (!this.summary) return "The model cannot be written as it is now. The overview says why.";
+    return requestFor(this.state.changes, this.summary.outputs.map(({ name }) => name));
   }
 
   private set(changes: Change[]): void {
-    this.dropped = 0;
-    this.save((this.state = { ...this.state, changes }));
+    this.hasLostCuts = false;
+    this.page.save((this.state = { ...this.state, changes }));
     this.showList();
     this.tryNow();
   }
@@ -86,17 +106,17 @@ export class ChangeList {
   private tryNow(): void {
     clearTimeout(this.timer);
     const request = this.request();
-    if (this.summary && this.state.changes.length && typeof request !== "string") this.post({ kind: "try", request });
+    if (this.state.changes.length && typeof request !== "string") this.page.post({ kind: "try", request });
   }
 
   private write(): void {
-    const [request, { version = "" }] = [this.request(), this.state];
-    if (typeof request !== "string") this.post({ kind: "act", action: { name: "write", request, version } });
+    const [request, { digest = "" }] = [this.request(), this.state];
+    if (typeof request !== "string") this.page.post({ kind: "act", action: { name: "write", request, digest } });
   }
 
   private showList(): void {
     const { changes } = this.state;
-    this.element.hidden = !this.summary || !(changes.length || this.dropped);
+    this.element.hidden = this.summary === undefined || !(changes.length || this.hasLostCuts);
     const undo = (change: Change) => this.set(changes.filter((each) => each !== change));
     const look = { class: "undo", title: "Take this change back", "aria-label": "Take this change back" };
     this.list.replaceChildren(...changes.map((change) => html("li", {}, html("span", {}, ...this.words(change)), button("✕", () => undo(change), look))));
@@ -109,9 +129,9 @@ export class ChangeList {
       case "shapes":
         return ["Set ", ...change.shapes.flatMap(([name, dims], index) => [index > 0 && ", ", code(name), ` to ${spelled(dims)}`])];
       case "addOutput":
-        return ["Output ", code(change.value), " as ", this.nameBox(change, change.value)];
+        return ["Output ", link(change.value, () => this.page.reveal(change.node)), " as ", this.nameBox(change, change.value)];
       case "addInput":
-        return ["Take ", code(change.value), " as the input ", this.nameBox(change, change.value)];
+        return ["Take ", link(change.value, () => this.page.reveal(change.node)), " as the input ", this.nameBox(change, change.value)];
       case "removeOutput":
         return ["Remove the output ", code(change.old)];
       case "rename":
@@ -130,7 +150,7 @@ export class ChangeList {
     const box = html("input", { value: change.name, spellcheck: "false", "aria-label": `The name of ${subject}` });
     box.addEventListener("input", () => {
       change.name = box.value;
-      this.save(this.state);
+      this.page.save(this.state);
       this.showOutcome();
       clearTimeout(this.timer);
       this.timer = setTimeout(() => this.tryNow(), TYPING_MS);
@@ -144,7 +164,8 @@ export class ChangeList {
     const trial = typeof request === "string" ? { refusals: [request] } : isTried ? this.tried?.trial : undefined;
     const hasChanges = this.state.changes.length > 0;
     this.writeButton.disabled = !(hasChanges && trial && "edited" in trial);
-    const note = this.dropped > 0 && status("warning", `The model has changed, so ${counted(this.dropped, "change")} that pointed at its values had to go.`);
+    const note = this.hasLostCuts && status("warning", "The program has changed, so the cuts that you chose were taken back.");
+    if (trial || !hasChanges) this.page.fade(hasChanges && trial && "edited" in trial ? trial.edited.dropped : []);
     this.outcome.replaceChildren(html("div", {}, note, ...(hasChanges ? outcomeOf(trial) : [])));
   }
 }

@@ -4,7 +4,7 @@ import type { Change, EditRequest } from "../src/view/protocol";
 /** A later change with the same subject replaces an earlier one. */
 function subjectOf(change: Change): string {
   if ("value" in change) return `${change.kind} ${change.value}`;
-  return "old" in change ? `name ${change.old}` : change.kind;
+  return "old" in change ? `${change.kind} ${change.old}` : change.kind;
 }
 
 /** `taken` has the names of the model's own inputs and outputs, which a new one avoids. */

@@ -13,11 +13,11 @@ export function detailsOf(item: Item, details: Details, marks: Mark[], outputs: 
   const node = item.key;
   const cuts = ({ text: value, canCut, links }: Connection, index: number) => {
     if (!(canCut && controls.canWrite && (index === 0 || links.length > 0))) return false;
-    const output: Change = { kind: "addOutput", value, name: title.replace(/_$/, "") };
+    const output: Change = { kind: "addOutput", value, node, name: title.replace(/_$/, "") };
     return offers(controls, [
       ["Add as output", "The model also gives this value", [output]],
-      ["End here", "The model gives this value, in place of its outputs", [...removed(outputs), output]],
-      ["Start here", "The model takes this value as an input", [{ kind: "addInput", value, name: "features" }]],
+      ["End here", "The model gives this value, in place of its outputs", [...removed(outputs), output], "everywhere"],
+      ["Start here", "The model takes this value as an input", [{ kind: "addInput", value, node, name: "features" }]],
     ]);
   };
   return [
@@ -34,24 +34,25 @@ export function detailsOf(item: Item, details: Details, marks: Mark[], outputs: 
   ];
 }
 
-type Offer = [label: string, title: string, changes: Change[]];
+type Offer = [label: string, title: string, changes: Change[], end?: Item | "everywhere"];
 
 function offers(controls: Controls, all: Offer[]): HTMLElement {
-  return html("div", { class: "buttons offers" }, ...all.map(([label, title, changes]) => button(label, () => controls.change(...changes), { title })));
+  return html("div", { class: "buttons offers" }, ...all.map(([label, title, changes, end]) => button(label, () => controls.change(changes, end), { title })));
 }
 
 function removed(outputs: string[]): Change[] {
   return outputs.map((old) => ({ kind: "removeOutput", old }));
 }
 
-function offersFor({ kind }: Item, { givenName: old, endBefore }: Details, controls: Controls): Content {
+function offersFor(item: Item, { givenName: old, endBefore }: Details, controls: Controls): Content {
+  const { kind } = item;
   const rename: Offer = ["Rename", `Give this ${kind} another name`, [{ kind: "rename", old, name: old }]];
   if (kind === "input") return offers(controls, [rename]);
   if (kind === "output") return offers(controls, [rename, ["Remove", "Drop this output, and the ops that only it needs", removed([old])]]);
   if (!endBefore) return false;
   const added = endBefore.added.map((each): Change => ({ kind: "addOutput", ...each }));
   const title = "The model gives what this op reads, in place of the outputs that depend on it";
-  return offers(controls, [["End before this op", title, [...removed(endBefore.removed), ...added]]]);
+  return offers(controls, [["End before this op", title, [...removed(endBefore.removed), ...added], item]]);
 }
 
 function connection({ port, text, type, links }: Connection, way: string, controls: Controls, cuts?: Content): HTMLElement {

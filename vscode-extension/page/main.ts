@@ -33,7 +33,12 @@ const canvas = new Canvas(state.canvas, onSelect, (canvas) => save({ canvas }));
 const sheet = html("div");
 const panel = html("aside", { "aria-label": "About the model", tabindex: 0 }, sheet);
 let shown: { subject: string; tree: Tree } | undefined;
-const changes = new ChangeList(state.changes, (message) => host.postMessage(message), (changes) => save({ changes }));
+const changes = new ChangeList(state.changes, {
+  post: (message) => host.postMessage(message),
+  save: (changes) => save({ changes }),
+  reveal,
+  fade: (nodes) => canvas.fade(nodes),
+});
 const search = new Search(() => canvas.tree.items, ({ key }) => reveal(key), () => canvas.element.focus());
 const tool = (text: string, title: string, onClick: () => void) => button(text, onClick, { title, "aria-label": text.length > 1 ? undefined : title });
 const opener = tool("Open all", "Open all layers", () => void openAll());
@@ -88,9 +93,11 @@ function panelContents(): Content[] {
   const controls: Controls = {
     act,
     reveal,
-    // A button can outlast the version of the model that it was made for.
-    change: (...added) => tree === canvas.tree && changes.add(...added),
-    askForShapes: () => act({ name: "shapes", chosen: changes.shapes }),
+    change: (added, end) => {
+      const behind = typeof end === "object" ? tree.downstreamOf(end) : undefined;
+      changes.add(added, (node) => end === "everywhere" || !!behind?.has(node));
+    },
+    askForShapes: () => act({ name: "shapes", chosen: changes.shapes, added: changes.addedInputs }),
     canWrite: !!overview && canWrite(overview),
   };
   const outputs = overview?.summary?.outputs.map((output) => output.name) ?? [];
@@ -102,8 +109,9 @@ function panelContents(): Content[] {
 }
 
 function showPanel(): void {
-  // An op's details take a moment, and until then the last ones stay, so that the panel does not flicker.
-  if (canvas.selected && !isGroup(canvas.selected) && known.details?.[0] !== canvas.selected.key && shown && !known.failure) return;
+  // An op's details take a moment. Until then the last ones stay, so that the panel does not flicker, but do nothing.
+  sheet.inert = !!canvas.selected && !isGroup(canvas.selected) && known.details?.[0] !== canvas.selected.key && !known.failure;
+  if (sheet.inert && shown) return;
   const contents = html("div", {}, ...panelContents());
   const old = [...sheet.children];
   // What reads the same stays, with the focus, what is unfolded and a click that is under way. But links lead from
@@ -127,7 +135,7 @@ function receive(message: ToPage): void {
     case "graph":
       save({ place: message.place });
       known.targets = known.suspects = known.details = undefined;
-      changes.noteVersion(message.version);
+      changes.noteGraph(message.digest);
       document.body.classList.toggle("no-graph", !message.graph?.nodes.length);
       if (message.graph?.nodes.length) canvas.show(message.graph);
       else canvas.select(undefined, false);
@@ -135,7 +143,7 @@ function receive(message: ToPage): void {
       break;
     case "overview":
       Object.assign(known, { name: message.name, overview: message.overview, failure: undefined });
-      changes.noteSummary((canWrite(message.overview) && message.overview.summary) || undefined);
+      changes.noteSummary((canWrite(message.overview) && message.overview.summary) || null);
       markGraph();
       break;
     case "suspects":
@@ -143,7 +151,7 @@ function receive(message: ToPage): void {
       markGraph();
       break;
     case "change":
-      return changes.add(message.change);
+      return changes.add([message.change]);
     case "tried":
       return changes.noteTrial(message.request, message.trial);
     case "targets":
@@ -156,7 +164,7 @@ function receive(message: ToPage): void {
       return canvas.reveal(message.node, false);
     case "failure":
       known.failure = message.message;
-      changes.noteSummary(undefined);
+      changes.noteSummary(null);
   }
   showPanel();
 }

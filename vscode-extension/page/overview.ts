@@ -34,6 +34,7 @@ export function overviewOf({ name, overview, targets, suspects = [] }: Known, it
   const { summary, weights, dump, complaint, problems } = overview;
   const grave = problems.filter(({ severity }) => severity !== "hint");
   const lacksWeights = weights?.severity === "error";
+  const hasOddNumbers = suspects.some(({ severity }) => severity === "warning");
   const runtimes = (summary: Summary) =>
     lacksWeights
       ? [html("p", {}, "Nothing, until it has its own weights.")]
@@ -44,7 +45,7 @@ export function overviewOf({ name, overview, targets, suspects = [] }: Known, it
     complaint && status("error", ...worded(complaint)),
     lacksWeights && status("error", `The model cannot be loaded. ${weights.text}`),
     verdictOn(overview),
-    !lacksWeights && weights && status(weights.severity, weights.text),
+    !lacksWeights && weights && status(weights.severity === "sound" && hasOddNumbers ? "hint" : weights.severity, weights.text),
     controls.canWrite && actions(controls),
     ...suspectList(suspects, controls),
     section("Problems", ...problemList(grave, (node) => controls.reveal(node))),
@@ -64,7 +65,7 @@ function verdictOn({ problems, summary, weights }: Overview): HTMLElement {
   if (!summary) return status("error", "This cannot be read as a model.");
   if (errors) return status("error", `The program has ${counted(errors, "error")}${warnings ? ` and ${counted(warnings, "warning")}` : ""}.`);
   if (summary.version === null) return status("hint", "This is a part of a program, so it cannot be judged.");
-  if (!warnings && weights?.severity === "error") return html("p", { class: "quiet" }, "The program itself has no errors.");
+  if (!warnings && weights && weights.severity !== "sound") return html("p", { class: "quiet" }, "The program itself has no errors.");
   return warnings ? status("warning", `The program has no errors, and ${counted(warnings, "warning")}.`) : status("sound", "The program is sound.");
 }
 
@@ -137,7 +138,7 @@ function targetList(targets: Verdict[] | undefined, controls: Controls): Content
   if (!targets) return html("p", { class: "quiet" }, "Trying the other runtimes…");
   const listed = targets.map(({ name, title, status: verdict, blockedBy, reasons }) => {
     if (verdict === "works") return status("sound", `${title}: as it is`);
-    if (verdict === "converts") return status("converts", `${title}: `, link("once converted", () => controls.change({ kind: "convert", title, format: { target: name } })));
+    if (verdict === "converts") return status("converts", `${title}: `, link("once converted", () => controls.change([{ kind: "convert", title, format: { target: name } }])));
     const why = verdict === "blocked" ? `blocked${blockedBy.length ? ` by ${blockedBy.join(", ")}` : ""}` : "cannot be judged";
     const reasonList = reasons.map((reason) => html("p", { class: "quiet" }, ...worded(reason)));
     return status(verdict === "blocked" ? "error" : "hint", html("details", {}, html("summary", {}, `${title}: ${why}`), ...reasonList));
@@ -150,8 +151,8 @@ function actions(controls: Controls): HTMLElement {
     "div",
     { class: "buttons offers" },
     button("Set shapes…", () => controls.askForShapes(), { title: "Give the inputs other shapes" }),
-    button("Prune", () => controls.change({ kind: "prune" }), { title: "Drop the ops and the weights that no output needs" }),
-    button("Simplify", () => controls.change({ kind: "simplify" }), { title: "Fold what is constant, and drop what does nothing" }),
+    button("Prune", () => controls.change([{ kind: "prune" }]), { title: "Drop the ops and the weights that no output needs" }),
+    button("Simplify", () => controls.change([{ kind: "simplify" }]), { title: "Fold what is constant, and drop what does nothing" }),
     button("Convert…", () => controls.act({ name: "convert" }), { title: "Write the model for another runtime or release" }),
   );
 }

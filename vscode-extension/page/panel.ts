@@ -1,13 +1,15 @@
 // The parts that the overview and the details share.
 import type { Action, Change, Mark, Problem } from "../src/view/protocol";
 import { button, type Content, counted, html } from "./dom";
+import type { Item } from "./tree";
 
 const MOST_PROBLEMS = 50;
 
 export interface Controls {
   act(action: Action): void;
   reveal(node: string): void;
-  change(...changes: Change[]): void;
+  /** The outputs that earlier changes added go again, if they are at or behind `end`, or if that is "everywhere". */
+  change(changes: Change[], end?: Item | "everywhere"): void;
   askForShapes(): void;
   /** A log's dumps, a program with unreadable lines and one with bad weights are no models to write. */
   canWrite: boolean;

@@ -26,6 +26,7 @@ export interface Link {
 export class Tree {
   readonly root: Item = { key: "", kind: "layer", title: "", lines: [], children: [], depth: 0, ops: 0, families: new Map(), links: [] };
   readonly items: Item[] = [];
+  private readonly targets = new Map<Item, Item[]>();
   readonly byKey = new Map<string, Item>();
 
   constructor({ nodes, edges }: Graph) {
@@ -36,12 +37,24 @@ export class Tree {
       this.items.push(item);
       this.byKey.set(item.key, item);
       if (!item.family) continue;
+      this.targets.set(item, []);
       for (const group of groupsAround(item)) {
         group.ops++;
         group.families.set(item.family, (group.families.get(item.family) ?? 0) + 1);
       }
     }
-    for (const [source, target, label] of edges) connect({ source: this.items[source]!, target: this.items[target]!, label });
+    for (const [source, target, label] of edges) {
+      const edge = { source: this.items[source]!, target: this.items[target]!, label };
+      connect(edge);
+      this.targets.get(edge.source)?.push(edge.target);
+    }
+  }
+
+  /** The keys of an op and of all that its edges lead on to. */
+  downstreamOf(op: Item): Set<string> {
+    const reached = new Set([op]);
+    for (const item of reached) for (const target of this.targets.get(item) ?? []) reached.add(target);
+    return new Set([...reached].map(({ key }) => key));
   }
 }
 

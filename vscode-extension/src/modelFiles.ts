@@ -42,6 +42,7 @@ export class ModelFiles {
     if (copy.document?.isDirty) return void this.restore(copy.document);
     const stamp = stampOf(uri);
     if (stamp === copy.stamp) return;
+    if (stamp === undefined && !copy.document) return this.release(uri); // or its findings would stay
     const text = stamp === undefined ? undefined : textOnDisk(uri);
     copy.stamp = stamp;
     this.copies.set(uri.toString(), copy);

@@ -6,12 +6,12 @@ import type { Change } from "../src/view/protocol";
 const gathered = (...changes: Change[]) => changes.reduce((all, change) => withChange(all, change, ["x", "y"]), [] as Change[]);
 
 void test("a new name is none that the model or another change has, and a value is added once", () => {
-  const changes = gathered(...["%1", "%2", "%1"].map((value): Change => ({ kind: "addOutput", value, name: "y" })));
+  const changes = gathered(...["%1", "%2", "%1"].map((value): Change => ({ kind: "addOutput", value, node: value, name: "y" })));
   assert.deepEqual(requestFor(changes, ["y"]), { edits: { add_outputs: [["y_2", "%1"], ["y_3", "%2"]] } });
 });
 
 void test("removing an output keeps the others, before the new ones", () => {
-  const changes = gathered({ kind: "addOutput", value: "%1", name: "boxes" }, { kind: "removeOutput", old: "y" });
+  const changes = gathered({ kind: "addOutput", value: "%1", node: "", name: "boxes" }, { kind: "removeOutput", old: "y" });
   assert.deepEqual(requestFor(changes, ["y", "z"]), { edits: { outputs: [[null, "z"], ["boxes", "%1"]] } });
 });
 

@@ -29,11 +29,11 @@ export async function act(subject: Subject, action: Action): Promise<unknown> {
       return choice && view.post({ kind: "change", change: { kind: "convert", title: choice.label, format: choice.format } });
     }
     case "shapes": {
-      const shapes = summary && (await askForShapes(summary, action.chosen));
+      const shapes = summary && (await askForShapes(summary, action.added, action.chosen));
       return shapes && view.post({ kind: "change", change: { kind: "shapes", shapes } });
     }
     case "write":
-      return write(subject, action.request, action.version);
+      return write(subject, action.request, action.digest);
     case "savePicture":
       return savePicture(subject, action.svg);
   }
@@ -55,15 +55,15 @@ async function showText({ server, log, view }: Subject, document: vscode.TextDoc
   return vscode.window.showTextDocument(document, { viewColumn: view.editor()?.viewColumn, selection });
 }
 
-/** `version` is that of the model to which the changes were made. */
-async function write({ view, log }: Subject, request: EditRequest, version: string): Promise<void> {
+/** `digest` is that of the graph to which the changes were made. */
+async function write({ view, log }: Subject, request: EditRequest, digest: string): Promise<void> {
   const title = "Write the Model";
   const output = await askForFolder(title, view.uri, endingFor(request));
   if (!output) return;
   try {
     const own = [view.uri, originOf(view.uri)].some((each) => each?.fsPath === output.fsPath);
     if (own) throw new Error("that would replace the model itself. Choose another name.");
-    if (version !== (await view.version())) throw new Error(`${nameOf(view.uri)} has changed in the meantime.`);
+    if (digest !== (await view.graph()).digest) throw new Error(`${nameOf(view.uri)} has changed in the meantime.`);
     const done = await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () =>
       view.ask<Edited>("Edit", { ...request, output: output.toString() }),
     );

@@ -6,17 +6,22 @@ const MOST_INPUTS = 4; // a training program has many static inputs, such as its
 const MOST_RULES = 4;
 
 /** `chosen` has the last answer, if there was one. */
-export async function askForShapes({ inputs, size_rules: rules }: Summary, chosen: Shapes = []): Promise<Shapes | undefined> {
-  const shaped = inputs.flatMap(({ shape, ...port }) => (shape?.length ? [{ ...port, shape }] : []));
+export async function askForShapes({ inputs, size_rules: rules }: Summary, added: Shapes, chosen: Shapes = []): Promise<Shapes | undefined> {
+  const all = [...inputs, ...added.map(([name, shape]) => ({ name, shape, spelled: `[${shape.join(", ")}]` }))];
+  const shaped = all.flatMap(({ name, shape, spelled }) => (shape?.length ? [{ name, shape, spelled }] : []));
   const dynamic = shaped.filter(({ shape }) => shape.includes(-1));
   const tensors = shaped.length > MOST_INPUTS && dynamic.length ? dynamic : shaped;
   const [first, second] = tensors;
   if (!first) throw new Error("The model has no input with dims.");
+  // A shape without a name is that of the input in its place.
+  const inOrder = (text: string) => {
+    const typed = shapesIn(text);
+    return tensors.map(({ name }, index) => typed.find((each) => each.name === nameIn(name)) ?? (typed[index]?.name ? undefined : typed[index]));
+  };
   const complaintAbout = (text: string) => {
-    const shapes = shapesIn(text);
-    if (shapes.length !== tensors.length) return "Give one shape for each input, with semicolons between them.";
-    const misplaced = tensors.find(({ name }, index) => ![undefined, nameIn(name)].includes(shapes[index]?.name));
-    if (misplaced) return `Keep the inputs in their order: ${tensors.map(({ name }) => name).join("; ")}.`;
+    if (shapesIn(text).length !== tensors.length) return "Give one shape for each input, with semicolons between them.";
+    const shapes = inOrder(text);
+    if (shapes.includes(undefined)) return `The inputs are ${tensors.map(({ name }) => name).join("; ")}.`;
     const isSize = (dim: string) => /^(-1|[1-9]\d{0,14})$/.test(dim);
     const wrong = tensors.find(({ shape }, index) => shapes[index]?.dims.length !== shape.length || !shapes[index].dims.every(isSize));
     return wrong && `Give ${wrong.name} ${wrong.shape.length} sizes from 1 up, with commas between them.`;
@@ -30,7 +35,7 @@ export async function askForShapes({ inputs, size_rules: rules }: Summary, chose
     validateInput: complaintAbout,
   });
   if (answer === undefined) return undefined;
-  return tensors.map(({ name }, index) => [name, shapesIn(answer)[index]?.dims.map(Number) ?? []]);
+  return tensors.map(({ name }, index) => [name, inOrder(answer)[index]?.dims.map(Number) ?? []]);
 }
 
 /** A name as the answer can hold it. */

@@ -116,7 +116,7 @@ export class ModelView {
     const state = `${version} ${this.program}`;
     const isNew = state !== this.drawn;
     if (isNew) {
-      this.post({ kind: "graph", graph: await this.ask<Graph>("Graph"), place: place(), version, reveal });
+      this.post({ kind: "graph", ...(await this.graph()), place: place(), reveal });
     } else if (reveal) {
       if (reveal !== this.selected) this.post({ kind: "reveal", node: reveal });
       if (this.overview) return;
@@ -125,18 +125,24 @@ export class ModelView {
     if (!overview) throw new Error(`${nameOf(this.uri)} is JSON, but not a PIR program.`);
     this.post({ kind: "overview", overview: (this.overview = overview), name: nameOf(this.uri) });
     this.drawn = state;
+    if (!isNew && this.selected) await this.select(this.selected, false); // whose weights may have changed
     if (!overview.summary || overview.dump) return;
     void this.findSuspects(overview);
     if (isNew) void this.judgeTargets(state);
   }
 
+  /** While the digest is the same, each label means the same value. */
+  async graph(): Promise<{ graph: Graph | null; digest: string }> {
+    const graph = await this.ask<Graph>("Graph");
+    return { graph, digest: createHash("sha1").update(JSON.stringify(graph)).digest("hex") };
+  }
+
   /** Of the unsaved text, or else of the file. Undefined if there is neither. */
-  async version(): Promise<string | undefined> {
+  private async version(): Promise<string | undefined> {
     const open = ifOpen(this.uri);
     if (isJsonFile(this.uri) && !open?.isDirty) return stampOf(this.uri);
     if (this.uri.scheme === "file" && !open?.isDirty && !stampOf(this.uri)) return undefined;
-    // Not the document's own count, since the page keeps its changes over a reload, and that count starts again.
-    return createHash("sha1").update((await vscode.workspace.openTextDocument(this.uri)).getText()).digest("hex");
+    return String((await vscode.workspace.openTextDocument(this.uri)).version);
   }
 
   /** It takes longest, so nothing waits for it. */

@@ -84,6 +84,13 @@ export interface Connection {
   canCut?: boolean;
 }
 
+/** A value at which the model is cut: its label, such as `%7`, its op's node, and the name that it gets. */
+export interface Cut {
+  value: string;
+  node: string;
+  name: string;
+}
+
 export interface Details {
   title: string;
   name: string;
@@ -95,7 +102,7 @@ export interface Details {
   attributes: { name: string; text: string; isChosen: boolean }[];
   weights: { name: string; text: string; spread?: Spread | null }[];
   /** The values that would become outputs if the model ended before this op, and the outputs that would go. */
-  endBefore: { added: { value: string; name: string }[]; removed: string[] } | null;
+  endBefore: { added: Cut[]; removed: string[] } | null;
 }
 
 /** Of a weight's finite numbers. */
@@ -136,15 +143,16 @@ export interface Edited {
   path: string | null; // null if the edit was only tried
   report: string | null;
   ops: { before: number; after: number };
+  dropped: string[]; // the nodes of the ops that go
   inputs: Tensors;
   outputs: Tensors;
   warnings: string[];
 }
 
-/** One entry in the list of what is to be written. A `value` is a label such as `%7`, which the next version may give to another. */
+/** One entry in the list of what is to be written. */
 export type Change =
   | { kind: "shapes"; shapes: Shapes }
-  | { kind: "addOutput" | "addInput"; value: string; name: string }
+  | ({ kind: "addOutput" | "addInput" } & Cut)
   | { kind: "removeOutput"; old: string }
   | { kind: "rename"; old: string; name: string }
   | { kind: "prune" | "simplify" }
@@ -153,8 +161,8 @@ export type Change =
 export type Action =
   | { name: "json" | "convert" }
   | { name: "text"; node?: string }
-  | { name: "shapes"; chosen?: Shapes }
-  | { name: "write"; request: EditRequest; version: string }
+  | { name: "shapes"; chosen?: Shapes; added: Shapes } // `added` has the inputs that cuts make
+  | { name: "write"; request: EditRequest; digest: string }
   | { name: "savePicture"; svg: string };
 
 /** Where a view stands in its file. The page keeps it for the extension over a reload. */
@@ -166,7 +174,7 @@ export interface Place {
 export type Trial = { edited: Edited } | { refusals: string[] };
 
 export type ToPage =
-  | { kind: "graph"; graph: Graph | null; place: Place; version?: string; reveal?: string }
+  | { kind: "graph"; graph: Graph | null; place: Place; digest?: string; reveal?: string }
   | { kind: "overview"; overview: Overview; name: string }
   | { kind: "targets"; targets: Verdict[] }
   | { kind: "suspects"; suspects: Mark[] }
