@@ -99,7 +99,7 @@ scenario("Ctrl+F finds a layer by its path as shown, F3 reaches every match, and
   await code.aside(/ConvNorm_1.*2 ops/).waitFor();
   await code.reset();
   await code.view("long/inference.json");
-  await code.node(/^x/).click();
+  await code.press("x");
   await code.page.keyboard.press("Control+F");
   await code.page.keyboard.insertText("relu");
   await code.webview().getByText("1 of 120").waitFor();
