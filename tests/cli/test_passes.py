@@ -69,3 +69,9 @@ def test_convert_minds_only_the_chosen_dump(pirls):
     status, out, err = pirls("convert", "-", "--program", "1", input=log)
     assert (status, out) == (1, "")
     assert "syntax-error" in err
+
+
+def test_a_mistyped_pass_gets_the_nearest_name(pirls):
+    for command, option in ("passes", "--diff"), ("convert", "--program"):
+        err = pirls(command, "-", option, "dead_code_elimination", input=LOG)[2]
+        assert "(the nearest name is dead_code_elimination_pass)" in err

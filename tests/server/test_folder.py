@@ -1,6 +1,8 @@
 import asyncio
+from pathlib import Path
 
 import pytest
+from pygls.uris import to_fs_path
 
 from dev import ROOT
 
@@ -10,8 +12,11 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 async def published(editor, yaml, count):
     """The rules and lines in the YAML's nth diagnostics."""
 
+    # The server spells a drive's letter in lower case, as VS Code does.
+    uri = Path(to_fs_path(yaml.as_uri())).as_uri()
+
     async def history():
-        while len(found := editor.history(yaml.as_uri())) < count:
+        while len(found := editor.history(uri)) < count:
             await asyncio.sleep(0.05)
         return found
 

@@ -116,7 +116,7 @@ async def test_closing_clears_diagnostics(editor):
 async def test_a_large_file_does_not_hold_up_another(editor):
     small = editor.open(GOOD)
     await editor.diagnostics(small)
-    lines = (f'(%{n}) = "custom_op.a" () {{}} : () -> tensor<{n}xf32>' for n in range(3000))
+    lines = (f'(%{n}) = "custom_op.a" () {{}} : () -> tensor<{n}xf32>' for n in range(30_000))
     large = editor.open("\n".join(["{", *lines, "}"]))
     assert await editor.hover(small, where(GOOD, "relu")[0])
     assert editor.history(large) == []

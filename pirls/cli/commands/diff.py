@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from pirls.base.collector import collection_paused
+from pirls.base.collector import building_model
 from pirls.base.findings import Error
 from pirls.base.wording import visible
 from pirls.cli.console import USAGE_ERROR, complain, painter
@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with collection_paused():
+    with building_model():  # else the collector would scan both graphs just before the process ends
         try:
             (first, before), (second, after) = _inputs(arguments)
         except Error as error:

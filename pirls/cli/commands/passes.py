@@ -17,7 +17,7 @@ from pirls.documents.document import Document
 from pirls.documents.logs.contents import Run, both_dumps, choose_run, op_count, runs_of
 from pirls.documents.logs.history import history_of, op_on_line
 from pirls.documents.logs.passes import BrokenDump, broken_dumps, first_breaking_run, has_changed
-from pirls.documents.logs.telling import tell
+from pirls.documents.logs.telling import listed_name, tell
 from pirls.ir.operations import Operation
 from pirls.models.opening import open_file
 
@@ -150,8 +150,9 @@ def _follow(document: Document, name: str, line: int, *, as_json: bool) -> None:
     for step in steps:
         print(visible(f"{step.number or '-':>4}  {tell(step, '`{}`'.format)}"))
         for sign, role, ops in (("-", "removed", step.before), ("+", "added", step.after)):
-            for place in places(ops):
-                print(paint(visible(f"      {sign} {name}:{place['line']} {place['name']}"), role))
+            for each in ops:
+                place = f"{name}:{history.line_of(each) + 1}"
+                print(paint(visible(f"      {sign} {place} {listed_name(each)}"), role))
     if not steps:
         print(visible(f"No pass in the log touched the `{op.name}` on line {line}."))
 

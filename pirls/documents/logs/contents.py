@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, cast
 
 from pirls.base.findings import Error
+from pirls.base.suggestions import nearest
 from pirls.base.wording import counted, shortened
 from pirls.documents.conversion import all_programs, failure
 from pirls.documents.document import Document, EitherSource
@@ -178,7 +179,13 @@ def choose_run(runs: Sequence[Run], path: str, selector: str) -> Run:
         return found[0]
     problem = f"ran {selector} {len(found)} times" if found else f"has no pass {shortened(selector)}"
     choices = [f"{run.number:>4}  {run.title} (line {run.heading.span.line + 1})" for run in found or runs]
+    problem += "" if found else _nearest_pass(selector, runs)
     raise Error(f"{path} {problem}; choose one by its number:", choices=choices)
+
+
+def _nearest_pass(selector: str, runs: Sequence[Run]) -> str:
+    near = None if selector.isdecimal() else nearest(selector, (run.name for run in runs))
+    return f" (the nearest name is {near})" if near else ""
 
 
 def some_dumps(document: Document, path: str) -> list[Dump]:
@@ -215,7 +222,8 @@ def _advice(source: EitherSource, path: str, selector: str | None, matches: int)
         return f"{path} has {matches:,} dumps after {selector}; choose one by its number:"
     is_pass = any(run.name == selector for run in runs_of(source))
     missing = "dump after" if is_pass else "program" if selector.isdecimal() else "pass"
-    return f"{path} has no {missing} {shortened(selector)}; it holds:"
+    near = "" if is_pass else _nearest_pass(selector, runs_of(source))
+    return f"{path} has no {missing} {shortened(selector)}{near}; it holds:"
 
 
 def _entry(dump: Dump) -> str:
