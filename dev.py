@@ -225,14 +225,14 @@ def prepare_vscode() -> None:
     setup()
     setup_vscode()
     vsix()
-    os.environ["PIRLS_CODE_SERVER"] = str(CODE_SERVER)
+    python_with_paddle(PADDLE_RELEASES[-1])
+    os.environ.update(PIRLS_CODE_SERVER=str(CODE_SERVER), PIRLS_PADDLE_ENVS=str(PADDLE_ENVS))
     npm(E2E)
 
 
 def e2e() -> None:
-    """test the packaged extension in a real VS Code, and its export in real Paddle"""
-    python_with_paddle(PADDLE_RELEASES[-1])
-    os.environ["PIRLS_PADDLE_ENVS"] = str(PADDLE_ENVS)
+    """test the packaged extension in a real VS Code, and what it writes in Paddle and ONNX Runtime"""
+    setup_runtimes("onnxruntime")
     prepare_vscode()
     npm(E2E, "test")
 

@@ -155,6 +155,7 @@ def edit(
     opset: int | None = None,
 ) -> Report:
     """What `pirls edit` does, with a mapping where an option has `NAME=`."""
+    from pirls.models.contents import Format
     from pirls.models.edit.command import edit_file
     from pirls.models.edit.edits import Edits
 
@@ -170,7 +171,9 @@ def edit(
     if outputs is not None and not edits.outputs:
         raise Error("outputs is empty, but a model needs at least one")
     path, release = path_of(model), release_of(paddle, "paddle")
-    report = edit_file(open_file(path, stdin=False).sole_model(), path_of(output), edits, release, opset)
+    report = edit_file(
+        open_file(path, stdin=False).sole_model(), path_of(output), edits, Format(release, opset=opset)
+    )
     for warning in report.warnings:
         warnings.warn(warning, stacklevel=2)
     return report

@@ -70,6 +70,16 @@ def save(model: Model, path: str, format: Format, *, may_mean_source: bool = Fal
     return write(model, contents, file, makes_folder=file != path)
 
 
+def rehearse(model: Model, format: Format) -> Saved:
+    """Writes nothing, but raises `Error` if a save for a target, or else as JSON, would fail in any place."""
+    model.binding.weights_to_save()
+    if format.target:
+        from pirls.models.deploying import contents_for
+
+        return Saved(model.path, contents_for(model, format).warnings, [], [])
+    return Saved(model.path, printed(model, format._replace(form="json")).warnings, [], [])
+
+
 def _file_for(path: str, format: Format, source: str | None) -> str:
     if format.is_plain and not (os.path.isdir(path) or path.endswith(("/", os.sep))):
         refuse_foreign_format(path)

@@ -19,7 +19,7 @@ from pirls.documents.document import Document, Form
 from pirls.documents.files import weights_path
 from pirls.documents.foreign_formats import refuse_foreign_format
 from pirls.lint.rules.sizes import SIZE_RULES
-from pirls.models.contents import Format, printed
+from pirls.models.contents import Format
 from pirls.models.destinations import names_folder
 from pirls.models.model import Model
 from pirls.server.buffer import Buffer
@@ -152,23 +152,15 @@ def model_in(buffer: Buffer, name: str, source: str | None, paddle: Release | No
 def _save(
     buffer: Buffer, name: str, format: Format, source: str | None, output: str | None
 ) -> dict[str, Any]:
+    """The server does the writing, since weights are too large for a message."""
+    from pirls.models.saving import rehearse, save
+
     paddle = None if format.target else format.paddle or buffer.settings.options.paddle
     with failing_the_request():
-        path, warnings = save_or_try(model_in(buffer, name, source, paddle), format, output)
-    return {"path": path, "warnings": warnings}
-
-
-def save_or_try(model: Model, format: Format, output: str | None) -> tuple[str | None, list[str]]:
-    """The file and the warnings. The server does the writing, since weights are too large for a message."""
-    from pirls.models.deploying import contents_for
-    from pirls.models.saving import save
-
-    if output:
-        path, warnings, cautions, _ = save(model, output, format)
-        return path, [*map(without_flags, [*map(str, warnings), *cautions])]
-    model.binding.weights_to_save()
-    tried = contents_for(model, format) if format.target else printed(model, format._replace(form="json"))
-    return None, [without_flags(str(warning)) for warning in tried.warnings]
+        model = model_in(buffer, name, source, paddle)
+        saved = save(model, output, format) if output else rehearse(model, format)
+    warnings = [*map(str, saved.warnings), *saved.cautions]
+    return {"path": output and saved.path, "warnings": [*map(without_flags, warnings)]}
 
 
 def _convert(

@@ -20,7 +20,6 @@ from pirls.server.commands import (
     name_of,
     output_path,
     release_in,
-    save_or_try,
     target_named,
 )
 from pirls.server.diagnostics import found_in, without_flags
@@ -28,7 +27,7 @@ from pirls.server.feature import Feature
 from pirls.server.models import file_of
 from pirls.server.wire import malformed, position_in
 from pirls.server.worker import Rank
-from pirls.targets.known import TARGETS, target_for
+from pirls.targets.known import TARGETS
 
 
 def _program(buffer: Buffer, params: Any) -> tuple[Document, Program] | None:
@@ -144,30 +143,28 @@ def suspects(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> object:
 def edit(buffer: Buffer, params: Any, _: lsp.ClientCapabilities) -> object:
     """What `pirls edit` and then `pirls convert` do, from the text as it is in the editor."""
     from pirls.graph.picture import op_keys
-    from pirls.models.edit.edits import Edits, apply_edits
-    from pirls.models.edit.report import Report, outline_of
+    from pirls.models.edit.command import edit_file
+    from pirls.models.edit.edits import Edits
 
     uri, output = params.textDocument.uri, output_path(getattr(params, "output", None))
-    target = target_named(getattr(params, "target", None)) or target_for(None, output or "")
-    format = Format(release_in(getattr(params, "paddle", None)), target)
+    format = Format(
+        release_in(getattr(params, "paddle", None)), target_named(getattr(params, "target", None))
+    )
     with failing_the_request():
         model = model_in(buffer, name_of(uri), file_of(uri))
-        model.binding.weights_to_save()
-        before, keys = outline_of(model, model.path), op_keys(model.program)
-        applied = apply_edits(model, Edits(**params.edits._asdict()))
-        path, warnings = save_or_try(model, format, output)
-        after = outline_of(model, path or model.path)
-    warnings = [*map(without_flags, applied.warnings), *warnings]
+        keys = op_keys(model.program)
+        report = edit_file(model, output, Edits(**params.edits._asdict()), format)
+    before, after = report.before, report.after
     # An output that stays is made anew, if others go.
     gone = (op for op in keys if not (model.holds(op) or given_name(op) in after.outputs))
     return {
-        "dropped": [keys[op] for op in gone],
-        "path": path,
-        "report": path and str(Report(path, applied.values, before, after, applied.notes, warnings)),
+        "path": output and report.path,
+        "report": output and str(report),
         "ops": {"before": before.ops, "after": after.ops},
+        "dropped": [keys[op] for op in gone],
         "inputs": [*after.inputs.items()],
         "outputs": [*after.outputs.items()],
-        "warnings": warnings,
+        "warnings": [*map(without_flags, report.warnings)],
     }
 
 

@@ -6,6 +6,7 @@ from pirls.base.findings import Checked, Error
 from pirls.cli.arguments import add_opset, add_release, named_shape, pair
 from pirls.cli.console import complain
 from pirls.cli.reports import hint_compare, refuse
+from pirls.models.contents import Format
 from pirls.models.edit.command import edit_file
 from pirls.models.edit.edits import Edits
 from pirls.models.opening import open_file
@@ -62,9 +63,10 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.output == "-":
         raise Error("cannot write a model and its weights to standard output; name a file or a folder")
     edits = Edits(*(getattr(arguments, option) for option in Edits._fields))
+    format = Format(arguments.paddle, opset=arguments.opset)
     opened = open_file(arguments.model)
     try:
-        report = edit_file(opened.sole_model(), arguments.output, edits, arguments.paddle, arguments.opset)
+        report = edit_file(opened.sole_model(), arguments.output, edits, format)
     except Error as error:
         if not error.findings:
             raise

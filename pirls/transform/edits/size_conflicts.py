@@ -1,4 +1,4 @@
-"""Says why a model cannot take some input shapes, and finds the nearest that it can."""
+"""Says why a model cannot take some input shapes, and finds nearby ones that it can."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -59,9 +59,7 @@ class Resizing:
         else:
             clauses += broken_rules(self._loose, self._new)[:1]
         if working := [*dict.fromkeys(map(self._spelled, self._nearest_shapes(broken)))]:
-            clauses.append(
-                f"the nearest that {'work are' if working[1:] else 'works is'} {' or '.join(working)}"
-            )
+            clauses.append(f"a nearby shape that works is {' or '.join(working)}")
         return Problem(SHAPE_CONFLICT.name, "error", "; ".join(clauses), op)
 
     def _pairs(self, value: Value) -> Iterator[tuple[int, int]]:

@@ -61,7 +61,7 @@ async function write({ view, log }: Subject, request: EditRequest, digest: strin
   const output = await askForFolder(title, view.uri, endingFor(request));
   if (!output) return;
   try {
-    const own = [view.uri, originOf(view.uri)].some((each) => each?.fsPath === output.fsPath);
+    const own = [view.uri, originOf(view.uri), vscode.Uri.joinPath(view.uri, "..")].some((each) => each?.fsPath === output.fsPath);
     if (own) throw new Error("that would replace the model itself. Choose another name.");
     if (digest !== (await view.graph()).digest) throw new Error(`${nameOf(view.uri)} has changed in the meantime.`);
     const done = await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () =>
