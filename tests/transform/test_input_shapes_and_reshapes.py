@@ -44,8 +44,8 @@ def to_computed(shape):
 @pytest.mark.parametrize(
     ("case", "new", "message"),
     [
-        ("multiples_of_40", [1, 2, 100, 80], r"multiple of 40.*work are x=1,2,80,80 or x=1,2,120,80$"),
-        ("multiples_of_40", [-1, 2, 100, -1], r"work are x=-1,2,80,-1 or x=-1,2,120,-1$"),
+        ("multiples_of_40", [1, 2, 100, 80], r"multiple of 40.*works is x=1,2,80,80 or x=1,2,120,80$"),
+        ("multiples_of_40", [-1, 2, 100, -1], r"works is x=-1,2,80,-1 or x=-1,2,120,-1$"),
         ("swapped_sides", [1, 4, 8, 6], r"scrambled; the constant \[1,4,6,8\] .* is x=1,4,6,8$"),
         ("batch_of_one", [2, 4, 8, 8], r"mix the batch .* the constant \[1,-1\] .* is x=1,4,8,8$"),
         ("batch_of_one", [-1, 4, 8, 8], r"mix the batch .* is x=1,4,8,8$"),
