@@ -88,9 +88,9 @@ export class Workbench {
     return new Editor(this.page.locator(`.monaco-diff-editor .editor.${side} > .monaco-editor`));
   }
 
-  /** The content of the one visible webview. */
+  /** The content of the visible webview. For a moment after a change of tabs, two are. */
   webview(): FrameLocator {
-    return this.page.frameLocator("iframe.webview.ready:visible").frameLocator("#active-frame");
+    return this.page.locator("iframe.webview.ready:visible").last().contentFrame().frameLocator("#active-frame");
   }
 
   /** The ops and the groups of the open graph whose own label holds `text`. */
