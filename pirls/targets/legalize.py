@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pirls.analysis.needs import live_ops
 from pirls.analysis.values import Values
-from pirls.dialects.effects import VECTOR_OPS, is_in_place
+from pirls.dialects.effects import is_in_place
 from pirls.dialects.op_table import OpTable, table_of
 from pirls.dialects.roles import FETCH, role_of
 from pirls.dialects.training import trains
@@ -22,6 +22,7 @@ from pirls.targets.domains import Condition
 from pirls.targets.in_place import take_out_of_place, why_in_place
 from pirls.targets.known import Target
 from pirls.targets.neighbours import unshown_meetings
+from pirls.targets.rewrites.arranging import parts_of
 from pirls.targets.rewriting import Rewriter, rewrite, rewrites
 from pirls.targets.target import CUT, Fault, Support, support_of
 from pirls.transform.editor import Editor
@@ -188,11 +189,9 @@ def _problem(op: Operation, refusal: Unfaithful, target: Target, table: OpTable)
 
 
 def _is_first(op: Operation) -> bool:
-    """Whether a cut before the op would leave nothing to run. Vectors only hand tensors on."""
-    givers = (value.op for value in op.operands if value)
-    return not (op.block and op.block.op.block) and all(
-        not giver.operands or (giver.name in VECTOR_OPS and _is_first(giver)) for giver in givers
-    )
+    """Whether it reads the model's inputs and nothing computed, so that a cut would leave nothing to run."""
+    givers = [value.op for each in op.operands if each for value in parts_of(each) or [each]]
+    return "input" in map(role_of, givers) and not any(giver.operands for giver in givers)
 
 
 def _why_undeployable(program: Program) -> tuple[Operation, str] | None:

@@ -39,6 +39,7 @@ def refusal(tmp_path, build):
 def test_a_cut_is_offered_only_where_it_leaves_a_model(tmp_path):
     assert "edit --inputs" in refusal(tmp_path, lambda b: b.op("lgamma", b.input([3])))
     assert "edit --outputs" in refusal(tmp_path, lambda b: b.op("lgamma", b.op("exp", b.input([3]))))
+    assert "edit --outputs" in refusal(tmp_path, lambda b: b.op("lgamma", b.parameter([3])))
 
 
 def test_a_pool_is_refused_for_its_mask(tmp_path):
