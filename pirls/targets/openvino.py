@@ -195,6 +195,7 @@ _require(
 _require("prior_box", "offset", "has an `offset` without steps", lambda f: f["step_w"] or f["offset"] == 0.5)
 
 _BY_CHANNEL = ("batch_norm", "batch_norm_", "depthwise_conv2d")
+_MERGING = ("flatten", "reshape", "slice", "squeeze")
 _NOT_FUSED = ("pd_op.matmul", "pd_op.conv2d", "pd_op.layer_norm", "pd_op.softmax", "pd_op.transpose")
 
 
@@ -251,6 +252,19 @@ def _ends_heads_of_one(giver: Form, value: Value, user: Form) -> bool:
     return (giver.name, user.name) == ("matmul", "transpose") and dims_of(value)[3:] == (1,)
 
 
+def _merges_axes_of_channels_last(giver: Form, value: Value, user: Form) -> bool:
+    """OpenVINO drops a transposition to a convolution's own layout, and then a later one behind a reshape."""
+    if giver.name not in _MERGING or user.name == "fetch" or len(dims_of(value)) >= giver.rank:
+        return False
+    reached = [giver.op.operands[0]]
+    for each in filter(None, reached):  # it moves transpositions across ops on single elements
+        if (form := giver.of(each.op)).name != "transpose":
+            reached += {x for x in each.op.operands if x and x.type is each.type}.difference(reached)
+        elif form.axes("perm") == [0, *range(2, form.rank), 1]:
+            return True
+    return False
+
+
 _CONVENTIONS = Conventions(
     fills_exactly=False,
     resizes_placeholders=False,
@@ -268,6 +282,7 @@ NEIGHBOURS = Neighbours(
         _turns_tied_weights,
         _follows_a_reduction,
         _ends_heads_of_one,
+        _merges_axes_of_channels_last,
     ],
 )
 SUPPORT = Support([FORMS], partial(as_pdmodel, _CONVENTIONS), NEIGHBOURS, legacy.PREPARATIONS)

@@ -43,6 +43,7 @@ def with_scale_and_bias(new: Rewriter, op: Operation) -> Value | None:
     *first, scale, bias = op.operands
     is_layer = op.name == "pd_op.layer_norm"
     dims = dims_of(first[0])[op.plain("begin_norm_axis") :] if is_layer else dims_of(first[1])
+    dims = dims_of(scale or bias) if scale or bias else dims
     if -1 in dims:
         return None
     one, zero = (new("full", shape=[prod(dims)], value=value, dtype="float32") for value in (1.0, 0.0))

@@ -116,6 +116,21 @@ def strided_after_others(b):
     return pointwise(b.op("relu", before()), 2, int(b.number == 0))
 
 
+@case("transpose", draws=4)
+def there_and_back_across_a_reshape(b):
+    x = b.op("transpose", b.input([2, 6, b.pick(1, 2), 4], dynamic=()), perm=[0, 3, 1, 2])
+    x = b.op("transpose", b.op("conv2d", x, b.parameter([4, 4, 1, 1])), perm=[0, 2, 3, 1])
+    x = b.op("relu", x) if b.number > 1 else x
+    rows = b.op("flatten", x, start_axis=2, stop_axis=3) if b.number % 2 else b.op("squeeze", x, [2])
+    return b.op("transpose", rows, perm=[0, 2, 1])
+
+
+@case("layer_norm", draws=1)
+def with_only_a_bias_on_dynamic_dims(b):
+    x = b.input([2, 3, 4], dynamic=(0, 1))
+    return b.op(b.name, x, None, b.parameter([12]), epsilon=1e-5, begin_norm_axis=1)
+
+
 @case("mish", draws=1)
 def far_below_its_threshold(b):
     x = b.input(np.float32(np.linspace(-100, 30, 400)))

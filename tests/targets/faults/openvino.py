@@ -6,7 +6,11 @@ import numpy as np
 
 from tests.targets.cases.detection import COUNTS, INDEXES, boxes, proposed, scores
 from tests.targets.cases.lite import of_fractions
-from tests.targets.cases.rewritten import in_each_quadrant, strided_after_others
+from tests.targets.cases.rewritten import (
+    in_each_quadrant,
+    strided_after_others,
+    there_and_back_across_a_reshape,
+)
 from tests.targets.restrictions import unshown, witness
 
 unshown(
@@ -28,6 +32,7 @@ def one_matrix_for_a_batch(b):
     ]
 
 
+witness("openvino", "_merges_axes")(there_and_back_across_a_reshape)
 witness("openvino", "^atan2")(in_each_quadrant)
 witness("openvino", "^conv2d: has strides")(strided_after_others)
 
