@@ -5,10 +5,19 @@ import re
 from os.path import normcase
 from pathlib import Path
 
-from pirls.documents.files import MODEL_NAME, MODEL_SUFFIXES, is_pir_file, is_same_file, reporting
+from pirls.documents.files import (
+    MODEL_NAME,
+    MODEL_SUFFIXES,
+    ONNX_SUFFIX,
+    WEIGHTS_SUFFIX,
+    is_pir_file,
+    is_same_file,
+    reporting,
+)
 from pirls.models.model import Model
 
 _USUAL_STEM = Path(MODEL_NAME).stem
+_OF_MODELS = (WEIGHTS_SUFFIX, ONNX_SUFFIX, ".pdmodel")
 _CONFIGURATION = (
     r"(inference|infer_cfg|deploy|pipeline)\.ya?ml|((model|generation|(pre)?processor)_)?config\.json"
 )
@@ -55,6 +64,14 @@ def is_copy_of(file: Path, original: Path) -> bool:
 
 
 def _owns_folder(model: Path) -> bool:
-    """A folder's shared files are those of its `inference.*`, and of what was named after that."""
-    usual = (model.parent / (_USUAL_STEM + suffix) for suffix in MODEL_SUFFIXES)
-    return normcase(model.stem).startswith(_USUAL_STEM) or not any(file.exists() for file in usual)
+    """Whether a folder's shared files are this model's. Beside unrelated models, they could be anyone's."""
+    stem = normcase(model.stem)
+    if stem.startswith(_USUAL_STEM):
+        return True
+    if any((model.parent / (_USUAL_STEM + suffix)).exists() for suffix in MODEL_SUFFIXES):
+        return False
+    if model.with_name("infer_cfg.yml").exists() and stem == "model":  # as PaddleDetection exports
+        return True
+    with reporting("read", str(model.parent)):
+        others = [normcase(file.stem) for file in model.parent.iterdir() if file.suffix.lower() in _OF_MODELS]
+    return all(stem.startswith(each) or each.startswith(stem) for each in others)

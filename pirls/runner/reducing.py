@@ -6,11 +6,13 @@ import subprocess
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from string import Template
 from typing import NamedTuple
 
 from pirls.base.findings import Error
 from pirls.dialects.op_table import table_of
 from pirls.dialects.roles import role_of
+from pirls.documents.document import Document
 from pirls.documents.files import WEIGHTS_SUFFIX, is_same_file, weights_path
 from pirls.ir.cloning import Clone
 from pirls.ir.operations import Operation, Value
@@ -34,6 +36,13 @@ from pirls.text.printer import print_program
 from pirls.transform.editor import Editor
 from pirls.weights.parameters import saved_parameters
 from pirls.weights.writing import file_chunks
+
+_HARMLESS = Template("""// pir version=$version
+{
+    (%0) = "pd_op.data" () {dtype:float32,name:"x",place:Place(undefined:0),shape:[2]} : () -> tensor<2xf32>
+    (%1) = "pd_op.$name" (%0) {} : (tensor<2xf32>) -> tensor<2xf32>
+    (%2) = "pd_op.fetch" (%1) {col:0,name:"y"} : (tensor<2xf32>) -> tensor<2xf32>
+}""")
 
 
 class Case(NamedTuple):
@@ -122,6 +131,12 @@ def _bypassed(program: Program, result: Value, operand: Value) -> Program:
     editor.replace_all_uses(clone.values[result], clone.values[operand])
     editor.erase(clone.values[result].op)
     return clone.program
+
+
+def harmless_programs(version: int) -> Iterator[Program]:
+    """Programs of one common op, which a tool that works at all will take."""
+    for name in ("relu", "sigmoid"):
+        yield Document(_HARMLESS.substitute(version=version, name=name)).source.programs[0]
 
 
 def result_path(subject: Subject, output: str) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import pirls as api
+from dev import ROOT
 
 T = "tensor<2xf32>"
 X = f'(%0) = "pd_op.data" () {{dtype:float32,name:"x",place:Place(cpu),shape:[2]}} : () -> {T}'
@@ -215,3 +216,27 @@ def test_info_and_edit_name_a_conflict_alike(pirls):
 def test_a_name_that_paddle_could_not_read_is_refused(pirls, options):
     with pytest.raises(api.Error, match="can be written as UTF-8"):
         api.edit(pirls.folder / "model.json", pirls.folder / "out.json", **options)
+
+
+def test_a_label_that_a_batch_file_has_cut_short_is_refused(tmp_path):
+    with pytest.raises(api.Error, match="no input would be left"):
+        api.edit(ROOT / "examples/classifier", tmp_path / "cut.json", outputs={"features": "1"})
+    assert not [*tmp_path.iterdir()]
+
+
+def test_no_comparison_is_suggested_where_no_feed_suits_both(pirls):
+    assert (
+        "pirls compare" in pirls("edit", ROOT / "examples/classifier", "--shape=image=1,3,8,8", "-o", "a")[2]
+    )
+    assert pirls("edit", "a", "--shape=image=1,3,16,16", "-o", "b")[::2] == (0, "")
+
+
+def test_one_models_configuration_does_not_reach_another_through_a_working_folder(tmp_path):
+    work = tmp_path / "work"
+    work.mkdir()
+    for name, file in (("a", "a.onnx"), ("b", "b.json")):
+        api.edit(ROOT / "examples/classifier", tmp_path / name, prune=True)
+        (tmp_path / name / "inference.yml").write_text(f"Global: {{model_name: {name}}}")
+        api.save(api.load(tmp_path / name), work / file)
+    api.save(api.load(work / "b.json"), tmp_path / "deployed")
+    assert (tmp_path / "deployed/inference.yml").read_text() == "Global: {model_name: b}"

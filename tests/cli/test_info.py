@@ -176,7 +176,7 @@ def test_bad_input_prints_no_summary(pirls, path, status, cause):
 
 def test_a_release_that_fails_with_onednn_has_a_caveat(pirls):
     folder = str(ROOT / "tests/data/cases/onednn")
-    assert "3.0, 3.1, 3.2, 3.3 (3.3 only with oneDNN off;" in pirls("info", folder)[1]
+    assert "3.0, 3.1, 3.2, 3.3 (only with oneDNN off;" in pirls("info", folder)[1]
     assert json.loads(pirls("info", folder, "--output-format", "json")[1])["fails_with_onednn"] == ["3.3"]
 
 

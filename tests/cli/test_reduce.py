@@ -39,6 +39,7 @@ def test_the_failing_op_is_left(pirls):
         (["--command", "echo {}", "-o", "small.json"], "does not fail"),
         (["--command", "echo", "-o", "small.json"], "needs {} in the place of the model"),
         (["--command", "exit 1 {}", "--fail-regex", "never said", "-o", "small.json"], "without a match"),
+        (["--command", f"{quoted(sys.executable)} nosuch.py {{}}", "-o", "small.json"], "fails on any model"),
         ([*COMMAND, "-o", "classifier"], "would replace"),
         ([*COMMAND, "-o", "classifier/inference.pir"], "or its weights"),
     ],

@@ -29,7 +29,7 @@ COMMANDS = {
     "with-weights": ["convert", "--with-weights"],
     "onednn": ["convert", "--target", "onednn"],
     "edit": ["edit", "--prune"],
-    "reduce": ["reduce", "--command", f'"{sys.executable}" -S -c "exit(3)" {{}}'],
+    "reduce": ["reduce", "--command", f'"{sys.executable}" -S -c "exit(3)" {{}}', "--fail-regex", "^"],
 }
 PAIR = ["inference.json", "inference.pdiparams"]
 

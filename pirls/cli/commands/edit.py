@@ -9,6 +9,7 @@ from pirls.cli.reports import hint_compare, refuse
 from pirls.models.contents import Format
 from pirls.models.edit.command import edit_file
 from pirls.models.edit.edits import Edits
+from pirls.models.edit.report import Report
 from pirls.models.opening import open_file
 from pirls.targets.known import target_for
 
@@ -76,7 +77,14 @@ def run(arguments: argparse.Namespace) -> int:
     print(report, flush=True)
     for warning in report.warnings:
         complain(warning, "warning")
-    if not (edits.outputs or edits.inputs):
+    if not (edits.outputs or edits.inputs or _takes_other_shapes(report)):
         target = target_for(None, report.path)
         hint_compare(opened.name, report.path, *(target.compare.split() if target else ()))
     return 0
+
+
+def _takes_other_shapes(report: Report) -> bool:
+    """Whether no feed suits both the model and what was made of it."""
+    pairs = zip(report.before.inputs.values(), report.after.inputs.values(), strict=False)
+    dims = (each for old, new in pairs if old and new for each in zip(old[1], new[1], strict=False))
+    return any(old != new and min(old, new) >= 0 for old, new in dims)

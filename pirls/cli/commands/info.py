@@ -87,7 +87,7 @@ def _release_rows(summary: Summary) -> dict[str, list[str]]:
         return {"Format version": ["none: this is a part of a program, or one from before Paddle 3.0"]}
     writers = [f"Paddle {release.name}" for release in RELEASES if release.version == summary.version]
     caveats = {
-        name: f"{name} ({name} only with oneDNN off; `pirls check --paddle {name}` says why)"
+        name: f"{name} (only with oneDNN off; `pirls check --paddle {name}` says why)"
         for name in summary.fails_with_onednn
     }
     loads = (

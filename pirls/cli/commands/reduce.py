@@ -16,7 +16,15 @@ from pirls.models.saving import write
 from pirls.runner.failure import Failure
 from pirls.runner.preparing import trial_of
 from pirls.runner.processes import scratch_folder
-from pirls.runner.reducing import Case, Reduction, case_of_command, case_of_runtime, contents_of, result_path
+from pirls.runner.reducing import (
+    Case,
+    Reduction,
+    case_of_command,
+    case_of_runtime,
+    contents_of,
+    harmless_programs,
+    result_path,
+)
 from pirls.runner.runtime import runtime_for, started
 from pirls.runner.shell import could_not_start
 from pirls.runner.subject import Subject
@@ -52,11 +60,18 @@ def run(arguments: argparse.Namespace) -> int:
         subject, types, test, run_whole = _case(arguments, folder, stack)
         file = result_path(subject, arguments.output)
         failure = _require_failure(run_whole(), subject.path, arguments)
-        print(f"{_size(subject.program)}: {visible(failure.cause)}", file=sys.stderr)
 
         def still_fails(part: Program) -> bool:
             found = test(part)
             return bool(found and found.is_like(failure) and _matches(found, arguments.fail_regex))
+
+        is_vague = arguments.command and not arguments.fail_regex
+        if is_vague and all(map(still_fails, harmless_programs(subject.program.version))):
+            raise Error(
+                f"the command fails on any model, saying: {_last_words(failure)}; "
+                "mend it, or tell this failure from others with --fail-regex"
+            )
+        print(f"{_size(subject.program)}: {visible(failure.cause)}", file=sys.stderr)
 
         def show(smaller: Program) -> None:
             print(f"{_size(smaller)} still fail", file=sys.stderr, flush=True)
@@ -106,12 +121,15 @@ def _matches(failure: Failure, pattern: re.Pattern[str] | None) -> bool:
 def _require_failure(failure: Failure | None, path: str, arguments: argparse.Namespace) -> Failure:
     if failure is None:
         raise Error(f"{path} does not fail, so there is nothing to reduce")
-    said = shortened(" ".join([*filter(None, failure.text.splitlines())][-2:]), 300)
     if arguments.command and could_not_start(failure.status, failure.text):
-        raise Error(f"the command could not be started: {said}")
+        raise Error(f"the command could not be started: {_last_words(failure)}")
     if not _matches(failure, arguments.fail_regex):
-        raise Error(f"{path} fails, but without a match for --fail-regex: {said}")
+        raise Error(f"{path} fails, but without a match for --fail-regex: {_last_words(failure)}")
     return failure
+
+
+def _last_words(failure: Failure) -> str:
+    return shortened(" ".join([*filter(None, failure.text.splitlines())][-2:]), 300) or "nothing"
 
 
 def _size(program: Program) -> str:

@@ -157,8 +157,17 @@ class _Application:
         return set_input_shapes(self._editor, named, self._labels, inlines=self._edits.simplify)
 
     def _cut(self, keep: Iterable[Operation] = ()) -> None:
+        had_inputs = bool(self._editor.named("input"))
         for name, number in Counter(op.name for op in cut(self._editor, keep)).items():
             self._warnings.append(f"dropped {counted(number, f'`{name}` op')}, since no output needs any")
+        if had_inputs and not self._editor.named("input"):
+            # A Windows batch file turns `%71` into `1`, which is usually the id of a parameter.
+            for number in filter(str.isdecimal, self._found):
+                raise Error(
+                    f"the id {number} is {self._found[number].description}, so no input would be left; "
+                    "if that is meant, name the value with its `%`, which a batch file needs twice"
+                )
+            self._warnings.append("no input is left, so the outputs are constants")
 
     def _rename(self, new_inputs: dict[str, Operation], new_outputs: list[Operation]) -> None:
         names = {op: name for name, op in new_inputs.items() if self._model.holds(op)}
