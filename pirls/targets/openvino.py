@@ -211,6 +211,11 @@ def _drops_dims_of_a_bias(giver: Form, value: Value, user: Form) -> bool:
     return _is_dense(giver) and user.name == "add" and len(user.result_dims) > len(dims_of(value))
 
 
+def _has_one_column(giver: Form, value: Value, user: Form) -> bool:
+    """Any number that is added later, even behind a reshape, would replace such a dense layer's bias."""
+    return _is_dense(giver) and dims_of(value)[-1:] == (1,) and user.name != "fetch"
+
+
 def _misplaces_channels(giver: Form, product: Value, first: Form) -> bool:
     """OpenVINO fuses ops on single elements into a dense layer, and lays any vector along the last axis."""
     if not _is_dense(giver) or giver.rank <= 2:
@@ -277,6 +282,7 @@ NEIGHBOURS = Neighbours(
     _copied,
     exceptions=[
         _drops_dims_of_a_bias,
+        _has_one_column,
         _misplaces_channels,
         _takes_the_first_result,
         _turns_tied_weights,

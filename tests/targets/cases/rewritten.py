@@ -131,6 +131,13 @@ def with_only_a_bias_on_dynamic_dims(b):
     return b.op(b.name, x, None, b.parameter([12]), epsilon=1e-5, begin_norm_axis=1)
 
 
+@case("matmul", draws=1)
+def of_one_column_with_two_biases(b):
+    column = b.op("matmul", b.input([2, 5, 6, 1], dynamic=()), b.parameter([1, 1]))
+    image = b.op("transpose", b.op("add", column, b.parameter([1])), perm=[0, 3, 1, 2])
+    return b.op("sin", b.op("add", image, b.parameter([1])))
+
+
 @case("mish", draws=1)
 def far_below_its_threshold(b):
     x = b.input(np.float32(np.linspace(-100, 30, 400)))
