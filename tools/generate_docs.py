@@ -10,7 +10,7 @@ from pirls.dialects.releases import NEWEST, RELEASES, Release
 from pirls.dialects.signatures import Signature
 from pirls.ide.description import Code, as_markdown
 from pirls.ide.explanation import describe_rule, standing_of
-from pirls.lint.catalog import all_rules, summary_of
+from pirls.lint.rule import all_rules, summary_of
 
 DOCS = Path(__file__).parent.parent / "docs/reference"
 _NOTICE = "<!-- Written by `python tools/generate_docs.py`. Do not edit. -->"

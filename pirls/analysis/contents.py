@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from pirls.analysis.folding import Number
+from pirls.analysis.constants import Number
 from pirls.analysis.shapes.tensors import product
 from pirls.ir.attributes import to_f32
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pirls.analysis.shapes.tensors import UNKNOWN, product
 from pirls.analysis.values import Values
 from pirls.base.caches import content_cache
-from pirls.ir.lowering import original_name
+from pirls.dialects.placement import original_name
 from pirls.ir.operations import Operation, Value
 from pirls.ir.types import Type, Vector, tensor_of
 

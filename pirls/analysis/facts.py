@@ -3,7 +3,7 @@
 from operator import attrgetter
 from typing import NamedTuple
 
-from pirls.analysis.folding import Constant
+from pirls.analysis.constants import Constant
 from pirls.analysis.kernels import kernel_literal
 from pirls.analysis.values import LITERAL_OPS, Values
 from pirls.base.caches import content_cache

@@ -1,9 +1,8 @@
 """The constants of lowered and distributed programs."""
 
-from pirls.analysis.folding import Constant
+from pirls.analysis.constants import Constant
 from pirls.dialects.effects import SHARING_OPS, written_by
-from pirls.dialects.placement import whole
-from pirls.ir.lowering import original_name, unlowered
+from pirls.dialects.placement import original_name, unlowered, whole
 from pirls.ir.operations import Operation, Value
 from pirls.ir.types import DenseTensor
 

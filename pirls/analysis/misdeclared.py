@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from pirls.analysis.facts import Facts
+from pirls.dialects.placement import original_name
 from pirls.dialects.registry import ELEMENT_TYPES
-from pirls.ir.lowering import original_name
 from pirls.ir.operations import Operation, Value
 from pirls.ir.types import DenseTensor, Dims
 

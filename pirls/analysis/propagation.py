@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cache, partial
 from heapq import heappop, heappush
 
+from pirls.analysis.constants import Constant
 from pirls.analysis.facts import FactFinder, Facts
-from pirls.analysis.folding import Constant
 from pirls.analysis.misdeclared import misdeclares_dims
 from pirls.analysis.results import UNTOLD, Types, results_of, with_dims
 from pirls.analysis.shapes.inference import function_of

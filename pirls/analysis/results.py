@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from pirls.analysis.constants import Constant, Number
 from pirls.analysis.facts import Facts
-from pirls.analysis.folding import Constant, Number
 from pirls.analysis.shapes.functions.creation import arange
 from pirls.analysis.shapes.inference import infer
 from pirls.analysis.shapes.tensors import UNKNOWN

@@ -17,9 +17,9 @@ from pirls.dialects.effects import (
     written_by,
 )
 from pirls.dialects.op_table import OpTable, op_table
+from pirls.dialects.placement import unlowered
 from pirls.dialects.releases import NEWEST
 from pirls.ir.editing import position_of, values_of
-from pirls.ir.lowering import unlowered
 from pirls.ir.operations import Argument, Operation, Value
 from pirls.ir.program import Program
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from pirls.dialects.op_table import OpTable
-from pirls.dialects.training import forward_name, is_gradient, is_optimizer
-from pirls.ir.lowering import original_name
+from pirls.dialects.placement import original_name
+from pirls.dialects.roles import forward_name, is_gradient, is_optimizer
 from pirls.ir.operations import Operation, Value
 
 _LONGEST_CHAIN = 32  # of gradient ops that repeat nothing of their forward ops

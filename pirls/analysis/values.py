@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from pirls.analysis.constants import Constant, Number
 from pirls.analysis.contents import EVALUATORS, Call, Contents, Elements, Small, held_as, is_small
-from pirls.analysis.folding import Constant, Number
 from pirls.analysis.shapes.tensors import Conflict, product, tensors_of
 from pirls.analysis.sharing import is_overwritten
 from pirls.base.caches import content_cache

@@ -9,7 +9,7 @@ from pirls.base.wording import shortened
 from pirls.dialects.registry import dtype_name
 from pirls.dialects.roles import is_persistable
 from pirls.ir.operations import Operation
-from pirls.ir.weight import Weight
+from pirls.ir.program import Weight
 from pirls.models.model import Model
 from pirls.weights.arrays import array_from, weight_from
 

@@ -12,12 +12,11 @@ from pirls.api.views import Operation, Program
 from pirls.base.findings import Error
 from pirls.dialects.op_table import table_of
 from pirls.documents.document import Document
-from pirls.documents.dump import Dump
+from pirls.documents.logs.changes import has_changed
 from pirls.documents.logs.contents import Run, runs_of, some_dumps
-from pirls.documents.logs.passes import has_changed
+from pirls.documents.logs.dump import Dump
 from pirls.documents.summary import as_plain, summarise
-from pirls.models.excerpts import model_of
-from pirls.models.opening import open_file
+from pirls.models.opening import model_of, open_file
 
 
 @dataclass(frozen=True)

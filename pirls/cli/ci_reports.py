@@ -140,7 +140,7 @@ def _sarif_message(text: str) -> dict[str, str]:
 
 
 def _sarif_rule(name: str) -> dict[str, Any]:
-    from pirls.lint.catalog import all_rules, summary_of
+    from pirls.lint.rule import all_rules, summary_of
 
     rule = all_rules()[name]
     return {

@@ -7,11 +7,11 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from pirls.base.collector import collection_paused
 from pirls.base.pacing import paced
 from pirls.dialects.op_table import OpTable
+from pirls.dialects.placement import is_kernel
 from pirls.dialects.roles import FETCH, INPUT_OPS
 from pirls.diffing.dataflow import Graph, Node, Source, Writes, own_name, position_of
 from pirls.diffing.likeness import Likeness, changed_shapes
 from pirls.diffing.matching import match
-from pirls.ir.lowering import is_kernel
 from pirls.ir.operations import Argument, Operation, Unresolved, Value
 from pirls.ir.program import Program
 from pirls.text.printer import Printer

@@ -8,8 +8,8 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from pirls.base.pacing import paced
 from pirls.dialects.effects import RESHAPING_OPS, SHARING_OPS, VECTOR_OPS, in_place_pairs, is_in_place
 from pirls.dialects.op_table import table_of
+from pirls.dialects.placement import original_name
 from pirls.diffing.likeness import Likeness
-from pirls.ir.lowering import original_name
 from pirls.ir.operations import NO_ATTRIBUTES, Argument, Block, Operation, Unresolved, Value, type_is_stated
 from pirls.ir.program import Program
 

@@ -11,12 +11,11 @@ from pirls.dialects.op_table import (
     table_of,
     without_hash,
 )
-from pirls.dialects.placement import unplaced
+from pirls.dialects.placement import is_kernel, original_name, unplaced
 from pirls.dialects.registry import op_form
 from pirls.dialects.roles import PARAMETER
 from pirls.dialects.spelling import exact_float, spell_attribute, spell_type
 from pirls.ir.attributes import Attribute, from_plain
-from pirls.ir.lowering import is_kernel, original_name
 from pirls.ir.operations import Argument, Attributes, Operation, Value, best_type, type_is_stated
 from pirls.ir.program import Program
 from pirls.ir.types import Type

@@ -151,6 +151,7 @@ def _written(document: Document, program: Program, output: _Output) -> tuple[str
         if program.fragment and any(found.severity == "error" for found in Document(text).diagnostics()):
             text = print_program(program, table, exact=output.style == "exact", elided=True)
         return text, []
-    from pirls.serial.writer import write_json, writing_warnings
+    from pirls.serial.omissions import writing_warnings
+    from pirls.serial.writer import write_json
 
     return write_json(program, table, indent=output.indent), [*writing_warnings(program, table)]

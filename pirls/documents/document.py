@@ -14,6 +14,7 @@ from pirls.base.wording import counted
 from pirls.dialects.op_table import Declarations, OpTable, op_table
 from pirls.dialects.releases import NEWEST, Release, release_of_version
 from pirls.documents.config.selection import FIXED_RULES, Selection, is_suppressed
+from pirls.ir.editing import values_of
 from pirls.ir.operations import Argument, Value
 from pirls.ir.problems import Found, Problem
 from pirls.ir.program import Program
@@ -319,3 +320,12 @@ class Document:
         if self.source.form == "json":
             return ""
         return self.source.statements[self.source.index_at(span.line)].text
+
+
+def labels_of(document: Document, program: Program) -> dict[Value, str]:
+    """Each value's label in the document's text, or for JSON in the text that `convert` prints."""
+    if document.source.form == "text":
+        return {value: value.label for op in (program.module, *program.walk()) for value in values_of(op)}
+    from pirls.text.printer import printed_names
+
+    return printed_names(program, document.table(program))

@@ -2,8 +2,7 @@
 
 from pirls.analysis.layers import layer_path
 from pirls.base.wording import visible
-from pirls.documents.document import Document
-from pirls.documents.labels import labels_of
+from pirls.documents.document import Document, labels_of
 from pirls.documents.shapes import shapes_in
 from pirls.graph.brief import BriefPrinter
 from pirls.ir.operations import Operation, Value

@@ -7,8 +7,8 @@ from pirls.analysis.facts import FactFinder, Facts
 from pirls.dialects.compat.fit import release_of_op
 from pirls.dialects.compat.porting import obstacles
 from pirls.dialects.op_table import OpTable
+from pirls.dialects.placement import is_kernel
 from pirls.dialects.releases import RELEASES, Release
-from pirls.ir.lowering import is_kernel
 from pirls.ir.operations import Operation
 from pirls.ir.problems import Refusal
 from pirls.ir.program import Program

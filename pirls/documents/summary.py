@@ -8,25 +8,22 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from pirls.analysis.costs import is_uncounted, multiply_adds
 from pirls.analysis.layers import DEFAULT_DEPTH, Cost, Layer, layers_of, total
-from pirls.analysis.needs import live_ops
+from pirls.analysis.liveness import live_ops
 from pirls.analysis.propagation import analyse
 from pirls.analysis.training import optimizer_state
 from pirls.analysis.values import Values
 from pirls.base.collector import collection_paused
 from pirls.dialects.op_table import OpTable, table_of
-from pirls.dialects.placement import unplaced
+from pirls.dialects.placement import original_name, unplaced
 from pirls.dialects.registry import TYPE_KINDS, dtype_name
-from pirls.dialects.roles import PARAMETER, given_name, named_value, role_of
-from pirls.dialects.training import trains
+from pirls.dialects.roles import PARAMETER, given_name, named_value, role_of, trains
 from pirls.documents.config.inferred_declarations import USERS_DIALECTS
 from pirls.documents.conversion import all_programs, failure
-from pirls.documents.document import Document
-from pirls.documents.labels import labels_of
+from pirls.documents.document import Document, labels_of
 from pirls.documents.releases import releases_for
 from pirls.documents.shapes import all_rules, plain_sizes, shapes_in, unnamed_dims
 from pirls.graph.shapes import Shapes, spell_shape
 from pirls.ir.cloning import Clone
-from pirls.ir.lowering import original_name
 from pirls.ir.operations import Operation, Value, best_type
 from pirls.ir.problems import NAME, Refusal, labelled
 from pirls.ir.program import Program
@@ -214,7 +211,7 @@ def _with_shapes(
 ) -> Clone:
     from pirls.text.printer import printed_names
     from pirls.transform.editor import Editor
-    from pirls.transform.input_shapes import set_input_shapes
+    from pirls.transform.edits.input_shapes import set_input_shapes
 
     clone = Clone(program)
     editor = Editor(clone.program)

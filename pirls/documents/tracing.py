@@ -4,8 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Literal
 
-from pirls.documents.document import Document
-from pirls.documents.labels import labels_of
+from pirls.documents.document import Document, labels_of
 from pirls.documents.weights_record import Label, Mark, Record, read_record, record_of
 from pirls.ir.program import Program
 from pirls.text.printer import printed_names

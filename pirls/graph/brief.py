@@ -7,12 +7,12 @@ from pirls.analysis.liveness import holds_weight
 from pirls.base.wording import shortened, visible
 from pirls.dialects.defaults import default_of
 from pirls.dialects.op_table import ANNOTATIONS, BOOKKEEPING, RESULT_ATTRIBUTES, OpTable
+from pirls.dialects.placement import original_name
 from pirls.dialects.roles import NAMED_OPS, given_name, role_of
 from pirls.dialects.spelling import spell_attribute
 from pirls.graph.inlining import Inlining, operand_ports, own_name, short_name
 from pirls.graph.shapes import Shapes
 from pirls.ir.attributes import Attribute
-from pirls.ir.lowering import original_name
 from pirls.ir.operations import Argument, Block, Operation, Unresolved, Value
 from pirls.ir.program import Program
 from pirls.text.printer import Printer

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterator
 
-from pirls.analysis.folding import Constant, spell_constant
+from pirls.analysis.constants import Constant, spell_constant
 from pirls.analysis.kernels import kernel_literal
 from pirls.analysis.liveness import holds_weight
 from pirls.analysis.values import Values
 from pirls.dialects.effects import PICKING_OPS
 from pirls.dialects.op_table import OpTable
+from pirls.dialects.placement import is_kernel, original_name
 from pirls.dialects.roles import given_name
 from pirls.dialects.signatures import Port
-from pirls.ir.lowering import is_kernel, original_name
 from pirls.ir.operations import Argument, Operation, Unresolved, Value
 
 _LONGEST = 64  # operands of a list, and characters of a constant

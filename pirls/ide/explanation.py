@@ -10,8 +10,7 @@ from pirls.dialects.releases import RELEASES
 from pirls.ide.constants import describe_kind
 from pirls.ide.description import Code, Description, literal
 from pirls.ide.ops import describe_op
-from pirls.lint.catalog import all_rules
-from pirls.lint.rule import Rule
+from pirls.lint.rule import Rule, all_rules
 from pirls.lint.rules.reading import CONVERSION_RULES
 
 _KINDS: list[tuple[str, TypeKind | AttributeKind]] = [*TYPES_BY_ID.items(), *ATTRIBUTES_BY_ID.items()]

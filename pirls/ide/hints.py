@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from functools import cache, partial
 from typing import Literal, NamedTuple
 
-from pirls.analysis.folding import spell_constant
+from pirls.analysis.constants import spell_constant
 from pirls.analysis.kernels import kernel_literal
 from pirls.analysis.values import Values
 from pirls.base.pacing import paced
 from pirls.base.spans import Span
 from pirls.base.wording import shortened
 from pirls.dialects.op_table import OpTable
+from pirls.dialects.placement import is_kernel, original_name
 from pirls.documents.document import Document
 from pirls.documents.shapes import shapes_in
 from pirls.graph.shapes import Shapes
-from pirls.ir.lowering import is_kernel, original_name
 from pirls.ir.operations import Operation, Value, best_type
 from pirls.text.parsing.parts import head_parts
 from pirls.text.parsing.statements import Statement

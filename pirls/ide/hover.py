@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from heapq import nsmallest
 from typing import TYPE_CHECKING, NamedTuple
 
-from pirls.analysis.folding import spell_constant
+from pirls.analysis.constants import spell_constant
 from pirls.analysis.kernels import kernel_literal
 from pirls.analysis.sharing import first_writer
 from pirls.analysis.values import Values
 from pirls.base.spans import Span
 from pirls.base.wording import counted
 from pirls.dialects.explanations import attribute_explanation
+from pirls.dialects.placement import is_kernel, original_name
 from pirls.dialects.spelling import spell_type
 from pirls.documents.document import Document, Options
 from pirls.ide.constants import describe_constant, meaning_of
@@ -21,7 +22,6 @@ from pirls.ide.navigation import mention_at, origin_of, program_of, value_of
 from pirls.ide.ops import describe_attribute_name, describe_op, describe_value
 from pirls.ide.sizes import describe_sizes
 from pirls.ir.attributes import Attribute
-from pirls.ir.lowering import is_kernel, original_name
 from pirls.ir.operations import Operation, Unresolved, Value
 from pirls.ir.problems import NAME, Part
 from pirls.serial.omissions import unsaved_attributes

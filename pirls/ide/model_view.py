@@ -9,16 +9,15 @@ from pirls.analysis.liveness import holds_weight
 from pirls.base.findings import Diagnostic, Error
 from pirls.base.pacing import paced
 from pirls.base.wording import counted, counted_bytes
+from pirls.dialects.placement import original_name
 from pirls.dialects.roles import given_name, role_of
-from pirls.documents.document import Document
-from pirls.documents.labels import labels_of
+from pirls.documents.document import Document, labels_of
 from pirls.documents.shapes import shapes_in
 from pirls.documents.summary import as_plain, summarise
 from pirls.graph.families import family_of
 from pirls.graph.inlining import Inlining, own_name
 from pirls.graph.picture import op_keys, picture_of, title_of
 from pirls.ide.navigation import mention_at
-from pirls.ir.lowering import original_name
 from pirls.ir.operations import Operation
 from pirls.ir.program import Program
 from pirls.weights.parameters import saved_parameters

@@ -9,16 +9,15 @@ from pirls.base.wording import shortened
 from pirls.dialects.effects import is_in_place
 from pirls.dialects.explanations import op_explanation
 from pirls.dialects.op_table import OpTable
+from pirls.dialects.placement import original_name
 from pirls.dialects.roles import PARAMETER, given_name, role_of
 from pirls.dialects.spelling import spell_attribute
-from pirls.documents.document import Document
-from pirls.documents.labels import labels_of
+from pirls.documents.document import Document, labels_of
 from pirls.documents.shapes import shapes_in
 from pirls.graph.brief import is_bookkeeping, settings
 from pirls.graph.inlining import Inlining, operand_ports, short_name
 from pirls.graph.picture import op_keys, title_of
 from pirls.ide.weight_numbers import weight_details
-from pirls.ir.lowering import original_name
 from pirls.ir.operations import Argument, Block, Operation, Unresolved, Value, best_type
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor

@@ -8,6 +8,7 @@ from pirls.dialects.defaults import default_of
 from pirls.dialects.enumerations import allowed_values
 from pirls.dialects.explanations import attribute_explanation, op_explanation
 from pirls.dialects.op_table import OpTable
+from pirls.dialects.placement import is_kernel, original_name, unlowered
 from pirls.dialects.registry import (
     ATTRIBUTE_IDS,
     ATTRIBUTE_KINDS,
@@ -21,7 +22,6 @@ from pirls.dialects.spelling import spell_attribute, spell_type
 from pirls.graph.brief import BOOKKEEPING_NAMES
 from pirls.graph.shapes import Shapes
 from pirls.ide.description import Code, Description, bullets, literal
-from pirls.ir.lowering import is_kernel, original_name, unlowered
 from pirls.ir.operations import Argument, Operation, Unresolved, Value, best_type
 from pirls.ir.types import DistTensor, Type
 

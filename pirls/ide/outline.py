@@ -9,10 +9,10 @@ from pirls.analysis.training import phases_of
 from pirls.base.pacing import paced
 from pirls.base.spans import Span
 from pirls.base.wording import counted, shortened
+from pirls.dialects.placement import original_name
 from pirls.dialects.roles import NAMED_OPS
-from pirls.documents.dump import Dump
 from pirls.documents.logs.contents import Run, dumps_of
-from pirls.ir.lowering import original_name
+from pirls.documents.logs.dump import Dump
 from pirls.ir.operations import Block, Operation, Value, best_type
 from pirls.ir.problems import NAME
 from pirls.text.linking.linker import Unit

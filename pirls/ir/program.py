@@ -1,11 +1,11 @@
-"""A whole program."""
+"""A whole program, and the numbers that its parameters hold."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from pirls.ir.operations import Block, Operation, Region
 from pirls.ir.scope import Scope
-from pirls.ir.weight import Weight
+from pirls.ir.types import DenseTensor
 
 
 class Program:
@@ -27,3 +27,13 @@ class Program:
     def walk(self) -> Iterator[Operation]:
         """Every op in order, each before the ops in its regions."""
         return self.module.walk()
+
+
+class Weight(Protocol):
+    """The numbers of one parameter, wherever they are kept."""
+
+    @property
+    def type(self) -> DenseTensor: ...
+
+    def chunks(self) -> Iterator[bytes]:
+        """The elements in row-major order, little-endian, a few megabytes at a time."""

@@ -16,9 +16,9 @@ from pirls.analysis.values import LITERAL_OPS
 from pirls.base.caches import content_cache
 from pirls.base.pacing import paced
 from pirls.dialects.op_table import OpTable
+from pirls.dialects.placement import is_kernel, original_name
 from pirls.dialects.releases import NEWEST, Release
 from pirls.ir.editing import values_of
-from pirls.ir.lowering import is_kernel, original_name
 from pirls.ir.operations import Elidable, Operation
 from pirls.ir.problems import Problem
 from pirls.ir.program import Program

@@ -1,10 +1,15 @@
-"""What a rule is. Each is defined beside its check, in `rules`."""
+"""What a rule is, and the list of all. Each is defined beside its check, in `rules`."""
 
+import pkgutil
+import re
+from functools import cache
+from importlib import import_module
 from typing import NamedTuple
 
 from pirls.base.findings import Severity
 from pirls.ir.operations import Operation
 from pirls.ir.problems import NAME, Fix, Part, Problem
+from pirls.lint import rules
 
 
 class FactProblem(NamedTuple):
@@ -38,3 +43,20 @@ class Rule(NamedTuple):
 
     def at(self, op: Operation, message: str, part: Part = NAME, fix: Fix | None = None) -> Problem:
         return Problem(self.name, self.severity, message, op, part, fix)
+
+
+@cache
+def all_rules() -> dict[str, Rule]:
+    """The `Rule` constants of the modules in `rules`, sorted by name."""
+    modules = (
+        import_module(f"{rules.__name__}.{info.name}") for info in pkgutil.iter_modules(rules.__path__)
+    )
+    found = {
+        each.name: each for module in modules for each in vars(module).values() if isinstance(each, Rule)
+    }
+    return dict(sorted(found.items()))
+
+
+def summary_of(rule: Rule) -> str:
+    """The first sentence of its explanation."""
+    return re.split(r"(?<=\.)\s", rule.explanation, maxsplit=1)[0]

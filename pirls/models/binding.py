@@ -12,8 +12,7 @@ from pirls.documents.document import Document
 from pirls.documents.files import weights_path
 from pirls.ir.operations import Operation
 from pirls.ir.problems import Part
-from pirls.ir.program import Program
-from pirls.ir.weight import Weight
+from pirls.ir.program import Program, Weight
 from pirls.lint.rules.files import DAMAGED_WEIGHTS, UNPORTABLE_WEIGHTS, WEIGHTS_MISMATCH
 from pirls.models.misfits import Misfit, quoted_name, weights_misfit
 from pirls.weights.parameters import parameter_name, saved_parameters, saved_variables

@@ -14,8 +14,8 @@ from pirls.documents.document import Form
 from pirls.documents.files import is_same_file, read_bytes, read_text
 from pirls.documents.weights_record import Record, find_record, read_record, record_of, spelled
 from pirls.formats.written import Packed
+from pirls.ir.program import Weight
 from pirls.ir.source import STRAY_BYTE
-from pirls.ir.weight import Weight
 from pirls.models.model import Model
 from pirls.targets.known import Target
 
@@ -119,7 +119,7 @@ def _looked_at(model: Model, text: str, warnings: list[Finding], file: str, styl
 
 def _with_record(model: Model, text: str, weights: list[Weight], is_as_read: bool) -> str:
     """The text, with a record of the weights file that is about to be written."""
-    from pirls.documents.labels import labels_of
+    from pirls.documents.document import labels_of
     from pirls.models.rebinding import weights_checksum
     from pirls.text.printer import printed_names
 

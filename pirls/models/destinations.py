@@ -5,7 +5,6 @@ import os
 from pathlib import Path
 
 from pirls.base.findings import Error
-from pirls.base.varints import varint
 from pirls.documents.files import (
     DATA_SUFFIX,
     FORM_OF_SUFFIX,
@@ -20,6 +19,7 @@ from pirls.documents.files import (
 )
 from pirls.documents.foreign_formats import refuse_foreign_format
 from pirls.targets.known import LEGACY_SUFFIX, TARGETS, Target
+from pirls.weights.headers import varint
 
 
 def names_folder(path: str) -> bool:

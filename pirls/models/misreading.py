@@ -6,9 +6,8 @@ from operator import attrgetter
 from pathlib import Path
 
 from pirls.base.findings import Error
-from pirls.documents.document import Document
+from pirls.documents.document import Document, labels_of
 from pirls.documents.files import read_text
-from pirls.documents.labels import labels_of
 from pirls.documents.tracing import origins_in, record_in
 from pirls.documents.weights_record import Record, read_record, record_of
 from pirls.lint.rules.files import UNPORTABLE_WEIGHTS

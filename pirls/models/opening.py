@@ -8,6 +8,9 @@ from pirls.documents.conversion import sole_program
 from pirls.documents.decoding import decode
 from pirls.documents.document import Document, Options
 from pirls.documents.files import STDIN_NAME, model_file, read_stdin, read_text
+from pirls.documents.logs.contents import require_readable
+from pirls.documents.logs.dump import Dump
+from pirls.documents.weights_record import find_record
 from pirls.models.binding import weights_file_of
 from pirls.models.model import Model
 from pirls.weights.stored import WeightsFile
@@ -22,7 +25,6 @@ class Opened(NamedTuple):
     def model(self, selector: str | None = None) -> Model:
         """The only program, or a log's by its number or its pass."""
         from pirls.documents.logs.contents import choose_dump
-        from pirls.models.excerpts import model_of
 
         dump = choose_dump(self.document, self.name, selector)
         if len(self.document.source.programs) > 1:
@@ -47,3 +49,15 @@ def open_file(path: str, options: Callable[[str], Options] = untargeted, *, stdi
     weights = weights_file_of(path)
     text = decode(read_stdin(), STDIN_NAME) if is_piped else read_text(path)
     return Opened(Document(text, options(path)), STDIN_NAME if is_piped else path, text, weights)
+
+
+def model_of(log: Document, path: str, dump: Dump) -> Model:
+    require_readable(log, path, dump)
+    lines, stop = log.source.lines, dump.lines.stop
+    text = "\n".join(lines[dump.lines.start : stop + bool(find_record(lines[stop : stop + 1]))])
+    document = Document(text, log.options)
+    program = sole_program(document, path)
+    program.fragment = dump.program.fragment  # which the lines around it may have told
+    model = Model(document, program, path, text)
+    model.lines_above = dump.lines.start
+    return model

@@ -12,19 +12,16 @@ from typing import NamedTuple
 
 from pirls.base.caches import content_cache
 from pirls.base.findings import Error
-from pirls.documents.document import Document
+from pirls.documents.document import Document, labels_of
 from pirls.documents.files import WEIGHTS_SUFFIX, read_text
-from pirls.documents.labels import labels_of
 from pirls.documents.tracing import Origin, origins_in, record_in
 from pirls.documents.weights_record import RECORD_START, Record, checksum, find_record, record_of
 from pirls.ir.operations import Operation
-from pirls.ir.program import Program
-from pirls.ir.weight import Weight
+from pirls.ir.program import Program, Weight
 from pirls.lint.rules.files import DAMAGED_WEIGHTS, UNPORTABLE_WEIGHTS, WEIGHTS_MISMATCH
 from pirls.models.misfits import Misfit, fits, quoted_name, weights_misfit
 from pirls.weights.parameters import parameter_name, saved_parameters
-from pirls.weights.stored import StoredWeight, WeightsFile
-from pirls.weights.writing import file_chunks
+from pirls.weights.stored import StoredWeight, WeightsFile, file_chunks
 
 
 class Rebinding(NamedTuple):

@@ -34,7 +34,7 @@ from pirls.models.folder.checking import check_yaml
 from pirls.models.model import Model
 from pirls.models.writing import follow, holds, locked, made, write_files
 from pirls.targets.known import require_opset
-from pirls.weights.writing import file_chunks
+from pirls.weights.stored import file_chunks
 
 
 class Saved(NamedTuple):

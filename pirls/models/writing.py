@@ -6,9 +6,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from pirls.documents.files import is_same_file, reporting, staged, weights_path
-from pirls.ir.weight import Weight
-from pirls.weights.reshaped import source_of
-from pirls.weights.stored import StoredWeight, WeightsFile
+from pirls.ir.program import Weight
+from pirls.weights.stored import StoredWeight, WeightsFile, source_of
 
 _PIECE = 1 << 20
 

@@ -7,11 +7,10 @@ from typing import Any
 from pirls.analysis.kernels import kernel_literal
 from pirls.analysis.values import Values
 from pirls.dialects.op_table import OpTable
-from pirls.dialects.placement import unplaced
+from pirls.dialects.placement import is_kernel, unplaced
 from pirls.dialects.plain_values import plain_value
 from pirls.dialects.registry import dtype_name
 from pirls.graph.inlining import operand_ports
-from pirls.ir.lowering import is_kernel
 from pirls.ir.operations import Operation, Value, best_type
 from pirls.ir.types import tensor_of
 from pirls.query.patterns import Condition

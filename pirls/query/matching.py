@@ -7,8 +7,8 @@ from pirls.base.findings import Error
 from pirls.base.suggestions import suggest
 from pirls.base.wording import counted
 from pirls.dialects.op_table import op_table, table_of
+from pirls.dialects.placement import original_name
 from pirls.dialects.releases import RELEASES
-from pirls.ir.lowering import original_name
 from pirls.ir.operations import Operation, Value
 from pirls.ir.program import Program
 from pirls.query.conditions import objection

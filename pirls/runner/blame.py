@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from math import prod
 from pathlib import Path
 
-from pirls.analysis.needs import needed_ops
+from pirls.analysis.liveness import needed_ops
 from pirls.base.findings import Error
 from pirls.dialects.compat.failures import known_cause
 from pirls.dialects.roles import given_name, role_of

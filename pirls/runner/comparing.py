@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pirls.analysis.needs import needed_ops
+from pirls.analysis.liveness import needed_ops
 from pirls.base.findings import Error
 from pirls.dialects.registry import dtype_name
 from pirls.dialects.roles import given_name, role_of

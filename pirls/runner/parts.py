@@ -19,8 +19,8 @@ from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor
 from pirls.transform.building import Builder
 from pirls.transform.editor import Editor
-from pirls.transform.outputs import changes_later
-from pirls.transform.twin_outputs import separate_twin_outputs
+from pirls.transform.edits.outputs import changes_later
+from pirls.transform.edits.twin_outputs import separate_twin_outputs
 from pirls.weights.arrays import HeldWeight
 from pirls.weights.parameters import saved_parameters
 

@@ -35,7 +35,7 @@ from pirls.serial.writer import write_json
 from pirls.text.printer import print_program
 from pirls.transform.editor import Editor
 from pirls.weights.parameters import saved_parameters
-from pirls.weights.writing import file_chunks
+from pirls.weights.stored import file_chunks
 
 _HARMLESS = Template("""// pir version=$version
 {

@@ -8,6 +8,7 @@ from pirls.analysis.values import Values
 from pirls.base.findings import Error
 from pirls.base.wording import counted
 from pirls.dialects.op_table import table_of
+from pirls.dialects.placement import is_kernel
 from pirls.dialects.releases import Release
 from pirls.dialects.roles import given_name, role_of
 from pirls.documents.conversion import failure, refuse_unread_ops, sole_program
@@ -15,11 +16,9 @@ from pirls.documents.document import Document
 from pirls.documents.files import ONNX_SUFFIX, model_file, weights_path
 from pirls.documents.fixing import expanded
 from pirls.documents.places import Places
-from pirls.ir.lowering import is_kernel
 from pirls.ir.operations import Operation, best_type
-from pirls.ir.program import Program
+from pirls.ir.program import Program, Weight
 from pirls.ir.types import DenseTensor
-from pirls.ir.weight import Weight
 from pirls.models.model import Model
 from pirls.models.opening import open_file, untargeted
 from pirls.runner.made_up import Range, SeededWeight, plain_range, range_of

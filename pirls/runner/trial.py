@@ -14,9 +14,8 @@ from pirls.documents.conversion import failure
 from pirls.documents.files import DATA_SUFFIX, WEIGHTS_SUFFIX, reporting, weights_path
 from pirls.formats.written import Packed
 from pirls.ir.problems import Refusal
-from pirls.ir.program import Program
+from pirls.ir.program import Program, Weight
 from pirls.ir.types import Dims
-from pirls.ir.weight import Weight
 from pirls.runner.failure import Failure
 from pirls.runner.feed import Feed, analysed, as_data, made_up, types_of
 from pirls.runner.parts import Parts, with_weights, working_ops
@@ -27,7 +26,7 @@ from pirls.serial.writer import write_json
 from pirls.targets.legalize import port
 from pirls.transform.migration import migrate
 from pirls.weights.parameters import saved_parameters
-from pirls.weights.writing import file_chunks
+from pirls.weights.stored import file_chunks
 
 
 class Output(NamedTuple):

@@ -12,7 +12,6 @@ from pirls.ir.operations import Argument, Block, Operation, Region, Value, best_
 from pirls.ir.problems import NAME, Part, Problem, Refusal
 from pirls.ir.program import Program
 from pirls.serial.omissions import own_attributes, unsaved_attributes, unsaved_ops
-from pirls.serial.omissions import writing_warnings as writing_warnings
 from pirls.serial.payloads import NoJsonForm, encode_attribute, encode_type, listed, quoted
 from pirls.serial.syntax import STRING
 

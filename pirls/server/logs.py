@@ -6,7 +6,7 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from pirls.base.findings import Error
-from pirls.ide.passes import lenses, pass_diff
+from pirls.ide.pass_diffs import lenses, pass_diff
 from pirls.ir.operations import Operation
 from pirls.ir.problems import NAME
 from pirls.server.buffer import Buffer

@@ -10,7 +10,7 @@ from pirls.base.pacing import paced
 from pirls.base.spans import Span
 from pirls.ide.hints import hints_in
 from pirls.ide.outline import Symbol, folds, outline
-from pirls.ide.passes import changing_runs
+from pirls.ide.pass_diffs import changing_runs
 from pirls.ide.tokens import KINDS, tokens_in
 from pirls.server.buffer import Buffer
 from pirls.server.feature import Feature

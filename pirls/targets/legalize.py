@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pirls.analysis.needs import live_ops
+from pirls.analysis.liveness import live_ops
 from pirls.analysis.values import Values
 from pirls.dialects.effects import is_in_place
 from pirls.dialects.op_table import OpTable, table_of
-from pirls.dialects.roles import FETCH, role_of
-from pirls.dialects.training import trains
+from pirls.dialects.placement import original_name
+from pirls.dialects.roles import FETCH, role_of, trains
 from pirls.formats.form import Form
 from pirls.formats.written import Unfaithful, Written
 from pirls.ir.cloning import Clone
-from pirls.ir.lowering import original_name
 from pirls.ir.operations import Operation, Value
 from pirls.ir.problems import NAME, Part, Problem, Refusal
 from pirls.ir.program import Program

@@ -13,9 +13,8 @@ from pirls.dialects.roles import FETCH, NAMED_OPS, PARAMETER, Role, given_name, 
 from pirls.dialects.signatures import Port
 from pirls.ir.editing import Rewiring, is_available, position_of
 from pirls.ir.operations import Block, Operation, Value, best_type
-from pirls.ir.program import Program
+from pirls.ir.program import Program, Weight
 from pirls.ir.types import Type
-from pirls.ir.weight import Weight
 from pirls.transform.building import (
     Builder,
     full_name,

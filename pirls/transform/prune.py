@@ -2,8 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from pirls.analysis.liveness import is_removable
-from pirls.analysis.needs import live_ops
+from pirls.analysis.liveness import is_removable, live_ops
 from pirls.dialects.roles import role_of
 from pirls.ir.operations import Operation
 from pirls.transform.editor import Editor

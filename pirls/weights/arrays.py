@@ -8,8 +8,8 @@ from typing import Any
 
 from pirls.base.findings import Error
 from pirls.dialects.registry import ELEMENT_TYPES, dtype_name
+from pirls.ir.program import Weight
 from pirls.ir.types import DenseTensor
-from pirls.ir.weight import Weight
 from pirls.weights.headers import DTYPE_CODES
 
 

@@ -132,3 +132,8 @@ class _Header:
         if any(dim >> 63 for dim in values[1:]):
             raise BadWeights("has a negative dim", self._start)
         return values[0], tuple(values[1:])
+
+
+def varint(number: int) -> bytes:
+    number &= (1 << 64) - 1
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)

@@ -1,13 +1,15 @@
-"""Weights that stay in their file until someone asks for them."""
+"""Weights that stay in their file until someone asks for them, and the bytes of a new file."""
 
 import os
-from collections.abc import Iterator
+import struct
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
 from pirls.base.findings import Error
-from pirls.ir.types import DenseTensor
-from pirls.weights.headers import StoredTensor, stored_tensors
+from pirls.ir.program import Weight
+from pirls.ir.types import DenseTensor, Dims
+from pirls.weights.headers import DIM_FIELD, DTYPE_CODES, DTYPE_FIELD, StoredTensor, stored_tensors, varint
 
 _CHUNK = 1 << 20
 
@@ -70,3 +72,34 @@ class StoredWeight:
             stream.seek(start)
             for offset in range(start, self.tensor.end, _CHUNK):
                 yield stream.read(min(_CHUNK, self.tensor.end - offset))
+
+
+class ReshapedWeight:
+    """A weight under other dims. Its elements stay where they are."""
+
+    def __init__(self, weight: Weight, dims: Dims) -> None:
+        self.source = source_of(weight)
+        self.type = DenseTensor(weight.type.dtype, dims)
+
+    def chunks(self) -> Iterator[bytes]:
+        return self.source.chunks()
+
+
+def source_of(weight: Weight) -> Weight:
+    """The weight that holds the elements."""
+    return weight.source if isinstance(weight, ReshapedWeight) else weight
+
+
+def file_chunks(weights: Iterable[Weight]) -> Iterator[bytes]:
+    for weight in weights:
+        if isinstance(weight, StoredWeight):
+            yield from weight.chunks_with_header()  # which may hold a LoD
+        else:
+            yield _header(weight.type)
+            yield from weight.chunks()
+
+
+def _header(type: DenseTensor) -> bytes:
+    numbers = [DTYPE_FIELD, DTYPE_CODES[type.dtype.kind], *(n for dim in type.dims for n in (DIM_FIELD, dim))]
+    descriptor = b"".join(map(varint, numbers))
+    return struct.pack("<IQIi", 0, 0, 0, len(descriptor)) + descriptor

@@ -12,7 +12,7 @@ import pytest
 import pirls
 from dev import ROOT
 from pirls.cli.main import main
-from pirls.lint.rules.compatibility import checked_for
+from pirls.lint.examples import checked_for
 
 UNDEFINED = '{\n    (%0) = "pd_op.relu" (%9) {stop_gradient:[true]} : (tensor<2xf32>) -> tensor<2xf32>\n}\n'
 LEAKY = checked_for("3.0", "leaky_relu", "negative_slope:0.5")

@@ -6,7 +6,7 @@ from pirls.dialects.registry import ATTRIBUTES_BY_ID, TYPES_BY_ID
 from pirls.dialects.releases import NEWEST
 from pirls.ide.description import as_plain_text
 from pirls.ide.explanation import explain
-from pirls.lint.catalog import all_rules
+from pirls.lint.rule import all_rules
 
 
 def explained(name):

@@ -4,7 +4,7 @@ from pirls.base.findings import Error
 from pirls.base.spans import Span
 from pirls.documents.document import Document
 from pirls.documents.logs.contents import choose, dumps_of, op_count, runs_of
-from pirls.ide.passes import lenses
+from pirls.ide.pass_diffs import lenses
 
 
 def program(ops):

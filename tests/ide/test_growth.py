@@ -7,9 +7,8 @@ import pytest
 
 from pirls.base.spans import Span
 from pirls.documents.conversion import convert
-from pirls.documents.document import Document, Options
+from pirls.documents.document import Document, Options, labels_of
 from pirls.documents.fixing import fixed
-from pirls.documents.labels import labels_of
 from pirls.graph.dot import as_dot, without_layers
 from pirls.graph.picture import picture_of
 from pirls.graph.shapes import Shapes

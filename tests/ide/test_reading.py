@@ -6,7 +6,7 @@ from pirls.base.spans import Span
 from pirls.documents.document import Document
 from pirls.ide.hints import hints_in
 from pirls.ide.outline import folds, outline
-from pirls.ide.passes import changing_runs
+from pirls.ide.pass_diffs import changing_runs
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PARAMETER = '(%w{0}) = "builtin.parameter" () {{parameter_name:"fc.w_{0}"}} : () -> tensor<3xf32>\n'

@@ -10,7 +10,7 @@ from dev import ROOT
 from pirls.dialects.releases import release_named
 from pirls.documents.conversion import convert
 from pirls.documents.document import Document
-from pirls.lint.catalog import all_rules
+from pirls.lint.rule import all_rules
 from pirls.lint.rules.reading import CONVERSION_RULES
 from tools.generate_docs import DOCS, PAGES
 

@@ -9,8 +9,8 @@ from pirls.ir.types import DenseTensor
 from pirls.models.contents import Format
 from pirls.models.opening import open_file
 from pirls.models.saving import save
-from pirls.transform.input_shapes import set_input_shapes
-from pirls.transform.twin_outputs import separate_twin_outputs
+from pirls.transform.edits.input_shapes import set_input_shapes
+from pirls.transform.edits.twin_outputs import separate_twin_outputs
 from tests.oracle.runtimes import run_models
 
 SIZES = [(2, 3, 12, 20), (1, 3, 18, 14)]

@@ -309,3 +309,10 @@ def test_opt_folds_constants_in_the_predictor(pirls, tmp_path):
     assert '"pd_op.add"' in out
     assert '"pd_op.exp"' not in out
     assert "pirls_unused" not in out
+
+
+def test_openvinos_output_has_the_models_name_among_its_several(pirls, tmp_path):
+    saved(tmp_path / "m.pir", [2, 4], lambda op, x: op("assign", op("relu", x)))
+    api.save(api.load(tmp_path / "m.pir"), tmp_path / "m.pdmodel", target="openvino")
+    assert pirls("run", "m.pdmodel", "--runtime", "openvino", "-o", "out.npz", on=["openvino"])[0] == 0
+    assert [*np.load(tmp_path / "out.npz")] == ["y"]

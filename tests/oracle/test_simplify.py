@@ -9,8 +9,8 @@ import pytest
 from pirls.models.contents import Format
 from pirls.models.opening import open_file
 from pirls.models.saving import save
-from pirls.transform.input_shapes import set_input_shapes
-from pirls.transform.simplify import simplify
+from pirls.transform.edits.input_shapes import set_input_shapes
+from pirls.transform.simplifications.simplify import simplify
 from tests.oracle.runtimes import disagreement, run_models
 
 NAMES = ("Dropouts", "Reshapes", "Loop", "Copies", "Branches")

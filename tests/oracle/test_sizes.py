@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from pirls.analysis.needs import live_ops
+from pirls.analysis.liveness import live_ops
 from pirls.analysis.sizes.fitting import fitting
 from pirls.analysis.sizes.reasoning import cause_of
 from pirls.analysis.sizes.table import Sizes

@@ -10,8 +10,9 @@ from pirls.ir.operations import Argument, Operation, Value
 from pirls.ir.problems import Refusal
 from pirls.ir.program import Program
 from pirls.ir.types import SimpleType
+from pirls.serial.omissions import writing_warnings
 from pirls.serial.source import JsonSource
-from pirls.serial.writer import write_json, writing_warnings
+from pirls.serial.writer import write_json
 
 PAIRS = Path(__file__).parents[1] / "data" / "pairs"
 TABLE = op_table(NEWEST)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import pirls
-from pirls.analysis.needs import live_ops, needed_ops
+from pirls.analysis.liveness import live_ops, needed_ops
 from pirls.ir.problems import Refusal
 from pirls.targets.legalize import port
 

@@ -14,7 +14,7 @@ from pirls.ir.program import Program
 from pirls.runner.in_runtime.arrays import member_names
 from pirls.targets.legalize import port
 from pirls.weights.parameters import saved_parameters
-from pirls.weights.writing import file_chunks
+from pirls.weights.stored import file_chunks
 from tests.oracle.runtimes import disagreement, run_feeds, started
 from tests.targets.claims import TARGETS
 

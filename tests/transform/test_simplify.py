@@ -5,11 +5,11 @@ import pirls
 from pirls.models.contents import Format
 from pirls.models.opening import open_file
 from pirls.models.saving import save
+from pirls.transform.edits.twin_outputs import separate_twin_outputs
 from pirls.transform.simplifications.computed_shapes import fold_computed_shapes
 from pirls.transform.simplifications.equal_constants import merge_equal_constants
 from pirls.transform.simplifications.no_ops import remove_no_ops
-from pirls.transform.simplify import simplify
-from pirls.transform.twin_outputs import separate_twin_outputs
+from pirls.transform.simplifications.simplify import simplify
 
 
 class Draft:

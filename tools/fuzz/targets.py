@@ -15,11 +15,10 @@ from pirls.dialects.releases import RELEASES
 from pirls.diffing.comparison import compare
 from pirls.documents.conversion import Style, convert
 from pirls.documents.decoding import decode
-from pirls.documents.document import Document, Options
+from pirls.documents.document import Document, Options, labels_of
 from pirls.documents.fixing import fixed
-from pirls.documents.labels import labels_of
+from pirls.documents.logs.changes import broken_dumps, first_breaking_run, has_changed
 from pirls.documents.logs.contents import dumps_of, runs_of
-from pirls.documents.logs.passes import broken_dumps, first_breaking_run, has_changed
 from pirls.documents.shapes import shapes_in
 from pirls.documents.summary import summarise
 from pirls.graph.dot import as_dot, without_layers
@@ -27,7 +26,7 @@ from pirls.graph.picture import picture_of
 from pirls.ide.description import as_markdown
 from pirls.ide.hover import hover_at
 from pirls.models.checking import findings_of
-from pirls.models.excerpts import model_of
+from pirls.models.opening import model_of
 from pirls.text.edits.formatting import format_edits, obstacles
 from pirls.text.source import TextSource
 from pirls.weights.headers import BadWeights, stored_tensors

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 
+from pirls.analysis.constants import Constant
 from pirls.analysis.facts import Facts
-from pirls.analysis.folding import Constant
 from pirls.analysis.shapes import functions
 from pirls.analysis.shapes.dtypes import cast_dtype, check_dtypes
 from pirls.analysis.shapes.tensors import (

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
-from pirls.analysis.folding import Constant
+from pirls.analysis.constants import Constant
 from pirls.ir.types import DenseTensor, Dims, Type, Vector
 
 UNKNOWN = -1

@@ -12,11 +12,10 @@ from pirls.analysis.sizes.rules import SizeRule, merge_equal_symbols, size_rules
 from pirls.analysis.sizes.spelling import as_python, spelled
 from pirls.analysis.sizes.step import Sized
 from pirls.dialects.op_table import OpTable
-from pirls.dialects.placement import unplaced
+from pirls.dialects.placement import is_kernel, original_name, unplaced
 from pirls.dialects.registry import DTYPE_NAMES
 from pirls.dialects.roles import role_of
 from pirls.ir.cloning import Blueprint, Clone
-from pirls.ir.lowering import is_kernel, original_name
 from pirls.ir.operations import Operation, Value, best_type
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor, Dims

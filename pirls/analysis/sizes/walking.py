@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
 from pirls.analysis.facts import FactFinder
-from pirls.analysis.needs import live_ops
+from pirls.analysis.liveness import live_ops
 from pirls.analysis.shapes import inference
 from pirls.analysis.shapes.tensors import Conflict
 from pirls.analysis.sharing import Groups
@@ -25,8 +25,7 @@ from pirls.dialects.effects import (
     written_by,
 )
 from pirls.dialects.op_table import OpTable
-from pirls.dialects.roles import PARAMETER, role_of
-from pirls.dialects.training import is_optimizer
+from pirls.dialects.roles import PARAMETER, is_optimizer, role_of
 from pirls.ir.operations import Block, Operation, Value, best_type
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor, TensorArray, Type, Vector

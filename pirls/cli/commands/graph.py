@@ -9,9 +9,8 @@ from pirls.base.findings import Error
 from pirls.base.wording import shortened
 from pirls.cli.arguments import add_program, whole_number
 from pirls.documents.config.configuration import options_for
-from pirls.documents.document import Document
+from pirls.documents.document import Document, labels_of
 from pirls.documents.files import write_text
-from pirls.documents.labels import labels_of
 from pirls.documents.logs.contents import choose
 from pirls.documents.shapes import shapes_in
 from pirls.graph.dot import as_dot, neighbourhood, without_layers

@@ -14,9 +14,9 @@ from pirls.cli.console import complain, painter
 from pirls.diffing.comparison import compare
 from pirls.documents.conversion import all_programs
 from pirls.documents.document import Document
+from pirls.documents.logs.changes import BrokenDump, broken_dumps, first_breaking_run, has_changed
 from pirls.documents.logs.contents import Run, both_dumps, choose_run, op_count, runs_of
 from pirls.documents.logs.history import history_of, op_on_line
-from pirls.documents.logs.passes import BrokenDump, broken_dumps, first_breaking_run, has_changed
 from pirls.documents.logs.telling import listed_name, tell
 from pirls.ir.operations import Operation
 from pirls.models.opening import open_file

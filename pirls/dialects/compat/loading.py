@@ -6,8 +6,8 @@ from typing import NamedTuple
 from pirls.base.wording import counted
 from pirls.dialects import catalog
 from pirls.dialects.releases import Release
+from pirls.dialects.roles import is_gradient
 from pirls.dialects.signatures import AttributeSpec, Signature
-from pirls.dialects.training import is_gradient
 from pirls.ir.operations import Operation
 from pirls.ir.problems import NAME, Part
 

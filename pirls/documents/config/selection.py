@@ -64,7 +64,7 @@ def adjustable_rule(name: str, key: str) -> str:
 
 
 def adjustable_rules() -> frozenset[str]:
-    from pirls.lint.catalog import all_rules
+    from pirls.lint.rule import all_rules
 
     return frozenset(all_rules()) - FIXED_RULES
 

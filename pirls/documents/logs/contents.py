@@ -11,7 +11,7 @@ from pirls.base.suggestions import nearest
 from pirls.base.wording import counted, shortened
 from pirls.documents.conversion import all_programs, failure
 from pirls.documents.document import Document, EitherSource
-from pirls.documents.dump import Dump, Heading, Moment
+from pirls.documents.logs.dump import Dump, Heading, Moment
 from pirls.documents.logs.lineage import is_scratch, may_become
 from pirls.ir.program import Program
 

@@ -6,15 +6,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from pirls.base.pacing import paced
+from pirls.dialects.placement import is_kernel
 from pirls.dialects.roles import role_of
 from pirls.diffing.comparison import Comparison, Difference, compare
 from pirls.diffing.rewrites import Rewrite, rewrites_in
 from pirls.documents.document import Document
-from pirls.documents.dump import Dump
+from pirls.documents.logs.changes import is_repeated
 from pirls.documents.logs.contents import Run, dumps_of, may_follow, runs_of
+from pirls.documents.logs.dump import Dump
 from pirls.documents.logs.lineage import is_scratch
-from pirls.documents.logs.passes import is_repeated
-from pirls.ir.lowering import is_kernel
 from pirls.ir.operations import Operation, Value
 from pirls.ir.program import Program
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from pirls.dialects.placement import is_kernel, original_name
 from pirls.documents.logs.history import Step
-from pirls.ir.lowering import is_kernel, original_name
 from pirls.ir.operations import Operation
 
 Quote = Callable[[str], str]

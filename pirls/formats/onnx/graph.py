@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from pirls.ir.weight import Weight
+from pirls.ir.program import Weight
 
 # For each dtype: its number in ONNX, and its letter in `struct`.
 DTYPES = {

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
-from pirls.analysis.folding import Constant
+from pirls.analysis.constants import Constant
 from pirls.analysis.values import Values
 from pirls.dialects.op_table import table_of
 from pirls.dialects.registry import dtype_name

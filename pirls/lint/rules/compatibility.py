@@ -13,7 +13,7 @@ from pirls.dialects.compat.porting import obstacles
 from pirls.dialects.releases import Release
 from pirls.ir.operations import Operation
 from pirls.ir.problems import Part, Problem
-from pirls.lint.examples import checked_for as checked_for
+from pirls.lint.examples import checked_for
 from pirls.lint.rule import Rule
 
 INCOMPATIBLE_OP = Rule(

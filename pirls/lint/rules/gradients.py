@@ -6,8 +6,8 @@ from pirls.analysis.facts import Facts
 from pirls.analysis.shapes.inference import infer
 from pirls.analysis.shapes.tensors import Conflict, spell_dims
 from pirls.dialects.op_table import OpTable
+from pirls.dialects.roles import forward_name
 from pirls.dialects.signatures import Signature
-from pirls.dialects.training import forward_name
 from pirls.ir.problems import Part
 from pirls.ir.types import DenseTensor, Dims, Type, dims_compatible
 from pirls.lint.rule import FactProblem, Rule

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Hashable, Iterator
 from functools import cache
 
-from pirls.analysis.needs import needed_ops
+from pirls.analysis.liveness import needed_ops
 from pirls.base.wording import shortened
 from pirls.dialects.effects import has_effects, is_in_place
 from pirls.dialects.op_table import OpTable

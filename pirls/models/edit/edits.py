@@ -13,12 +13,11 @@ from pirls.ir.operations import Operation, Value
 from pirls.ir.problems import Problem, Refusal, labelled
 from pirls.models.edit.lookup import Found, Lookup
 from pirls.models.model import Model
-from pirls.transform.cut import cut
-from pirls.transform.inputs import add_inputs, entangling_writer
-from pirls.transform.outputs import Output, set_outputs
+from pirls.transform.edits.cut import add_inputs, cut, entangling_writer
+from pirls.transform.edits.outputs import Output, set_outputs
+from pirls.transform.edits.rename import rename
+from pirls.transform.edits.twin_outputs import separate_twin_outputs
 from pirls.transform.prune import prune
-from pirls.transform.rename import rename
-from pirls.transform.twin_outputs import separate_twin_outputs
 
 
 class Edits(NamedTuple):
@@ -118,7 +117,7 @@ class _Application:
         shapes = self._shapes | {new_inputs[name]: dims for name, dims in edits.shape if name in new_inputs}
         notes = self._set_shapes({op: dims for op, dims in shapes.items() if self._model.holds(op)})
         if edits.simplify:
-            from pirls.transform.simplify import simplify
+            from pirls.transform.simplifications.simplify import simplify
 
             simplify(editor)
         elif edits.prune:
@@ -151,7 +150,7 @@ class _Application:
     def _set_shapes(self, shapes: dict[Operation, Sequence[int]]) -> list[str]:
         if not shapes:
             return []
-        from pirls.transform.input_shapes import set_input_shapes
+        from pirls.transform.edits.input_shapes import set_input_shapes
 
         named = {given_name(op): dims for op, dims in shapes.items()}
         return set_input_shapes(self._editor, named, self._labels, inlines=self._edits.simplify)
@@ -162,9 +161,9 @@ class _Application:
             self._warnings.append(f"dropped {counted(number, f'`{name}` op')}, since no output needs any")
         if had_inputs and not self._editor.named("input"):
             # A Windows batch file turns `%71` into `1`, which is usually the id of a parameter.
-            for number in filter(str.isdecimal, self._found):
+            for id in filter(str.isdecimal, self._found):
                 raise Error(
-                    f"the id {number} is {self._found[number].description}, so no input would be left; "
+                    f"the id {id} is {self._found[id].description}, so no input would be left; "
                     "if that is meant, name the value with its `%`, which a batch file needs twice"
                 )
             self._warnings.append("no input is left, so the outputs are constants")

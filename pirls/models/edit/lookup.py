@@ -9,7 +9,7 @@ from pirls.base.suggestions import suggest
 from pirls.base.wording import shortened
 from pirls.dialects.effects import PICKING_OPS
 from pirls.dialects.roles import FETCH, Role, given_name, named_value, role_of
-from pirls.documents.labels import labels_of
+from pirls.documents.document import labels_of
 from pirls.ir.operations import Argument, Operation, Unresolved, Value, best_type
 from pirls.ir.types import DenseTensor, Vector
 from pirls.models.model import Model

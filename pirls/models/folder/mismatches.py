@@ -11,7 +11,7 @@ from pirls.dialects.roles import given_name, named_value, role_of
 from pirls.ir.operations import Operation, Value, best_type
 from pirls.ir.program import Program
 from pirls.ir.types import DenseTensor, Dims
-from pirls.lint.rules.folders import INPUT_MISMATCH, LABELS_MISMATCH, MISSING_MODEL_NAME
+from pirls.lint.rules.files import INPUT_MISMATCH, LABELS_MISMATCH, MISSING_MODEL_NAME
 from pirls.models.folder.nodes import Node
 
 _OF_PADDLEX = ("PreProcess", "Preprocess", "PostProcess", "Hpi")

@@ -13,7 +13,7 @@ from pirls.base.findings import Diagnostic, Error
 from pirls.base.spans import START, Span, split_lines
 from pirls.documents.files import read_bytes
 from pirls.lint.rule import Rule
-from pirls.lint.rules.folders import INVALID_YAML
+from pirls.lint.rules.files import INVALID_YAML
 
 
 class Node(NamedTuple):

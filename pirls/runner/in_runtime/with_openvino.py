@@ -14,6 +14,12 @@ def load(model: str, weights: str) -> Predictor:
 
     def run(feed: Arrays) -> Arrays:
         results = request.infer(feed)
-        return {port.any_name: results[port] for port in compiled.outputs}
+        return {_name_of(port): results[port] for port in compiled.outputs}
 
     return run
+
+
+def _name_of(output: openvino.ConstOutput) -> str:
+    """An output also takes the names of the copies before it. Its node is called after the model's own."""
+    own = output.node.friendly_name.rpartition("/")[0]
+    return str(own if own in output.names else output.any_name)

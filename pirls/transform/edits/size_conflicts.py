@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import takewhile
 
-from pirls.analysis.folding import spell_constant
+from pirls.analysis.constants import spell_constant
 from pirls.analysis.shapes.tensors import UNKNOWN, spell_dims, tensors_of
 from pirls.analysis.sizes.algebra import Dim, Symbol, symbols_of
 from pirls.analysis.sizes.demands import Demand

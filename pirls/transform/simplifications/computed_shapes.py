@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from pirls.analysis.constants import Number
 from pirls.analysis.contents import LARGEST_EXACT
-from pirls.analysis.folding import Number
 from pirls.analysis.propagation import analyse
 from pirls.analysis.sharing import changing_values, reads_any
 from pirls.analysis.values import Values

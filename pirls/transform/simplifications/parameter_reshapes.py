@@ -12,7 +12,7 @@ from pirls.ir.operations import Operation, Value
 from pirls.ir.types import DenseTensor
 from pirls.transform.editor import Editor
 from pirls.transform.prune import erase_with_leftovers
-from pirls.weights.reshaped import ReshapedWeight
+from pirls.weights.stored import ReshapedWeight
 
 
 def apply_parameter_reshapes(editor: Editor) -> None:

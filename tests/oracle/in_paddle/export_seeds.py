@@ -62,6 +62,7 @@ def write(seed, folder):
         print(f"Paddle fails on {seed}: {net.description()}: {str(failure)[-400:]}", file=sys.stderr)
         raise Unfit from failure
     for number, outputs in enumerate(expected):
+        need(len(outputs) == len(net.outputs))  # Paddle's export can lose one
         for index, found in zip(net.outputs, outputs.values(), strict=True):
             eager = net.values[index].samples[number].numpy()
             need(eager.shape == found.shape and excess(eager, found) < SHARE)

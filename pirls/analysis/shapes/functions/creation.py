@@ -2,7 +2,7 @@
 
 import math
 
-from pirls.analysis.folding import Number
+from pirls.analysis.constants import Number
 from pirls.analysis.shapes.operands import require_fractional, require_index_attribute, require_rank
 from pirls.analysis.shapes.tensors import (
     UNKNOWN,

@@ -2,7 +2,7 @@
 
 from functools import reduce
 
-from pirls.analysis.folding import Number
+from pirls.analysis.constants import Number
 from pirls.analysis.shapes.operands import require_dtype
 from pirls.analysis.shapes.tensors import (
     COMPLEX_OF,

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import reduce
 from typing import Any
 
-from pirls.analysis.folding import Number
+from pirls.analysis.constants import Number
 from pirls.analysis.shapes.operands import require_dims, require_dtype, require_index, require_rank, two_axes
 from pirls.analysis.shapes.tensors import (
     UNKNOWN,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import reduce
 
-from pirls.analysis.folding import Number
+from pirls.analysis.constants import Number
 from pirls.analysis.shapes.operands import require_rank
 from pirls.analysis.shapes.tensors import (
     UNKNOWN,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pirls.analysis.folding import Number
+from pirls.analysis.constants import Number
 from pirls.analysis.shapes.operands import (
     distinct_axes,
     require_dims,

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from pirls.base.findings import Error
 from pirls.base.wording import shortened
+from pirls.dialects.placement import original_name
 from pirls.dialects.roles import NAMED_OPS, PARAMETER, given_name, role_of
-from pirls.ir.lowering import original_name
 from pirls.ir.operations import Operation
 from pirls.transform.editor import Editor
 

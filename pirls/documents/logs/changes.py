@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from pirls.base.findings import Diagnostic
 from pirls.documents.document import Document
-from pirls.documents.dump import Dump
 from pirls.documents.logs.contents import Run, dumps_of
+from pirls.documents.logs.dump import Dump
 from pirls.text.source import TextSource
 
 

@@ -27,7 +27,7 @@ class PassDiff(NamedTuple):
 def changing_runs(document: Document) -> list[Run]:
     if len(document.source.programs) < 2:
         return []
-    from pirls.documents.logs.passes import has_changed
+    from pirls.documents.logs.changes import has_changed
 
     return [run for run in paced(runs_of(document.source)) if has_changed(document, run)]
 
