@@ -1,4 +1,5 @@
 // The file system of texts opened from models. Saving one keeps a draft: only Export writes a model.
+import { createHash } from "node:crypto";
 import { unwatchFile, watchFile } from "node:fs";
 import * as vscode from "vscode";
 import { convert } from "./conversion";
@@ -14,12 +15,18 @@ import { closeTabs, uriOf } from "./tabs";
 const { fs } = vscode.workspace;
 const WATCHING_MS = 500;
 
+function printKey(text: vscode.Uri, content: Uint8Array): string {
+  return createHash("sha256").update(text.path).update(content).digest("hex");
+}
+
 /** Save As stays within a scheme, so any path that is not a model's text stands for the file on disk. */
 export class ModelTexts implements vscode.FileSystemProvider {
   private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   readonly onDidChangeFile = this.changed.event;
   /** When each text that was read last changed, by path. */
   private readonly times = new Map<string, number>();
+  /** The digests of all that each text has been printed as. Its model can be replaced while it is being saved. */
+  private readonly prints = new Set<string>();
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -36,6 +43,8 @@ export class ModelTexts implements vscode.FileSystemProvider {
       vscode.workspace.registerFileSystemProvider(TEXT_SCHEME, this, { isCaseSensitive: process.platform === "linux" }),
       vscode.workspace.onDidChangeTextDocument(({ document }) => this.follow(document.uri)),
       vscode.workspace.onDidOpenTextDocument(watch),
+      // VS Code does not read a text again while it saves it.
+      vscode.workspace.onDidSaveTextDocument(async ({ uri }) => (await exists(draftOf(uri))) || this.touch(uri)),
       vscode.workspace.onWillSaveTextDocument(({ document, reason }) => {
         if (reason === vscode.TextDocumentSaveReason.Manual) void this.offerFile(document);
       }),
@@ -57,6 +66,7 @@ export class ModelTexts implements vscode.FileSystemProvider {
     try {
       const digest = await digestOf(model);
       const printed = await this.printed(model);
+      this.prints.add(printKey(uri, printed));
       if (!ifOpen(uri)?.isDirty) await noteBase(uri, digest);
       return printed;
     } catch (error) {
@@ -70,12 +80,12 @@ export class ModelTexts implements vscode.FileSystemProvider {
     const model = originOf(uri);
     if (!model || !(await this.isText(uri))) return fs.writeFile(onDisk(uri), content);
     // A draft without edits would only stop the text from following its model.
-    const digest = await digestOf(model);
-    const isUnedited = (await this.printed(model).catch(() => undefined))?.equals(content);
-    await (isUnedited ? this.dropDraft(uri) : fs.writeFile(draftOf(uri), content));
-    const base = isUnedited ? digest : await baseOf(uri);
+    const isAsRead = !ifOpen(uri)?.isDirty && this.prints.has(printKey(uri, content));
+    const isUnedited = isAsRead || (await this.printed(model).catch(() => undefined))?.equals(content);
+    if (isUnedited && (await exists(model))) return this.dropDraft(uri);
+    await fs.writeFile(draftOf(uri), content);
+    const base = await baseOf(uri);
     if (base) await noteBase(uri, base);
-    if (isUnedited) return;
     vscode.window.setStatusBarMessage('Draft saved. "PIR: Export to JSON" writes the model.', 10_000);
   }
 
