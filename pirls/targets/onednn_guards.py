@@ -125,7 +125,8 @@ def _has_rows_to_transpose(form: Form) -> bool:
 FORMS = Forms(legacy.LEGACY, runs_in_onednn, widened)
 _take, _demand, _require = FORMS.take, FORMS.demand, FORMS.require
 
-_take(f"{_UNARY} {_MOVING} add_n sum mean max min softmax pad3d prior_box", F32)
+# Not `max` or `min`, which give the largest finite number in place of an infinite one.
+_take(f"{_UNARY} {_MOVING} add_n sum mean softmax pad3d prior_box", F32)
 _take("matmul", F32)
 _require(
     "matmul", "transpose_y", "may transpose a single column", _has_rows_to_transpose, _transposed_beforehand

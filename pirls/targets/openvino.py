@@ -40,6 +40,14 @@ _take("divide remainder", F32)  # it takes integers through float32, and rounds 
 _take("floor_divide one_hot", INTS)
 _take("abs scale add_n arange meshgrid sum max min prod cumsum argmax argmin topk", _NUMBERS)
 _mend("sum max min", "x", "takes integers through float32", by_scanning, unless=lambda f: f.dtype == F32)
+
+
+def _of_halves(new: Rewriter, op: Operation) -> Value:
+    """OpenVINO gives the largest finite number for infinite ones. Doubling takes only that to infinity."""
+    return new("scale", new.again(new("scale", op.operands[0], 0.5)), 2.0)
+
+
+_mend("max min", "x", "may have only infinite numbers", _of_halves, unless=lambda f: f.dtype != F32)
 _take("where", _NUMBERS, legacy.NOT_SCALAR)
 _take("tril triu", _NUMBERS, [2])
 _take(f"{LOGICAL} logical_not all any", BOOL)

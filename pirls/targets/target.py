@@ -12,7 +12,7 @@ from pirls.targets.domains import ABSENT, ANY, KNOWN, Condition, Domain, Test
 from pirls.targets.known import Target
 from pirls.targets.neighbours import Neighbours
 from pirls.targets.rewrites.dtypes import carrier
-from pirls.targets.rewriting import Rewrite
+from pirls.targets.rewriting import Rewrite, rewrites
 from pirls.transform.editor import Editor
 
 CUT = "cut the model before it, with `pirls edit --outputs`"
@@ -103,7 +103,8 @@ class Forms:
     def _faults(self, form: Form, cured: Collection[Condition]) -> Iterator[Fault]:
         takes = self.taken.get(form.name)
         if takes is None:
-            yield Fault(Unfaithful("has no form there that is known to work", cure=CUT))
+            which = " for these shapes and attributes" if rewrites.get(form.op.name) else ""
+            yield Fault(Unfaithful(f"has no form there that is known to work{which}", cure=CUT))
             return
         data = next((port.name for port in form.signature.operands), "")
         if takes.dtypes is not None and form.dtype not in takes.dtypes:

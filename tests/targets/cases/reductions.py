@@ -65,6 +65,15 @@ def extreme(b, dtypes=FLOATS):
     return [b.op(b.name, x, axis=axes, keepdim=keep) for x, axes, keep in forms(b, dtypes)]
 
 
+@case("max min", draws=1)
+def of_infinite_rows(b, name=None):
+    """As masks and padding make them. A row of the largest finite number must stay apart from those."""
+    largest = np.finfo("float32").max
+    rows = np.array([[each] * 20 for each in (-np.inf, np.inf, -largest, largest, 1.5)], "float32")
+    found = b.op(name or b.name, b.input(rows), [1])
+    return [b.op("cast", b.op("equal", found, b.input(rows[:, 0])), dtype="float32")]
+
+
 @case("all any", draws=1)
 def truth(b):
     return extreme(b, ("bool",))

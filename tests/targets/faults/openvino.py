@@ -6,6 +6,7 @@ import numpy as np
 
 from tests.targets.cases.detection import COUNTS, INDEXES, boxes, proposed, scores
 from tests.targets.cases.lite import of_fractions
+from tests.targets.cases.reductions import of_infinite_rows
 from tests.targets.cases.rewritten import (
     in_each_quadrant,
     strided_after_others,
@@ -100,3 +101,8 @@ def attention_with_narrow_heads(b):
     )
     shares = b.op("softmax", b.op("matmul", queries, b.op("transpose", keys, perm=[0, 1, 3, 2])), axis=-1)
     return b.op("reshape", b.op("transpose", b.op("matmul", shares, values), perm=[0, 2, 1, 3]), [3, 2, 2])
+
+
+@witness("openvino", "may have only infinite numbers")
+def extreme_of_padding(b):
+    return of_infinite_rows(b, "max")
