@@ -2,7 +2,7 @@
 
 import math
 import struct
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from typing import Any, NamedTuple
 
@@ -31,10 +31,10 @@ class _Oddities(NamedTuple):
 
 
 def weight_details(
-    document: Document, program: Program, ops: Iterable[Operation], model: str | None
+    document: Document, program: Program, ops: Sequence[Operation], model: str | None
 ) -> Iterator[dict[str, Any]]:
     """`model` is the file beside which the weights lie."""
-    weights = _stored_weights(document, program, model)
+    weights = _stored_weights(document, program, model) if ops else {}
     for op in ops:
         weight = weights.get(op)
         unknown = {"text": "unknown, since the weights file is missing or does not fit"}

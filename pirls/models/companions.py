@@ -15,9 +15,10 @@ from pirls.documents.files import (
     reporting,
 )
 from pirls.models.model import Model
+from pirls.targets.known import LEGACY_SUFFIX
 
 _USUAL_STEM = Path(MODEL_NAME).stem
-_OF_MODELS = (WEIGHTS_SUFFIX, ONNX_SUFFIX, ".pdmodel")
+_OF_MODELS = (WEIGHTS_SUFFIX, ONNX_SUFFIX, LEGACY_SUFFIX)
 _CONFIGURATION = (
     r"(inference|infer_cfg|deploy|pipeline)\.ya?ml|((model|generation|(pre)?processor)_)?config\.json"
 )
